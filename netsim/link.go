@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -9,6 +10,7 @@ const (
 	headerBytes = 28                  // IPv4 and UDP headers; charged for IPv6 too
 	maxPayload  = 65535 - headerBytes // the largest UDP datagram over IPv4
 	maxLinkTime = 24 * time.Hour      // keeps sums of a Link's durations far from overflow
+	maxBurst    = 1e9
 	minHoldBack = 20 * time.Millisecond
 )
 
@@ -92,14 +94,14 @@ func (l Link) validate() error {
 		}
 	}
 	switch {
-	case l.Burst != 0 && !(l.Burst >= 1 && l.Burst <= 1e9):
+	case l.Burst != 0 && !(l.Burst >= 1 && l.Burst <= maxBurst):
 		return fmt.Errorf("a Burst of %v is no mean number of packets lost in a row; use 1 to 1e9, or 0 for independent losses", l.Burst)
 	case l.Rate < 0:
 		return fmt.Errorf("a Rate of %d is negative; use bits a second, or 0 for unlimited", l.Rate)
 	case l.MTU < 0:
 		return fmt.Errorf("an MTU of %d is negative; use the largest payload in bytes, or 0 for no limit", l.MTU)
 	case l.Trace != nil && len(l.Trace.times) == 0:
-		return fmt.Errorf("the Trace is empty; get one from ReadTrace, or leave it nil")
+		return errors.New("the Trace is empty; get one from ReadTrace, or leave it nil")
 	}
 	return nil
 }

@@ -114,10 +114,15 @@ func (s *Socket) read(buf []byte) (int, Packet, error) {
 			return 0, Packet{}, os.ErrDeadlineExceeded // bare, so that polling allocates nothing
 		}
 		s.setReadTimer()
-		n.setTimer()
-		s.readable.Wait()
-		n.catchUp()
+		s.wait()
 	}
+}
+
+// wait releases the lock of a process-clock network until readable is signalled.
+func (s *Socket) wait() {
+	s.net.setTimer()
+	s.readable.Wait()
+	s.net.catchUp()
 }
 
 // setReadTimer arranges to wake blocked reads at the deadline or the thaw,
