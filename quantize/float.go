@@ -1,0 +1,171 @@
+package quantize
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/gamewire/gamewire/bitstream"
+)
+
+const (
+	// maxMagnitude bounds a range and its step, so that nothing overflows.
+	maxMagnitude = 1e100
+	// maxSteps bounds how many steps from zero a range may reach, which keeps
+	// float64's own rounding far below a step.
+	maxSteps = 1 << 46
+	// floatNoise is the share of a range's magnitude that rounding can explain.
+	floatNoise = 0x1p-50
+)
+
+// A Float is a fixed-point codec for a range of numbers. Its levels are lo,
+// lo+step, and so on, and hi; if whole steps do not reach hi, the last step is
+// short. Both ends come back exactly, and so does zero if it is a level.
+// It is safe for concurrent use.
+type Float struct {
+	lo, hi, step float64
+	scale        float64 // 1/step
+	last         int64   // hi's code
+	top          float64 // values from here up are nearest to hi
+
+	// Level k is origin + (first+k)*numerator/denominator. Counting from zero
+	// where the levels allow it, and dividing by 10 in place of multiplying by
+	// 0.1, makes 0.3 come back as 0.3.
+	origin, first          float64
+	numerator, denominator float64
+}
+
+// NewFloat returns a codec for lo..hi in the given step. The number of steps
+// forgives rounding in the arguments: 0..0.3 by 0.1 has 4 levels.
+func NewFloat(lo, hi, step float64) (*Float, error) {
+	f := &Float{lo: lo, hi: hi, step: step, scale: 1 / step, origin: lo, numerator: step, denominator: 1}
+	if err := f.check(); err != nil {
+		return nil, fmt.Errorf("quantize: %v..%v by %v: %w", lo, hi, step, err)
+	}
+	if perUnit := round(f.scale); 1/perUnit == step {
+		f.numerator, f.denominator = 1, perUnit
+	}
+	noise := mul(f.magnitude(), floatNoise)
+	if first := round(lo / step); math.Abs(f.steps(first)-lo) <= noise {
+		f.origin, f.first = 0, first
+	}
+	f.last = int64(round((hi - lo) / step))
+	if hi-f.level(f.last) > noise || (f.last == 0 && hi > lo) {
+		f.last++
+	}
+	below := f.Decode(uint64(max(f.last-1, 0)))
+	f.top = mul(below+hi, 0.5)
+	return f, nil
+}
+
+// MustFloat is like [NewFloat] but panics on error. It suits constants.
+func MustFloat(lo, hi, step float64) *Float {
+	return must(NewFloat(lo, hi, step))
+}
+
+func (f *Float) check() error {
+	switch {
+	case !(f.magnitude() <= maxMagnitude):
+		return fmt.Errorf("both ends must be numbers within ±%g", maxMagnitude)
+	case f.lo > f.hi:
+		return errors.New("the range is empty; give the low end first")
+	case !(f.step >= 1/maxMagnitude && f.step <= maxMagnitude):
+		return fmt.Errorf("the step must be a positive number, from %g to %g", 1/maxMagnitude, maxMagnitude)
+	case f.magnitude()/f.step > maxSteps:
+		return fmt.Errorf("the step is too fine for float64; use one above %g, or narrow the range", f.magnitude()/maxSteps)
+	}
+	return nil
+}
+
+func (f *Float) magnitude() float64 {
+	return max(math.Abs(f.lo), math.Abs(f.hi))
+}
+
+func (f *Float) steps(n float64) float64 {
+	return mul(n, f.numerator) / f.denominator
+}
+
+func (f *Float) level(k int64) float64 {
+	return f.origin + f.steps(f.first+float64(k))
+}
+
+// Levels returns the number of codes, which run from 0 to Levels-1.
+func (f *Float) Levels() uint64 {
+	return uint64(f.last) + 1
+}
+
+// Bits returns the size of a code.
+func (f *Float) Bits() int {
+	return bitstream.RangeBits(0, f.last)
+}
+
+// MaxError returns the furthest that a value in range moves: half a step,
+// and a few units in float64's last place.
+func (f *Float) MaxError() float64 {
+	return mul(f.step, 0.5) + mul(f.magnitude(), 2*floatNoise)
+}
+
+// FitsFloat32 reports whether float32 can tell all the levels apart, so that
+// a decoded value keeps its code when it is stored in one.
+func (f *Float) FitsFloat32() bool {
+	if f.magnitude() > math.MaxFloat32 {
+		return false
+	}
+	end := float32(f.magnitude())
+	spacing := float64(max(end-math.Nextafter32(end, 0), math.SmallestNonzeroFloat32))
+	survives := func(code int64) bool {
+		return f.Encode(float64(float32(f.Decode(uint64(code))))) == uint64(code)
+	}
+	// Whole steps need a little room for float64's rounding. The last step
+	// may be short, so its ends are tried.
+	return spacing <= mul(f.step, 0.99) && survives(f.last) && survives(max(f.last-1, 0))
+}
+
+// Encode returns the code of the level nearest to x. Values outside the range
+// clamp, and NaN encodes as zero does. A decoded value keeps its code.
+func (f *Float) Encode(x float64) uint64 {
+	if math.IsNaN(x) {
+		x = 0
+	}
+	if x <= f.lo {
+		return 0
+	}
+	if x >= f.top {
+		return uint64(f.last)
+	}
+	return uint64(min(int64(mul(x-f.lo, f.scale)+0.5), f.last-1))
+}
+
+// Decode returns the level that code stands for. Codes above the last give hi.
+func (f *Float) Decode(code uint64) float64 {
+	if code >= uint64(f.last) {
+		return f.hi
+	}
+	if code == 0 {
+		return f.lo
+	}
+	return f.level(int64(code))
+}
+
+// Write writes the code of x.
+func (f *Float) Write(w *bitstream.Writer, x float64) {
+	w.WriteBits(f.Encode(x), f.Bits())
+}
+
+// Read reads what Write wrote. A code above the last is an error. After any
+// error it returns lo.
+func (f *Float) Read(r *bitstream.Reader) float64 {
+	return f.Decode(uint64(r.ReadRange(0, f.last)))
+}
+
+// WriteDefault writes one clear bit if x has the same code as def, and
+// otherwise a set bit and the code of x. def may be a constant or a baseline.
+func (f *Float) WriteDefault(w *bitstream.Writer, x, def float64) {
+	w.WriteBitsDefault(f.Encode(x), f.Encode(def), f.Bits())
+}
+
+// ReadDefault reads what WriteDefault wrote. The default comes back quantized,
+// like any other value. After an error it returns lo.
+func (f *Float) ReadDefault(r *bitstream.Reader, def float64) float64 {
+	return f.Decode(uint64(r.ReadRangeDefault(int64(f.Encode(def)), 0, f.last)))
+}
