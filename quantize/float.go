@@ -155,7 +155,11 @@ func (f *Float) Write(w *bitstream.Writer, x float64) {
 // Read reads what Write wrote. A code above the last is an error. After any
 // error it returns lo.
 func (f *Float) Read(r *bitstream.Reader) float64 {
-	return f.Decode(uint64(r.ReadRange(0, f.last)))
+	return f.Decode(f.readCode(r))
+}
+
+func (f *Float) readCode(r *bitstream.Reader) uint64 {
+	return uint64(r.ReadRange(0, f.last))
 }
 
 // WriteDefault writes one clear bit if x has the same code as def, and
