@@ -18,6 +18,9 @@ func (w *Writer) WriteBitsDefault(v, def uint64, n int) {
 // ReadBitsDefault reads what [Writer.WriteBitsDefault] wrote. After an error
 // it returns zero, not def.
 func (r *Reader) ReadBitsDefault(def uint64, n int) uint64 {
+	if uint(n) > 64 {
+		r.Fail(errWidth(n))
+	}
 	if r.ReadBool() || r.err != nil {
 		return r.ReadBits(n)
 	}

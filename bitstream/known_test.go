@@ -53,9 +53,3 @@ func TestBitOrderMatchesSerializeGoldenPacket(t *testing.T) {
 	assert.Equal(t, uint64(0x123456789ABCDEF0), r.ReadBits(64))
 	assert.NoError(t, r.Err())
 }
-
-func newReader(data []byte) *bitstream.Reader {
-	var r bitstream.Reader
-	r.Reset(data)
-	return &r
-}
