@@ -1,0 +1,155 @@
+package recording
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Why a cell is not a number.
+var (
+	errNotNumber = errors.New("is not a number")
+	errTooLarge  = errors.New("is out of the range that 64 bits hold exactly")
+)
+
+// A notation is the decimal mark of a file, '.' or ','. The other of the two
+// may group thousands, as may spaces and apostrophes.
+type notation byte
+
+func (n notation) other() notation { return '.' + ',' - n }
+
+// parse reads a cell. It reports whether the other mark grouped its digits.
+func (n notation) parse(cell string) (v number, grouped bool, err error) {
+	if len(cell) == 1 && isDigit(cell[0]) {
+		return number{Int, uint64(cell[0] - '0')}, false, nil
+	}
+	s, negative := cutSign(cell)
+	if s == "" {
+		return number{}, false, errNotNumber
+	}
+	if !isDigit(s[0]) && s[0] != byte(n) {
+		v, err = parseWord(s, negative)
+		return v, false, err
+	}
+	if len(s) > 2 && s[0] == '0' && s[1]|0x20 == 'x' {
+		v, err = parseInteger(s[2:], 16, negative)
+		return v, false, err
+	}
+	grouped = strings.IndexByte(s, byte(n.other())) >= 0
+	s = n.ungroup(s)
+	if strings.ContainsAny(s, "_"+string(n.other())) {
+		return number{}, false, errNotNumber
+	}
+	v, err = parseDecimal(strings.Replace(s, ",", ".", 1), negative)
+	return v, grouped && err == nil, err
+}
+
+func cutSign(s string) (rest string, negative bool) {
+	switch sign, size := utf8.DecodeRuneInString(s); sign {
+	case '-', '\u2212', '\u2013': // hyphen, minus sign, en dash
+		return s[size:], true
+	case '+':
+		return s[size:], false
+	}
+	return s, false
+}
+
+// ungroup removes the marks between groups of three digits. It leaves s alone
+// if its groups are of any other size.
+func (n notation) ungroup(s string) string {
+	lead := countDigits(s)
+	if lead == 0 || lead > 3 || s[0] == '0' {
+		return s
+	}
+	digits, rest := s[:lead], s[lead:]
+	for {
+		mark, size := utf8.DecodeRuneInString(rest)
+		if mark != rune(n.other()) && !strings.ContainsRune(" '\u00a0\u2009\u2019\u202f", mark) {
+			if len(digits) == lead {
+				return s
+			}
+			return digits + rest
+		}
+		if rest = rest[size:]; countDigits(rest) != 3 {
+			return s
+		}
+		digits, rest = digits+rest[:3], rest[3:]
+	}
+}
+
+func parseDecimal(s string, negative bool) (number, error) {
+	whole, fraction, _ := strings.Cut(s, ".")
+	if whole != "" && countDigits(whole) == len(whole) && strings.Trim(fraction, "0") == "" {
+		if v, err := parseInteger(whole, 10, negative); err == nil {
+			return v, nil
+		}
+		// Past 64 bits, only a float that was printed in full is exact.
+		v, _ := strconv.ParseFloat(whole, 64)
+		if strconv.FormatFloat(v, 'f', 0, 64) != whole && strconv.FormatFloat(v, 'f', -1, 64) != whole {
+			return number{}, errTooLarge
+		}
+	}
+	v, err := strconv.ParseFloat(s, 64)
+	if err != nil {
+		return number{}, numberError(err)
+	}
+	if negative {
+		v = -v
+	}
+	return floatNumber(v), nil
+}
+
+func parseInteger(digits string, base int, negative bool) (number, error) {
+	v, err := strconv.ParseUint(digits, base, 64)
+	switch {
+	case err != nil:
+		return number{}, numberError(err)
+	case negative && v == 0:
+		return floatNumber(math.Copysign(0, -1)), nil
+	case negative && v > 1<<63:
+		return number{}, errTooLarge
+	case negative:
+		return number{Int, -v}, nil
+	case v > math.MaxInt64:
+		return number{Uint, v}, nil
+	}
+	return number{Int, v}, nil
+}
+
+// parseWord reads the numbers that are spelled without digits.
+func parseWord(s string, negative bool) (number, error) {
+	switch word := strings.ToLower(s); {
+	case word == "nan", word == "nan(ind)":
+		return floatNumber(math.NaN()), nil
+	case word == "inf", word == "infinity", word == "∞":
+		if negative {
+			return floatNumber(math.Inf(-1)), nil
+		}
+		return floatNumber(math.Inf(1)), nil
+	case word == "true" && !negative:
+		return floatNumber(1), nil
+	case word == "false" && !negative:
+		return floatNumber(0), nil
+	}
+	return number{}, errNotNumber
+}
+
+func numberError(err error) error {
+	if errors.Is(err, strconv.ErrRange) {
+		return errTooLarge
+	}
+	return errNotNumber
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// countDigits counts the digits that s starts with.
+func countDigits(s string) int {
+	n := 0
+	for n < len(s) && isDigit(s[n]) {
+		n++
+	}
+	return n
+}
