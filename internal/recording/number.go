@@ -22,12 +22,13 @@ func (n notation) other() notation { return '.' + ',' - n }
 
 // parse reads a cell. It reports whether the other mark grouped its digits.
 func (n notation) parse(cell string) (v number, grouped bool, err error) {
-	if len(cell) == 1 && isDigit(cell[0]) {
-		return number{Int, uint64(cell[0] - '0')}, false, nil
-	}
 	s, negative := cutSign(cell)
 	if s == "" {
 		return number{}, false, errNotNumber
+	}
+	if len(s) < 19 && countDigits(s) == len(s) {
+		v, err = parseInteger(s, 10, negative) // the common case, which cannot overflow
+		return v, false, err
 	}
 	if !isDigit(s[0]) && s[0] != byte(n) {
 		v, err = parseWord(s, negative)
@@ -39,7 +40,7 @@ func (n notation) parse(cell string) (v number, grouped bool, err error) {
 	}
 	grouped = strings.IndexByte(s, byte(n.other())) >= 0
 	s = n.ungroup(s)
-	if strings.ContainsAny(s, "_"+string(n.other())) {
+	if strings.IndexByte(s, byte(n.other())) >= 0 || strings.IndexByte(s, '_') >= 0 {
 		return number{}, false, errNotNumber
 	}
 	v, err = parseDecimal(strings.Replace(s, ",", ".", 1), negative)

@@ -164,6 +164,9 @@ func (r rowReader) next() (cells []string, line int, err error) {
 
 // trim removes spaces, and the invisible marks that pasting leaves.
 func trim(s string) string {
+	if s == "" || isDigit(s[0]) && isDigit(s[len(s)-1]) {
+		return s // as nearly every cell is
+	}
 	return strings.TrimFunc(s, func(r rune) bool {
 		return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
 	})
