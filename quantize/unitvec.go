@@ -22,7 +22,7 @@ type UnitVec struct {
 }
 
 // NewUnitVec returns a codec that spends the given bits, 2 to 20, on each of
-// two coordinates. At 8 bits a direction takes 16 and is at most 0.97° off.
+// two coordinates. At 8 bits a direction takes 16 and is at most 0.96° off.
 func NewUnitVec(bits int) (*UnitVec, error) {
 	if bits < minUnitVecBits || bits > maxUnitVecBits {
 		return nil, fmt.Errorf("quantize: a unit vector takes %d to %d bits a coordinate, not %d",
