@@ -47,10 +47,12 @@ func (w *Writer) writeGamma(v uint64) {
 
 // readGamma returns 128 for any value above 127.
 func (r *Reader) readGamma() int {
-	for k := range 7 {
-		if r.ReadBool() {
-			return 1<<k | int(r.ReadBits(k))
-		}
+	start := r.pos
+	k := bits.TrailingZeros64(r.ReadBits(min(7, r.Remaining())) | 1<<7)
+	r.pos = start
+	if k == 7 {
+		r.ReadBits(7) // tells a cut input from seven zeros
+		return 128
 	}
-	return 128
+	return 1<<k | int(r.ReadBits(2*k+1)>>(k+1))
 }

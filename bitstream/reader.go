@@ -13,9 +13,12 @@ import (
 // the caller must not either until reading is done. Nothing that a Reader
 // returns points into the input. Copying a Reader saves its position.
 type Reader struct {
-	data []byte // nil after an error, so that every read runs short
-	pos  uint   // in bits
-	err  error
+	data []byte
+	pos  uint // in bits
+	// A field that ends before limit can be taken with one 8-byte load.
+	// It is zero if data is shorter than that, and after an error.
+	limit uint
+	err   error
 }
 
 // wordBits is the widest field that one 8-byte load holds at any bit offset.
@@ -24,27 +27,27 @@ const wordBits = 57
 // Reset starts reading data from its first bit, and clears any error.
 func (r *Reader) Reset(data []byte) {
 	*r = Reader{data: data}
-	if len(data) > math.MaxInt/8 {
-		r.failOversize()
+	switch {
+	case len(data) > math.MaxInt/8:
+		r.Fail(fmt.Errorf("%w: an int cannot count the bits of %d bytes; split the input", ErrRange, len(data)))
+	case len(data) >= 8:
+		r.limit = uint(len(data))*8 + 1
 	}
-}
-
-func (r *Reader) failOversize() {
-	r.Fail(fmt.Errorf("%w: an int cannot count the bits of %d bytes; split the input", ErrRange, len(r.data)))
 }
 
 // ReadBits reads an n-bit field. It is an error if n is outside 0..64.
 func (r *Reader) ReadBits(n int) uint64 {
-	pos := r.pos
-	i := pos / 8
-	if uint(n) > wordBits || i+8 > uint(len(r.data)) {
+	start, end := r.pos, r.pos+uint(n)
+	if uint(n) > wordBits || end >= r.limit {
 		return r.readBytewise(n)
 	}
-	r.pos = pos + uint(n)
-	return binary.LittleEndian.Uint64(r.data[i:i+8:i+8]) >> (pos % 8) & (1<<uint(n) - 1)
+	r.pos = end
+	i := min(start/8, uint(len(r.data))-8) // near the end, load the last 8 bytes
+	word := binary.LittleEndian.Uint64(r.data[i : i+8 : i+8])
+	return word >> ((start - 8*i) & 63) & (1<<uint(n) - 1)
 }
 
-// readBytewise serves the widest fields and the last bytes of the input.
+// readBytewise serves the widest fields and the shortest inputs, and finds errors.
 func (r *Reader) readBytewise(n int) uint64 {
 	if r.err != nil {
 		return 0

@@ -29,7 +29,7 @@ func TestEveryWidthAtEveryOffsetKeepsItsBitsAndItsNeighbours(t *testing.T) {
 				want := packText(strings.Repeat("1", offset) + fieldText(v, width) + fieldText(marker, 8))
 				require.Equal(t, want, w.Bytes(), "%#x in %d bits at %d", v, width, offset)
 
-				// The last bytes of an input are read by another path.
+				// The last bytes of an input are loaded differently.
 				for _, data := range [][]byte{want, append(want, bytes.Repeat([]byte{0xff}, 8)...)} {
 					r := newReader(data)
 					got := [3]uint64{r.ReadBits(offset), r.ReadBits(width), r.ReadBits(8)}

@@ -26,6 +26,8 @@ type Float struct {
 	lo, hi, step float64
 	scale        float64 // 1/step
 	last         int64   // hi's code
+	zero         uint64  // the code of 0, clamped
+	bits         int
 	top          float64 // values from here up are nearest to hi
 
 	// Level k is origin + (first+k)*numerator/denominator. Counting from zero
@@ -46,15 +48,17 @@ func NewFloat(lo, hi, step float64) (*Float, error) {
 		f.numerator, f.denominator = 1, perUnit
 	}
 	noise := mul(f.magnitude(), floatNoise)
-	if first := round(lo / step); math.Abs(f.steps(first)-lo) <= noise {
+	if first := round(lo / step); math.Abs(mul(first, f.numerator)/f.denominator-lo) <= noise {
 		f.origin, f.first = 0, first
 	}
 	f.last = int64(round((hi - lo) / step))
 	if hi-f.level(f.last) > noise || (f.last == 0 && hi > lo) {
 		f.last++
 	}
+	f.bits = bitstream.RangeBits(0, f.last)
 	below := f.Decode(uint64(max(f.last-1, 0)))
 	f.top = mul(below+hi, 0.5)
+	f.zero = f.Encode(0)
 	return f, nil
 }
 
@@ -81,12 +85,8 @@ func (f *Float) magnitude() float64 {
 	return max(math.Abs(f.lo), math.Abs(f.hi))
 }
 
-func (f *Float) steps(n float64) float64 {
-	return mul(n, f.numerator) / f.denominator
-}
-
 func (f *Float) level(k int64) float64 {
-	return f.origin + f.steps(f.first+float64(k))
+	return f.origin + mul(f.first+float64(k), f.numerator)/f.denominator
 }
 
 // Levels returns the number of codes, which run from 0 to Levels-1.
@@ -96,7 +96,7 @@ func (f *Float) Levels() uint64 {
 
 // Bits returns the size of a code.
 func (f *Float) Bits() int {
-	return bitstream.RangeBits(0, f.last)
+	return f.bits
 }
 
 // MaxError returns the furthest that a value in range moves: half a step,
@@ -124,16 +124,16 @@ func (f *Float) FitsFloat32() bool {
 // Encode returns the code of the level nearest to x. Values outside the range
 // clamp, and NaN encodes as zero does. A decoded value keeps its code.
 func (f *Float) Encode(x float64) uint64 {
-	if math.IsNaN(x) {
-		x = 0
-	}
-	if x <= f.lo {
+	switch {
+	case x <= f.lo:
 		return 0
-	}
-	if x >= f.top {
+	case x < f.top:
+		return uint64(min(int64(mul(x-f.lo, f.scale)+0.5), f.last-1))
+	case x >= f.top:
 		return uint64(f.last)
+	default:
+		return f.zero // x is NaN
 	}
-	return uint64(min(int64(mul(x-f.lo, f.scale)+0.5), f.last-1))
 }
 
 // Decode returns the level that code stands for. Codes above the last give hi.

@@ -6,10 +6,6 @@ import (
 	"github.com/gamewire/gamewire/bitstream"
 )
 
-// minPlaneAspect is the least share of its length by which a plane's second
-// edge must leave the line of the first. Less is only float32's rounding.
-const minPlaneAspect = 0x1p-20
-
 // A Plane is a codec for points on a flat rectangle that both sides know,
 // such as a wall or a ramp. It sends two numbers in place of three.
 // It is safe for concurrent use.
@@ -27,10 +23,11 @@ func NewPlane(corner, u, v [3]float32, step float64) (*Plane, error) {
 	p := &Plane{corner: widen(corner)}
 	first, toV := widen(u).minus(p.corner), widen(v).minus(p.corner)
 	second := toV.minus(first.times(toV.dot(first) / first.dot(first)))
-	if !(second.length() > mul(toV.length(), minPlaneAspect)) {
+	p.reach = reach(p.corner, widen(u), p.corner.plus(second), widen(u).plus(second))
+	// An edge shorter than the finest step is only float32's rounding.
+	if !(min(first.length(), second.length()) > p.reach/maxReach) {
 		return nil, fmt.Errorf("quantize: %v, %v and %v span no plane; give three finite points that are not in line", corner, u, v)
 	}
-	p.reach = reach(p.corner, widen(u), p.corner.plus(second), widen(u).plus(second))
 	if err := checkStep(step, p.reach); err != nil {
 		return nil, fmt.Errorf("quantize: plane through %v, %v and %v: %w", corner, u, v, err)
 	}

@@ -76,23 +76,30 @@ func (c *Rotation) MaxError() float64 {
 // zero, or has a NaN or infinite part, it encodes as the identity.
 // A decoded rotation keeps its code.
 func (c *Rotation) Encode(q [4]float32) RotationCode {
-	x, y, z, w := float64(q[0]), float64(q[1]), float64(q[2]), float64(q[3])
-	square := mul(x, x) + mul(y, y) + mul(z, z) + mul(w, w)
-	if !normalizable(square) {
-		zero := uint32(c.zero)
-		return RotationCode{Largest: 3, Parts: [3]uint32{zero, zero, zero}}
-	}
-	largest := largestPart(&q)
-	scale := math.Copysign(c.scale/math.Sqrt(square), float64(q[largest]))
 	var parts [3]int64
-	for i := range parts {
-		parts[i] = int64(round(mul(float64(q[sentPart(i, largest)]), scale)))
-	}
-	c.settle(largest, &parts)
+	largest := c.roundParts(&q, &parts)
 	return RotationCode{
 		Largest: uint8(largest),
 		Parts:   [3]uint32{uint32(parts[0] + c.zero), uint32(parts[1] + c.zero), uint32(parts[2] + c.zero)},
 	}
+}
+
+// roundParts sets parts to q's three smallest, in steps from zero, and returns
+// the index of the fourth.
+func (c *Rotation) roundParts(q *[4]float32, parts *[3]int64) (largest int) {
+	x, y, z, w := float64(q[0]), float64(q[1]), float64(q[2]), float64(q[3])
+	square := mul(x, x) + mul(y, y) + mul(z, z) + mul(w, w)
+	if !normalizable(square) {
+		*parts = [3]int64{}
+		return 3
+	}
+	largest = largestPart(q)
+	scale := math.Copysign(c.scale/math.Sqrt(square), float64(q[largest]))
+	for i := range parts {
+		parts[i] = int64(round(mul(float64(q[sentPart(i, largest)]), scale)))
+	}
+	c.settle(largest, parts)
+	return largest
 }
 
 // settle keeps the omitted part the largest. Near a tie, rounding can lift a
@@ -146,23 +153,25 @@ func (c *Rotation) omittedSquare(parts *[3]int64) int64 {
 
 // Write writes the code of q.
 func (c *Rotation) Write(w *bitstream.Writer, q [4]float32) {
-	code := c.Encode(q)
-	parts := uint64(code.Parts[0]) | uint64(code.Parts[1])<<c.bits | uint64(code.Parts[2])<<(2*c.bits)
-	w.WriteBits(uint64(code.Largest)|parts<<2, c.Bits())
+	var parts [3]int64
+	largest := int64(c.roundParts(&q, &parts))
+	packed := (parts[0] + c.zero) | (parts[1]+c.zero)<<c.bits | (parts[2]+c.zero)<<(2*c.bits)
+	w.WriteBits(uint64(largest|packed<<2), c.Bits())
 }
 
 // Read reads what Write wrote. A part above its range is an error. After any
 // error it returns the identity.
 func (c *Rotation) Read(r *bitstream.Reader) [4]float32 {
-	largest := int(r.ReadBits(2))
-	var parts [3]int64
-	for i := range parts {
-		parts[i] = r.ReadRange(-c.zero, c.zero)
+	largest, parts := split(r.ReadBits(c.Bits()), 2)
+	first, parts := split(parts, c.bits)
+	second, third := split(parts, c.bits)
+	if int64(max(first, second, third)) > 2*c.zero {
+		r.Fail(errCode("rotation", first, second, third))
 	}
 	if r.Err() != nil {
 		return [4]float32{3: 1}
 	}
-	return c.quaternion(largest, &parts)
+	return c.quaternion(int(largest), &[3]int64{int64(first) - c.zero, int64(second) - c.zero, int64(third) - c.zero})
 }
 
 func largestPart(q *[4]float32) int {

@@ -54,15 +54,21 @@ func (c *Vec2) Write(w *bitstream.Writer, v [2]float32) {
 	c.y.Write(w, float64(v[1]))
 }
 
-// Read reads what Write wrote, each axis as [Float.Read] does.
+// Read reads what Write wrote. A code above its axis's last is an error.
+// After any error it returns the low end of every axis.
 func (c *Vec2) Read(r *bitstream.Reader) [2]float32 {
-	return [2]float32{float32(c.x.Read(r)), float32(c.y.Read(r))}
+	code := [2]uint64{c.x.readCode(r), c.y.readCode(r)}
+	if r.Err() != nil {
+		code = [2]uint64{}
+	}
+	return c.Decode(code)
 }
 
 // A Vec3 is a codec for 3D vectors: a [Float] for each axis, x first.
 // It is safe for concurrent use.
 type Vec3 struct {
 	x, y, z *Float
+	bits    int
 }
 
 // NewVec3 returns a codec with the given axes, which may share a Float.
@@ -71,7 +77,7 @@ func NewVec3(x, y, z *Float) (*Vec3, error) {
 	if err := checkAxes(x, y, z); err != nil {
 		return nil, err
 	}
-	return &Vec3{x, y, z}, nil
+	return &Vec3{x, y, z, x.bits + y.bits + z.bits}, nil
 }
 
 // MustVec3 is like [NewVec3] but panics on error.
@@ -81,7 +87,7 @@ func MustVec3(x, y, z *Float) *Vec3 {
 
 // Bits returns the size of a code: the sum of its axes'.
 func (c *Vec3) Bits() int {
-	return c.x.Bits() + c.y.Bits() + c.z.Bits()
+	return c.bits
 }
 
 // MaxError returns the furthest that a vector in range moves: half the
@@ -102,14 +108,29 @@ func (c *Vec3) Decode(code [3]uint64) [3]float32 {
 
 // Write writes the code of v.
 func (c *Vec3) Write(w *bitstream.Writer, v [3]float32) {
-	c.x.Write(w, float64(v[0]))
-	c.y.Write(w, float64(v[1]))
-	c.z.Write(w, float64(v[2]))
+	w.WriteBits(c.x.Encode(float64(v[0])), c.x.bits)
+	w.WriteBits(c.y.Encode(float64(v[1])), c.y.bits)
+	w.WriteBits(c.z.Encode(float64(v[2])), c.z.bits)
 }
 
-// Read reads what Write wrote, each axis as [Float.Read] does.
+// Read reads what Write wrote. A code above its axis's last is an error.
+// After any error it returns the low end of every axis.
 func (c *Vec3) Read(r *bitstream.Reader) [3]float32 {
-	return [3]float32{float32(c.x.Read(r)), float32(c.y.Read(r)), float32(c.z.Read(r))}
+	var x, y, z uint64
+	if c.bits <= 64 {
+		all := r.ReadBits(c.bits)
+		x, all = split(all, c.x.bits)
+		y, z = split(all, c.y.bits)
+	} else {
+		x, y, z = r.ReadBits(c.x.bits), r.ReadBits(c.y.bits), r.ReadBits(c.z.bits)
+	}
+	if x > uint64(c.x.last) || y > uint64(c.y.last) || z > uint64(c.z.last) {
+		r.Fail(errCode("vector", x, y, z))
+	}
+	if r.Err() != nil {
+		x, y, z = 0, 0, 0
+	}
+	return [3]float32{float32(c.x.Decode(x)), float32(c.y.Decode(y)), float32(c.z.Decode(z))}
 }
 
 func checkAxes(axes ...*Float) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/gamewire/gamewire/bitstream"
 	"github.com/gamewire/gamewire/quantize"
 )
 
@@ -39,6 +40,23 @@ func TestVectorsKeepTheirStatedBitsErrorAndCode(t *testing.T) {
 		require.Equal(t, [2]float32(got[:2]), flat.Decode(flat.Encode(u)))
 		require.LessOrEqual(t, distance(u[:], got[:2]), flat.MaxError())
 	})
+}
+
+func TestVec3WiderThanAWordKeepsEveryAxis(t *testing.T) {
+	axis := quantize.MustFloat(-30_000, 30_000, 0.01)
+	c, v := quantize.MustVec3(axis, axis, axis), [3]float32{-29_999.99, 0.01, 30_000}
+	assert.Equal(t, 3*23, c.Bits())
+	assert.Equal(t, v, relay(t, c, v))
+}
+
+func TestOneBadAxisFailsTheWholeVector(t *testing.T) {
+	axis := quantize.MustFloat(0, 200, 1)
+	c := quantize.MustVec3(axis, axis, axis)
+	for _, data := range [][]byte{{201, 200, 200}, {200, 201, 200}, {200, 200, 201}} {
+		r := reader(data)
+		assert.Zero(t, c.Read(r))
+		assert.ErrorIs(t, r.Err(), bitstream.ErrRange)
+	}
 }
 
 func TestUnitVecKeepsItsStatedBitsErrorAndCode(t *testing.T) {
