@@ -95,7 +95,6 @@ func (p *path) run(count, size int, gap time.Duration) []arrival {
 			got = append(got, arrival{number, at.Sub(start), at.Sub(start) - time.Duration(number)*gap})
 		}
 	})
-	defer p.to.OnStep(nil)
 	for i := range count {
 		binary.BigEndian.PutUint32(out, uint32(i))
 		if _, err := p.from.WriteToUDPAddrPort(out, to); err != nil {
@@ -104,6 +103,7 @@ func (p *path) run(count, size int, gap time.Duration) []arrival {
 		p.net.Advance(gap)
 	}
 	p.net.Advance(10_000 * time.Hour)
+	p.to.OnStep(nil)
 	return got
 }
 

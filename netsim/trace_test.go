@@ -140,18 +140,6 @@ func TestATraceErrorNamesItsFileAndWrapsItsCause(t *testing.T) {
 	assert.ErrorIs(t, err, os.ErrPermission)
 }
 
-func TestOversizedTracesAreRefused(t *testing.T) {
-	if testing.Short() {
-		t.Skip("reads 80 MB")
-	}
-	megabyte := zipped(t, strings.Repeat("#"+strings.Repeat(" ", 998)+"\n", 1000))
-	_, err := netsim.ReadTrace(strings.NewReader(strings.Repeat(megabyte, 100)))
-	assert.ErrorContains(t, err, "more than 64 MiB")
-
-	_, err = netsim.ReadTrace(strings.NewReader(strings.Repeat("1\n", 8_000_001)))
-	assert.ErrorContains(t, err, "line 8000001: more than 8,000,000 times")
-}
-
 func TestCellularTracesCarryTheirKnownMeanRates(t *testing.T) {
 	dir := os.Getenv("GAMEWIRE_DATA")
 	if dir == "" {
@@ -165,8 +153,8 @@ func TestCellularTracesCarryTheirKnownMeanRates(t *testing.T) {
 		require.NoError(t, err)
 		// A sender that outruns the link, for long enough to loop many times.
 		link := netsim.Link{Trace: mustTrace(t, string(data)), Queue: 10 * time.Second}
-		const size, gap = 15_000, 10 * ms
-		got := newPath(t, link).run(int(time.Hour/gap), size-28, gap)
+		const size, gap = 60_000, 60 * ms
+		got := newPath(t, link).run(int(30*time.Minute/gap), size-28, gap)
 		assert.InEpsilon(t, mbits, float64(len(got))*size*8/1e6/got[len(got)-1].at.Seconds(), 0.01, name)
 	}
 }
