@@ -23,10 +23,10 @@ const (
 // queue. Times may repeat but not decrease, and the trace starts over at its
 // last time.
 //
-// Blank lines, stray spaces and comments after # are skipped. Any line ending
-// will do, and UTF-8 or, with a byte order mark, UTF-16. A trace may have up to
-// 8,000,000 times, none beyond 24 hours, in 64 MiB of text with lines under
-// 1,024 bytes.
+// Blank lines, stray spaces and comments after "# " are skipped. Any line
+// ending will do, and UTF-8 or, with a byte order mark, UTF-16. A trace may have
+// up to 8,000,000 times, none beyond 24 hours, in 64 MiB of text with lines
+// under 1,024 bytes.
 //
 // An error gives the line, and the file if r has a Name method as an *os.File
 // does.
@@ -73,15 +73,16 @@ func scanTrace(r io.Reader) (*Trace, error) {
 }
 
 func (t *Trace) addLine(line []byte) error {
-	line, _, _ = bytes.Cut(line, []byte("#"))
+	// The space tells a comment from a spreadsheet's #N/A, which stands for a lost time.
+	line, _, _ = bytes.Cut(line, []byte("# "))
 	line = bytes.TrimSpace(line)
-	if len(line) == 0 {
+	if len(line) == 0 || string(line) == "#" {
 		return nil
 	}
 	var ms uint64
 	for _, c := range line {
 		if c < '0' || c > '9' {
-			return fmt.Errorf("%.40q is not a time; write whole milliseconds in plain digits, or start a comment with #", line)
+			return fmt.Errorf("%.40q is not a time; write whole milliseconds in plain digits, or start a comment with # and a space", line)
 		}
 		if ms = ms*10 + uint64(c-'0'); ms > maxTraceMillis {
 			return fmt.Errorf("%.40s ms is beyond 24 hours; count milliseconds from the start of the trace", line)
