@@ -125,8 +125,11 @@ func TestRotationsEncodeAlikeEverywhere(t *testing.T) {
 func TestSegmentsAndPlanesEncodeAlikeEverywhere(t *testing.T) {
 	var s transcript
 	var in inputs
-	for range samples {
+	for i := range samples {
 		a, b, c, p := in.point(64), in.point(64), in.point(64), in.point(32)
+		if i%2 == 1 { // a midpoint is often a half step, where a fused multiply shows
+			p = [3]float32{(a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2}
+		}
 		segment, plane := quantize.MustSegment(a, b, 0.01), quantize.MustPlane(a, b, c, 0.01)
 		segment.Write(&s.Writer, p)
 		plane.Write(&s.Writer, p)
@@ -134,7 +137,7 @@ func TestSegmentsAndPlanesEncodeAlikeEverywhere(t *testing.T) {
 		s.add(onSegment[:]...)
 		s.add(onPlane[:]...)
 	}
-	s.check(t, "3ab27d75")
+	s.check(t, "98fcc8ca")
 }
 
 func TestPolygonsEncodeAlikeEverywhere(t *testing.T) {
