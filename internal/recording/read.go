@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// maxValues bounds memory: each value takes eight bytes, however short its text.
-const maxValues = 64 << 20
-
 // ReadFile reads the recording in a file, as Read does.
 func ReadFile(path string, only []string) (*Recording, error) {
 	f, err := os.Open(path)
@@ -36,7 +33,7 @@ func Read(r io.Reader, name string, only []string) (*Recording, error) {
 }
 
 func (r *Recording) read(from io.Reader, only []string) error {
-	text, err := readText(from, MaxBytes)
+	text, err := readText(from, maxBytes)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func plain(r *Recording) string {
 func gzipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
-	w.Write([]byte(text))
+	_, _ = w.Write([]byte(text))
 	w.Close()
 	return b.String()
 }
@@ -135,8 +135,9 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		{sample + "0,1,2,3\n", "in.csv:5: duplicate row: id 1 appears twice in tick 0, with different values, here and on line 2"},
 		{"tick;id;x\n0;1;7\n0;2;1.234\n", `in.csv:3: "1.234" in column "x" is ambiguous`},
 		{"tick\tid\tx\n0\t1\t1,234\n", `in.csv:2: "1,234" in column "x" is ambiguous`},
-		{sample + strings.Repeat("9", MaxLine+1), "in.csv:5: the line exceeds the length limit of 64 KiB"},
-		{"tick,id" + strings.Repeat(",x", MaxColumns), "in.csv:1: 1026 columns exceed the limit of 1024"},
+		{sample + strings.Repeat("9", maxLine+1), "in.csv:5: the line exceeds the length limit of 64 KiB"},
+		{sample + strings.Repeat("\n", maxLines), "in.csv: it exceeds the size limit of 16777216 lines"},
+		{"tick,id" + strings.Repeat(",x", maxColumns), "in.csv:1: 1026 columns exceed the limit of 1024"},
 	} {
 		_, err := read(c.text)
 		assert.ErrorContains(t, err, c.want)

@@ -14,9 +14,11 @@ import (
 
 // Limits on what Read accepts.
 const (
-	MaxBytes   = 256 << 20 // of text, after decompression
-	MaxLine    = 64 << 10  // bytes in a line
-	MaxColumns = 1024
+	maxBytes   = 256 << 20 // of text, after decompression
+	maxLines   = 16 << 20
+	maxLine    = 64 << 10 // bytes in a line
+	maxColumns = 1024
+	maxValues  = 64 << 20 // each takes eight bytes of memory, however short its text
 )
 
 // A Recording is a table of numbers, sorted by tick and then by id. Any number

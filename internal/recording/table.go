@@ -65,7 +65,7 @@ func findTable(text []byte) (*table, error) {
 
 func (t *table) readNames() {
 	// The cap keeps an open quote in a title from reading the whole file.
-	t.names, _, _ = t.newReader(t.text[:min(len(t.text), MaxLine+1)]).next()
+	t.names, _, _ = t.newReader(t.text[:min(len(t.text), maxLine+1)]).next()
 	if len(t.names) > 0 && strings.HasPrefix(t.names[0], "#") {
 		// NumPy and gnuplot write the header as a comment.
 		if name := trim(t.names[0][1:]); isKeyName(name) {
@@ -75,8 +75,8 @@ func (t *table) readNames() {
 }
 
 func (t *table) checkWidth() error {
-	if len(t.names) > MaxColumns {
-		return errorAt(t.line, "%d columns exceed the limit of %d; export fewer", len(t.names), MaxColumns)
+	if len(t.names) > maxColumns {
+		return errorAt(t.line, "%d columns exceed the limit of %d; export fewer", len(t.names), maxColumns)
 	}
 	return nil
 }

@@ -77,11 +77,14 @@ func detectEncoding(data []byte) encoding.Encoding {
 }
 
 func checkLines(data []byte) error {
+	if bytes.Count(data, []byte("\n")) > maxLines {
+		return fmt.Errorf("it exceeds the size limit of %d lines; split it, or record fewer ticks", maxLines)
+	}
 	n := 0
 	for line := range bytes.Lines(data) {
 		n++
-		if len(bytes.TrimSuffix(line, []byte("\n"))) > MaxLine {
-			return errorAt(n, "the line exceeds the length limit of %d KiB; is this a CSV file?", MaxLine>>10)
+		if len(bytes.TrimSuffix(line, []byte("\n"))) > maxLine {
+			return errorAt(n, "the line exceeds the length limit of %d KiB; is this a CSV file?", maxLine>>10)
 		}
 	}
 	if i := bytes.IndexByte(data, 0); i >= 0 {
