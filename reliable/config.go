@@ -1,0 +1,131 @@
+package reliable
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"math"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// Config sets up an Endpoint. The zero value works. An endpoint keeps a copy,
+// so later changes to it have no effect.
+type Config struct {
+	// Protocol names the game and the version of its messages, in at most 64
+	// bytes. A server refuses clients with any other.
+	Protocol string
+
+	// AlsoAccept lists more protocols that a server accepts, as it must during
+	// a rolling deploy. Conn.Protocol says which one a client has.
+	AlsoAccept []string
+
+	// Channels are the connection's channels, at most 32. One side may have
+	// more than the other; only those that both have can be used.
+	// Nil means ReliableOrdered as channel 0 and Unreliable as channel 1.
+	Channels []Channel
+
+	// Timeout is how long a silent peer is waited for, and how long a connect
+	// may take. Zero means ten seconds.
+	Timeout time.Duration
+
+	// AckDelay is how long an ack may wait to ride on a packet with data. A
+	// little more than the tick is best; the most is 150 ms. Zero means 60 ms.
+	AckDelay time.Duration
+
+	// MaxDatagram is the size of the largest UDP payload, from 512 to 1,452
+	// bytes. A connection uses the lesser of its two sides'. Zero means 1,200,
+	// which passes nearly everywhere.
+	MaxDatagram int
+
+	// MaxConns bounds the connections that a server accepts. Zero means 4,096.
+	MaxConns int
+
+	// MaxHandshakes bounds the handshakes that a server remembers, at about
+	// 2 KB each. Clients beyond it are kept waiting. Zero means 4,096.
+	MaxHandshakes int
+
+	// Key is a server's lasting identity. With the same key after a restart,
+	// its clients need no new one, and learn of the restart at once.
+	// Zero makes a new key.
+	Key PrivateKey
+
+	// TokenKeys makes a server demand a token that one of them verifies.
+	// List the old key beside the new one while rotating.
+	TokenKeys []TokenKey
+
+	// Admit has the last word on each client that a server would accept. To
+	// refuse with a code and a reason, it returns a *CloseError; any other
+	// error refuses with neither. Calls come one at a time on a background
+	// goroutine, where a slow one delays other handshakes but no connection.
+	// Nil admits everyone.
+	Admit func(Request) error
+
+	// Logger hears of socket failures and misbehaving peers, and at debug
+	// level of refusals and of each connection's end. Nil discards it all.
+	Logger *slog.Logger
+}
+
+// A Request describes a client to Config.Admit.
+type Request struct {
+	Addr     netip.AddrPort // proven to reach the client
+	Protocol string
+	Token    *Token // verified; nil if the server has no TokenKeys
+}
+
+// resolve checks a config, and returns a copy with the defaults filled in.
+func (c Config) resolve() (Config, *channel.Plan, error) {
+	if len(c.Channels) == 0 {
+		c.Channels = []Channel{{Mode: ReliableOrdered}, {Mode: Unreliable}}
+	}
+	c.AlsoAccept, c.TokenKeys = slices.Clone(c.AlsoAccept), slices.Clone(c.TokenKeys)
+	c.Timeout = cmp.Or(c.Timeout, 10*time.Second)
+	c.AckDelay = cmp.Or(c.AckDelay, 60*time.Millisecond)
+	c.MaxDatagram = cmp.Or(c.MaxDatagram, 1200)
+	c.MaxConns = cmp.Or(c.MaxConns, 4096)
+	c.MaxHandshakes = cmp.Or(c.MaxHandshakes, 4096)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+
+	err := cmp.Or(
+		within("the number of Channels", len(c.Channels), 1, wire.MaxChannels),
+		checkTimeout(c.Timeout),
+		within("AckDelay", c.AckDelay, time.Millisecond, wire.MaxAckDelay),
+		within("MaxDatagram", c.MaxDatagram, wire.MinDatagram, wire.MaxDatagram),
+		within("MaxConns", c.MaxConns, 1, math.MaxInt),
+		within("MaxHandshakes", c.MaxHandshakes, 1, math.MaxInt),
+	)
+	for _, p := range append([]string{c.Protocol}, c.AlsoAccept...) {
+		err = cmp.Or(err, within(fmt.Sprintf("the length of protocol %q", p), len(p), 0, wire.MaxProtocol))
+	}
+	if i := slices.Index(c.TokenKeys, TokenKey{}); i >= 0 {
+		err = cmp.Or(err, fmt.Errorf("TokenKeys[%d] is zero", i))
+	}
+	if err != nil {
+		return c, nil, fmt.Errorf("reliable: bad Config: %w", err)
+	}
+	channels := make([]channel.Config, len(c.Channels))
+	for i := range channels {
+		if channels[i], err = c.Channels[i].resolve(); err != nil {
+			return c, nil, fmt.Errorf("reliable: bad Config: channel %d: %w", i, err)
+		}
+	}
+	return c, channel.NewPlan(channels), nil
+}
+
+func checkTimeout(d time.Duration) error {
+	return within("Timeout", d, wire.MinTimeout, wire.MaxTimeout)
+}
+
+func within[T int | time.Duration](name string, value, lo, hi T) error {
+	switch {
+	case value < lo:
+		return fmt.Errorf("%s is %v, and must be at least %v", name, value, lo)
+	case value > hi:
+		return fmt.Errorf("%s is %v, and must be at most %v", name, value, hi)
+	}
+	return nil
+}

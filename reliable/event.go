@@ -1,0 +1,46 @@
+package reliable
+
+import "time"
+
+// A Kind says what an Event reports. Zero is not a kind, and later releases
+// may add more.
+type Kind uint8
+
+const (
+	// Connected reports a new connection, accepted or dialled.
+	Connected Kind = iota + 1
+	// Message carries Data that arrived on Channel.
+	Message
+	// Delivered reports that the peer's Poll has yielded the message sent on
+	// Channel with Tag, or will.
+	Delivered
+	// Lost reports that the message sent on Channel with Tag was given up on.
+	// It may have arrived all the same.
+	Lost
+	// Closed is a connection's last event. Err says why, and is never nil.
+	Closed
+	// Joined is the first event that a group has of a connection moved to it.
+	Joined
+)
+
+// String returns the kind's name.
+func (k Kind) String() string {
+	return enumName("Kind", int(k), "Connected", "Message", "Delivered", "Lost", "Closed", "Joined")
+}
+
+// An Event is something that happened on a connection.
+type Event struct {
+	Kind    Kind
+	Conn    *Conn
+	Channel int
+
+	// Data is valid until the group that yielded it is polled again.
+	Data []byte
+
+	// At is when it happened, on the endpoint's clock. For a Message, that is
+	// when the last packet that it waited for reached the socket.
+	At time.Time
+
+	Tag uint64
+	Err error
+}

@@ -1,0 +1,133 @@
+// Package channel turns messages into frames and back: queueing, fragments,
+// resends, ordering, flow control and receipts, for one connection.
+//
+// Nothing here is safe for concurrent use.
+package channel
+
+import (
+	"errors"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/recovery"
+	"github.com/gamewire/gamewire/reliable/internal/ring"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// Config is one side's settings for a channel, with defaults filled in.
+type Config struct {
+	Receive   wire.Limits // its Mode is the channel's
+	MaxSend   int
+	SendQueue int
+	Lifetime  time.Duration
+	Priority  int
+	Urgent    bool
+	Bulk      bool
+}
+
+// Shared is what all the channels of a connection have in common.
+type Shared struct {
+	Pool         *buffer.Pool
+	Inbox        ring.Queue[Event]
+	FragmentSize int // known once the handshake is done
+}
+
+// An EventKind says what an Event reports.
+type EventKind uint8
+
+// The kinds of event. Channels make the middle three.
+const (
+	Connected EventKind = iota + 1
+	Received
+	Delivered
+	Lost
+	Closed
+)
+
+// An Event waits in the inbox for the game.
+type Event struct {
+	Kind    EventKind
+	Channel uint8
+	At      mono.Time
+	Tag     uint64
+	Message *buffer.Buffer
+}
+
+// A Packet is one under construction.
+type Packet struct {
+	wire.Builder
+	Now    mono.Time
+	Number uint64
+	Copies int            // how often an urgent message should be sent
+	Refs   []recovery.Ref // what its senders want to hear about
+}
+
+func (p *Packet) refer(channel uint8, kind wire.Kind, id uint64, index int) {
+	p.Refs = append(p.Refs, recovery.Ref{ID: id, Index: uint32(index), Channel: channel, Kind: kind})
+}
+
+// ErrViolation reports frames that no honest peer sends.
+var ErrViolation = errors.New("the peer exceeded a channel's limits")
+
+// A Sender is the outbound half of a channel.
+type Sender interface {
+	// Push queues a message, or reports that the queue is full.
+	Push(now mono.Time, m Outgoing) bool
+	// Open learns the peer's limits. Nothing is ready before.
+	Open(now mono.Time, peer wire.Limits)
+	// Ready reports whether Fill would add to an empty packet.
+	Ready() bool
+	// Fill adds what is waiting and fits.
+	Fill(p *Packet)
+	// Settle learns the fate of something that Fill referred to.
+	Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate)
+	// Drop abandons every message, with a Lost receipt for each tracked one.
+	Drop(now mono.Time)
+	// Backlog returns the queue's accounts.
+	Backlog() *Backlog
+}
+
+// A Receiver is the inbound half of a channel.
+type Receiver interface {
+	// Receive takes a message frame of the packet with the given number, and
+	// reports whether the message will never reach the game.
+	Receive(at mono.Time, number uint64, f *wire.Frame) (discarded bool, err error)
+	// Release learns that the game has taken a message of the given size.
+	Release(size int)
+	// Progress returns how much has arrived of the oldest unfinished message.
+	Progress() (have, size int)
+	// Drop frees unfinished messages.
+	Drop()
+}
+
+// A port is a channel half's tie to its connection.
+type port struct {
+	*Shared
+	config *Config
+	index  uint8
+}
+
+func (p *port) mode() wire.Mode { return p.config.Receive.Mode }
+
+func (p *port) deliver(at mono.Time, message *buffer.Buffer) {
+	p.Inbox.Push(Event{Kind: Received, Channel: p.index, At: at, Message: message})
+}
+
+// fragments returns how many frames a message of the given size takes.
+func (p *port) fragments(size int) int { return max(1, (size+p.FragmentSize-1)/p.FragmentSize) }
+
+// fragment returns piece i of data.
+func (p *port) fragment(data []byte, i int) []byte {
+	data = data[i*p.FragmentSize:]
+	return data[:min(len(data), p.FragmentSize)]
+}
+
+// New returns the two halves of a channel.
+func New(index int, config *Config, shared *Shared) (Sender, Receiver) {
+	p := port{shared, config, uint8(index)}
+	if p.mode().Reliable() {
+		return &ReliableSender{outbox: outbox{port: p}}, &ReliableReceiver{port: p}
+	}
+	return &unreliableSender{outbox: outbox{port: p}}, &unreliableReceiver{port: p}
+}

@@ -1,0 +1,48 @@
+package channel
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Plan is an endpoint's channels, and the order in which they fill a packet.
+// It is immutable, and shared by the endpoint's connections.
+type Plan struct {
+	Channels   []Config
+	live, bulk [][]int // tiers of equal rank, highest first
+	liveMask   uint32
+	urgent     []int // the reliable ones
+}
+
+// NewPlan ranks channels by Priority, then Urgent ones first.
+func NewPlan(channels []Config) *Plan {
+	p := &Plan{Channels: channels}
+	order := make([]int, len(channels))
+	for i, c := range channels {
+		order[i] = i
+		if !c.Bulk {
+			p.liveMask |= 1 << i
+		}
+		if c.Urgent && c.Receive.Mode.Reliable() {
+			p.urgent = append(p.urgent, i)
+		}
+	}
+	haste := map[bool]int{true: 1}
+	rank := func(i, j int) int {
+		a, b := &channels[i], &channels[j]
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), haste[b.Urgent]-haste[a.Urgent])
+	}
+	slices.SortStableFunc(order, rank)
+	for _, i := range order {
+		tiers := &p.live
+		if channels[i].Bulk {
+			tiers = &p.bulk
+		}
+		if n := len(*tiers); n > 0 && rank((*tiers)[n-1][0], i) == 0 {
+			(*tiers)[n-1] = append((*tiers)[n-1], i)
+		} else {
+			*tiers = append(*tiers, []int{i})
+		}
+	}
+	return p
+}

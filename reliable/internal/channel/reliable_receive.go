@@ -1,0 +1,126 @@
+package channel
+
+import (
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/ring"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// A ReliableReceiver hands each message to the game once, and returns credit
+// as the game takes them.
+type ReliableReceiver struct {
+	port
+	next  uint64           // the lowest id that is not closed
+	slots ring.Queue[slot] // for ids from next on
+
+	admitted   tally // messages that have taken room in the window
+	released   tally // those that have given it back
+	announced  tally // as much of that as the sender has been told
+	creditLost bool
+}
+
+// A slot is the state of one id. While it is unseen, it is zero.
+type slot struct {
+	assembly
+	closed bool // handed to the game, or skipped
+}
+
+func (s *slot) complete() bool { return s.message != nil && s.missing == 0 }
+
+// Receive takes a message, a fragment or a skip.
+func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (discarded bool, err error) {
+	window := &r.config.Receive
+	id := f.ExpandID(r.next)
+	switch {
+	case id < r.next: // a repeat, or overtaken on a ReliableLatest channel
+		return r.mode() == wire.ReliableLatest, nil
+	case id-r.next >= uint64(window.WindowMessages) || f.Size > window.MaxMessage:
+		return false, ErrViolation
+	case r.mode() == wire.ReliableLatest:
+		r.skipTo(id)
+	}
+
+	for uint64(r.slots.Len()) <= id-r.next {
+		r.slots.Push(slot{})
+	}
+	s := r.slots.At(int(id - r.next))
+	if s.closed || s.complete() {
+		return false, nil
+	}
+	if err := r.fill(s, f); err != nil {
+		return false, err
+	}
+	if s.complete() && r.mode() != wire.ReliableOrdered {
+		r.deliver(at, s.message)
+		*s = slot{closed: true}
+	}
+	for r.slots.Len() > 0 && (r.slots.At(0).closed || r.slots.At(0).complete()) {
+		if s := r.slots.Pop(); !s.closed {
+			r.deliver(at, s.message)
+		}
+		r.next++
+	}
+	return false, nil
+}
+
+// fill applies a frame to an open slot.
+func (r *ReliableReceiver) fill(s *slot, f *wire.Frame) error {
+	if s.message == nil {
+		window := &r.config.Receive
+		cost := r.cost(f.Size, window)
+		if !r.admitted.fits(cost, r.released, window) {
+			return ErrViolation
+		}
+		r.admitted.add(cost)
+		if f.Kind == wire.FrameSkip {
+			r.released.add(cost)
+			s.closed = true
+			return nil
+		}
+		s.assembly = r.assemble(f.Size)
+	}
+	if f.Kind == wire.FrameSkip {
+		r.abandon(s)
+		return nil
+	}
+	return s.add(f, r.FragmentSize)
+}
+
+func (r *ReliableReceiver) abandon(s *slot) {
+	r.Release(s.size())
+	r.Pool.Put(s.message)
+	*s = slot{closed: true}
+}
+
+// skipTo closes every id before the given one, on a ReliableLatest channel,
+// where only the id numbered next can have a slot.
+func (r *ReliableReceiver) skipTo(id uint64) {
+	if id > r.next && r.slots.Len() > 0 {
+		if s := r.slots.Pop(); s.message != nil {
+			r.abandon(&s)
+			r.next++
+		}
+	}
+	unseen := tally{id - r.next, (id - r.next) * uint64(r.cost(0, &r.config.Receive))}
+	for _, t := range [...]*tally{&r.admitted, &r.released} {
+		t.messages += unseen.messages
+		t.bytes += unseen.bytes
+	}
+	r.next = id
+}
+
+// Release returns a message's room in the window.
+func (r *ReliableReceiver) Release(size int) { r.released.add(r.cost(size, &r.config.Receive)) }
+
+// Progress returns how much has arrived of the oldest unfinished message.
+func (r *ReliableReceiver) Progress() (have, size int) {
+	for i := range r.slots.Len() {
+		if s := r.slots.At(i); s.missing > 0 {
+			return s.progress()
+		}
+	}
+	return 0, 0
+}
+
+// Drop frees the messages that the game can no longer be given.
+func (r *ReliableReceiver) Drop() { r.slots = ring.Queue[slot]{} }

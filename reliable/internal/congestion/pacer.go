@@ -1,0 +1,36 @@
+package congestion
+
+import (
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+)
+
+// A Rate is in bytes a second.
+type Rate int64
+
+// Time returns how long n bytes take at this rate.
+func (r Rate) Time(n int) time.Duration { return time.Duration(n) * time.Second / time.Duration(r) }
+
+// Bytes returns how many bytes pass in d, which must be at most a second or so.
+func (r Rate) Bytes(d time.Duration) int {
+	return int(min(int64(r)*d.Microseconds()/1e6, 1<<30))
+}
+
+// A Pacer spreads packets over time, so that a burst does not fill a router's
+// queue. The zero value allows one burst.
+type Pacer struct {
+	paid mono.Time // when everything sent so far will have drained at the rate
+	used bool
+}
+
+// Next returns when another packet may leave.
+func (p *Pacer) Next() mono.Time { return p.paid }
+
+// Sent charges a packet. Up to burst of unused time may be made up for.
+func (p *Pacer) Sent(now mono.Time, size int, rate Rate, burst time.Duration) {
+	if earliest := now.Add(-burst); !p.used || p.paid < earliest {
+		p.paid, p.used = earliest, true
+	}
+	p.paid = p.paid.Add(rate.Time(size))
+}

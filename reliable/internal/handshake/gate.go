@@ -1,0 +1,88 @@
+package handshake
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"hash"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// CookieLife is how long a cookie opens the gate.
+const CookieLife = 5 * time.Second
+
+// A Gate is all that a server does for strangers, and it remembers none of
+// them. It is safe for concurrent use, and does not allocate.
+type Gate struct {
+	public Key
+
+	mu      sync.Mutex
+	cookies hash.Hash // keyed for this run only
+	resets  hash.Hash // keyed by the lasting key, so that it outlives a restart
+	room    [64]byte
+}
+
+// NewGate returns a gate for the server with the given key. secret must be random.
+func NewGate(static *KeyPair, secret Key) *Gate {
+	derive := hmac.New(sha256.New, static.private.Bytes())
+	derive.Write([]byte("gamewire reset"))
+	return &Gate{
+		public:  static.Public,
+		cookies: hmac.New(sha256.New, secret[:]),
+		resets:  hmac.New(sha256.New, derive.Sum(nil)),
+	}
+}
+
+// Reply returns the answer to a hello.
+func (g *Gate) Reply(now mono.Time, from netip.AddrPort, hello *wire.Hello) wire.Reply {
+	return wire.Reply{
+		Nonce:     hello.Nonce,
+		Cookie:    g.cookie(stamp(now), from, hello.Nonce),
+		Version:   wire.Version,
+		ServerKey: g.public,
+	}
+}
+
+// Admits reports whether an init comes from an address that has just had our
+// reply, and chose the version that we did.
+func (g *Gate) Admits(now mono.Time, from netip.AddrPort, init *wire.Init) bool {
+	issued := binary.LittleEndian.Uint32(init.Cookie[:])
+	if init.Version != wire.Version || !init.Offer.Includes(wire.Version) ||
+		stamp(now)-issued > stamp(mono.Time(CookieLife)) {
+		return false
+	}
+	want := g.cookie(issued, from, init.Ephemeral())
+	return hmac.Equal(want[:], init.Cookie[:])
+}
+
+// Reset returns the token that ends the connection with the given id.
+func (g *Gate) Reset(connID uint32) wire.Reset {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return wire.Reset(g.sum(g.resets, binary.LittleEndian.AppendUint32(g.room[:0], connID)))
+}
+
+// stamp counts tenths of a second, and wraps after thirteen years.
+func stamp(t mono.Time) uint32 { return uint32(t / mono.Time(100*time.Millisecond)) }
+
+func (g *Gate) cookie(issued uint32, from netip.AddrPort, ephemeral Key) (cookie [wire.CookieSize]byte) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	ip := from.Addr().As16()
+	covered := binary.LittleEndian.AppendUint32(g.room[:0], issued)
+	covered = binary.LittleEndian.AppendUint16(append(covered, ip[:]...), from.Port())
+	binary.LittleEndian.PutUint32(cookie[:], issued)
+	copy(cookie[4:], g.sum(g.cookies, append(covered, ephemeral[:]...)))
+	return cookie
+}
+
+func (g *Gate) sum(mac hash.Hash, data []byte) []byte {
+	mac.Reset()
+	mac.Write(data)
+	return mac.Sum(g.room[:0])
+}

@@ -1,0 +1,89 @@
+package recovery
+
+import (
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+)
+
+const (
+	packetThreshold = 3   // RFC 9002, section 6.1.1
+	lossMemory      = 256 // packets that the loss rate averages over
+	minLossMemory   = 32  // so that one early loss does not read as half of all packets
+
+	// minSlackLimit lets a short path, where a round trip is less than a
+	// scheduler's hiccup, still learn to wait out its reordering.
+	minSlackLimit = 20 * time.Millisecond
+)
+
+// A lossDetector holds what the Ledger needs to tell loss from reordering.
+//
+// It starts with the thresholds of RFC 9002, section 6.1. When a packet that
+// it called lost turns up, it stops counting packets and waits that much
+// longer, as RACK does (RFC 8985, section 6.2).
+type lossDetector struct {
+	at     mono.Time     // when the oldest overtaken packet will count as lost
+	slack  time.Duration // extra time allowed for reordering
+	rate   float64
+	seen   int
+	total  uint64
+	recent [4]verdict
+}
+
+// A verdict is a recent loss that may yet prove wrong.
+type verdict struct {
+	number uint64
+	sentAt mono.Time
+}
+
+// LossRate returns the share of recent packets that were lost.
+func (l *Ledger) LossRate() float64 { return l.loss.rate }
+
+// LostPackets returns how many packets have been judged lost.
+func (l *Ledger) LostPackets() uint64 { return l.loss.total }
+
+func (d *lossDetector) count(lost bool) {
+	d.seen = min(d.seen+1, lossMemory)
+	var x float64
+	if lost {
+		x = 1
+		d.total++
+	}
+	d.rate += (x - d.rate) / float64(max(d.seen, minLossMemory))
+	if d.rate < 1e-9 {
+		d.rate = 0 // before it becomes a denormal, which is slow
+	}
+}
+
+// arrived takes back the verdict on any packet in [lo, hi).
+func (d *lossDetector) arrived(now mono.Time, lo, hi uint64, rtt *RTT) {
+	for i, v := range d.recent {
+		if lo <= v.number && v.number < hi {
+			late := max(now.Sub(v.sentAt)-rtt.Smoothed, granularity)
+			d.slack = min(max(d.slack, late+late/4), max(rtt.Smoothed, minSlackLimit))
+			d.rate = max(0, d.rate-1/float64(max(d.seen, minLossMemory)))
+			d.total--
+			d.recent[i] = verdict{}
+		}
+	}
+}
+
+// detectLoss settles the packets that acknowledged ones have left behind.
+func (l *Ledger) detectLoss(now mono.Time) {
+	d := &l.loss
+	d.at = mono.Never
+	rtt := max(l.RTT.Smoothed, l.RTT.latest)
+	for l.forget(); l.first < l.acked; l.forget() {
+		p := l.packets.At(0)
+		deadline := p.SentAt.Add(rtt + max(rtt/8, d.slack, granularity))
+		if now < deadline && (d.slack > 0 || l.acked-l.first < packetThreshold) {
+			d.at = deadline
+			return
+		}
+		if !p.Detour {
+			d.recent[d.total%uint64(len(d.recent))] = verdict{l.first, p.SentAt}
+		}
+		d.slack -= d.slack / 64 // reordering that has stopped is slowly forgotten
+		l.settle(now, l.first, Lost)
+	}
+}

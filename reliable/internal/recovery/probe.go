@@ -1,0 +1,97 @@
+package recovery
+
+import (
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+const (
+	// maxBackoff stops the probe interval doubling. RFC 9002 has no such cap,
+	// but a player must not wait seconds for a link that has already healed.
+	maxBackoff = 400 * time.Millisecond
+
+	// minPatience is the least silence after which packets are abandoned.
+	minPatience = time.Second
+)
+
+// A probeTimer notices that acks have stopped (RFC 9002, section 6.2).
+type probeTimer struct {
+	ackDelay time.Duration // the peer's
+	awaited  int           // unsettled packets that asked for an ack
+	last     mono.Time     // when the newest of them left
+	held     bool          // whether the peer may hold that one's ack
+	since    mono.Time     // when an ack last came, or the wait for one began
+	count    int           // probes since the last ack
+}
+
+func (t *probeTimer) sent(p *Packet) {
+	if p.Ask == wire.AskNone {
+		return
+	}
+	t.last, t.held = p.SentAt, p.Ask != wire.AskNow
+	if t.awaited == 1 {
+		t.since = p.SentAt
+	}
+}
+
+func (l *Ledger) probeAt() mono.Time {
+	t := &l.probe
+	wait := l.RTT.Overdue()
+	if t.held {
+		wait += t.ackDelay
+	}
+	return t.last.Add(min(wait<<min(t.count, 8), max(wait, maxBackoff)))
+}
+
+// abandonAt is when the silence amounts to persistent congestion (RFC 9002,
+// section 7.6). Unlike the RFC's, it needs no ack, so that receipts still come
+// and fresh state still leaves while the way back is cut.
+func (l *Ledger) abandonAt() mono.Time {
+	return l.probe.since.Add(max(minPatience, 3*(l.RTT.Overdue()+l.probe.ackDelay)))
+}
+
+// Deadline returns when Tick next has work.
+func (l *Ledger) Deadline() mono.Time {
+	if !l.Awaiting() {
+		return l.loss.at
+	}
+	return min(l.loss.at, l.probeAt(), l.abandonAt())
+}
+
+// Tick runs the timers that are due, and reports whether a probe must be sent,
+// whatever the congestion window says.
+func (l *Ledger) Tick(now mono.Time) (probe bool) {
+	if now >= l.loss.at {
+		l.detectLoss(now)
+	}
+	if !l.Awaiting() {
+		return false
+	}
+	if now >= l.abandonAt() {
+		l.Abandon(now)
+		return true
+	}
+	if now < l.probeAt() {
+		return false
+	}
+	l.probe.count++
+	l.probe.last = now
+	for i := range l.packets.Len() {
+		if p := l.packets.At(i); !p.settled && p.refs > 0 {
+			l.report(p, Overdue)
+			break
+		}
+	}
+	return true
+}
+
+// Abandon gives up on every packet in flight.
+func (l *Ledger) Abandon(now mono.Time) {
+	for l.packets.Len() > 0 {
+		l.settle(now, l.first, Abandoned)
+		l.forget()
+	}
+	l.loss.at = mono.Never
+}

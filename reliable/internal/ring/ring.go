@@ -1,0 +1,58 @@
+// Package ring provides a first-in, first-out queue that allocates only to grow.
+package ring
+
+const (
+	keepCap   = 256 // a queue this small is never worth freeing
+	quietRuns = 64  // runs of light use after which a larger one is
+)
+
+// A Queue is a growable circular buffer. The zero value is empty.
+//
+// It gives its memory back once a burst has long passed, so that one large
+// transfer does not weigh on a connection for life.
+type Queue[T any] struct {
+	items []T // its length is zero or a power of two
+	head  int
+	n     int
+	quiet int // times it emptied since it was last a quarter full
+}
+
+// Len returns the number of items queued.
+func (q *Queue[T]) Len() int { return q.n }
+
+// At returns the item i places from the front, valid until the next Push or Pop.
+func (q *Queue[T]) At(i int) *T { return &q.items[(q.head+i)&(len(q.items)-1)] }
+
+// Push adds v at the back.
+func (q *Queue[T]) Push(v T) {
+	if q.n == len(q.items) {
+		q.grow()
+	}
+	*q.At(q.n) = v
+	q.n++
+	if q.n > len(q.items)/4 {
+		q.quiet = 0
+	}
+}
+
+// Pop removes and returns the front item. The queue must not be empty.
+func (q *Queue[T]) Pop() T {
+	var zero T
+	v := q.items[q.head]
+	q.items[q.head] = zero
+	q.head = (q.head + 1) & (len(q.items) - 1)
+	q.n--
+	if q.n == 0 && len(q.items) > keepCap {
+		if q.quiet++; q.quiet == quietRuns {
+			*q = Queue[T]{}
+		}
+	}
+	return v
+}
+
+func (q *Queue[T]) grow() {
+	items := make([]T, max(2, 2*len(q.items)))
+	n := copy(items, q.items[q.head:])
+	copy(items[n:], q.items[:q.head])
+	q.items, q.head = items, 0
+}

@@ -1,0 +1,105 @@
+package session
+
+import (
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+)
+
+const (
+	// maxKeepAlive keeps a NAT's mapping open however long the timeout is.
+	maxKeepAlive = 5 * time.Second
+
+	// A timer this late means that our own process stood still. The peer then
+	// gets stallGrace, for its waiting packets to be read.
+	stallThreshold = 250 * time.Millisecond
+	stallGrace     = 500 * time.Millisecond
+
+	// The round trip is measured at least this often while data flows, and
+	// while only keep-alives do.
+	busyRemeasure = 4 * time.Second
+	idleRemeasure = 20 * time.Second
+
+	// maxUnasked bounds the packets between acks, so that an ack can cover them all.
+	maxUnasked = 32
+)
+
+// liveness is what a session knows about whether its peer is still there.
+type liveness struct {
+	heardAt     mono.Time
+	measuredAt  mono.Time // when the round trip was last sampled, or a sample asked for
+	lastAsk     uint64    // the newest packet that asked for an ack
+	timeout     time.Duration
+	peerTimeout time.Duration
+	graceUntil  mono.Time // zero unless this silence has been excused
+}
+
+func (l *liveness) start(now mono.Time, peerTimeout time.Duration) {
+	l.heardAt, l.peerTimeout = now, peerTimeout
+}
+
+func (l *liveness) heard(now mono.Time) { l.heardAt, l.graceUntil = now, 0 }
+
+func (l *liveness) asked(now mono.Time, number uint64) { l.measuredAt, l.lastAsk = now, number }
+
+func (l *liveness) excuseStall(now, deadline mono.Time) {
+	if now.Sub(deadline) > stallThreshold && l.graceUntil == 0 {
+		l.graceUntil = now.Add(stallGrace)
+	}
+}
+
+// interval is the silence after which the peer is asked for a sign of life.
+// That is then repeated like any packet that wants an ack.
+func (l *liveness) interval() time.Duration { return min(l.timeout/3, l.peerTimeout/3, maxKeepAlive) }
+
+// SetTimeout sets how long a silence ends the connection. The peer gets all of
+// that to answer in, since it may have had no reason to speak so far.
+func (s *Session) SetTimeout(now mono.Time, d time.Duration) {
+	if d < s.alive.timeout {
+		s.alive.graceUntil = now.Add(d)
+	}
+	s.alive.timeout = d
+}
+
+// Timeout returns how long a silence ends the connection.
+func (s *Session) Timeout() time.Duration { return s.alive.timeout }
+
+// Ping sends a packet at once, so that the peer learns of a new address.
+func (s *Session) Ping() { s.probe = true }
+
+func (s *Session) timeoutAt() mono.Time {
+	since := s.alive.heardAt
+	if s.ending != nil {
+		// A peer that answers but takes no data must not hold a close open for ever.
+		since = min(since, s.ending.progressAt)
+	}
+	return max(since.Add(s.alive.timeout), s.alive.graceUntil)
+}
+
+// keepAliveAt returns when to send a packet just to get one back. A server
+// waits a little longer than a client, so that one exchange serves both.
+func (s *Session) keepAliveAt() mono.Time {
+	wait := s.alive.interval()
+	switch {
+	case s.ledger.LargestAcked() == 0: // the peer may not know that the handshake is done
+		wait = 0
+	case s.server:
+		wait += wait / 4
+	}
+	return s.alive.heardAt.Add(wait)
+}
+
+// wantsNews reports whether a packet that needs no ack for its own sake should
+// ask for one anyway.
+func (s *Session) wantsNews(bare bool) bool {
+	l := &s.alive
+	if bare {
+		return s.now.Sub(l.measuredAt) > idleRemeasure
+	}
+	// The peer cannot know that a gap held reliable data, so every packet after
+	// some asks, and the first to arrive reveals the gap at once.
+	return s.ledger.HasRefs() ||
+		s.ledger.Next()-max(l.lastAsk, s.ledger.LargestAcked()) >= maxUnasked ||
+		s.now.Sub(l.measuredAt) > busyRemeasure ||
+		s.now.Sub(l.heardAt) > l.interval()*3/4 && !s.ledger.Awaiting()
+}

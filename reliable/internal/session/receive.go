@@ -1,0 +1,144 @@
+package session
+
+import (
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/congestion"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/recovery"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// A Verdict says what a session made of a datagram.
+type Verdict uint8
+
+// The verdicts. Only an accepted datagram changes anything.
+const (
+	Accepted Verdict = iota
+	Replayed         // its number has been seen, or is too old to tell
+	Forged           // it was not sealed with this session's key
+)
+
+// An Arrival is a data packet as it came off the socket.
+type Arrival struct {
+	Data   []byte
+	Header wire.Header // as parsed
+	Path   wire.Path
+	At     mono.Time
+}
+
+// Receive takes in a data packet.
+func (s *Session) Receive(now mono.Time, sc *Scratch, in *Arrival) Verdict {
+	h := in.Header
+	if s.state == connecting || s.state == gone || h.FromServer == s.server {
+		return Forged
+	}
+	h.Number = wire.ExpandNumber(s.acker.Largest(), h.Number, h.Wide)
+	if !s.acker.Fresh(h.Number) {
+		return Replayed
+	}
+	payload, ok := s.keys.open(sc, &h, in.Data)
+	if !ok {
+		return Forged
+	}
+
+	s.advance(now)
+	s.alive.heard(now)
+	s.counters.received(now, len(in.Data))
+	if s.server && in.Path != s.path {
+		s.noteDetour(in, h.Number > s.acker.Largest())
+	}
+	if err := s.process(sc, in, &h, payload); err != nil {
+		s.violated(now, err)
+	}
+	return Accepted
+}
+
+func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []byte) (err error) {
+	if h.HasAck {
+		if payload, err = s.processAck(in.At, h, payload); err != nil {
+			return err
+		}
+	}
+	var discarded bool
+	for f := &sc.frame; len(payload) > 0; {
+		if payload, err = f.Parse(payload, s.channels.FragmentSize); err != nil {
+			return err
+		}
+		switch {
+		case f.Kind == wire.FrameClose:
+			s.peerClosed(s.now, f.Farewell)
+			s.acker.Arrived(in.At, h, discarded)
+			return nil
+		case s.state >= lingering:
+			return nil // unacknowledged, because the game will not see it
+		case f.Kind == wire.FrameChallenge:
+			s.proof = new(f.Nonce)
+		case f.Kind == wire.FrameProof:
+			s.checkProof(in.Path, f.Nonce)
+		default:
+			dropped, send, err := s.channels.Receive(in.At, h.Number, f)
+			if err != nil {
+				return err
+			}
+			discarded, s.sending = discarded || dropped, s.sending || send
+		}
+	}
+	if s.state < lingering {
+		s.acker.Arrived(in.At, h, discarded)
+	}
+	return nil
+}
+
+// processAck applies the ack at the front of payload, and returns the rest.
+func (s *Session) processAck(at mono.Time, h *wire.Header, payload []byte) ([]byte, error) {
+	var ack wire.Ack
+	frames, err := ack.Parse(payload, h.WideAck)
+	if err != nil || h.Number < s.newestAck {
+		return frames, err
+	}
+	s.newestAck = h.Number
+	return frames, s.ledger.Ack(at, &ack)
+}
+
+// An observer is a Session as its ledger sees it.
+type observer Session
+
+func congestionPacket(number uint64, p *recovery.Packet) congestion.Packet {
+	return congestion.Packet{Number: number, Size: int(p.Size), InFlight: int(p.InFlight), Limited: p.Limited}
+}
+
+func (s *observer) Measured(now mono.Time, number uint64, p *recovery.Packet, rtt time.Duration) {
+	s.alive.measuredAt = now
+	s.throttle.control.Measured(now, congestionPacket(number, p), rtt)
+}
+
+func (s *observer) Settled(_ mono.Time, number uint64, p *recovery.Packet, fate recovery.Fate) {
+	if p.Size == 0 {
+		return
+	}
+	switch control := &s.throttle.control; fate {
+	case recovery.Lost:
+		control.Lost(congestionPacket(number, p))
+	case recovery.Abandoned:
+		control.Abandoned(congestionPacket(number, p))
+	default:
+		control.Acked(congestionPacket(number, p))
+	}
+}
+
+func (s *observer) Carried(ref recovery.Ref, fate recovery.Fate) {
+	switch {
+	case ref.Kind == wire.FrameClose:
+		if fate.Arrived() {
+			(*Session)(s).closeArrived(s.now)
+		}
+	case s.state < lingering:
+		if fate.Arrived() && s.state == finishing && ref.Kind != wire.FrameCredit {
+			s.ending.progressAt = s.now
+		}
+		if s.channels.Settle(s.now, ref, fate) {
+			s.sending = true
+		}
+	}
+}

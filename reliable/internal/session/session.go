@@ -1,0 +1,204 @@
+// Package session is the core of a connection: a state machine with no socket,
+// clock or goroutine.
+//
+// Its driver hands it the time, datagrams and buffers. After any call, the
+// driver calls Transmit until it returns nothing, takes note of new events,
+// and arranges to call Tick no later than Deadline.
+package session
+
+import (
+	"io"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
+	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/recovery"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// Config is what all of an endpoint's sessions share. It is immutable.
+type Config struct {
+	Plan        *channel.Plan
+	MaxDatagram int
+	AckDelay    time.Duration
+	Timeout     time.Duration
+	Pool        *buffer.Pool
+	Rand        io.Reader
+}
+
+// Terms are the outcome of a handshake.
+type Terms struct {
+	Server        bool // whether this side accepted the connection
+	ConnID        uint32
+	Send, Receive [wire.KeySize]byte
+	Peer          wire.Params
+	Path          wire.Path
+	RTT           time.Duration // a guess, until there is a sample
+}
+
+// Scratch is working memory that one goroutine lends to any session it drives.
+type Scratch struct {
+	packet channel.Packet
+	frame  wire.Frame
+	nonce  nonce
+	runs   [wire.MaxRuns]byte
+	plain  [wire.MaxDatagram]byte
+}
+
+type state uint8
+
+const (
+	connecting state = iota // messages queue, and nothing leaves
+	open
+	finishing // Close was called; queued data is still leaving
+	parting   // the data has arrived; the close frame has yet to
+	lingering // the game has its Closed; the peer may still need an answer
+	gone
+)
+
+// A Session is one connection. It is not safe for concurrent use.
+type Session struct {
+	state    state
+	server   bool
+	sending  bool // queued data has been flushed, or is overdue
+	probe    bool // a packet must leave now, and ask for an ack
+	connID   uint32
+	datagram int       // the largest that both sides allow
+	now      mono.Time // of the call in progress
+	config   *Config
+	path     wire.Path
+	keys     keys
+
+	newestAck uint64 // the number of the newest packet whose ack was applied
+	counters  counters
+	alive     liveness
+	channels  channel.Set
+	ledger    recovery.Ledger
+	throttle  throttle
+	acker     recovery.Acker
+	detour    *detour  // an unproven path of the peer's
+	proof     *uint64  // a challenge to answer
+	ending    *closing // set from the moment that the end is in sight
+}
+
+// Init prepares a session to queue messages.
+func (s *Session) Init(config *Config) {
+	s.config, s.alive.timeout = config, config.Timeout
+	s.channels.Pool = config.Pool
+	s.channels.Init(config.Plan)
+}
+
+// Establish starts the connection. If a queued message does not fit the peer's
+// limits, it fails instead, and the peer is left to forget the handshake.
+func (s *Session) Establish(now mono.Time, t *Terms) {
+	if s.state != connecting {
+		return
+	}
+	s.now, s.server, s.connID = now, t.Server, t.ConnID
+	s.datagram = min(s.config.MaxDatagram, t.Peer.MaxDatagram)
+	if err := s.channels.Open(now, t.Peer.Channels, wire.FragmentSize(s.datagram)); err != nil {
+		s.Fail(now, err)
+		return
+	}
+	s.keys, s.path = newKeys(t), t.Path
+	s.acker.Init(s.config.AckDelay)
+	s.ledger.Init((*observer)(s), t.Peer.AckDelay, t.RTT)
+	s.throttle.control.Init(s.datagram, t.RTT, s.ledger.Next())
+	s.alive.start(now, t.Peer.Timeout)
+	s.counters.since = now
+	s.channels.Inbox.Push(channel.Event{Kind: channel.Connected, At: now})
+	s.state, s.sending, s.probe = open, true, true
+	if s.ending != nil {
+		s.state = finishing
+	}
+}
+
+// advance sets the time. Callers on different goroutines may have read the
+// clock in one order and arrive in the other.
+func (s *Session) advance(now mono.Time) { s.now = max(s.now, now) }
+
+// Connecting reports whether the session still waits for its handshake.
+func (s *Session) Connecting() bool { return s.state == connecting }
+
+// Path returns where the peer is. It is zero unless the session was established.
+func (s *Session) Path() wire.Path { return s.path }
+
+// Send queues a message for the next Flush.
+func (s *Session) Send(now mono.Time, index int, m channel.Outgoing) error {
+	if s.ending != nil {
+		return ErrClosed
+	}
+	return s.channels.Push(now, index, m)
+}
+
+// MaxSend returns the size of the largest message that a channel takes.
+func (s *Session) MaxSend(index int) (int, error) { return s.channels.MaxSend(index) }
+
+// Cancel stops a transfer that Send accepted.
+func (s *Session) Cancel(now mono.Time, index int, t *channel.Transfer) {
+	s.channels.Cancel(now, index, t)
+	s.sending = true
+}
+
+// Flush lets what is queued leave.
+func (s *Session) Flush(now mono.Time) { s.sending, s.throttle.flushedAt = true, now }
+
+// Events returns how many events wait for the game.
+func (s *Session) Events() int { return s.channels.Inbox.Len() }
+
+// TakeEvent removes the oldest event. It reports whether that freed credit
+// which the peer should now be sent.
+func (s *Session) TakeEvent() (ev channel.Event, transmit bool) {
+	ev = s.channels.Take()
+	return ev, s.channels.CreditDue() && s.exchanging()
+}
+
+// Progress returns how much has arrived of a channel's oldest unfinished message.
+func (s *Session) Progress(index int) (have, size int) { return s.channels.Progress(index) }
+
+// exchanging reports whether messages are still sent and received.
+func (s *Session) exchanging() bool { return s.state == open || s.state == finishing }
+
+// Deadline returns when Tick or Transmit next has work.
+func (s *Session) Deadline() mono.Time {
+	switch s.state {
+	case connecting, gone:
+		return mono.Never
+	case lingering:
+		return min(s.ending.until, s.ending.sendAt, s.acker.Due())
+	}
+	at := min(s.ledger.Deadline(), s.acker.Due(), s.throttle.resumeAt, s.timeoutAt())
+	if !s.ledger.Awaiting() {
+		at = min(at, s.keepAliveAt())
+	}
+	if s.state == parting {
+		return min(at, s.ending.sendAt)
+	}
+	if !s.throttle.limited {
+		at = min(at, s.channels.RepeatAt())
+	}
+	return at
+}
+
+// Tick runs the timers that are due.
+func (s *Session) Tick(now mono.Time) {
+	s.advance(now)
+	switch s.state {
+	case connecting, gone:
+		return
+	case lingering:
+		if now >= s.ending.until {
+			s.state = gone
+		}
+		return
+	}
+	s.alive.excuseStall(now, s.Deadline())
+	if now >= s.timeoutAt() {
+		s.timeOut(now)
+		return
+	}
+	if s.ledger.Tick(now) || !s.ledger.Awaiting() && now >= s.keepAliveAt() {
+		s.probe = true
+	}
+}

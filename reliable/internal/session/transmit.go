@@ -1,0 +1,122 @@
+package session
+
+import (
+	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/recovery"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// Transmit writes the next datagram into buf, which must be empty with room
+// for MaxDatagram bytes. It returns nil when nothing may leave now.
+func (s *Session) Transmit(now mono.Time, sc *Scratch, buf []byte) (datagram []byte, to wire.Path) {
+	s.advance(now)
+	if s.state == finishing && s.channels.Empty() {
+		s.part(now)
+	}
+	switch {
+	case s.state == connecting || s.state == gone:
+		return nil, to
+	case s.detour != nil && s.detour.due:
+		return s.challenge(sc, buf), s.detour.path
+	case s.exchanging():
+		return s.exchange(sc, buf), s.path
+	}
+	return s.sayFarewell(sc, buf), s.path
+}
+
+// A draft is a packet between begin and finish.
+type draft struct {
+	header wire.Header
+	record recovery.Packet
+	frames int // where they start
+}
+
+// begin starts a packet in sc, with an ack if asked for and there is one.
+func (s *Session) begin(sc *Scratch, buf []byte, withAck bool) (d draft) {
+	number := s.ledger.Next()
+	d.header = wire.Header{
+		FromServer: s.server,
+		ConnID:     s.connID,
+		Number:     number,
+		Wide:       wire.NeedsWide(number, s.ledger.LargestAcked()),
+	}
+	buf = buf[:d.header.Size()]
+	if withAck && s.acker.Largest() > 0 {
+		ack := s.acker.Write(s.now, &sc.runs)
+		buf = ack.Append(buf)
+		d.header.HasAck, d.header.WideAck = true, ack.Wide
+	}
+	p := &sc.packet
+	p.Reset(buf, s.datagram-wire.TagSize)
+	p.Now, p.Number, p.Refs = s.now, number, p.Refs[:0]
+	d.frames = len(buf)
+	return d
+}
+
+// finish seals the packet and records it.
+func (s *Session) finish(sc *Scratch, d *draft) []byte {
+	packet := sc.packet.Bytes()
+	d.header.Append(packet[:0])
+	datagram := s.keys.seal(sc, d.header.Number, packet, d.header.Size())
+	d.record.SentAt, d.record.Ask = s.now, d.header.Ask
+	s.ledger.Sent(d.record, sc.packet.Refs)
+	s.counters.sent(s.now, len(datagram))
+	return datagram
+}
+
+// exchange returns the next packet of an open connection.
+func (s *Session) exchange(sc *Scratch, buf []byte) []byte {
+	for {
+		owed := s.probe || s.proof != nil || s.channels.CreditDue() || s.acker.Due() <= s.now
+		live, bulk := s.permit(owed)
+		if !owed && !live && !bulk {
+			return nil
+		}
+		if datagram := s.compose(sc, buf, live, bulk); datagram != nil {
+			return datagram
+		}
+		// All that was waiting had expired, or had arrived after all.
+	}
+}
+
+// compose builds a packet from whatever is owed and the data that is permitted.
+func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
+	p, probe := &sc.packet, s.probe
+	d := s.begin(sc, buf, s.acker.HasNews() || probe)
+	if s.proof != nil {
+		p.Nonce(wire.FrameProof, *s.proof)
+		s.proof = nil
+	}
+	s.channels.FillCredit(p)
+	control := len(p.Bytes())
+	if live {
+		p.Copies = channel.Copies(s.ledger.LossRate())
+		s.channels.FillLive(p)
+	}
+	afterLive := len(p.Bytes())
+	if bulk {
+		s.channels.FillBulk(p)
+	}
+
+	size, bare := len(p.Bytes()), len(p.Bytes()) == d.frames
+	if bare && !d.header.HasAck && !probe {
+		return nil
+	}
+	s.probe = false
+	if size > control {
+		d.record.Size, d.record.Bulk = uint16(size+wire.TagSize), afterLive == control
+		d.header.Ask, d.record.Limited = s.charge(int(d.record.Size), d.record.Bulk)
+	}
+	switch {
+	case probe:
+		d.header.Ask = wire.AskNow
+	case d.header.Ask > wire.AskNone:
+	case len(p.Refs) > 0, s.wantsNews(bare):
+		d.header.Ask = wire.AskSoon
+	}
+	if d.header.Ask != wire.AskNone {
+		s.alive.asked(s.now, d.header.Number)
+	}
+	return s.finish(sc, &d)
+}

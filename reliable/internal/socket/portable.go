@@ -1,0 +1,83 @@
+package socket
+
+import (
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// addrPortConn is the part of *net.UDPConn that does not allocate.
+type addrPortConn interface {
+	ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error)
+	WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error)
+}
+
+// A portable socket moves one datagram a call, on any system.
+type portable struct {
+	net.PacketConn
+	direct addrPortConn
+	epoch  time.Time
+	one    [1]Datagram
+	buf    [ReadSize]byte
+}
+
+// Portable returns a Socket that uses nothing but pc's own methods.
+//
+// Only a *net.UDPConn itself gets the shortcuts. A caller's type that embeds
+// one has them too, but may mean its own ReadFrom and WriteTo to be called.
+func Portable(pc net.PacketConn, opt Options) Socket {
+	udp, ok := pc.(*net.UDPConn)
+	if !ok {
+		return &portable{PacketConn: pc, direct: plainConn{pc}, epoch: opt.Epoch}
+	}
+	if opt.Server { // best effort: the system's limit may be lower
+		_ = udp.SetReadBuffer(serverBuffer)
+		_ = udp.SetWriteBuffer(serverBuffer)
+	}
+	return &portable{PacketConn: pc, direct: udp, epoch: opt.Epoch}
+}
+
+func (s *portable) Read() ([]Datagram, bool, error) {
+	n, from, err := s.direct.ReadFromUDPAddrPort(s.buf[:])
+	if err != nil {
+		return nil, false, err
+	}
+	s.one[0] = Datagram{s.buf[:n], wire.Path{Remote: Canonical(from)}, mono.Time(time.Since(s.epoch))}
+	return s.one[:], false, nil
+}
+
+func (s *portable) Write(b *Batch) int { return b.WriteEach(s.direct) }
+
+// WriteEach sends the batch a datagram at a time, and returns how many failed.
+func (b *Batch) WriteEach(w interface {
+	WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error)
+}) (failed int) {
+	for _, e := range b.entries {
+		if _, err := w.WriteToUDPAddrPort(b.data[e.start:e.end], e.path.Remote); err != nil {
+			failed++
+		}
+	}
+	return failed
+}
+
+// plainConn gives any net.PacketConn the methods of addrPortConn.
+type plainConn struct{ net.PacketConn }
+
+func (c plainConn) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
+	n, from, err := c.ReadFrom(b)
+	if err != nil || from == nil {
+		return 0, netip.AddrPort{}, err
+	}
+	if udp, ok := from.(*net.UDPAddr); ok {
+		return n, udp.AddrPort(), nil
+	}
+	addr, err := netip.ParseAddrPort(from.String())
+	return n, addr, err
+}
+
+func (c plainConn) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {
+	return c.WriteTo(b, net.UDPAddrFromAddrPort(to))
+}

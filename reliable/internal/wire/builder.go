@@ -1,0 +1,109 @@
+package wire
+
+import "encoding/binary"
+
+// A Builder appends frames to a packet. Each method reports whether its frame
+// fitted, and adds nothing if it did not.
+//
+// A whole message is written as if it were the last frame, without a length;
+// the length is slipped in if another frame follows.
+type Builder struct {
+	buf   []byte
+	limit int
+	open  int // where the frame that lacks its length begins, or -1
+	body  int // where that frame's data begins
+}
+
+// Reset starts a packet after the bytes of buf, to end within limit bytes.
+// buf must have that capacity.
+func (b *Builder) Reset(buf []byte, limit int) { *b = Builder{buf: buf, limit: limit, open: -1} }
+
+// Bytes returns the packet so far.
+func (b *Builder) Bytes() []byte { return b.buf }
+
+// reserve prepares for a frame of n bytes, if there is room.
+func (b *Builder) reserve(n int) bool {
+	if b.open < 0 {
+		return len(b.buf)+n <= b.limit
+	}
+	size := len(b.buf) - b.body
+	gap := varintLen(uint64(size))
+	if len(b.buf)+gap+n > b.limit {
+		return false
+	}
+	b.buf = b.buf[:len(b.buf)+gap]
+	copy(b.buf[b.body+gap:], b.buf[b.body:])
+	binary.PutUvarint(b.buf[b.body:], uint64(size))
+	b.buf[b.open] &^= toEnd
+	b.open = -1
+	return true
+}
+
+// Unreliable adds a whole unreliable message.
+func (b *Builder) Unreliable(channel int, data []byte) bool {
+	return b.whole(FrameUnreliable, channel, 0, 0, data)
+}
+
+// Reliable adds a whole reliable message.
+func (b *Builder) Reliable(channel int, id uint64, data []byte) bool {
+	return b.whole(FrameReliable, channel, id, idSize, data)
+}
+
+func (b *Builder) whole(kind Kind, channel int, id uint64, idBytes int, data []byte) bool {
+	if !b.reserve(1 + idBytes + len(data)) {
+		return false
+	}
+	b.open = len(b.buf)
+	b.buf = appendFixed(append(b.buf, byte(kind)|toEnd|byte(channel)), id, idBytes)
+	b.body = len(b.buf)
+	b.buf = append(b.buf, data...)
+	return true
+}
+
+// UnreliableFragment adds a piece of a message whose first piece left back packets ago.
+func (b *Builder) UnreliableFragment(channel int, back uint64, size, index int, data []byte) bool {
+	var room [24]byte
+	head := binary.AppendUvarint(append(room[:0], byte(FrameUnreliableFragment)|byte(channel)), back)
+	return b.add(appendInt(appendInt(head, size), index), data)
+}
+
+// ReliableFragment adds a piece of a reliable message.
+func (b *Builder) ReliableFragment(channel int, id uint64, size, index int, data []byte) bool {
+	var room [24]byte
+	head := appendFixed(append(room[:0], byte(FrameReliableFragment)|byte(channel)), id, idSize)
+	return b.add(appendInt(appendInt(head, size), index), data)
+}
+
+// Credit adds the totals that a channel's receiver has released.
+func (b *Builder) Credit(channel int, messages, bytes uint64) bool {
+	var room [24]byte
+	head := binary.AppendUvarint(append(room[:0], byte(FrameCredit), byte(channel)), messages)
+	return b.add(binary.AppendUvarint(head, bytes), nil)
+}
+
+// Skip adds notice that a reliable message of size bytes will not be finished.
+func (b *Builder) Skip(channel int, id uint64, size int) bool {
+	var room [24]byte
+	head := appendFixed(append(room[:0], byte(FrameSkip), byte(channel)), id, idSize)
+	return b.add(appendInt(head, size), nil)
+}
+
+// Nonce adds a FrameChallenge or a FrameProof.
+func (b *Builder) Nonce(kind Kind, nonce uint64) bool {
+	var room [9]byte
+	return b.add(appendFixed(append(room[:0], byte(kind)), nonce, 8), nil)
+}
+
+// Close adds a close frame.
+func (b *Builder) Close(f *Farewell) bool {
+	var room [MaxReason + 16]byte
+	return b.add(f.append(append(room[:0], byte(FrameClose))), nil)
+}
+
+func (b *Builder) add(head, data []byte) bool {
+	if !b.reserve(len(head) + len(data)) {
+		return false
+	}
+	b.buf = append(append(b.buf, head...), data...)
+	return true
+}

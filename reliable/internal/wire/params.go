@@ -1,0 +1,163 @@
+package wire
+
+import "time"
+
+// A Mode is a channel's delivery guarantee.
+type Mode uint8
+
+// The modes.
+const (
+	ReliableOrdered Mode = iota + 1
+	ReliableUnordered
+	ReliableLatest
+	Unreliable
+	UnreliableSequenced
+)
+
+// Reliable reports whether lost messages are sent again.
+func (m Mode) Reliable() bool { return ReliableOrdered <= m && m <= ReliableLatest }
+
+// Bounds on the durations that a peer may announce.
+const (
+	MaxAckDelay = 150 * time.Millisecond // a Hold can still express it
+	MinTimeout  = 100 * time.Millisecond
+	MaxTimeout  = 24 * time.Hour
+)
+
+// Limits are what one side will receive on a channel.
+type Limits struct {
+	Mode           Mode
+	MaxMessage     int
+	Window         int // bytes
+	WindowMessages int
+}
+
+// Params are the payload of either Noise message.
+type Params struct {
+	Protocol    string
+	Channels    []Limits
+	MaxDatagram int
+	AckDelay    time.Duration
+	Timeout     time.Duration
+
+	Token    []byte // from a client, optional
+	Instance uint64 // from a client: the same for every connection of one endpoint
+
+	ConnID uint32 // from a server
+	Reset  Reset  // from a server
+
+	Refusal *Farewell // from a server, instead of all the rest
+}
+
+// Each parameter is an id, a length and a value, so that a peer can skip those
+// that it does not know.
+const (
+	paramProtocol = iota + 1
+	paramChannels
+	paramMaxDatagram
+	paramAckDelay
+	paramTimeout
+	paramToken
+	paramInstance
+	paramConnID
+	paramReset
+	paramRefusal
+)
+
+// Append appends the parameters that a server or a client sends to b.
+func (p *Params) Append(b []byte, fromServer bool) []byte {
+	put := func(id int, value []byte) { b = appendSized(appendInt(b, id), value) }
+	if p.Refusal != nil {
+		put(paramRefusal, p.Refusal.append(nil))
+		return b
+	}
+	var channels []byte
+	for _, l := range p.Channels {
+		channels = append(channels, byte(l.Mode))
+		channels = appendInt(appendInt(appendInt(channels, l.MaxMessage), l.Window), l.WindowMessages)
+	}
+	put(paramProtocol, []byte(p.Protocol))
+	put(paramChannels, channels)
+	put(paramMaxDatagram, appendInt(nil, p.MaxDatagram))
+	put(paramAckDelay, appendInt(nil, milliseconds(p.AckDelay)))
+	put(paramTimeout, appendInt(nil, milliseconds(p.Timeout)))
+	if fromServer {
+		put(paramConnID, appendFixed(nil, uint64(p.ConnID), 4))
+		put(paramReset, p.Reset[:])
+		return b
+	}
+	if len(p.Token) > 0 {
+		put(paramToken, p.Token)
+	}
+	put(paramInstance, appendFixed(nil, p.Instance, 8))
+	return b
+}
+
+// Parse reads the parameters that a server or a client sent.
+func (p *Params) Parse(payload []byte, fromServer bool) error {
+	*p = Params{}
+	var seen uint
+	for c := (cursor{rest: payload}); len(c.rest) > 0; {
+		id := c.varint()
+		value := cursor{rest: c.sized(len(payload))}
+		if c.bad {
+			return ErrMalformed
+		}
+		if id < paramProtocol || id > paramRefusal {
+			continue
+		}
+		p.parseValue(id, &value)
+		if value.bad || len(value.rest) > 0 || seen&(1<<id) != 0 {
+			return ErrMalformed
+		}
+		seen |= 1 << id
+	}
+	need := uint(1<<paramProtocol | 1<<paramChannels | 1<<paramMaxDatagram | 1<<paramAckDelay | 1<<paramTimeout)
+	switch {
+	case fromServer && p.Refusal != nil:
+		return nil
+	case fromServer:
+		need |= 1<<paramConnID | 1<<paramReset
+	default:
+		need |= 1 << paramInstance
+	}
+	if seen&need != need || len(p.Channels) == 0 || p.MaxDatagram < MinDatagram || p.Timeout < MinTimeout {
+		return ErrMalformed
+	}
+	return nil
+}
+
+func (p *Params) parseValue(id uint64, c *cursor) {
+	switch id {
+	case paramProtocol:
+		p.Protocol = string(c.bytes(min(len(c.rest), MaxProtocol)))
+	case paramChannels:
+		for len(c.rest) > 0 && len(p.Channels) < MaxChannels {
+			l := Limits{Mode(c.fixed(1)), c.upTo(MaxMessage), c.upTo(MaxWindow), c.upTo(MaxWindowMessages)}
+			if l.Window < l.MaxMessage || l.WindowMessages == 0 {
+				c.fail()
+			}
+			p.Channels = append(p.Channels, l)
+		}
+	case paramMaxDatagram:
+		p.MaxDatagram = c.upTo(1<<16 - 1)
+	case paramAckDelay:
+		p.AckDelay = time.Duration(c.upTo(milliseconds(MaxAckDelay))) * time.Millisecond
+	case paramTimeout:
+		p.Timeout = time.Duration(c.upTo(milliseconds(MaxTimeout))) * time.Millisecond
+	case paramToken:
+		p.Token = c.bytes(len(c.rest))
+	case paramInstance:
+		p.Instance = c.fixed(8)
+	case paramConnID:
+		p.ConnID = uint32(c.fixed(4))
+	case paramReset:
+		copy(p.Reset[:], c.bytes(ResetTokenSize))
+	case paramRefusal:
+		p.Refusal = new(Farewell)
+		p.Refusal.parse(c)
+	}
+}
+
+// milliseconds rounds d up.
+func milliseconds(d time.Duration) int { return int((d + time.Millisecond - 1) / time.Millisecond) }
