@@ -7,38 +7,51 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gamewire/gamewire/netsim"
+	"github.com/gamewire/gamewire/reliable"
 )
 
 // This is the example in docs/netsim.md.
 func TestAShotSurvivesATunnel(t *testing.T) {
 	n := netsim.New(1)
-	server, err := n.Listen("10.0.0.1:4000")
+	host, err := n.Listen("10.0.0.1:4000")
 	require.NoError(t, err)
-	player, err := n.Listen("10.0.0.2:0")
+	phone, err := n.Listen("10.0.0.2:0")
 	require.NoError(t, err)
-	up, down, err := netsim.ParseLinks("rtt=100ms,jitter=5ms,loss=20%")
+	up, down, err := netsim.ParseLinks("lte,loss=5%")
 	require.NoError(t, err)
-	require.NoError(t, player.SetLinks(up, down))
+	require.NoError(t, phone.SetLinks(up, down))
 
-	confirmed, buf := false, make([]byte, 1500)
-	n.Every(time.Second/20, func() { // the server's tick: confirm each shot
-		for size, from, _, ok := server.Receive(buf); ok; size, from, _, ok = server.Receive(buf) {
-			_, err := server.WriteToUDPAddrPort(buf[:size], from)
-			require.NoError(t, err)
-		}
-	})
-	n.Every(time.Second/60, func() { // the player's tick: repeat the shot until it is confirmed
-		if _, _, _, ok := player.Receive(buf); ok {
-			confirmed = true
-		}
-		if !confirmed {
-			_, err := player.WriteTo([]byte("fire"), server.LocalAddr())
-			require.NoError(t, err)
-		}
-	})
+	server, err := reliable.NewServer(host, reliable.Config{})
+	require.NoError(t, err)
+	defer server.Close()
+	client, err := reliable.NewClient(phone, reliable.Config{})
+	require.NoError(t, err)
+	defer client.Close()
+	conn, err := client.Connect("10.0.0.1:4000", reliable.ConnectOptions{ServerKey: server.PublicKey()})
+	require.NoError(t, err)
 
-	player.Outage(3 * time.Second)
+	var shots []string
+	n.Every(time.Second/20, func() { // the server's tick
+		for ev := range server.Poll() {
+			if ev.Kind == reliable.Message {
+				shots = append(shots, string(ev.Data))
+			}
+		}
+		server.Flush()
+	})
+	n.Every(time.Second/60, func() { // the client's frame
+		for ev := range client.Poll() {
+			require.NotEqual(t, reliable.Closed, ev.Kind, "disconnected: %v", ev.Err)
+		}
+		client.Flush()
+	})
+	n.Advance(2 * time.Second)
+
+	phone.Outage(3 * time.Second)
+	require.NoError(t, conn.Send(0, []byte("fire")))
 	n.Advance(3 * time.Second)
-	require.False(t, confirmed)
-	require.True(t, n.AdvanceUntil(time.Second, func() bool { return confirmed }))
+	require.Empty(t, shots)
+
+	require.True(t, n.AdvanceUntil(5*time.Second, func() bool { return len(shots) > 0 }))
+	require.Equal(t, []string{"fire"}, shots)
 }
