@@ -93,7 +93,8 @@ func (s *Session) charge(size int, bulk bool) (ask wire.Ask, limited bool) {
 	t.all.Sent(s.now, size, rate, 2*paceStep)
 	if !bulk {
 		burst := min((liveBurst-1)*s.datagram, t.control.LiveWindow()/2)
-		t.live.Sent(s.now, size, rate, max(2*paceStep, rate.Time(burst)))
+		liveRate := t.control.LiveRate()
+		t.live.Sent(s.now, size, liveRate, max(2*paceStep, liveRate.Time(burst)))
 	}
 
 	moreLive, moreBulk := s.channels.Ready()
@@ -121,7 +122,7 @@ func (s *Session) Budget(now mono.Time) int {
 	t := &s.throttle
 	_, inFlight := s.ledger.InFlight()
 	_, unsent := s.channels.Queued()
-	paced := max(t.control.Rate().Bytes(min(now.Sub(t.flushedAt), maxTick)), s.datagram)
+	paced := max(t.control.LiveRate().Bytes(min(now.Sub(t.flushedAt), maxTick)), s.datagram)
 	room := t.control.LiveWindow() - inFlight
 	if !s.ledger.Awaiting() {
 		room = max(room, s.datagram)
