@@ -1,0 +1,61 @@
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"runtime/debug"
+	"testing"
+)
+
+var (
+	seeds = flag.Uint64("seeds", 200, "how many seeds to run")
+	first = flag.Uint64("first", 1, "the first seed")
+	trace = flag.Bool("trace", false, "print each config, fault, call and event")
+)
+
+// repeatEvery is the stride of the seeds that are run twice and compared.
+const repeatEvery = 10
+
+func TestContractsHoldOnRandomNetworks(t *testing.T) {
+	var total tally
+	for i := range *seeds {
+		seed := *first + i
+		// A subtest's name gives the seed even if the run hangs.
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			digest := simulate(t, seed, &total)
+			if seed%repeatEvery == 0 && simulate(t, seed, new(tally)) != digest {
+				fatal(t, seed, "a second run had other datagrams or events")
+			}
+		})
+	}
+	t.Logf("%+v", total)
+}
+
+// simulate runs one seed, and returns a digest of every datagram and event.
+func simulate(t *testing.T, seed uint64, total *tally) uint32 {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case breach:
+			fatal(t, seed, string(cause))
+		default:
+			fatal(t, seed, fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	w := newWorld(seed, total)
+	w.run()
+	return w.digest
+}
+
+func fatal(t *testing.T, seed uint64, what string) {
+	t.Fatalf("seed %d: %s\nreplay: go test ./reliable/internal/simulation -first %d -seeds 1 -trace", seed, what, seed)
+}
+
+// A breach is a broken contract. It is a panic, to get out of the network's callbacks.
+type breach string
+
+// A tally counts what runs have covered.
+type tally struct {
+	Conns, Datagrams, Messages, Delivered, Lost, QueueFull int
+	Cancels, Moves, Rebinds, Timeouts, Resets, Undelivered int
+}

@@ -1,0 +1,190 @@
+package simulation
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/gamewire/gamewire/netsim"
+	"github.com/gamewire/gamewire/reliable"
+)
+
+const (
+	// patience is how long a healed network may go without progress.
+	patience = 15 * time.Second
+
+	// settling outlasts a keep-alive, which clears what asked for no ack, and
+	// the time that an ended connection lingers.
+	settling = 8 * time.Second
+)
+
+// A world is one run: a server, and clients that make one connection each.
+type world struct {
+	dice
+	*tally
+	net     *netsim.Network
+	began   time.Time
+	modes   []reliable.Mode
+	server  *node
+	clients []*node
+	nodes   []*node
+	sides   []*side
+	byAddr  map[netip.AddrPort]*node // no address is used twice
+	byConn  map[*reliable.Conn]*side
+	playing bool // faults strike, and games act
+	digest  uint32
+	scratch []byte
+}
+
+func newWorld(seed uint64, total *tally) *world {
+	w := &world{
+		dice: dice{rand.New(rand.NewPCG(seed, 0))}, tally: total, net: netsim.New(seed), playing: true,
+		byAddr: map[netip.AddrPort]*node{}, byConn: map[*reliable.Conn]*side{},
+	}
+	w.began, w.modes = w.net.Now(), w.dice.modes()
+	w.server = w.newNode("server", reliable.NewServer)
+	return w
+}
+
+func (w *world) now() time.Duration { return w.net.Now().Sub(w.began) }
+
+func (w *world) failf(format string, args ...any) {
+	panic(breach(fmt.Sprintf("at %v: ", w.now()) + fmt.Sprintf(format, args...)))
+}
+
+func (w *world) must(err error) {
+	if err != nil {
+		w.failf("unexpected error: %v", err)
+	}
+}
+
+func (w *world) logf(format string, args ...any) {
+	if *trace {
+		fmt.Printf("%12v %s\n", w.now(), fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *world) run() {
+	for range pick(w.dice, 1, 2, 3) {
+		w.addClient()
+	}
+	calm := pick(w.dice, 5, 15, 60)
+	w.net.Every(slot, func() {
+		if w.playing && w.oneIn(calm) {
+			w.strike()
+		}
+		w.recordTrouble()
+	})
+	w.net.Advance(pick(w.dice, time.Second, 4*time.Second, 10*time.Second, 20*time.Second))
+
+	w.heal()
+	w.drain()
+	w.checkQuiet()
+	w.checkMarkers()
+	w.closeAll()
+	for _, s := range w.sides {
+		s.checkEnd()
+	}
+}
+
+// live returns the sides that have a connection and have not had its Closed.
+func (w *world) live() []*side {
+	return slices.DeleteFunc(slices.Clone(w.sides), func(s *side) bool { return s.conn == nil || s.err != nil })
+}
+
+// drain waits until each connection has ended or has nothing left to deliver.
+func (w *world) drain() {
+	for busy := true; busy; {
+		busy = false
+		w.net.Advance(500 * ms)
+		for _, s := range w.live() {
+			owed, progress := s.outstanding(), [2]headway{s.headway(), s.peer.headway()}
+			busy = busy || owed != ""
+			// A side whose peer has vanished has only its timeout to wait for.
+			limit := patience
+			if s.closing() || s.peer.err != nil || s.peer.node.closed {
+				limit += s.node.config.Timeout
+			}
+			if owed == "" || progress != s.progress {
+				s.progress, s.progressAt = progress, w.now()
+			} else if w.now()-s.progressAt > limit {
+				s.failf("no progress for %v on a healed link: %s; %+v", limit, owed, s.conn.Stats())
+			}
+		}
+	}
+}
+
+// checkQuiet holds idle connections to their keep-alives.
+func (w *world) checkQuiet() {
+	const watch = 10 * time.Second
+	w.net.Advance(settling)
+	w.drain() // a client may only now have found its server gone
+	sides := w.live()
+	before := make([]reliable.Stats, len(sides))
+	for i, s := range sides {
+		before[i] = s.conn.Stats()
+	}
+	steps := w.server.steps
+	w.net.Advance(watch)
+
+	allowedSteps := 2 * int(watch/time.Second) // for forgetting handshakes
+	for i, s := range sides {
+		interval := min(s.node.config.Timeout/3, s.peer.node.config.Timeout/3, 5*time.Second)
+		allowed := 2 * uint64(watch/interval+2) // our keep-alives, and acks of the peer's
+		allowedSteps += 2 * int(allowed)
+		after := s.conn.Stats()
+		packets, size := after.PacketsSent-before[i].PacketsSent, after.BytesSent-before[i].BytesSent
+		if packets > allowed || size > 80*packets || after.InFlight != 0 || after.Queued != 0 {
+			s.failf("not quiet: %d packets of %d bytes in %v; %+v", packets, size, watch, after)
+		}
+	}
+	if steps = w.server.steps - steps; steps > allowedSteps {
+		w.failf("the idle server woke %d times in %v", steps, watch)
+	}
+}
+
+// checkMarkers shows that every channel still works, the unreliable ones too.
+func (w *world) checkMarkers() {
+	var markers []*message
+	for _, s := range w.live() {
+		for _, st := range s.out[:s.common()] {
+			if m := st.draft(min(4, st.limit())); m != nil {
+				m.tracked = true
+				if err := s.send(m); err != nil {
+					s.failf("an empty queue refused %v: %v", m, err)
+				}
+				markers = append(markers, m)
+			}
+		}
+		s.conn.Flush()
+	}
+	w.drain()
+	for _, m := range markers {
+		if !m.received || m.receipt != reliable.Delivered {
+			w.failf("marker %v on a healed link: received %v, receipt %v", m, m.received, m.receipt)
+		}
+	}
+}
+
+// closeAll ends what is left, and checks that no endpoint keeps any of it.
+func (w *world) closeAll() {
+	for _, s := range w.live() {
+		if !s.peer.closing() || w.oneIn(3) {
+			s.close(false)
+		}
+	}
+	w.drain()
+	w.net.Advance(time.Second) // for any event that follows a Closed
+	for _, n := range w.nodes {
+		if conns := n.endpoint.Stats().Conns; conns != 0 {
+			w.failf("%s still counts %d connections", n.name, conns)
+		}
+		for _, r := range n.rooms {
+			if r.Len() != 0 {
+				w.failf("a group of %s still has %d connections", n.name, r.Len())
+			}
+		}
+	}
+}
