@@ -27,6 +27,7 @@ func (b *bitset) word(i int) *uint64 {
 
 func (b *bitset) has(i int) bool { return *b.word(i)&(1<<(i%64)) != 0 }
 func (b *bitset) set(i int)      { *b.word(i) |= 1 << (i % 64) }
+func (b *bitset) unset(i int)    { *b.word(i) &^= 1 << (i % 64) }
 
 // An assembly is a message whose fragments are arriving.
 type assembly struct {

@@ -12,6 +12,7 @@ type ReliableReceiver struct {
 	port
 	next  uint64           // the lowest id that is not closed
 	slots ring.Queue[slot] // for ids from next on
+	given uint64           // on a ReliableLatest channel, one more than the newest id that the game has
 
 	admitted   tally // messages that have taken room in the window
 	released   tally // those that have given it back
@@ -33,7 +34,7 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 	id := f.ExpandID(r.next)
 	switch {
 	case id < r.next: // a repeat, or overtaken on a ReliableLatest channel
-		return r.mode() == wire.ReliableLatest, nil
+		return r.mode() == wire.ReliableLatest && id+1 != r.given, nil
 	case id-r.next >= uint64(window.WindowMessages) || f.Size > window.MaxMessage:
 		return false, ErrViolation
 	case r.mode() == wire.ReliableLatest:
@@ -52,7 +53,7 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 	}
 	if s.complete() && r.mode() != wire.ReliableOrdered {
 		r.deliver(at, s.message)
-		*s = slot{closed: true}
+		*s, r.given = slot{closed: true}, id+1
 	}
 	for r.slots.Len() > 0 && (r.slots.At(0).closed || r.slots.At(0).complete()) {
 		if s := r.slots.Pop(); !s.closed {

@@ -26,6 +26,7 @@ type ReliableSender struct {
 type flight struct {
 	Outgoing
 	acked    bitset
+	due      bitset // fragments that are among the resends
 	size     int32
 	sent     int32 // fragments that have left at least once
 	unacked  int32
@@ -106,12 +107,17 @@ func (s *ReliableSender) canStart() bool {
 func (s *ReliableSender) Fill(p *Packet) {
 	for ; s.resends.Len() > 0; s.resends.Pop() {
 		next := *s.resends.At(0)
-		if f := s.flight(next.id); f != nil && (f.skipped || !f.acked.has(next.index)) {
+		f := s.flight(next.id)
+		if f == nil {
+			continue
+		}
+		if f.skipped || !f.acked.has(next.index) {
 			if !s.write(p, f, next) {
 				return
 			}
 			s.scheduleRepeats(p, f, next.id)
 		}
+		f.due.unset(next.index)
 	}
 	for s.advance(p) {
 		continue
@@ -144,7 +150,7 @@ func (s *ReliableSender) start(p *Packet) bool {
 		return false
 	}
 	n := s.fragments(len(f.Data))
-	f.acked, f.unacked = newBitset(n), int32(n)
+	f.acked, f.due, f.unacked = newBitset(n), newBitset(n), int32(n)
 	s.backlog.Unsent -= len(s.fragment(f.Data, 0))
 	s.started.add(s.cost(len(f.Data), &s.peer))
 	s.waiting.Pop()
@@ -182,7 +188,7 @@ func (s *ReliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery.F
 		f.airborne--
 	}
 	// The newest message cannot be stale, whatever else its packet lost.
-	superseded := s.mode() == wire.ReliableLatest && ref.ID+1 < s.started.messages
+	superseded := s.superseded(ref.ID)
 	switch {
 	case !fate.Arrived() && fate != recovery.Overdue && f.airborne > 0:
 		// Another copy may yet arrive.
@@ -191,7 +197,7 @@ func (s *ReliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery.F
 		s.report(now, &f.Outgoing, Lost)
 		s.finish(now, f)
 	case !fate.Arrived():
-		s.resends.Push(piece{ref.ID, index})
+		s.resend(f, piece{ref.ID, index})
 	default:
 		f.acked.set(index)
 		if f.Transfer != nil {
@@ -200,6 +206,20 @@ func (s *ReliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery.F
 		if f.unacked--; f.unacked == 0 {
 			s.finish(now, f)
 		}
+	}
+}
+
+// superseded reports whether a newer message has made this one pointless.
+func (s *ReliableSender) superseded(id uint64) bool {
+	return s.mode() == wire.ReliableLatest && id+1 < s.started.messages
+}
+
+// resend queues a piece, unless it is waiting already. Otherwise every probe
+// that goes unanswered would add a copy for good.
+func (s *ReliableSender) resend(f *flight, at piece) {
+	if !f.due.has(at.index) {
+		f.due.set(at.index)
+		s.resends.Push(at)
 	}
 }
 
@@ -236,7 +256,7 @@ func (s *ReliableSender) Cancel(now mono.Time, t *Transfer) {
 		if f := s.flights.At(i); f.Transfer == t && !f.done && len(f.Data) > s.FragmentSize {
 			s.discard(now, &f.Outgoing, int(f.sent)*s.FragmentSize)
 			f.skipped = true
-			s.resends.Push(piece{id: s.started.messages - uint64(s.flights.Len()-i)})
+			s.resend(f, piece{id: s.started.messages - uint64(s.flights.Len()-i)})
 		}
 	}
 }

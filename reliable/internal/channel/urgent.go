@@ -47,12 +47,21 @@ func (s *ReliableSender) scheduleRepeats(p *Packet, f *flight, id uint64) {
 	}
 }
 
+// repeatable returns a message if a copy of it could still be of use. The peer
+// would discard a stale one, which costs every message in its packet a Delivered.
+func (s *ReliableSender) repeatable(id uint64) *flight {
+	if s.superseded(id) {
+		return nil
+	}
+	return s.flight(id)
+}
+
 // fillRepeats adds the repeats that are old enough. One that finds no room
 // beside new data is forgone, so that repeats never build a backlog.
 func (s *ReliableSender) fillRepeats(p *Packet) {
 	for s.repeats.Len() > 0 && p.Now.Sub(s.repeats.At(0).sentAt) >= minRepeatGap {
 		r := s.repeats.Pop()
-		if f := s.flight(r.id); f != nil && s.write(p, f, piece{id: r.id}) && r.left > 1 {
+		if f := s.repeatable(r.id); f != nil && s.write(p, f, piece{id: r.id}) && r.left > 1 {
 			s.repeats.Push(repeat{r.id, p.Now, r.left - 1})
 		}
 	}
@@ -61,7 +70,7 @@ func (s *ReliableSender) fillRepeats(p *Packet) {
 // RepeatAt returns when a repeat will have waited long enough for a ride.
 func (s *ReliableSender) RepeatAt() mono.Time {
 	for ; s.repeats.Len() > 0; s.repeats.Pop() {
-		if r := s.repeats.At(0); s.flight(r.id) != nil {
+		if r := s.repeats.At(0); s.repeatable(r.id) != nil {
 			return r.sentAt.Add(maxRepeatGap)
 		}
 	}
