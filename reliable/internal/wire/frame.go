@@ -69,7 +69,7 @@ func (f *Frame) Parse(payload []byte, fragmentSize int) (rest []byte, err error)
 		f.ID = uint64(c.upTo(math.MaxInt32))
 		f.parseFragment(&c, fragmentSize)
 	default:
-		f.Kind = first
+		f.Kind, f.Channel = first, 0
 		f.parseControl(&c)
 	}
 	if c.bad {

@@ -1,0 +1,95 @@
+package wire
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func drawFarewell(t *rapid.T) Farewell {
+	return Farewell{Cause(rapid.Byte().Draw(t, "cause")), rapid.Uint32().Draw(t, "code"), rapid.StringN(0, -1, MaxReason).Draw(t, "reason")}
+}
+
+func drawFrame(t *rapid.T, fragmentSize int) Frame {
+	f := Frame{Kind: rapid.SampledFrom([]Kind{
+		FrameCredit, FrameSkip, FrameChallenge, FrameProof, FrameClose,
+		FrameUnreliable, FrameReliable, FrameUnreliableFragment, FrameReliableFragment,
+	}).Draw(t, "kind")}
+	data := func(n int) []byte { return bytes.Repeat([]byte{rapid.Byte().Draw(t, "fill")}, n) }
+	switch f.Kind {
+	case FrameChallenge, FrameProof:
+		return Frame{Kind: f.Kind, Nonce: rapid.Uint64().Draw(t, "nonce")}
+	case FrameClose:
+		return Frame{Kind: f.Kind, Farewell: drawFarewell(t)}
+	case FrameCredit:
+		f.Messages, f.Bytes = rapid.Uint64().Draw(t, "messages"), rapid.Uint64().Draw(t, "bytes")
+	case FrameSkip:
+		f.Size = rapid.IntRange(0, MaxMessage).Draw(t, "size")
+	case FrameUnreliable, FrameReliable:
+		f.Size = rapid.IntRange(0, fragmentSize).Draw(t, "size")
+		f.Data = data(f.Size)
+	default:
+		f.Size = rapid.IntRange(fragmentSize+1, MaxMessage).Draw(t, "size")
+		f.Index = rapid.IntRange(0, (f.Size-1)/fragmentSize).Draw(t, "index")
+		f.Data = data(min(fragmentSize, f.Size-f.Index*fragmentSize))
+	}
+	if f.Kind != FrameCredit && f.Kind != FrameUnreliable {
+		f.ID = rapid.Uint64Max(1<<24-1).Draw(t, "id")
+	}
+	f.Channel = rapid.IntRange(0, MaxChannels-1).Draw(t, "channel")
+	return f
+}
+
+func TestFramesThatFitRoundTripAndOthersLeaveNoTrace(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		datagram := rapid.IntRange(MinDatagram, MaxDatagram).Draw(t, "datagram")
+		limit := datagram - TagSize
+		var b Builder
+		b.Reset(append(make([]byte, 0, limit), "header"...), limit)
+		var want []Frame
+		for range rapid.IntRange(1, 30).Draw(t, "frames") {
+			f, before := drawFrame(t, FragmentSize(datagram)), slices.Clone(b.Bytes())
+			if build(&b, &f) {
+				want = append(want, f)
+			} else {
+				require.Equal(t, before, b.Bytes())
+			}
+		}
+		require.NotEmpty(t, want, "any one frame fits")
+		require.LessOrEqual(t, len(b.Bytes()), limit)
+		require.Equal(t, want, parseFrames(t, bytes.TrimPrefix(b.Bytes(), []byte("header")), FragmentSize(datagram)))
+	})
+}
+
+func TestWidestFragmentFitsBesideTheWidestHeaderAndAShortAck(t *testing.T) {
+	size := FragmentSize(MinDatagram)
+	front := (&Header{Wide: true}).Append(make([]byte, 0, MinDatagram))
+	front = (&Ack{Wide: true, Runs: []byte{0x41, 0x81, 0x01}}).Append(front)
+	var b Builder
+	b.Reset(front, MinDatagram-TagSize)
+	assert.True(t, b.UnreliableFragment(0, math.MaxInt32, MaxMessage, MaxMessage/size-1, make([]byte, size)))
+}
+
+func TestMessageIDSurvivesAWrap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		next := rapid.Uint64Range(1, 1000).Draw(t, "wraps")<<24 + rapid.Uint64Max(200).Draw(t, "offset") - 100
+		id := rapid.Uint64Range(next-1<<23+1, next+MaxWindowMessages).Draw(t, "id")
+		var b Builder
+		b.Reset(make([]byte, 0, 8), 8)
+		require.True(t, b.Reliable(0, id, nil))
+		require.Equal(t, id, parseFrames(t, b.Bytes(), 1)[0].ExpandID(next))
+	})
+}
+
+func TestLongReasonIsCutBetweenCharacters(t *testing.T) {
+	assert.Equal(t, strings.Repeat("a", 255), NewFarewell(0, 0, strings.Repeat("a", 256)).Reason)
+	assert.Equal(t, strings.Repeat("é", 127), NewFarewell(0, 0, strings.Repeat("é", 200)).Reason)
+	assert.Equal(t, strings.Repeat("😀", 63), NewFarewell(0, 0, strings.Repeat("😀", 64)).Reason)
+	assert.Len(t, NewFarewell(0, 0, strings.Repeat("\x80", 300)).Reason, 251, "bytes that are no text")
+}
