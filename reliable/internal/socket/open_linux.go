@@ -46,6 +46,7 @@ func Listen(address string, opt Options) (Socket, error) {
 func Adopt(pc net.PacketConn, opt Options) Socket {
 	if conn, ok := pc.(*net.UDPConn); ok {
 		if raw, err := conn.SyscallConn(); err == nil {
+			_ = conn.SetDeadline(time.Time{}) // one that its last owner left would fail every read
 			s := &batched{local: conn.LocalAddr(), raw: raw, close: conn.Close}
 			s.bell, s.mute = raw, func(bool) {}
 			if s.configure(opt) == nil {
@@ -115,7 +116,7 @@ func newBell() (*os.File, error) {
 // configure sets the socket's options. All but the family are best effort.
 func (s *batched) configure(opt Options) error {
 	s.sendmmsg = sendmmsg
-	s.reader.init(s.raw, opt.Epoch)
+	s.init(s.raw, opt.Epoch)
 	return control(s.raw, func(fd int) error {
 		family, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
 		s.inet6 = family == unix.AF_INET6
@@ -129,7 +130,7 @@ func (s *batched) configure(opt Options) error {
 		growBuffer(fd, unix.SO_RCVBUF, unix.SO_RCVBUFFORCE)
 		growBuffer(fd, unix.SO_SNDBUF, unix.SO_SNDBUFFORCE)
 		// A server on every address must answer from the one that was dialled.
-		if udp, ok := s.local.(*net.UDPAddr); ok && udp.IP.IsUnspecified() {
+		if isWildcard(s.local) {
 			if s.inet6 {
 				_ = unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_RECVPKTINFO, 1)
 			} else {

@@ -9,6 +9,10 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
+// maxUDP holds any datagram at all. Windows reports one that does not fit as a
+// read error, so with less room a stranger could make the socket look broken.
+const maxUDP = 1 << 16
+
 // addrPortConn is the part of *net.UDPConn that does not allocate.
 type addrPortConn interface {
 	ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error)
@@ -21,7 +25,7 @@ type portable struct {
 	direct addrPortConn
 	epoch  time.Time
 	one    [1]Datagram
-	buf    [ReadSize]byte
+	buf    []byte
 }
 
 // Portable returns a Socket that uses nothing but pc's own methods.
@@ -29,24 +33,35 @@ type portable struct {
 // Only a *net.UDPConn itself gets the shortcuts. A caller's type that embeds
 // one has them too, but may mean its own ReadFrom and WriteTo to be called.
 func Portable(pc net.PacketConn, opt Options) Socket {
+	_ = pc.SetDeadline(time.Time{}) // one that its last owner left would fail every call
+	s := &portable{PacketConn: pc, direct: plainConn{pc}, epoch: opt.Epoch, buf: make([]byte, maxUDP)}
 	udp, ok := pc.(*net.UDPConn)
 	if !ok {
-		return &portable{PacketConn: pc, direct: plainConn{pc}, epoch: opt.Epoch}
+		return s
 	}
-	if opt.Server { // best effort: the system's limit may be lower
-		_ = udp.SetReadBuffer(serverBuffer)
-		_ = udp.SetWriteBuffer(serverBuffer)
+	if s.direct = udp; !opt.Server {
+		return s
 	}
-	return &portable{PacketConn: pc, direct: udp, epoch: opt.Epoch}
+	_ = udp.SetReadBuffer(serverBuffer) // best effort: the system's limit may be lower
+	_ = udp.SetWriteBuffer(serverBuffer)
+	if isWildcard(udp.LocalAddr()) {
+		return newWildcard(s, udp)
+	}
+	return s
 }
 
 func (s *portable) Read() ([]Datagram, bool, error) {
-	n, from, err := s.direct.ReadFromUDPAddrPort(s.buf[:])
+	n, from, err := s.direct.ReadFromUDPAddrPort(s.buf)
 	if err != nil {
 		return nil, false, err
 	}
-	s.one[0] = Datagram{s.buf[:n], wire.Path{Remote: Canonical(from)}, mono.Time(time.Since(s.epoch))}
-	return s.one[:], false, nil
+	return s.arrived(n, wire.Path{Remote: Canonical(from)}), false, nil
+}
+
+// arrived returns the first n bytes of the buffer as a datagram.
+func (s *portable) arrived(n int, path wire.Path) []Datagram {
+	s.one[0] = Datagram{s.buf[:min(n, ReadSize)], path, mono.Time(time.Since(s.epoch))}
+	return s.one[:]
 }
 
 func (s *portable) Write(b *Batch) int { return b.WriteEach(s.direct) }

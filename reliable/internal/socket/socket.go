@@ -100,6 +100,11 @@ func Canonical(a netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(a.Addr().Unmap(), a.Port())
 }
 
+func isWildcard(local net.Addr) bool {
+	udp, ok := local.(*net.UDPAddr)
+	return ok && udp.IP.IsUnspecified()
+}
+
 func listenUDP(address string) (*net.UDPConn, error) {
 	addr, err := net.ResolveUDPAddr("udp", address)
 	if err != nil {
