@@ -1,9 +1,11 @@
 package handshake
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
@@ -23,6 +25,7 @@ const (
 	// A reply is not authenticated, so bad news is believed only once it has
 	// come twice, and no good news has for this long.
 	hintGrace = time.Second
+	maxDoubts = 8 // a name may stand for several servers, which answer in turn
 
 	maxRTTGuess = 500 * time.Millisecond
 )
@@ -40,9 +43,15 @@ type Dial struct {
 	firstAt mono.Time // of the first hello
 	rtt     time.Duration
 
-	hint      error
-	hintAt    mono.Time
-	confirmed bool // the same hint came again
+	doubts  []claim   // bad news since the last good
+	doubtAt mono.Time // when the first of it came
+	hint    error     // bad news that has come twice
+}
+
+// A claim is what a reply says about its server.
+type claim struct {
+	version uint8
+	key     Key
 }
 
 // NewDial starts a handshake with the given ephemeral public key.
@@ -52,8 +61,8 @@ func NewDial(nonce Key, serverKey *Key) *Dial {
 
 // Deadline returns when Transmit or Failure next has news.
 func (d *Dial) Deadline() mono.Time {
-	if d.confirmed {
-		return min(d.sendAt, d.hintAt.Add(hintGrace))
+	if d.hint != nil {
+		return min(d.sendAt, d.doubtAt.Add(hintGrace))
 	}
 	return d.sendAt
 }
@@ -80,27 +89,30 @@ func (d *Dial) Owns(echo []byte) bool { return string(d.nonce[:len(echo)]) == st
 // Replied takes in a reply, and reports whether to go on with it. The caller
 // must then call Proceed.
 func (d *Dial) Replied(at mono.Time, from netip.AddrPort, r *wire.Reply) bool {
-	switch {
+	switch said := (claim{r.Version, r.ServerKey}); {
 	case d.server.IsValid():
 	case !offer().Includes(r.Version):
-		d.doubt(at, fmt.Errorf("%w: the server speaks %d, and this build %d", ErrVersion, r.Version, wire.Version))
+		d.doubt(at, said, fmt.Errorf("%w: the server speaks %d, and this build %d", ErrVersion, r.Version, wire.Version))
 	case d.serverKey != nil && *d.serverKey != r.ServerKey:
-		d.doubt(at, fmt.Errorf("%w: the one at %v begins %x", ErrServerKey, from, r.ServerKey[:8]))
+		d.doubt(at, said, fmt.Errorf("%w: the one at %v begins %x", ErrServerKey, from, [8]byte(r.ServerKey[:])))
 	default:
 		if d.rtt == 0 {
 			d.rtt = min(max(at.Sub(d.firstAt), 1), maxRTTGuess)
 		}
-		d.server, d.sendAt, d.hint, d.confirmed = from, mono.Never, nil, false
+		d.server, d.sendAt, d.doubts, d.hint = from, mono.Never, nil, nil
 		return true
 	}
 	return false
 }
 
-func (d *Dial) doubt(at mono.Time, hint error) {
-	if d.hint != nil && d.hint.Error() == hint.Error() {
-		d.confirmed = true
-	} else if !d.confirmed {
-		d.hint, d.hintAt = hint, at
+func (d *Dial) doubt(at mono.Time, said claim, hint error) {
+	if len(d.doubts) == 0 {
+		d.doubtAt = at
+	}
+	if slices.Contains(d.doubts, said) {
+		d.hint = cmp.Or(d.hint, hint)
+	} else if len(d.doubts) < maxDoubts {
+		d.doubts = append(d.doubts, said)
 	}
 }
 
@@ -118,7 +130,7 @@ func (d *Dial) RTT() time.Duration { return d.rtt }
 // Failure returns the bad news that has outlasted its grace, or the time
 // allowed for the whole handshake.
 func (d *Dial) Failure(now mono.Time, outOfTime bool) error {
-	if d.confirmed && (outOfTime || now >= d.hintAt.Add(hintGrace)) {
+	if outOfTime || now >= d.doubtAt.Add(hintGrace) {
 		return d.hint
 	}
 	return nil
