@@ -188,7 +188,11 @@ func (a *acceptor) stranger(p *pump, in *session.Arrival) drop {
 	if c == nil {
 		return &a.e.counters.unknown
 	}
-	return c.receive(p, in)
+	dropped := c.receive(p, in)
+	if dropped != nil {
+		c.act(func(*pump) {}) // only a packet that is accepted sets the timer, and it must time out all the same
+	}
+	return dropped
 }
 
 // fire forgets old attempts.

@@ -11,6 +11,11 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
+// maxDeparted is how many connections beyond MaxConns may wait for the default
+// group's Poll. One that has ended gives up its seat at once, but its events
+// take memory until they are read.
+const maxDeparted = 1024
+
 // judge decides whether a client may join.
 func (a *acceptor) judge(now mono.Time, from wire.Path, client *wire.Params) (*admission, *wire.Farewell) {
 	config := &a.e.config
@@ -32,12 +37,14 @@ func (a *acceptor) judge(now mono.Time, from wire.Path, client *wire.Params) (*a
 	switch {
 	case a.draining.Load():
 		return nil, &wire.Farewell{Cause: wire.CauseDraining}
-	case !a.hasSeat(now, who):
+	case !a.hasSeat(now, who), a.e.lobby.unpolled()-maxDeparted >= config.MaxConns:
 		return nil, &wire.Farewell{Cause: wire.CauseFull}
 	case config.Admit != nil:
 		if err := config.Admit(Request{Addr: from.Remote, Protocol: client.Protocol, Token: token}); err != nil {
-			closeErr := &CloseError{Reason: "refused"} // any other error's text is not for strangers
-			errors.As(err, &closeErr)
+			closeErr, _ := errors.AsType[*CloseError](err)
+			if closeErr == nil {
+				closeErr = &CloseError{Reason: "refused"} // any other error's text is not for strangers
+			}
 			return nil, new(wire.NewFarewell(wire.CauseGame, closeErr.Code, closeErr.Reason))
 		}
 	}

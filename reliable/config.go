@@ -42,7 +42,9 @@ type Config struct {
 	// which passes nearly everywhere.
 	MaxDatagram int
 
-	// MaxConns bounds the connections that a server accepts. Zero means 4,096.
+	// MaxConns bounds the connections that a server accepts. It is also full
+	// while 1,024 more than this, ended ones included, wait for the default
+	// group to be polled. Zero means 4,096.
 	MaxConns int
 
 	// MaxHandshakes bounds the handshakes that a server remembers, at about
@@ -60,8 +62,9 @@ type Config struct {
 
 	// Admit has the last word on each client that a server would accept. To
 	// refuse with a code and a reason, it returns a *CloseError; any other
-	// error refuses with neither. Calls come one at a time on a background
-	// goroutine, where a slow one delays other handshakes but no connection.
+	// error is kept from the client, which sees code 0 and "refused". Calls
+	// come one at a time on a background goroutine, where a slow one delays
+	// other handshakes but no connection.
 	// Nil admits everyone.
 	Admit func(Request) error
 

@@ -35,9 +35,13 @@ func (g *Group) poll(yield func(Event) bool) {
 	}
 	done := 0
 	defer func() {
-		if g.turns = slices.Delete(g.turns, 0, done); len(g.turns) > 0 {
+		if done < len(g.turns) {
+			// The interrupted turn goes last, so that one busy peer cannot take up every Poll.
+			g.turns = append(g.turns, g.turns[done])
+			done++
 			g.wake()
 		}
+		g.turns = slices.Delete(g.turns, 0, done)
 		g.polling.Store(false)
 	}()
 	g.begin()
@@ -147,6 +151,13 @@ func (c *Conn) announce() {
 	if first {
 		g.wake()
 	}
+}
+
+// unpolled counts the connections that have had news since the last Poll.
+func (g *Group) unpolled() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.ready)
 }
 
 func (g *Group) wake() {
