@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
@@ -28,13 +29,17 @@ type ConnectOptions struct {
 	Token []byte
 }
 
+// dialStall is how late a dial's timer must be to show that our own process stood still.
+const dialStall = 250 * time.Millisecond
+
 // A dial is a connection's state while it is being made. The connection's lock
 // guards it, except that initiator is the worker's.
 type dial struct {
 	*handshake.Dial
 	initiator *handshake.Initiator
 	address   string
-	began     mono.Time
+	began     mono.Time          // moved on by any time that our own process stood still
+	dueAt     mono.Time          // when it next expects attention
 	working   bool               // the worker has a job for it
 	cancel    context.CancelFunc // of the name's lookup
 }
@@ -115,16 +120,22 @@ func (e *Endpoint) newDial(address string, opts *ConnectOptions) (*dial, error) 
 		return nil, fmt.Errorf("reliable: the handshake takes %d bytes, more than MaxDatagram's %d; raise that, or shorten the token",
 			size, e.config.MaxDatagram)
 	}
-	return &dial{Dial: handshake.NewDial(ephemeral.Public, serverKey), initiator: initiator, address: address, began: e.driver.now()}, nil
+	now := e.driver.now()
+	return &dial{Dial: handshake.NewDial(ephemeral.Public, serverKey), initiator: initiator, address: address, began: now, dueAt: now}, nil
 }
 
 // pursueDial sends what the handshake calls for, and returns its next deadline.
 func (c *Conn) pursueDial(p *pump) mono.Time {
 	d := c.dial
+	if late := p.now.Sub(d.dueAt); late > dialStall {
+		d.began = d.began.Add(late) // the answer may be waiting to be read
+	}
 	giveUpAt := d.began.Add(c.session.Timeout())
-	if err := d.Failure(p.now, p.now >= giveUpAt); err != nil {
+	switch err := d.Failure(p.now, p.now >= giveUpAt); {
+	case !c.session.Connecting(): // an answer counts, however late it was read
+	case err != nil:
 		c.session.Fail(p.now, err)
-	} else if p.now >= giveUpAt {
+	case p.now >= giveUpAt:
 		c.session.Fail(p.now, fmt.Errorf("%w: connecting to %s", ErrTimeout, d.address))
 	}
 	if !c.session.Connecting() {
@@ -146,21 +157,22 @@ func (c *Conn) pursueDial(p *pump) mono.Time {
 	return min(d.Deadline(), giveUpAt)
 }
 
-func (c *Conn) takeReply(in *socket.Datagram, reply wire.Reply) bool {
+func (c *Conn) takeReply(in *socket.Datagram, reply *wire.Reply) bool {
 	d := c.dial
 	if d == nil || !d.Owns(reply.Nonce[:]) {
 		return false
 	}
-	if !d.working && d.Replied(in.At, in.Path.Remote, &reply) {
+	if !d.working && d.Replied(in.At, in.Path.Remote, reply) {
+		own := *reply
 		c.offload(func() func(mono.Time) {
-			init, _ := d.initiator.Init(&reply) // an unusable key is one more bad hint
+			init, _ := d.initiator.Init(&own) // an unusable key is one more bad hint
 			return func(now mono.Time) { d.Proceed(now, init) }
 		})
 	}
 	return true
 }
 
-func (c *Conn) takeResponse(in *socket.Datagram, response wire.Response) bool {
+func (c *Conn) takeResponse(in *socket.Datagram, response *wire.Response) bool {
 	d := c.dial
 	if d == nil || !d.Owns(response.Echo[:]) || d.RTT() == 0 {
 		return false
@@ -168,10 +180,9 @@ func (c *Conn) takeResponse(in *socket.Datagram, response wire.Response) bool {
 	if d.working {
 		return true
 	}
-	from := in.Path.Remote
-	response.Noise = bytes.Clone(response.Noise)
+	from, own := in.Path.Remote, wire.Response{Echo: response.Echo, Noise: bytes.Clone(response.Noise)}
 	c.offload(func() func(mono.Time) {
-		keys, server, err := d.initiator.Finish(&response)
+		keys, server, err := d.initiator.Finish(&own)
 		return func(now mono.Time) {
 			if err != nil {
 				c.e.counters.forged.Add(1)

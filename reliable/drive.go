@@ -37,8 +37,9 @@ func (c *Conn) fire(p *pump) {
 // events, sets its timer, and releases its lock.
 func (c *Conn) unlock(p *pump) {
 	deadline := mono.Never
-	if c.dial != nil {
+	if d := c.dial; d != nil {
 		deadline = c.pursueDial(p)
+		d.dueAt = deadline
 	}
 	for {
 		if p.batch.Full() {

@@ -41,7 +41,7 @@ func GenerateKey() PrivateKey { return randomKey() }
 func GenerateTokenSigner() TokenSigner { return randomKey() }
 
 func randomKey() (key [32]byte) {
-	rand.Read(key[:]) //nolint:errcheck // documented never to fail
+	rand.Read(key[:]) // documented never to fail
 	return key
 }
 

@@ -79,9 +79,9 @@ func (e *Endpoint) routeHandshake(p *pump, d *socket.Datagram) drop {
 			return e.acceptor.init(p, d.Path, &init)
 		}
 	case reply.Parse(d.Data):
-		return e.offer(p, d, func(c *Conn) bool { return c.takeReply(d, reply) })
+		return e.offer(p, d, func(c *Conn) bool { return c.takeReply(d, &reply) })
 	case response.Parse(d.Data):
-		return e.offer(p, d, func(c *Conn) bool { return c.takeResponse(d, response) })
+		return e.offer(p, d, func(c *Conn) bool { return c.takeResponse(d, &response) })
 	case reset.Parse(d.Data):
 		return e.offer(p, d, func(c *Conn) bool {
 			if c.dial != nil || subtle.ConstantTimeCompare(c.reset[:], reset[:]) != 1 {
