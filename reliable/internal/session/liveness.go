@@ -31,20 +31,21 @@ type liveness struct {
 	lastAsk     uint64    // the newest packet that asked for an ack
 	timeout     time.Duration
 	peerTimeout time.Duration
-	graceUntil  mono.Time // zero unless this silence has been excused
+	graceUntil  mono.Time // no timeout comes before it
+	excused     bool      // a stall has earned this silence its grace
 }
 
 func (l *liveness) start(now mono.Time, peerTimeout time.Duration) {
 	l.heardAt, l.peerTimeout = now, peerTimeout
 }
 
-func (l *liveness) heard(now mono.Time) { l.heardAt, l.graceUntil = now, 0 }
+func (l *liveness) heard(now mono.Time) { l.heardAt, l.excused = now, false }
 
 func (l *liveness) asked(now mono.Time, number uint64) { l.measuredAt, l.lastAsk = now, number }
 
 func (l *liveness) excuseStall(now, deadline mono.Time) {
-	if now.Sub(deadline) > stallThreshold && l.graceUntil == 0 {
-		l.graceUntil = now.Add(stallGrace)
+	if now.Sub(deadline) > stallThreshold && !l.excused {
+		l.graceUntil, l.excused = max(l.graceUntil, now.Add(stallGrace)), true
 	}
 }
 

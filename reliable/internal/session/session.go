@@ -110,7 +110,7 @@ func (s *Session) Establish(now mono.Time, t *Terms) {
 	s.channels.Inbox.Push(channel.Event{Kind: channel.Connected, At: now})
 	s.state, s.sending, s.probe = open, true, true
 	if s.ending != nil {
-		s.state = finishing
+		s.state, s.ending.progressAt = finishing, now
 	}
 }
 
