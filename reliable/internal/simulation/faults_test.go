@@ -60,6 +60,10 @@ func (w *world) strike() {
 		w.logf("%s closes its endpoint", either.name)
 		w.must(either.endpoint.Close())
 		either.closed = true
+	case fault < 10 && either == w.server:
+		// Its links add to each client's, so any but perfect ones may be harsh.
+		link := pick(w.dice, netsim.Link{}, w.fairLink())
+		either.setLinks(link, link, link != netsim.Link{})
 	default:
 		n.changeLinks()
 	}
@@ -104,12 +108,13 @@ func (n *node) setLinks(out, in netsim.Link, harsh bool) {
 
 // heal ends every fault, and leaves the games only polling.
 func (w *world) heal() {
-	w.playing = false
+	w.playing, w.healed = false, true
 	for _, n := range w.nodes {
-		if n != w.server && !n.closed {
-			link := netsim.Link{Delay: pick(w.dice, 0, 5*ms, 40*ms)}
-			n.setLinks(link, link, false)
+		var link netsim.Link
+		if n != w.server {
+			link.Delay = pick(w.dice, 0, 5*ms, 40*ms)
 		}
+		n.setLinks(link, link, false)
 		n.socket.Outage(0)
 		n.socket.Freeze(0)
 		n.frozenUntil, n.cutUntil = 0, 0
@@ -118,7 +123,7 @@ func (w *world) heal() {
 		}
 	}
 	for _, s := range w.sides {
-		s.progressAt = w.now()
+		s.progressAt = w.now() + settling // a client that has moved may be that long in speaking
 	}
 }
 

@@ -38,7 +38,7 @@ func (n *node) tick() {
 func (s *side) act() {
 	w := s.w
 	switch {
-	case w.oneIn(s.tenure):
+	case !w.healed && w.oneIn(s.tenure):
 		s.close(w.oneIn(3))
 	case w.oneIn(60):
 		s.move(pick(w.dice, s.node.rooms...))
@@ -54,7 +54,10 @@ func (s *side) act() {
 // chatter sends a few messages, or now and then a flood of small ones.
 func (s *side) chatter() {
 	w := s.w
-	st, count := pick(w.dice, s.out...), pick(w.dice, 1, 1, 1, 2, 5)
+	if s.favourite == nil || w.oneIn(50) {
+		s.favourite = pick(w.dice, s.out...)
+	}
+	st, count := pick(w.dice, s.favourite, pick(w.dice, s.out...)), pick(w.dice, 1, 1, 1, 2, 5)
 	flood := w.oneIn(40)
 	if flood {
 		count = w.IntN(400)
@@ -75,7 +78,10 @@ func (s *side) chatter() {
 		if m := st.draft(size); m != nil {
 			m.tracked = w.oneIn(2)
 			m.shared = m.tracked && w.oneIn(3) && (resends(st.ours.Mode) || w.oneIn(20))
-			s.checkSend(m, s.send(m))
+			err := s.send(m)
+			if s.checkSend(m, err); err != nil && w.oneIn(3) {
+				return
+			}
 		}
 	}
 }
@@ -168,7 +174,7 @@ func (s *side) close(abort bool) {
 }
 
 func (s *side) logf(format string, args ...any) {
-	if *trace {
+	if *narrate {
 		s.w.logf("%s %s", s.name, fmt.Sprintf(format, args...))
 	}
 }

@@ -85,7 +85,7 @@ func (s *side) beginPoll() {
 // take checks an event against the connection's life so far.
 func (s *side) take(r *room, ev reliable.Event) {
 	at := ev.At.Sub(s.w.began)
-	if *trace {
+	if *narrate {
 		s.logf("has %v: channel %d, %d bytes, tag %d, error %v, at %v", ev.Kind, ev.Channel, len(ev.Data), ev.Tag, ev.Err, at)
 	}
 	s.w.record(nil, uint64(at)^ev.Tag<<16^uint64(ev.Channel)<<8^uint64(ev.Kind))

@@ -20,6 +20,7 @@ type side struct {
 	tenure    int // acts, on average, before it closes
 	reticence int // acts for each one that sends
 	allowance int // bytes that it may still send
+	favourite *stream
 	shared    []*message
 
 	room      *room
@@ -47,7 +48,7 @@ func (w *world) newSide(n *node, name string) *side {
 		w: w, name: name, node: n, room: n.rooms[0],
 		tenure:    pick[int](w.dice, 100, 1000, 1e6, 1e6),
 		reticence: pick[int](w.dice, 1, 1, 3, 20, 1e6),
-		allowance: pick(w.dice, 20_000, 60_000, 60_000, 200_000, 2*maxSize),
+		allowance: pick(w.dice, 50_000, 200_000, 200_000, 2*maxSize),
 	}
 	n.sides, w.sides = append(n.sides, s), append(w.sides, s)
 	return s
@@ -65,7 +66,7 @@ func (s *side) meet(peer *side) {
 }
 
 func (s *side) adopt(conn *reliable.Conn) {
-	s.conn, s.w.byConn[conn], s.progressAt = conn, s, s.w.now()
+	s.conn, s.w.byConn[conn], s.progressAt = conn, s, max(s.progressAt, s.w.now())
 	s.w.Conns++
 }
 
@@ -97,6 +98,15 @@ func (s *side) outstanding() string {
 		return "the send queue has not emptied"
 	}
 	return ""
+}
+
+// patience returns how long the side may go without headway.
+func (s *side) patience() time.Duration {
+	if s.peer.conn == nil || s.peer.err != nil || s.peer.node.closed {
+		return patience + s.node.config.Timeout // there may be nobody to hear from
+	}
+	ours, theirs := s.conn.Stats(), s.peer.conn.Stats()
+	return patience + 2*max(ours.RTT+4*ours.Jitter, theirs.RTT+4*theirs.Jitter)
 }
 
 // A headway changes whenever a side's messages get any further.

@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 200, "how many seeds to run")
-	first = flag.Uint64("first", 1, "the first seed")
-	trace = flag.Bool("trace", false, "print each config, fault, call and event")
+	seeds   = flag.Uint64("seeds", 200, "how many seeds to run")
+	first   = flag.Uint64("first", 1, "the first seed")
+	narrate = flag.Bool("narrate", false, "print each config, fault, call and event")
 )
 
 // repeatEvery is the stride of the seeds that are run twice and compared.
@@ -48,7 +48,7 @@ func simulate(t *testing.T, seed uint64, total *tally) uint32 {
 }
 
 func fatal(t *testing.T, seed uint64, what string) {
-	t.Fatalf("seed %d: %s\nreplay: go test ./reliable/internal/simulation -first %d -seeds 1 -trace", seed, what, seed)
+	t.Fatalf("seed %d: %s\nreplay: go test ./reliable/internal/simulation -run Contracts -first %d -seeds 1 -narrate", seed, what, seed)
 }
 
 // A breach is a broken contract. It is a panic, to get out of the network's callbacks.

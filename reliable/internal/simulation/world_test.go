@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// patience is how long a healed network may go without progress.
-	patience = 15 * time.Second
+	// patience is how long a healed network may go without progress, beyond
+	// a few round trips. It is too short for a keep-alive to hide a stall.
+	patience = time.Second
 
 	// settling outlasts a keep-alive, which clears what asked for no ack, and
 	// the time that an ended connection lingers.
@@ -33,7 +34,8 @@ type world struct {
 	sides   []*side
 	byAddr  map[netip.AddrPort]*node // no address is used twice
 	byConn  map[*reliable.Conn]*side
-	playing bool // faults strike, and games act
+	playing bool // games act
+	healed  bool // no more faults strike, and no game closes
 	digest  uint32
 	scratch []byte
 }
@@ -61,7 +63,7 @@ func (w *world) must(err error) {
 }
 
 func (w *world) logf(format string, args ...any) {
-	if *trace {
+	if *narrate {
 		fmt.Printf("%12v %s\n", w.now(), fmt.Sprintf(format, args...))
 	}
 }
@@ -72,7 +74,7 @@ func (w *world) run() {
 	}
 	calm := pick(w.dice, 5, 15, 60)
 	w.net.Every(slot, func() {
-		if w.playing && w.oneIn(calm) {
+		if !w.healed && w.oneIn(calm) {
 			w.strike()
 		}
 		w.recordTrouble()
@@ -82,6 +84,7 @@ func (w *world) run() {
 	w.heal()
 	w.drain()
 	w.checkQuiet()
+	w.encore()
 	w.checkMarkers()
 	w.closeAll()
 	for _, s := range w.sides {
@@ -96,20 +99,18 @@ func (w *world) live() []*side {
 
 // drain waits until each connection has ended or has nothing left to deliver.
 func (w *world) drain() {
+	for _, s := range w.sides {
+		s.progressAt = max(s.progressAt, w.now())
+	}
 	for busy := true; busy; {
 		busy = false
-		w.net.Advance(500 * ms)
+		w.net.Advance(200 * ms)
 		for _, s := range w.live() {
 			owed, progress := s.outstanding(), [2]headway{s.headway(), s.peer.headway()}
 			busy = busy || owed != ""
-			// A side whose peer has vanished has only its timeout to wait for.
-			limit := patience
-			if s.closing() || s.peer.err != nil || s.peer.node.closed {
-				limit += s.node.config.Timeout
-			}
 			if owed == "" || progress != s.progress {
-				s.progress, s.progressAt = progress, w.now()
-			} else if w.now()-s.progressAt > limit {
+				s.progress, s.progressAt = progress, max(s.progressAt, w.now())
+			} else if limit := s.patience(); w.now()-s.progressAt > limit {
 				s.failf("no progress for %v on a healed link: %s; %+v", limit, owed, s.conn.Stats())
 			}
 		}
@@ -143,6 +144,32 @@ func (w *world) checkQuiet() {
 	if steps = w.server.steps - steps; steps > allowedSteps {
 		w.failf("the idle server woke %d times in %v", steps, watch)
 	}
+}
+
+// encore plays on over links that lose a lone packet now and then. Here every
+// loss must be made good promptly, where a keep-alive would otherwise do it.
+func (w *world) encore() {
+	lostAt := map[netip.AddrPort]time.Duration{}
+	w.net.Filter(func(p netsim.Packet) bool {
+		client := p.From
+		if w.byAddr[client] == w.server {
+			client = p.To
+		}
+		if w.now()-lostAt[client] < patience || !w.oneIn(5) {
+			return true
+		}
+		lostAt[client] = w.now()
+		return false
+	})
+	for _, s := range w.sides {
+		s.allowance = 20_000
+	}
+	w.playing = true
+	w.net.Advance(pick(w.dice, 100*ms, time.Second))
+	w.playing = false
+	w.drain()
+	w.net.Filter(nil)
+	w.net.Advance(2 * time.Second) // for credit, and the rest of any unreliable data
 }
 
 // checkMarkers shows that every channel still works, the unreliable ones too.
