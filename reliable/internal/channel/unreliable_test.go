@@ -29,9 +29,9 @@ func TestEvictedMessageIsLostThoughAllItsFragmentsArrive(t *testing.T) {
 		l.push(strings.Repeat(m, 2*fragmentSize))
 		heads, tails = append(heads, l.next()), append(tails, l.next())
 	}
-	l.deliver(append(heads, tails...)...)
+	l.deliver(append(heads, tails[1], tails[2], tails[0])...)
 	assert.Equal(t, []string{strings.Repeat("b", 1000), strings.Repeat("c", 1000)}, poll(&l.to))
-	assert.Equal(t, []string{"-a", "+b", "+c"}, poll(&l.from))
+	assert.Equal(t, []string{"+b", "+c", "-a"}, poll(&l.from))
 }
 
 func TestMessageThatOutlivesItsLifetimeNeverLeaves(t *testing.T) {
