@@ -1,0 +1,12 @@
+// Package bench holds Gamewire's benchmarks: bit fields, quantizers, packets,
+// and messages through netsim and through real sockets on loopback.
+//
+//	go test -bench . ./bench
+//
+// The -profile flag writes cpu.pprof and mem.pprof to a directory:
+//
+//	go test -bench Sockets ./bench -profile /tmp/gamewire
+//	go tool pprof -top /tmp/gamewire/cpu.pprof
+//
+// The module in bench/peers measures Gamewire beside other libraries.
+package bench
