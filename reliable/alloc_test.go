@@ -57,18 +57,19 @@ func TestATickOnRealSocketsAllocatesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			srv, cli := socketPaths[name](t, "127.0.0.1:0"), socketPaths[name](t, "127.0.0.1:0")
 			up, down := join(t, cli, srv, srv.LocalAddr().String())
-			data, limit := make([]byte, 3000), time.After(hangLimit)
+			data, limit := make([]byte, 3000), time.NewTimer(hangLimit)
 			pass := func(from *reliable.Endpoint, c *reliable.Conn, to *reliable.Endpoint, size int) {
 				if err := c.Send(0, data[:size]); err != nil {
 					t.Fatal(err)
 				}
+				limit.Reset(hangLimit)
 				for from.Flush(); ; {
 					for range to.Poll() {
 						return
 					}
 					select {
 					case <-to.Ready():
-					case <-limit:
+					case <-limit.C:
 						t.Fatal("no message")
 					}
 				}
