@@ -25,14 +25,12 @@ const (
 	maxWindow     = 4096
 )
 
-const (
-	undershoot = 0.9 // the share of the path that a cut aims for
-	minRTT     = 50 * time.Microsecond
-)
+const minRTT = 50 * time.Microsecond
 
 // A Packet is what the controller needs to know of one that was sent.
 type Packet struct {
 	Number   uint64
+	SentAt   mono.Time
 	Size     int
 	InFlight int  // once it had left
 	Limited  bool // the path, not the game, set the pace
@@ -54,17 +52,12 @@ type Controller struct {
 	roundEnd uint64
 	calm     bool // whether this round has seen the queue empty
 
-	queuedAt  mono.Time     // since when the queue has been above the target, or 0
-	lastFloor time.Duration // at the last cut
-	contested bool          // the floor rose in spite of that cut
+	silent bool // the peer has not been heard since packets were abandoned
 
-	untested struct { // the state before the loss that is being tested
-		window, fits float64
-		starting     bool
-	}
-
-	delay delayGauge
-	loss  lossJudge
+	delay   delayGauge
+	queue   queueState
+	loss    lossJudge
+	policer policerState
 }
 
 // Init starts afresh, on a new path whose first packet is numbered next.
@@ -83,7 +76,12 @@ func (c *Controller) Rate() Rate { return max(1, Rate(c.window*c.perByte)) }
 
 // LiveWindow is Window for what is not bulk data. Bulk data is not counted
 // against it, which is how it gets only what is left.
-func (c *Controller) LiveWindow() int { return int(max(c.window, minLiveWindow*c.datagram)) }
+func (c *Controller) LiveWindow() int {
+	if c.silent { // perhaps only the way back is cut, so the game's state keeps going
+		return int(initialWindow * c.datagram)
+	}
+	return int(max(c.window, minLiveWindow*c.datagram))
+}
 
 // LiveRate is Rate for what is not bulk data.
 func (c *Controller) LiveRate() Rate { return max(1, Rate(float64(c.LiveWindow())*c.perByte)) }
@@ -93,58 +91,23 @@ func (c *Controller) Sent(number uint64, inFlight int) {
 	c.next, c.peak = number+1, max(c.peak, inFlight)
 }
 
-// Measured takes in a packet's round trip.
-func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) {
-	if p.Number < c.cutAt {
-		return
-	}
-	enough := c.delay.add(rtt, p.Size)
-	c.resize(c.window)
-	queue, target := c.delay.queue(), c.delay.target()
-	c.calm = c.calm || queue < target/2
-	switch {
-	case !enough || queue <= target:
-		c.queuedAt = 0
-	case c.queuedAt == 0:
-		c.queuedAt = now
-	case now.Sub(c.queuedAt) >= min(rtt/8, target):
-		c.drain(p, max(rtt, c.delay.current))
-	}
-}
-
-// drain answers a standing queue.
-func (c *Controller) drain(p Packet, rtt time.Duration) {
-	floor := c.delay.floor
-	c.contested = c.lastFloor > 0 && floor > c.lastFloor+queueTarget/4
-	c.lastFloor = floor
-	c.delay.forget()
-	if !p.Limited {
-		// The queue is hardly ours, but a window that is not in use is no longer proven.
-		c.cut(max(c.window/2, min(c.window, initialWindow*c.datagram)))
-		return
-	}
-	// By Little's law, what was in flight crossed the bottleneck in one round
-	// trip; without the rise, this much would have.
-	c.fits, c.starting = min(c.window, c.used(p)*float64(floor)/float64(rtt)), false
-	if c.contested { // giving up more would only feed the rival
-		c.cut(c.fits)
-	} else {
-		c.cut(c.fits * undershoot)
-	}
-}
+// busy reports whether the window mattered when p left.
+func (c *Controller) busy(p Packet) bool { return p.Limited || 2*float64(p.InFlight) > c.window }
 
 // used returns how much of the window was in use when p left.
 func (c *Controller) used(p Packet) float64 { return max(float64(p.InFlight), c.window/2) }
 
 // Acked notes a packet that arrived.
 func (c *Controller) Acked(p Packet) {
+	c.silent = false
+	c.queue.passed += p.Size
 	c.judge(p, false)
 	if p.Number >= c.roundEnd {
 		c.nextRound()
 	}
 	// A window stops growing at twice what has really been in flight (RFC 7661).
 	proven := c.window < 2*float64(max(c.peak, c.lastPeak))
-	if p.Limited && proven && p.Number >= c.cutAt && !c.loss.testing() {
+	if c.busy(p) && proven && p.Number >= c.cutAt && !c.loss.testing() && !c.queue.dipping {
 		step := c.step
 		if c.starting {
 			step = c.window
@@ -157,60 +120,47 @@ func (c *Controller) Acked(p Packet) {
 func (c *Controller) nextRound() {
 	// By this window, a path no wider than before would have shown a queue.
 	outgrown := c.window > c.fits*(1+float64(c.delay.target())/float64(max(c.delay.floor, minRTT)))
-	if c.calm && outgrown {
+	switch {
+	case c.policer.confirmed && c.window < 2*c.fits: // loss takes a whole batch to show
+		c.step = max(min(c.gentleStep(), c.window/32), (c.fits-c.window)/2)
+	case c.calm && outgrown:
 		c.step = min(2*max(c.step, c.gentleStep()), c.window/2)
-	} else {
-		c.step = max(c.gentleStep(), (c.fits-c.window)/2)
+	default:
+		// Where noise hides a few datagrams of queue, so small a step shows nothing.
+		blur := c.window * float64(c.delay.target()-minTarget) / float64(c.delay.pace()) / 4
+		c.step = max(c.gentleStep(), blur, (c.fits-c.window)/2)
 	}
 	c.roundEnd, c.calm = c.next, false
 	c.lastPeak, c.peak = c.peak, 0
+	c.delay.age()
 }
 
 // gentleStep is a few milliseconds' worth of a slow link, and a few datagrams
 // on a fast one. It grows more slowly than the rate, so shares converge.
-// Against a rival it is at least Reno's.
+// Against a rival it is up to four times Reno's, since we also cut more often.
 func (c *Controller) gentleStep() float64 {
 	least := 0.25
-	if c.contested {
-		least = 1
+	if c.queue.contested > 0 {
+		least = min(4, c.window/c.datagram/8)
 	}
 	perMillisecond := float64(c.Rate()) / 1000 / c.datagram
 	return c.datagram * min(max(math.Sqrt(perMillisecond), least), 4)
 }
 
-// Lost notes a packet that later ones overtook.
-func (c *Controller) Lost(p Packet) { c.judge(p, true) }
-
-func (c *Controller) judge(p Packet, lost bool) {
-	switch verdict, before := c.loss.add(p, lost, c.next), &c.untested; {
-	case verdict.rose:
-		before.window, before.fits, before.starting = min(c.window, c.used(p)), c.fits, c.starting
-		c.fits, c.starting = before.window*(1-verdict.share), false
-		c.cut(c.fits * undershoot)
-		c.loss.restart(c.next)
-	case !verdict.tested || c.cutAt != c.loss.from: // a queue has called for a cut since
-	case verdict.share == 0:
-		c.fits, c.starting = before.fits, before.starting
-		c.resize(before.window)
-	default:
-		c.fits = before.window * (1 - verdict.share)
-	}
-}
-
 // Abandoned notes a packet that was given up on because the peer fell silent.
 // Whatever the path is like when it comes back, it is measured anew.
 func (c *Controller) Abandoned(p Packet) {
-	if p.Number < c.cutAt && c.starting {
+	if p.Number < c.cutAt && c.silent {
 		return
 	}
-	c.starting, c.lastFloor, c.loss.suspect = true, 0, 0
+	c.starting, c.silent, c.queue, c.loss.suspect = true, true, queueState{}, 0
 	c.cut(min(c.window, minLiveWindow*c.datagram))
 	c.delay.forget()
 	c.loss.restart(c.next)
 }
 
 func (c *Controller) cut(window float64) {
-	c.cutAt, c.roundEnd, c.queuedAt, c.calm = c.next, c.next, 0, false
+	c.cutAt, c.roundEnd, c.calm = c.next, c.next, false
 	c.resize(window)
 }
 
@@ -221,5 +171,5 @@ func (c *Controller) resize(window float64) {
 	if c.starting {
 		gain = 2
 	}
-	c.perByte = gain * float64(time.Second) / float64(max(c.delay.current, minRTT))
+	c.perByte = gain * float64(time.Second) / float64(c.delay.pace())
 }

@@ -99,12 +99,12 @@ func (s *Session) charge(size int, bulk bool) (ask wire.Ask, limited bool) {
 
 	moreLive, moreBulk := s.channels.Ready()
 	more := moreLive || moreBulk
-	limited = t.limited || inFlight > window/2
+	limited = t.limited || inFlight > window-window/8
 	t.unasked += size
 	switch {
 	case inFlight >= window && t.unasked >= s.datagram/2,
 		t.limited && !more && t.unasked >= s.datagram/2,
-		limited && more && t.unasked >= min(rate.Bytes(ackInterval), window/4, maxAckStride*s.datagram):
+		(limited || inFlight > window/2) && more && t.unasked >= min(rate.Bytes(ackInterval), window/4, maxAckStride*s.datagram):
 		t.unasked = 0
 		return wire.AskNow, limited
 	case inFlight > window/4:
