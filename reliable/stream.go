@@ -1,0 +1,191 @@
+package reliable
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+)
+
+// maxChunk is the largest message that a stream writes.
+const maxChunk = 32 << 10
+
+// NewStream makes a net.Conn of one ReliableOrdered channel of a connection,
+// for code that wants a stream of bytes. The peer must do the same.
+//
+// The stream takes the connection over: it moves it to a group of its own, and
+// discards what arrives on other channels. Each Write is flushed at once. Close
+// closes the connection, and what was written is still delivered, as long as the
+// endpoint stays open; the peer then reads io.EOF.
+func NewStream(c *Conn, channel int) (net.Conn, error) {
+	if err := c.e.checkStreamChannel(channel); err != nil {
+		return nil, err
+	}
+	s := &stream{conn: c, channel: channel, group: c.e.NewGroup(), closed: make(chan struct{})}
+	if err := c.MoveTo(s.group); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (e *Endpoint) checkStreamChannel(channel int) error {
+	if e.virtual() {
+		return ErrVirtual
+	}
+	if channels := e.params.Channels; channel < 0 || channel >= len(channels) || Mode(channels[channel].Mode) != ReliableOrdered {
+		return fmt.Errorf("%w: a stream needs a ReliableOrdered channel, and %d is not one", ErrChannel, channel)
+	}
+	return nil
+}
+
+type stream struct {
+	conn    *Conn
+	channel int
+	group   *Group
+
+	reading sync.Mutex
+	rest    []byte // of the last message; valid until the next poll
+	ended   error
+
+	writing sync.Mutex
+
+	readBy, writeBy deadline
+	closing         sync.Once
+	closed          chan struct{}
+}
+
+// usable says why a call may not go on.
+func (s *stream) usable(by *deadline) error {
+	switch {
+	case isClosed(s.closed):
+		return net.ErrClosed
+	case isClosed(by.done()):
+		return os.ErrDeadlineExceeded
+	}
+	return nil
+}
+
+func (s *stream) wait(news <-chan struct{}, by *deadline) {
+	select {
+	case <-news:
+	case <-by.done():
+	case <-s.closed:
+	}
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	s.reading.Lock()
+	defer s.reading.Unlock()
+	for {
+		if err := s.usable(&s.readBy); err != nil {
+			return 0, err
+		}
+		if len(s.rest) == 0 {
+			s.refill()
+		}
+		switch {
+		case len(s.rest) > 0 || len(p) == 0:
+			n := copy(p, s.rest)
+			s.rest = s.rest[n:]
+			return n, nil
+		case s.ended != nil:
+			return 0, s.ended
+		}
+		s.wait(s.group.Ready(), &s.readBy)
+	}
+}
+
+// refill takes one message, so that credit returns only as fast as the caller reads.
+func (s *stream) refill() {
+	for ev := range s.group.Poll() {
+		if ev.Kind == Message && ev.Channel == s.channel && len(ev.Data) > 0 {
+			s.rest = ev.Data
+			return
+		}
+		if ev.Kind == Closed {
+			s.ended = ev.Err
+			if closed, ok := errors.AsType[*CloseError](ev.Err); ok && *closed == (CloseError{Remote: true}) {
+				s.ended = io.EOF
+			}
+		}
+	}
+}
+
+func (s *stream) Write(p []byte) (n int, err error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	defer s.conn.Flush()
+	for err = s.usable(&s.writeBy); err == nil && n < len(p); {
+		var sent int
+		sent, err = s.writeChunk(p[n:])
+		n += sent
+	}
+	return n, err
+}
+
+// writeChunk queues the start of p, waiting for room if it must.
+func (s *stream) writeChunk(p []byte) (int, error) {
+	for flushed := false; ; flushed = true {
+		n, changed, err := s.offer(p)
+		switch {
+		case changed == nil:
+			return n, err
+		case !flushed:
+			s.conn.Flush()
+		default:
+			s.wait(changed, &s.writeBy)
+		}
+		if err := s.usable(&s.writeBy); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// offer queues the start of p, or else returns a channel that says when to try again.
+func (s *stream) offer(p []byte) (n int, changed <-chan struct{}, err error) {
+	c := s.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.session.Connecting() { // the peer's limit is not known yet
+		return 0, c.watch(), nil
+	}
+	limit, _ := c.session.MaxSend(s.channel)
+	chunk := p[:min(len(p), max(limit, 1), maxChunk)]
+	switch err := c.session.Send(c.e.driver.now(), s.channel, outgoing{Data: chunk}); {
+	case errors.Is(err, ErrQueueFull):
+		return 0, c.watch(), nil
+	case err != nil:
+		return 0, nil, err
+	}
+	return len(chunk), nil, nil
+}
+
+func (s *stream) Close() error {
+	err := net.ErrClosed
+	s.closing.Do(func() {
+		close(s.closed)
+		s.conn.Close(0, "")
+		err = s.SetDeadline(time.Time{})
+	})
+	return err
+}
+
+func (s *stream) LocalAddr() net.Addr  { return s.conn.e.LocalAddr() }
+func (s *stream) RemoteAddr() net.Addr { return net.UDPAddrFromAddrPort(s.conn.RemoteAddr()) }
+
+func (s *stream) SetDeadline(t time.Time) error {
+	return errors.Join(s.SetReadDeadline(t), s.SetWriteDeadline(t))
+}
+
+func (s *stream) SetReadDeadline(t time.Time) error {
+	s.readBy.set(t)
+	return nil
+}
+
+func (s *stream) SetWriteDeadline(t time.Time) error {
+	s.writeBy.set(t)
+	return nil
+}
