@@ -49,6 +49,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 	root.AddCommand(
 		newReplayCommand(),
 		newRelayCommand(),
+		newKeygenCommand(),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -98,10 +98,10 @@ func (f *relayFlags) config() (cfg relay.Config, err error) {
 	if cfg.Up, cfg.Down, err = netsim.ParseLinks(f.link); err != nil {
 		return cfg, fmt.Errorf("--link: %w", err)
 	}
-	if cfg.Up.Trace, err = loadRelayTrace("--trace-up", f.traceUp); err != nil {
+	if cfg.Up.Trace, err = loadTrace("--trace-up", f.traceUp); err != nil {
 		return cfg, err
 	}
-	cfg.Down.Trace, err = loadRelayTrace("--trace-down", f.traceDown)
+	cfg.Down.Trace, err = loadTrace("--trace-down", f.traceDown)
 	return cfg, err
 }
 
@@ -138,8 +138,8 @@ func resolveRelayAddress(flag, text string) (netip.AddrPort, error) {
 	return netip.AddrPortFrom(addr.AddrPort().Addr().Unmap(), addr.AddrPort().Port()), nil
 }
 
-// loadRelayTrace reads the trace that a flag names. No path means no trace.
-func loadRelayTrace(flag, path string) (*netsim.Trace, error) {
+// loadTrace reads the trace that a flag names. No path means no trace.
+func loadTrace(flag, path string) (*netsim.Trace, error) {
 	if path == "" {
 		return nil, nil
 	}

@@ -79,10 +79,10 @@ func (f *replayFlags) complete(cmd *cobra.Command, args []string) (err error) {
 	if o.Up, o.Down, err = netsim.ParseLinks(f.link); err != nil {
 		return fmt.Errorf("--link: %w", err)
 	}
-	if o.Down.Trace, err = loadRelayTrace("--trace-down", f.traceDown); err != nil {
+	if o.Down.Trace, err = loadTrace("--trace-down", f.traceDown); err != nil {
 		return err
 	}
-	if o.Up.Trace, err = loadRelayTrace("--trace-up", f.traceUp); err != nil {
+	if o.Up.Trace, err = loadTrace("--trace-up", f.traceUp); err != nil {
 		return err
 	}
 	return o.Check()
