@@ -147,8 +147,9 @@ func (c *Controller) endDip(now mono.Time, rtt time.Duration) {
 	case c.delay.floor <= c.delay.base()+c.delay.target(): // the queue was ours
 		c.fits, q.contested = c.window/undershoot, 0
 		return
-	case max((c.delay.floor-q.lastFloor).Abs(), (c.delay.floor-q.dipFloor).Abs()) <= floorSlack: // there is no queue: the route has changed
-		c.delay.rebase()
+	case (c.delay.floor-q.dipFloor).Abs() <= floorSlack && (c.delay.floor-q.lastFloor).Abs() <= minTarget:
+		c.delay.rebase() // no queue stands so still: the route has changed
+		q.contested = 0
 	}
 	q.dipFloor, q.refilledAt = c.delay.floor, now.Add(rtt)
 	c.delay.forget()
