@@ -70,12 +70,12 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 			s.peerClosed(s.now, f.Farewell)
 			s.acker.Arrived(in.At, h, discarded)
 			return nil
-		case s.state >= lingering:
-			return nil // unacknowledged, because the game will not see it
 		case f.Kind == wire.FrameChallenge:
 			s.proof = new(f.Nonce)
 		case f.Kind == wire.FrameProof:
 			s.checkProof(in.Path, f.Nonce)
+		case s.state >= lingering:
+			return nil // unacknowledged, because the game will not see it
 		default:
 			dropped, send, err := s.channels.Receive(in.At, h.Number, f)
 			if err != nil {
@@ -105,7 +105,7 @@ func (s *Session) processAck(at mono.Time, h *wire.Header, payload []byte) ([]by
 type observer Session
 
 func congestionPacket(number uint64, p *recovery.Packet) congestion.Packet {
-	return congestion.Packet{Number: number, Size: int(p.Size), InFlight: int(p.InFlight), Limited: p.Limited}
+	return congestion.Packet{Number: number, SentAt: p.SentAt, Size: int(p.Size), InFlight: int(p.InFlight), Limited: p.Limited}
 }
 
 func (s *observer) Measured(now mono.Time, number uint64, p *recovery.Packet, rtt time.Duration) {
@@ -116,6 +116,9 @@ func (s *observer) Measured(now mono.Time, number uint64, p *recovery.Packet, rt
 func (s *observer) Settled(_ mono.Time, number uint64, p *recovery.Packet, fate recovery.Fate) {
 	if p.Size == 0 {
 		return
+	}
+	if fate.Arrived() && s.state == finishing {
+		s.ending.progressAt = s.now
 	}
 	switch control := &s.throttle.control; fate {
 	case recovery.Lost:
@@ -134,9 +137,6 @@ func (s *observer) Carried(ref recovery.Ref, fate recovery.Fate) {
 			(*Session)(s).closeArrived(s.now)
 		}
 	case s.state < lingering:
-		if fate.Arrived() && s.state == finishing && ref.Kind != wire.FrameCredit {
-			s.ending.progressAt = s.now
-		}
 		if s.channels.Settle(s.now, ref, fate) {
 			s.sending = true
 		}
