@@ -149,16 +149,18 @@ func (w *world) checkQuiet() {
 // encore plays on over links that lose a lone packet now and then. Here every
 // loss must be made good promptly, where a keep-alive would otherwise do it.
 func (w *world) encore() {
-	lostAt := map[netip.AddrPort]time.Duration{}
+	lostAt := map[*side]time.Duration{}
 	w.net.Filter(func(p netsim.Packet) bool {
-		client := p.From
-		if w.byAddr[client] == w.server {
-			client = p.To
+		client := w.byAddr[p.From]
+		if client == w.server {
+			client = w.byAddr[p.To]
 		}
-		if w.now()-lostAt[client] < patience || !w.oneIn(5) {
+		// The repair of one loss is never itself lost, however slow the timers have become.
+		s := client.sides[0]
+		if !w.oneIn(5) || w.now()-lostAt[s] < s.patience() {
 			return true
 		}
-		lostAt[client] = w.now()
+		lostAt[s] = w.now()
 		return false
 	})
 	for _, s := range w.sides {
