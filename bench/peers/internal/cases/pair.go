@@ -73,11 +73,11 @@ func (p *pair) quieten() {
 		s := p.clients.Do(worker.Look)
 		return s.DatagramsIn + s.DatagramsOut
 	}
-	for range limit {
+	for waited, calm := 0, 0; waited < limit && calm < 2; waited++ {
 		before := datagrams()
 		time.Sleep(gap)
-		if datagrams()-before <= int64(p.spec.Clients/10) {
-			return
+		if calm++; datagrams()-before > int64(p.spec.Clients/10) {
+			calm = 0
 		}
 	}
 }

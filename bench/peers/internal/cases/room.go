@@ -48,7 +48,7 @@ func room(t trial, pace string, bursts bool) (results.Table, error) {
 			column("cpu_us", "CPU, µs a message", 2), column("vs_udp", "/ UDP", 2), column("vs_gamewire", "/ Gamewire", 2),
 			column("core", "Core, %", 0), column("messages", "Messages/s", 0), column("wakeups", "Wake-ups/s", 0),
 			column("rss_mb", "RSS less code, MB", 1), column("goroutines", "Goroutines", 0), column("allocations", "Allocations", 3),
-			column("datagrams_down", "Datagrams down", 2), column("datagrams_up", "up", 2), column("delivered", "Delivered, %", 2),
+			column("datagrams_down", "Datagrams down", 2), column("datagrams_up", "up", 2), column("delivered", "Delivered, %", 2), column("late", "Inputs late, %", 0),
 		},
 	}
 	var f field

@@ -16,7 +16,7 @@ func scale(t trial) (results.Table, error) {
 			column("cpu_us", "CPU, µs a message", 2), column("vs_few", "/ 20 Hz", 2), column("core", "Core, %", 0),
 			column("rss_mb", "RSS less code, MB", 1), column("rss_kb", "RSS growth, KB a connection", 1),
 			column("heap_kb", "Live heap, KB a connection", 1), column("goroutines", "Goroutines", 0),
-			column("datagrams_down", "Datagrams down", 2), column("datagrams_up", "up", 2), column("delivered", "Delivered, %", 2),
+			column("datagrams_down", "Datagrams down", 2), column("datagrams_up", "up", 2), column("delivered", "Delivered, %", 2), column("late", "Inputs late, %", 0),
 		},
 	}
 	var f field

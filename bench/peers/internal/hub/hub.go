@@ -10,6 +10,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,12 +27,13 @@ type Hub struct {
 	epoll    int
 	events   [MaxDrain]unix.EpollEvent
 	handlers sync.Map // func() by descriptor
+	steppers steppers
 }
 
 // New returns an empty hub.
 func New() (*Hub, error) {
 	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
-	return &Hub{epoll: fd}, os.NewSyscallError("epoll_create1", err)
+	return &Hub{epoll: fd, steppers: steppers{epoch: time.Now()}}, os.NewSyscallError("epoll_create1", err)
 }
 
 // Watch makes Drain call readable whenever a datagram waits on fd.
@@ -41,7 +43,8 @@ func (h *Hub) Watch(fd int, readable func()) error {
 	return os.NewSyscallError("epoll_ctl", unix.EpollCtl(h.epoll, unix.EPOLL_CTL_ADD, fd, &event))
 }
 
-// Drain serves up to limit readable sockets, and returns how many. It never blocks.
+// Drain serves up to limit readable sockets, and as many stepped ones that are
+// due. It returns how many, and never blocks.
 func (h *Hub) Drain(limit int) int {
 	n, err := unix.EpollWait(h.epoll, h.events[:min(limit, MaxDrain)], 0)
 	if errors.Is(err, unix.EINTR) {
@@ -51,5 +54,5 @@ func (h *Hub) Drain(limit int) int {
 		readable, _ := h.handlers.Load(event.Fd)
 		readable.(func())()
 	}
-	return n
+	return n + h.steppers.sweep(limit)
 }

@@ -30,6 +30,15 @@ type socket struct {
 
 // Dial opens a socket that exchanges datagrams with an IPv4 server.
 func (h *Hub) Dial(server netip.AddrPort) (net.PacketConn, error) {
+	s, err := h.open(server)
+	if err != nil {
+		return nil, err
+	}
+	s.inbox = make(chan *datagram, 32)
+	return s, h.Watch(s.fd, s.fetch)
+}
+
+func (h *Hub) open(server netip.AddrPort) (*socket, error) {
 	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, fmt.Errorf("each client needs a socket, so raise ulimit -n: %w", err)
@@ -42,11 +51,10 @@ func (h *Hub) Dial(server netip.AddrPort) (net.PacketConn, error) {
 		return nil, errors.Join(err, unix.Close(fd))
 	}
 	local := name.(*unix.SockaddrInet4)
-	s := &socket{
-		hub: h, fd: fd, inbox: make(chan *datagram, 32),
+	return &socket{
+		hub: h, fd: fd,
 		local: &net.UDPAddr{IP: local.Addr[:], Port: local.Port}, server: net.UDPAddrFromAddrPort(server),
-	}
-	return s, h.Watch(fd, s.fetch)
+	}, nil
 }
 
 // fetch moves one datagram to the inbox, or leaves it to the kernel if there is no room.

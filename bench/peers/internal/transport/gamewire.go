@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"context"
 	"net"
 	"time"
 
@@ -56,7 +55,10 @@ func (g gamewire) dial(socket net.PacketConn, server Target) (*reliable.Endpoint
 		return nil, nil, err
 	}
 	options := reliable.ConnectOptions{ServerKey: reliable.PublicKey(server.Key)}
-	conn, err := e.Dial(context.Background(), server.Addr.String(), options)
+	conn, err := e.Connect(server.Addr.String(), options)
+	if err == nil {
+		_, err = awaitEvent(e, reliable.Connected)
+	}
 	return e, conn, err
 }
 
@@ -145,7 +147,7 @@ type gamewirePlayer struct {
 }
 
 func (g gamewire) Join(h *hub.Hub, server Target) (Player, error) {
-	socket, err := h.Dial(server.Addr)
+	socket, err := h.DialStepped(server.Addr)
 	if err != nil {
 		return nil, err
 	}

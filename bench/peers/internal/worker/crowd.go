@@ -13,6 +13,7 @@ import (
 
 const (
 	// joinsAtOnce stays within the shortest accept queue, quic-go's.
+	// Crowds too large for it come faster.
 	joinsAtOnce = 24
 
 	// tardy is how far behind its time an input counts as late.
@@ -68,7 +69,7 @@ func (c *crowd) do(op Op) (_ Sample, err error) {
 }
 
 func (c *crowd) join() error {
-	slots := make(chan struct{}, joinsAtOnce)
+	slots := make(chan struct{}, max(joinsAtOnce, len(c.players)/64))
 	if c.spec.AtOnce {
 		slots = make(chan struct{}, len(c.players))
 	}

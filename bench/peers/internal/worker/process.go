@@ -18,7 +18,7 @@ import (
 const Env = "GAMEWIRE_PEERS_WORKER"
 
 // replyLimit bounds any one command.
-const replyLimit = 90 * time.Second
+const replyLimit = 3 * time.Minute
 
 // A Process is a worker, as its parent sees it. Errors are sticky: after the
 // first, Do returns zero and Err says why.
