@@ -40,7 +40,7 @@ traffic. It admits anyone, so face it only to a network that you trust.`,
 }
 
 func serveLoad(cmd *cobra.Command, listen string) error {
-	addr, err := resolveRelayAddress("--listen", listen)
+	addr, err := resolveAddress("--listen", listen)
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func completeLoadPlan(plan *load.Plan, address string) error {
 	if plan.Duration <= 0 || plan.Duration > maxLoadDuration {
 		return fmt.Errorf("--duration %v is out of range; use more than 0, and at most 24h", plan.Duration)
 	}
-	server, err := resolveRelayAddress("address", address)
+	server, err := resolveAddress("address", address)
 	if err != nil {
 		return err
 	}

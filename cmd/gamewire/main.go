@@ -50,6 +50,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		newReplayCommand(),
 		newRelayCommand(),
 		newKeygenCommand(),
+		newLoadCommand(),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -89,7 +89,7 @@ func (f *relayFlags) config() (cfg relay.Config, err error) {
 	case f.idle <= 0:
 		return cfg, fmt.Errorf("--idle %v forgets clients at once; use a positive duration, such as 1m", f.idle)
 	}
-	if cfg.Server, err = resolveRelayAddress("--to", f.to); err != nil {
+	if cfg.Server, err = resolveAddress("--to", f.to); err != nil {
 		return cfg, err
 	}
 	if cfg.Server.Port() == 0 || cfg.Server.Addr().IsUnspecified() || cfg.Server.Addr().IsMulticast() {
@@ -106,7 +106,7 @@ func (f *relayFlags) config() (cfg relay.Config, err error) {
 }
 
 func (f *relayFlags) openSocket(server netip.AddrPort) (*net.UDPConn, error) {
-	addr, err := resolveRelayAddress("--listen", f.listen)
+	addr, err := resolveAddress("--listen", f.listen)
 	if err != nil {
 		return nil, err
 	}
@@ -121,9 +121,9 @@ func (f *relayFlags) openSocket(server netip.AddrPort) (*net.UDPConn, error) {
 	return socket, nil
 }
 
-// resolveRelayAddress reads host:port, :port or port. No host means loopback,
-// so that the relay faces a network only when told to.
-func resolveRelayAddress(flag, text string) (netip.AddrPort, error) {
+// resolveAddress reads host:port, :port or port. No host means loopback,
+// so that a command faces a network only when told to.
+func resolveAddress(flag, text string) (netip.AddrPort, error) {
 	full := text
 	if port := strings.TrimPrefix(text, ":"); strings.Trim(port, "0123456789") == "" {
 		full = "127.0.0.1:" + port

@@ -101,7 +101,7 @@ func TestRelayAddressesDefaultToLoopback(t *testing.T) {
 		"[::1]:40001":   "[::1]:40001",
 		"0.0.0.0:40001": "0.0.0.0:40001",
 	} {
-		addr, err := resolveRelayAddress("--listen", text)
+		addr, err := resolveAddress("--listen", text)
 		require.NoError(t, err)
 		assert.Equal(t, want, addr.String())
 	}
