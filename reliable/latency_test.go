@@ -67,3 +67,31 @@ func TestLatencyAndBytesUnderLoss(t *testing.T) {
 		})
 	}
 }
+
+func TestPacketsWhoseAcksAreOnlyLateDoNotCountAsLost(t *testing.T) {
+	for _, dropped := range []bool{false, true} {
+		p := newPair(t, 1, reliable.Config{}, netsim.Link{Delay: 10 * ms})
+		p.Advance(time.Second)
+		start, victim := p.Now(), p.cli
+		if dropped {
+			victim = p.srv
+		}
+		var silenced uint64
+		p.Filter(func(packet netsim.Packet) bool {
+			if packet.From.String() == victim.LocalAddr().String() && p.Now().Sub(start) < 2*time.Second {
+				silenced++
+				return false
+			}
+			return true
+		})
+		p.Every(50*ms, func() {
+			require.NoError(t, p.down.SendTracked(1, []byte("state"), 0))
+			p.srv.Flush()
+		})
+		p.Advance(4 * time.Second)
+		if !dropped {
+			silenced = 0 // they were acks
+		}
+		assert.Equal(t, silenced, p.down.Stats().PacketsLost)
+	}
+}

@@ -43,7 +43,8 @@ func (e *Endpoint) Shutdown(ctx context.Context) error {
 }
 
 // Close sends what it can without waiting, tells each peer once, and closes the
-// socket. To be sure that reliable messages arrive, use Shutdown.
+// socket. Peers see ErrShutdown. To be sure that reliable messages arrive, and
+// then a reason given to Conn.Close, wait for Closed or use Shutdown.
 // Polling afterwards still yields each connection's last events.
 func (e *Endpoint) Close() error {
 	e.shut(ErrEndpointClosed)

@@ -92,6 +92,17 @@ func TestAStreamKeepsToThePeersLimitsAndEndsInEOF(t *testing.T) {
 	})
 }
 
+func TestAStreamThatIsCutShortDoesNotEndInEOF(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := simulatedStreams(t, reliable.Config{}, netsim.Link{Delay: 10 * ms})
+		_, err := p.dialled.Write(make([]byte, 1<<20))
+		require.NoError(t, errors.Join(err, p.dialled.Close(), p.cli.Close()))
+		got, err := io.ReadAll(p.accepted)
+		assert.Less(t, len(got), 1<<20)
+		assert.ErrorIs(t, err, reliable.ErrShutdown)
+	})
+}
+
 func TestClosingAListenerLeavesItsStreamsOpen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := simulatedStreams(t, reliable.Config{}, netsim.Link{Delay: 10 * ms})

@@ -29,18 +29,44 @@ func (b *bitset) has(i int) bool { return *b.word(i)&(1<<(i%64)) != 0 }
 func (b *bitset) set(i int)      { *b.word(i) |= 1 << (i % 64) }
 func (b *bitset) unset(i int)    { *b.word(i) &^= 1 << (i % 64) }
 
+// A message above eagerSize gets its buffer only once one part in earnestShare
+// of it has arrived. Such buffers are not pooled, so a peer could otherwise have
+// a megabyte allocated and cleared for every ten bytes that it sends.
+const (
+	eagerSize    = 256 << 10
+	earnestShare = 16
+)
+
 // An assembly is a message whose fragments are arriving.
 type assembly struct {
-	message *buffer.Buffer
+	message *buffer.Buffer // empty while early is set
 	have    bitset
 	missing int // bytes
+	early   *earnest
+}
+
+// An earnest is the fragments of a large message that has no buffer yet.
+type earnest struct {
+	size    int
+	offsets []int
+	data    []byte
 }
 
 func (p *port) assemble(size int) assembly {
-	return assembly{message: p.Pool.Get(size), have: newBitset(p.fragments(size)), missing: size}
+	a := assembly{have: newBitset(p.fragments(size)), missing: size}
+	if size > eagerSize {
+		a.early, size = &earnest{size: size}, 0
+	}
+	a.message = p.Pool.Get(size)
+	return a
 }
 
-func (a *assembly) size() int { return len(a.message.Data) }
+func (a *assembly) size() int {
+	if a.early != nil {
+		return a.early.size
+	}
+	return len(a.message.Data)
+}
 
 func (a *assembly) progress() (have, size int) { return a.size() - a.missing, a.size() }
 
@@ -49,9 +75,22 @@ func (a *assembly) add(f *wire.Frame, fragmentSize int) error {
 	if f.Size != a.size() {
 		return ErrViolation
 	}
-	if !a.have.has(f.Index) {
-		a.have.set(f.Index)
-		a.missing -= copy(a.message.Data[f.Index*fragmentSize:], f.Data)
+	if a.have.has(f.Index) {
+		return nil
+	}
+	a.have.set(f.Index)
+	a.missing -= len(f.Data)
+	e := a.early
+	if e == nil {
+		copy(a.message.Data[f.Index*fragmentSize:], f.Data)
+		return nil
+	}
+	e.offsets, e.data = append(e.offsets, f.Index*fragmentSize), append(e.data, f.Data...)
+	if len(e.data) >= e.size/earnestShare {
+		a.message.Data, a.early = make([]byte, e.size), nil
+		for _, at := range e.offsets {
+			e.data = e.data[copy(a.message.Data[at:min(at+fragmentSize, e.size)], e.data):]
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ const (
 	lossTolerance  = 0.02 // loss this far above the usual is not worth a test
 	floodLoss      = 0.35 // beyond this, even a game that is not pushing is tested
 	burstAllowance = 0.1
+	drownLoss      = 0.9 // two batches in a row that lose this share are never put down to chance
 )
 
 // A lossJudge tells random loss from loss that the sender causes, as a policer
@@ -21,6 +22,7 @@ type lossJudge struct {
 	suspect     float64 // the rate of the batch that is being tested, or 0
 	proven      float64 // the rate that the last test showed to be random
 	suspectLoss float64 // the share of its bytes that were lost
+	drowning    bool    // the last batch lost more than drownLoss
 }
 
 type batch struct {
@@ -89,7 +91,12 @@ func (j *lossJudge) judge() lossVerdict {
 	// chance is the standard deviation of the rate of a batch this size.
 	chance := func(p float64) float64 { return math.Sqrt(n*p*(1-p)+0.25) / n }
 	high := (pushed || rate > floodLoss) && rate > j.usual+lossTolerance+2.5*chance(j.usual)
+	drowned := j.drowning && loss > drownLoss
+	j.drowning = loss > drownLoss
 	switch suspect := j.suspect; {
+	case drowned: // no test follows, so the cut is not taken back
+		j.suspect = 0
+		return lossVerdict{rose: true, share: loss}
 	case j.testing() && rate > suspect-chance(suspect):
 		j.suspect, j.usual = 0, (min(rate, suspect)+suspect)/2
 		j.proven = j.usual

@@ -135,6 +135,8 @@ func (l *Ledger) Ack(at mono.Time, ack *wire.Ack) error {
 	if largest >= l.Next() || covered > largest {
 		return errUnsent
 	}
+	// Packets between these two were abandoned, and only now can count as lost or not.
+	unjudged, kept := l.acked+1, l.first
 	if largest > l.acked {
 		l.acked, l.probe.count, l.probe.since = largest, 0, at
 		l.measure(at, largest, ack.Hold)
@@ -151,6 +153,9 @@ func (l *Ledger) Ack(at mono.Time, ack *wire.Ack) error {
 				fate = Discarded
 			}
 			l.loss.arrived(at, lo, hi, &l.RTT)
+			for ; unjudged < min(hi, kept); unjudged++ {
+				l.loss.count(unjudged < lo)
+			}
 			for n := max(lo, l.first); n < hi; n++ {
 				l.settle(at, n, fate)
 			}
@@ -193,7 +198,7 @@ func (l *Ledger) settle(now mono.Time, n uint64, fate Fate) {
 	}
 	p.settled = true
 	l.count(p, -1)
-	if !p.Detour {
+	if !p.Detour && fate != Abandoned {
 		l.loss.count(!fate.Arrived())
 	}
 	l.observer.Settled(now, n, p, fate)

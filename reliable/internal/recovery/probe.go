@@ -49,7 +49,11 @@ func (l *Ledger) probeAt() mono.Time {
 // section 7.6). Unlike the RFC's, it needs no ack, so that receipts still come
 // and fresh state still leaves while the way back is cut.
 func (l *Ledger) abandonAt() mono.Time {
-	return l.probe.since.Add(max(minPatience, 3*(l.RTT.Overdue()+l.probe.ackDelay)))
+	patience := max(minPatience, 3*(l.RTT.Overdue()+l.probe.ackDelay))
+	if l.RTT.measured { // packets that sat out one outage must not make us slow to see the next
+		patience = min(patience, minPatience+3*(l.RTT.least+l.probe.ackDelay))
+	}
+	return l.probe.since.Add(patience)
 }
 
 // Deadline returns when Tick next has work.

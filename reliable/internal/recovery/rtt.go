@@ -14,6 +14,7 @@ type RTT struct {
 	Smoothed  time.Duration
 	Variation time.Duration
 	latest    time.Duration
+	least     time.Duration
 	measured  bool
 }
 
@@ -24,13 +25,13 @@ func (r *RTT) Guess(d time.Duration) { *r = RTT{Smoothed: d, Variation: d / 2, l
 func (r *RTT) Add(sample time.Duration) {
 	if !r.measured {
 		r.Guess(sample)
-		r.measured = true
+		r.least, r.measured = sample, true
 		return
 	}
 	// The variation is updated first, against the old mean (erratum 7539).
 	r.Variation = (3*r.Variation + (r.Smoothed - sample).Abs()) / 4
 	r.Smoothed = (7*r.Smoothed + sample) / 8
-	r.latest = sample
+	r.latest, r.least = sample, min(r.least, sample)
 }
 
 // Overdue returns how long an immediate ack may take before it counts as late.

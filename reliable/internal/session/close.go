@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -35,6 +36,8 @@ type End struct {
 	Remote      bool           // whether that side was the peer
 	Err         error          // what went wrong, if anything
 	Undelivered bool           // Close was called, and reliable data did not get through
+
+	told *wire.Farewell // what the peer is sent, if not Farewell
 }
 
 // closing is the state of a session whose end is in sight.
@@ -78,10 +81,14 @@ func (s *Session) Close(now mono.Time, f wire.Farewell) {
 func (s *Session) Abort(now mono.Time, f wire.Farewell) { s.abort(now, End{Farewell: &f}) }
 
 // Evict is Abort on the endpoint's behalf. If the game had begun to close the
-// session, its reason stands.
+// session, its reason stands. But the peer is not given it while data is
+// missing, since it would mean that the peer has everything.
 func (s *Session) Evict(now mono.Time, cause wire.Cause, err error) {
 	end := End{Farewell: &wire.Farewell{Cause: cause}, Err: err}
 	if s.ending != nil {
+		if s.channels.Undelivered() {
+			end.told = end.Farewell
+		}
 		end.Farewell = s.ending.Farewell
 	}
 	s.abort(now, end)
@@ -161,7 +168,7 @@ func (s *Session) sayFarewell(sc *Scratch, buf []byte) []byte {
 		s.proof = nil
 	}
 	if due {
-		p.Close(s.ending.Farewell)
+		p.Close(cmp.Or(s.ending.told, s.ending.Farewell))
 		p.Refs = append(p.Refs, recovery.Ref{Kind: wire.FrameClose})
 		d.header.Ask, s.probe = wire.AskNow, false
 		s.ending.sendAt = s.now.Add(min(max(s.ledger.RTT.Overdue(), minCloseGap), maxCloseGap))

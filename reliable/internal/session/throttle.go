@@ -20,6 +20,8 @@ const (
 	ackInterval  = 2 * time.Millisecond
 	maxAckStride = 32
 
+	maxBulkDebt = 100 * time.Millisecond
+
 	// maxTick is the longest interval that Budget will spend at once.
 	maxTick = 100 * time.Millisecond
 )
@@ -90,7 +92,10 @@ func (s *Session) charge(size int, bulk bool) (ask wire.Ask, limited bool) {
 	inFlight, _ := s.ledger.InFlight()
 	inFlight += size
 	t.control.Sent(s.ledger.Next(), inFlight)
-	t.all.Sent(s.now, size, rate, 2*paceStep)
+	// Live data may go faster than bulk's rate, and must not run up its debt without limit.
+	if t.all.Next() < s.now.Add(maxBulkDebt) {
+		t.all.Sent(s.now, size, rate, 2*paceStep)
+	}
 	if !bulk {
 		burst := min((liveBurst-1)*s.datagram, t.control.LiveWindow()/2)
 		liveRate := t.control.LiveRate()
