@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -55,8 +56,9 @@ func (c *Conn) SendTracked(channel int, data []byte, tag uint64) error {
 
 type outgoing = channel.Outgoing
 
-func (c *Conn) send(index int, m outgoing) error {
-	now := c.e.driver.now()
+func (c *Conn) send(index int, m outgoing) error { return c.sendAt(c.e.driver.now(), index, m) }
+
+func (c *Conn) sendAt(now mono.Time, index int, m outgoing) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	err := c.session.Send(now, index, m)

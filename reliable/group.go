@@ -117,8 +117,9 @@ func (g *Group) snapshot() []*Conn {
 // One that refuses it does not stop the others, and the error names each such.
 func (g *Group) Broadcast(channel int, data []byte) error {
 	var errs []error
+	now := g.e.driver.now()
 	for _, c := range g.snapshot() {
-		if err := c.Send(channel, data); err != nil && !errors.Is(err, ErrClosed) {
+		if err := c.sendAt(now, channel, outgoing{Data: data}); err != nil && !errors.Is(err, ErrClosed) {
 			errs = append(errs, fmt.Errorf("%v: %w", c.RemoteAddr(), err))
 		}
 	}

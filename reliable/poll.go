@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 )
 
 // A turn is a group's note that a connection has events.
@@ -72,10 +73,16 @@ func (g *Group) begin() {
 	g.ready = g.ready[:0]
 	g.mu.Unlock()
 
+	for _, t := range g.turns {
+		if t.conn != nil {
+			prefetch.Of(t.conn)
+		}
+	}
 	for i := range g.turns {
 		t := &g.turns[i]
 		if t.events = 0; t.conn != nil {
 			t.conn.mu.Lock()
+			t.conn.session.Prefetch()
 			if t.conn.moves == t.moves {
 				t.events = t.conn.pending()
 			}

@@ -16,6 +16,9 @@ type drop = *atomic.Uint64
 // receive takes each datagram to whatever it is for.
 func (e *Endpoint) receive(p *pump, datagrams []socket.Datagram) {
 	size := 0
+	if len(datagrams) > 1 {
+		e.conns.prefetch(datagrams)
+	}
 	for i := range datagrams {
 		d := &datagrams[i]
 		size += len(d.Data)

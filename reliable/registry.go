@@ -5,6 +5,10 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+
+	"github.com/gamewire/gamewire/reliable/internal/prefetch"
+	"github.com/gamewire/gamewire/reliable/internal/socket"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // A registry finds an endpoint's connections. Its lock may be taken while a
@@ -45,6 +49,19 @@ func (r *registry) withID(id uint32) *Conn {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	return r.byID[id]
+}
+
+// prefetch starts loading the connections that a batch is for.
+func (r *registry) prefetch(datagrams []socket.Datagram) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for i := range datagrams {
+		if id, ok := wire.PeekConnID(datagrams[i].Data); ok {
+			if c := r.byID[id]; c != nil {
+				prefetch.Of(c)
+			}
+		}
+	}
 }
 
 func (r *registry) dialledTo(addr netip.AddrPort) []*Conn {

@@ -11,7 +11,7 @@ type Plan struct {
 	Channels   []Config
 	live, bulk [][]int // tiers of equal rank, highest first
 	liveMask   uint32
-	urgent     []int // the reliable ones
+	urgentMask uint32 // the reliable ones
 }
 
 // NewPlan ranks channels by Priority, then Urgent ones first.
@@ -24,7 +24,7 @@ func NewPlan(channels []Config) *Plan {
 			p.liveMask |= 1 << i
 		}
 		if c.Urgent && c.Receive.Mode.Reliable() {
-			p.urgent = append(p.urgent, i)
+			p.urgentMask |= 1 << i
 		}
 	}
 	haste := map[bool]int{true: 1}

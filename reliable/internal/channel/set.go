@@ -1,9 +1,11 @@
 package channel
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -13,12 +15,15 @@ import (
 // It keeps a bit for each channel that has something to say, so that an idle
 // channel costs a packet nothing.
 type Set struct {
-	ready  uint32 // senders with something to send
-	credit uint32 // receivers with credit to announce
-	turn   int    // rotates channels of equal rank
-	plan   *Plan
-	halves []halves
-	common int // channels that both sides have; 0 until Open
+	ready     uint32 // senders with something to send
+	credit    uint32 // receivers with credit to announce
+	repeating uint32 // urgent senders that may have repeats
+	lastOut   Sender // the halves that were last used
+	lastIn    Receiver
+	turn      int // rotates channels of equal rank
+	plan      *Plan
+	halves    []halves
+	common    int // channels that both sides have; 0 until Open
 	Shared
 }
 
@@ -66,12 +71,31 @@ func (s *Set) Push(now mono.Time, index int, m Outgoing) error {
 	if m.Transfer != nil && !s.plan.Channels[index].Receive.Mode.Reliable() {
 		return errNotReliable(index)
 	}
-	queued := s.halves[index].Push(now, m)
+	s.lastOut = s.halves[index].Sender
+	queued := s.lastOut.Push(now, m)
 	s.refresh(index)
 	if !queued {
 		return ErrQueueFull
 	}
 	return nil
+}
+
+// Prefetch starts loading the inbox, and the channels that are likely to be used next.
+func (s *Set) Prefetch() {
+	prefetch.Of(&s.halves[0])
+	s.Inbox.Prefetch()
+	switch out := s.lastOut.(type) {
+	case *ReliableSender:
+		prefetch.Of(out)
+	case *unreliableSender:
+		prefetch.Of(out)
+	}
+	switch in := s.lastIn.(type) {
+	case *ReliableReceiver:
+		prefetch.Of(in)
+	case *unreliableReceiver:
+		prefetch.Of(in)
+	}
 }
 
 // MaxSend returns the size of the largest message that a channel takes.
@@ -109,8 +133,12 @@ func (s *Set) CreditDue() bool { return s.credit != 0 }
 // RepeatAt returns when an urgent repeat needs a packet of its own.
 func (s *Set) RepeatAt() mono.Time {
 	at := mono.Never
-	for _, i := range s.plan.urgent {
-		at = min(at, s.halves[i].Sender.(*ReliableSender).RepeatAt())
+	for rest := s.repeating; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros32(rest)
+		next := s.halves[i].Sender.(*ReliableSender).RepeatAt()
+		if at = min(at, next); next == mono.Never {
+			s.repeating &^= 1 << i
+		}
 	}
 	return at
 }
@@ -143,9 +171,14 @@ func (s *Set) FillBulk(p *Packet) { s.fill(p, s.plan.bulk) }
 
 func (s *Set) fill(p *Packet, tiers [][]int) {
 	for _, tier := range tiers {
+		first := int(uint32(s.turn) % uint32(len(tier)))
 		for k := range tier {
-			i := tier[uint(s.turn+k)%uint(len(tier))]
-			if s.ready&(1<<i) != 0 || s.plan.Channels[i].Urgent {
+			if k += first; k >= len(tier) {
+				k -= len(tier)
+			}
+			i := tier[k]
+			if (s.ready|s.repeating)&(1<<i) != 0 {
+				s.repeating |= s.plan.urgentMask & (1 << i)
 				s.halves[i].Fill(p)
 				s.refresh(i)
 			}
@@ -180,7 +213,8 @@ func (s *Set) Receive(at mono.Time, number uint64, f *wire.Frame) (discarded, se
 		err := s.halves[i].Sender.(*ReliableSender).Credit(f)
 		return false, s.refresh(i), err
 	}
-	discarded, err = s.halves[i].receiver.Receive(at, number, f)
+	s.lastIn = s.halves[i].receiver
+	discarded, err = s.lastIn.Receive(at, number, f)
 	s.refreshCredit(i)
 	return discarded, false, err
 }

@@ -7,14 +7,16 @@ import (
 )
 
 // A Rate is in bytes a second.
-type Rate int64
+type Rate float64
 
 // Time returns how long n bytes take at this rate.
-func (r Rate) Time(n int) time.Duration { return time.Duration(n) * time.Second / time.Duration(r) }
+func (r Rate) Time(n int) time.Duration {
+	return time.Duration(float64(n) * float64(time.Second) / float64(r))
+}
 
-// Bytes returns how many bytes pass in d, which must be at most a second or so.
+// Bytes returns how many bytes pass in d.
 func (r Rate) Bytes(d time.Duration) int {
-	return int(min(int64(r)*d.Microseconds()/1e6, 1<<30))
+	return int(min(float64(r)*float64(d)/float64(time.Second), 1<<30))
 }
 
 // A Pacer spreads packets over time, so that a burst does not fill a router's

@@ -12,6 +12,9 @@ const (
 	// but a player must not wait seconds for a link that has already healed.
 	maxBackoff = 400 * time.Millisecond
 
+	// minProbeWait keeps a short path from heaping probes on a peer that is merely busy.
+	minProbeWait = 15 * time.Millisecond
+
 	// minPatience is the least silence after which packets are abandoned.
 	minPatience = time.Second
 )
@@ -38,7 +41,7 @@ func (t *probeTimer) sent(p *Packet) {
 
 func (l *Ledger) probeAt() mono.Time {
 	t := &l.probe
-	wait := l.RTT.Overdue()
+	wait := max(l.RTT.Overdue(), minProbeWait)
 	if t.held {
 		wait += t.ackDelay
 	}

@@ -1,6 +1,8 @@
 // Package ring provides a first-in, first-out queue that allocates only to grow.
 package ring
 
+import "github.com/gamewire/gamewire/reliable/internal/prefetch"
+
 const (
 	keepCap   = 256 // a queue this small is never worth freeing
 	quietRuns = 64  // runs of light use after which a larger one is
@@ -22,6 +24,14 @@ func (q *Queue[T]) Len() int { return q.n }
 
 // At returns the item i places from the front, valid until the next Push or Pop.
 func (q *Queue[T]) At(i int) *T { return &q.items[(q.head+i)&(len(q.items)-1)] }
+
+// Prefetch starts loading the front item, and the place of the next Push.
+func (q *Queue[T]) Prefetch() {
+	if len(q.items) > 0 {
+		prefetch.Of(q.At(0))
+		prefetch.Of(q.At(q.n))
+	}
+}
 
 // Push adds v at the back.
 func (q *Queue[T]) Push(v T) {

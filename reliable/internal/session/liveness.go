@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math/bits"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
@@ -83,9 +84,11 @@ func (s *Session) keepAliveAt() mono.Time {
 	wait := s.alive.interval()
 	switch {
 	case s.ledger.LargestAcked() == 0: // the peer may not know that the handshake is done
-		wait = 0
+		return s.alive.heardAt
 	case s.server:
-		wait += wait / 4
+		// On a coarse grid, the timers of thousands of idle connections share a few wake-ups.
+		grid := mono.Time(1) << (bits.Len64(uint64(wait)) - 5)
+		return s.alive.heardAt.Add(wait+wait/4) &^ (grid - 1)
 	}
 	return s.alive.heardAt.Add(wait)
 }
