@@ -52,12 +52,17 @@ func cellularLink(t *testing.T, name string, queue time.Duration) (link netsim.L
 func TestAGameAndADownloadSurviveCellularTraces(t *testing.T) {
 	for _, name := range []string{"Verizon-LTE-short", "ATT-LTE-driving-2016"} {
 		for _, queue := range []time.Duration{100 * ms, 500 * ms, 0} {
-			t.Run(fmt.Sprintf("%s,queue=%v", name, queue), func(t *testing.T) { playOnTrace(t, name, queue) })
+			for _, size := range []int{200, 1500} {
+				t.Run(fmt.Sprintf("%s,queue=%v,state=%d", name, queue, size), func(t *testing.T) {
+					t.Parallel()
+					playOnTrace(t, name, queue, size)
+				})
+			}
 		}
 	}
 }
 
-func playOnTrace(t *testing.T, name string, queue time.Duration) {
+func playOnTrace(t *testing.T, name string, queue time.Duration, stateSize int) {
 	const inputChannel = 2
 	down, downEnds, length := cellularLink(t, name+".down", queue)
 	up, upEnds, _ := cellularLink(t, name+".up", queue)
@@ -74,7 +79,7 @@ func playOnTrace(t *testing.T, name string, queue time.Duration) {
 	const chunkSize = 32 << 10
 	p.Every(50*ms, func() {
 		if now := p.Now().Sub(start); now < length+2*time.Second {
-			require.NoError(t, p.down.Send(gameChannel, numbered(int(now.Milliseconds()), 200)))
+			require.NoError(t, p.down.Send(gameChannel, numbered(int(now.Milliseconds()), stateSize)))
 			require.NoError(t, p.up.Send(inputChannel, numbered(inputsSent, 32)))
 			inputsSent++
 			for ; p.down.Stats().Queued < 1<<20; chunksSent++ {
@@ -105,12 +110,12 @@ func playOnTrace(t *testing.T, name string, queue time.Duration) {
 	assert.Equal(t, chunksSent, chunks)
 	assert.Equal(t, inputsSent, inputs)
 
-	// Fresh state is state from after the outage. Where another outage follows
+	// Fresh state is from after the outage, and under 250 ms old. Where another outage follows
 	// within the second, it is that one's end which counts.
 	var worst time.Duration
 	for _, end := range append(upEnds, downEnds...) {
 		i := 0
-		for states[i].sent < end {
+		for states[i].sent < end || states[i].arrived-states[i].sent > 250*ms {
 			i++
 		}
 		since := end

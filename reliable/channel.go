@@ -83,7 +83,8 @@ type Channel struct {
 	SendQueue int
 
 	// Lifetime is how long an unreliable message may wait for its turn before
-	// it is dropped. Zero means one second.
+	// it is dropped. Zero means one second, or until a message 100 ms newer is
+	// waiting behind it: a lone burst gets time, and a stream stays fresh.
 	Lifetime time.Duration
 }
 
@@ -108,6 +109,9 @@ func (c *Channel) resolve() (channel.Config, error) {
 		Priority:  c.Priority,
 		Urgent:    c.Urgent,
 		Bulk:      c.Bulk,
+	}
+	if c.Lifetime == 0 {
+		config.MaxLag = 100 * time.Millisecond
 	}
 	switch {
 	case c.Mode < ReliableOrdered || c.Mode > UnreliableSequenced:

@@ -111,8 +111,11 @@ func (d *download) assertGameUndisturbed(idle time.Duration) {
 }
 
 func TestBulkFillsTheLinkDespiteRandomLoss(t *testing.T) {
-	for _, c := range []struct{ loss, want float64 }{{0, 8.8}, {0.02, 8.3}} {
-		for seed := range uint64(5) {
+	for _, c := range []struct {
+		loss, want float64
+		seeds      uint64
+	}{{0, 8.8, 1}, {0.02, 8.3, 40}} {
+		for seed := range c.seeds {
 			t.Run(fmt.Sprintf("loss=%v,seed=%d", c.loss, seed), func(t *testing.T) {
 				const size = 5_000_000
 				d := newBottleneck(t, seed, netsim.Link{Delay: 25 * ms, Rate: 10 * mbit, Queue: 100 * ms, Loss: c.loss}).join()
@@ -329,7 +332,9 @@ func TestJitterAndHeavyLossAreNotCongestion(t *testing.T) {
 			d.saturate()
 			got := d.goodput(15*time.Second, &d.received)[0]
 			t.Logf("%.2f Mbit/s", got)
-			d.assertGameUndisturbed(idle + 2*link.Jitter) // a queue cannot be seen through the jitter
+			added := percentile(d.latencies, 95) - idle
+			t.Logf("game messages: p95 %v above the idle link", added.Round(ms))
+			assert.LessOrEqual(t, added, 25*ms+2*link.Jitter) // a queue cannot be seen through the jitter
 			assert.GreaterOrEqual(t, got, 0.6*10)
 		})
 	}
@@ -407,4 +412,24 @@ func TestATransferFollowsAPathThatChanges(t *testing.T) {
 		assert.GreaterOrEqual(t, share, 0.8)
 		d.assertGameUndisturbed(link.Delay)
 	}
+}
+
+func TestAStreamTooFastForTheLinkStaysFreshAndALoneBurstGetsThrough(t *testing.T) {
+	link := netsim.Link{Delay: 20 * ms, Rate: mbit, Queue: time.Second}
+	latencies, received := playState(t, link, 1000) // a quarter of the link
+	assert.Greater(t, received, 895*1000)
+	assert.Less(t, percentile(latencies, 99), 50*ms)
+
+	link.Rate = 150_000
+	latencies, _ = playState(t, link, 1000)
+	assert.Less(t, percentile(latencies, 50), 800*ms, "a message may wait a second, but not behind newer ones")
+
+	link.Rate = mbit
+	p := newPair(t, 1, channels(reliable.UnreliableSequenced), link)
+	for i := range 60 { // half a second of the link
+		require.NoError(t, p.down.Send(0, numbered(i, 1000)))
+	}
+	p.srv.Flush()
+	p.Advance(2 * time.Second)
+	assert.Len(t, p.cli.take(reliable.Message), 60)
 }

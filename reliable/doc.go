@@ -21,7 +21,8 @@
 //     [Lost] is a verdict, and may be wrong.
 //   - Everything that a peer can make us hold is bounded by [Config]. A sender
 //     that outruns its peer is slowed, and then gets [ErrQueueFull].
-//   - Send, Flush, Poll and the background work allocate nothing once warm.
+//   - Send, Flush, Poll and the background work allocate nothing once warm,
+//     for messages of up to 64 KiB.
 //
 // # Simulation
 //

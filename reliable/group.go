@@ -64,6 +64,7 @@ func (c *Conn) MoveTo(g *Group) error {
 		return nil
 	}
 	c.group.remove(c)
+	c.group.unlist(c)
 	c.group, c.joined, c.listed = g, true, false
 	c.moves++
 	g.add(c)

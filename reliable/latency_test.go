@@ -50,6 +50,7 @@ func TestLatencyAndBytesUnderLoss(t *testing.T) {
 		{true, 0, 61 * ms, 2.0},
 		{true, 0.05, 80 * ms, 4.3},
 		{true, 0.20, 130 * ms, 6.5},
+		{false, 0, 61 * ms, 2.0},
 		{false, 0.05, 310 * ms, 2.05},
 		{false, 0.20, 620 * ms, 2.3},
 	} {

@@ -160,6 +160,16 @@ func (c *Conn) announce() {
 	}
 }
 
+// unlist takes back the announcement of c, which is locked and moving away. A
+// group that nobody polls would otherwise hold on to it for ever.
+func (g *Group) unlist(c *Conn) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if c.listed {
+		g.ready = slices.DeleteFunc(g.ready, func(t turn) bool { return t.conn == c })
+	}
+}
+
 // unpolled counts the connections that have had news since the last Poll.
 func (g *Group) unpolled() int {
 	g.mu.Lock()

@@ -8,18 +8,25 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
-// maxChunk is the largest message that a stream writes.
-const maxChunk = 32 << 10
+const (
+	maxChunk = 32 << 10 // the largest message that a stream writes
+
+	// closePatience is long, because a stream's Close cannot report what it failed to deliver.
+	closePatience = 5 * time.Minute
+)
 
 // NewStream makes a net.Conn of one ReliableOrdered channel of a connection,
 // for code that wants a stream of bytes. The peer must do the same.
 //
 // The stream takes the connection over: it moves it to a group of its own, and
 // discards what arrives on other channels. Each Write is flushed at once. Close
-// closes the connection, and what was written is still delivered, as long as the
-// endpoint stays open; the peer then reads io.EOF.
+// closes the connection, and what was written is still delivered, unless the
+// endpoint closes or the peer reads nothing for five minutes. The peer then
+// reads io.EOF if it has had everything, and another error if not.
 func NewStream(c *Conn, channel int) (net.Conn, error) {
 	if err := c.e.checkStreamChannel(channel); err != nil {
 		return nil, err
@@ -167,7 +174,10 @@ func (s *stream) Close() error {
 	err := net.ErrClosed
 	s.closing.Do(func() {
 		close(s.closed)
-		s.conn.Close(0, "")
+		s.conn.act(func(p *pump) {
+			s.conn.session.Close(p.now, wire.Farewell{})
+			s.conn.session.BePatient(closePatience)
+		})
 		err = s.SetDeadline(time.Time{})
 	})
 	return err

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"testing"
 	"testing/synctest"
+	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -100,6 +103,35 @@ func TestAStreamThatIsCutShortDoesNotEndInEOF(t *testing.T) {
 		got, err := io.ReadAll(p.accepted)
 		assert.Less(t, len(got), 1<<20)
 		assert.ErrorIs(t, err, reliable.ErrShutdown)
+	})
+}
+
+func TestAClosedStreamWaitsForAReaderThatPauses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := simulatedStreams(t, reliable.Config{}, netsim.Link{Delay: 10 * ms})
+		_, err := p.dialled.Write(make([]byte, 3<<20)) // more than the reader's window
+		require.NoError(t, errors.Join(err, p.dialled.Close()))
+		time.Sleep(time.Minute)
+		n, err := io.Copy(io.Discard, p.accepted)
+		require.NoError(t, err)
+		assert.EqualValues(t, 3<<20, n)
+	})
+}
+
+func TestAClientThatOnlyUsesStreamsKeepsNoOldConnection(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := simulatedStreams(t, reliable.Config{}, netsim.Link{Delay: 10 * ms})
+		ended := func() weak.Pointer[reliable.Conn] {
+			conn, err := p.cli.Dial(t.Context(), p.listener.Addr().String(), reliable.ConnectOptions{ServerKey: p.srv.PublicKey()})
+			require.NoError(t, err)
+			stream, err := reliable.NewStream(conn, 0)
+			require.NoError(t, err)
+			require.NoError(t, stream.Close())
+			return weak.Make(conn)
+		}()
+		time.Sleep(time.Minute)
+		runtime.GC()
+		assert.Nil(t, ended.Value())
 	})
 }
 

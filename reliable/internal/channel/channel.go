@@ -21,6 +21,7 @@ type Config struct {
 	MaxSend   int
 	SendQueue int
 	Lifetime  time.Duration
+	MaxLag    time.Duration // if not zero, how much older than the newest an unreliable message may get
 	Priority  int
 	Urgent    bool
 	Bulk      bool

@@ -56,7 +56,11 @@ func (s *unreliableSender) Ready() bool { return s.open && s.waiting.Len() > 0 }
 
 // expire drops the messages that have outlived their use without starting to leave.
 func (s *unreliableSender) expire(now mono.Time) {
-	for s.Ready() && s.sent == 0 && now.Sub(s.waiting.At(0).queuedAt) > s.config.Lifetime {
+	for s.Ready() && s.sent == 0 {
+		oldest, newest := s.waiting.At(0).queuedAt, s.waiting.At(s.waiting.Len()-1).queuedAt
+		if now.Sub(oldest) <= s.config.Lifetime && (s.config.MaxLag == 0 || newest.Sub(oldest) <= s.config.MaxLag) {
+			return
+		}
 		s.discard(now, &s.waiting.At(0).Outgoing, 0)
 		s.waiting.Pop()
 	}

@@ -120,9 +120,10 @@ func (c *Controller) Acked(p Packet) {
 func (c *Controller) nextRound() {
 	// By this window, a path no wider than before would have shown a queue.
 	outgrown := c.window > c.fits*(1+float64(c.delay.target())/float64(max(c.delay.floor, minRTT)))
-	switch {
-	case c.policer.confirmed && c.window < 2*c.fits: // loss takes a whole batch to show
-		c.step = max(min(c.gentleStep(), c.window/32), (c.fits-c.window)/2)
+	switch datagrams := c.window / c.datagram; {
+	case c.policer.wary(datagrams) && c.window < 2*c.fits:
+		// Loss takes a whole batch to show, and a batch takes a small window many rounds.
+		c.step = max(min(c.gentleStep(), c.window/32, c.window*datagrams/256), (c.fits-c.window)/2)
 	case c.calm && outgrown:
 		c.step = min(2*max(c.step, c.gentleStep()), c.window/2)
 	default:

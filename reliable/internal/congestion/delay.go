@@ -69,7 +69,7 @@ func (g *delayGauge) add(rtt time.Duration, large bool, paced time.Duration) boo
 		return false
 	}
 	// A queue comes and goes by one packet's time on the link, which is no noise.
-	grain := min(g.lowestLarge-g.lowest, paced)
+	grain := min(g.lowestLarge-g.lowest, paced) * 2 / 3
 	if fall := g.crest - max(rtt, g.floor) - grain; fall > g.noise {
 		g.noise = min(fall, maxTarget)
 	}

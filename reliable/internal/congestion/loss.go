@@ -22,7 +22,8 @@ type lossJudge struct {
 	suspect     float64 // the rate of the batch that is being tested, or 0
 	proven      float64 // the rate that the last test showed to be random
 	suspectLoss float64 // the share of its bytes that were lost
-	drowning    bool    // the last batch lost more than drownLoss
+	tested      bool
+	drowning    bool // the last batch lost more than drownLoss
 }
 
 type batch struct {
@@ -51,6 +52,14 @@ type lossVerdict struct {
 
 // restart begins a batch at packet next.
 func (j *lossJudge) restart(next uint64) { j.batch = batch{from: next} }
+
+// benefit is the random loss that a path is allowed for until it has been tested.
+func (j *lossJudge) benefit() float64 {
+	if j.tested {
+		return 0
+	}
+	return 2 * lossTolerance
+}
 
 func (j *lossJudge) testing() bool { return j.suspect > 0 }
 
@@ -90,7 +99,7 @@ func (j *lossJudge) judge() lossVerdict {
 	rate := j.rate()
 	// chance is the standard deviation of the rate of a batch this size.
 	chance := func(p float64) float64 { return math.Sqrt(n*p*(1-p)+0.25) / n }
-	high := (pushed || rate > floodLoss) && rate > j.usual+lossTolerance+2.5*chance(j.usual)
+	high := (pushed || rate > floodLoss) && rate > j.usual+lossTolerance+2.5*chance(max(j.usual, j.benefit()))
 	drowned := j.drowning && loss > drownLoss
 	j.drowning = loss > drownLoss
 	switch suspect := j.suspect; {
@@ -102,7 +111,7 @@ func (j *lossJudge) judge() lossVerdict {
 		j.proven = j.usual
 		return lossVerdict{tested: true}
 	case high:
-		j.suspect, j.suspectLoss = rate, loss
+		j.suspect, j.suspectLoss, j.tested = rate, loss, true
 		return lossVerdict{rose: true, share: loss}
 	case j.testing():
 		j.suspect, j.usual, j.proven = 0, (j.usual+rate)/2, rate

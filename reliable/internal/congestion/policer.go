@@ -10,6 +10,12 @@ type policerState struct {
 	confirmed bool    // the time before, it was much the same
 }
 
+// wary reports whether to grow with care. A small window has little to lose by
+// it, and does not wait for confirmation.
+func (s *policerState) wary(datagrams float64) bool {
+	return s.confirmed || s.bitAt > 0 && datagrams < initialWindow/2
+}
+
 // Lost notes a packet that later ones overtook.
 func (c *Controller) Lost(p Packet) { c.judge(p, true) }
 

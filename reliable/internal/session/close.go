@@ -44,9 +44,10 @@ type End struct {
 type closing struct {
 	End
 	graceful   bool
-	progressAt mono.Time // when the close last got any nearer
-	sendAt     mono.Time // when the close frame is next sent
-	until      mono.Time // when lingering ends
+	patience   time.Duration // how long it may get no nearer, if longer than the timeout
+	progressAt mono.Time     // when the close last got any nearer
+	sendAt     mono.Time     // when the close frame is next sent
+	until      mono.Time     // when lingering ends
 }
 
 // End returns how the session ended, or nil if it has not.
@@ -74,6 +75,13 @@ func (s *Session) Close(now mono.Time, f wire.Farewell) {
 		s.state, s.sending = finishing, true
 	case s.channels.Empty(): // nothing to finish the handshake for
 		s.end(now, s.ending.End, gone)
+	}
+}
+
+// BePatient lets a close under way wait that long for a peer that answers but takes nothing.
+func (s *Session) BePatient(d time.Duration) {
+	if s.Closing() {
+		s.ending.patience = d
 	}
 }
 
@@ -123,7 +131,11 @@ func (s *Session) violated(now mono.Time, err error) {
 
 // timeOut gives up. The peer is told, in case it is only our side that is deaf.
 func (s *Session) timeOut(now mono.Time) {
-	s.Evict(now, wire.CauseTimeout, ErrTimeout)
+	err := ErrTimeout
+	if s.state == finishing && now.Sub(s.alive.heardAt) < s.alive.timeout {
+		err = fmt.Errorf("%w: it is there, but takes no more messages", ErrTimeout)
+	}
+	s.Evict(now, wire.CauseTimeout, err)
 	s.ending.until = now
 }
 

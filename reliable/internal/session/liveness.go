@@ -73,7 +73,7 @@ func (s *Session) timeoutAt() mono.Time {
 	since := s.alive.heardAt
 	if s.ending != nil {
 		// A peer that answers but takes no data must not hold a close open for ever.
-		since = min(since, s.ending.progressAt)
+		since = min(since, s.ending.progressAt.Add(max(0, s.ending.patience-s.alive.timeout)))
 	}
 	return max(since.Add(s.alive.timeout), s.alive.graceUntil)
 }
