@@ -33,8 +33,8 @@ func (r *Recording) compareKeys(i, j int) int {
 	return cmp.Or(r.Tick.compare(i, j), r.ID.compare(i, j))
 }
 
-// dropRepeats removes rows that were saved twice. Two different rows for one
-// entity in one tick are an error.
+// dropRepeats removes rows that are the same in every column played. Two
+// different rows for one entity in one tick are an error.
 func (r *Recording) dropRepeats(order []int) ([]int, error) {
 	kept, repeats, first := order[:0], 0, 0
 	for _, row := range order {
@@ -55,7 +55,7 @@ func (r *Recording) dropRepeats(order []int) ([]int, error) {
 		}
 	}
 	if repeats > 0 {
-		r.warnf("%s: an exact duplicate of an earlier row is skipped (%d in all)", r.Place(first), repeats)
+		r.warnf("%s: the row is the same as an earlier one in the columns played, and is skipped (%d in all)", r.Place(first), repeats)
 	}
 	return kept, nil
 }

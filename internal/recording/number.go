@@ -12,7 +12,11 @@ import (
 var (
 	errNotNumber = errors.New("is not a number")
 	errTooLarge  = errors.New("is out of the range that 64 bits hold exactly")
+	errTooSmall  = errors.New("is too close to zero for 64 bits to hold")
 )
+
+// minNormal is the smallest float64 that has all its digits.
+const minNormal = 0x1p-1022
 
 // A notation is the decimal mark of a file, '.' or ','. The other of the two
 // may group thousands, as may spaces and apostrophes.
@@ -86,20 +90,53 @@ func parseDecimal(s string, negative bool) (number, error) {
 		if v, err := parseInteger(whole, 10, negative); err == nil {
 			return v, nil
 		}
-		// Past 64 bits, only a float that was printed in full is exact.
-		v, _ := strconv.ParseFloat(whole, 64)
-		if strconv.FormatFloat(v, 'f', 0, 64) != whole && strconv.FormatFloat(v, 'f', -1, 64) != whole {
-			return number{}, errTooLarge
-		}
 	}
 	v, err := strconv.ParseFloat(s, 64)
 	if err != nil {
 		return number{}, numberError(err)
 	}
+	// Out here the nearest float64 may be a whole unit away, or have few digits
+	// left. It will do only if it is what was printed.
+	if v >= maxExact || v < minNormal {
+		switch digits := significant(s); {
+		case digits == "", v > 0 && printsAs(v, digits):
+		case v < minNormal:
+			return number{}, errTooSmall
+		default:
+			return parseWhole(digits, v, negative)
+		}
+	}
 	if negative {
 		v = -v
 	}
 	return floatNumber(v), nil
+}
+
+// significant returns a decimal's digits, without the zeros at either end.
+func significant(s string) string {
+	if i := strings.IndexAny(s, "eE"); i >= 0 {
+		s = s[:i]
+	}
+	return strings.Trim(strings.Replace(s, ".", "", 1), "0")
+}
+
+// printsAs reports whether v has these digits, at its shortest or at their length.
+func printsAs(v float64, digits string) bool {
+	return significant(strconv.FormatFloat(v, 'e', -1, 64)) == digits ||
+		significant(strconv.FormatFloat(v, 'e', len(digits)-1, 64)) == digits
+}
+
+// parseWhole returns the integer that has these significant digits and rounds to v.
+func parseWhole(digits string, v float64, negative bool) (number, error) {
+	for ; ; digits += "0" {
+		whole, err := strconv.ParseUint(digits, 10, 64)
+		if err != nil {
+			return number{}, errTooLarge
+		}
+		if float64(whole) == v {
+			return parseInteger(digits, 10, negative)
+		}
+	}
 }
 
 func parseInteger(digits string, base int, negative bool) (number, error) {

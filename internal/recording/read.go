@@ -37,7 +37,7 @@ func (r *Recording) read(from io.Reader, only []string) error {
 	if err != nil {
 		return err
 	}
-	t, err := findTable(text)
+	t, err := findTable(string(text))
 	if err != nil {
 		return err
 	}
@@ -45,28 +45,11 @@ func (r *Recording) read(from io.Reader, only []string) error {
 	if err != nil {
 		return err
 	}
-	mark, err := findNotation(t, columns)
-	if err != nil {
+	if err := r.survey(t, columns); err != nil {
 		return err
 	}
-	err = t.eachRow(func(line int, cells []string) error {
-		if r.lines = append(r.lines, int32(line)); len(r.lines)*len(columns) > maxValues {
-			return errorAt(line, "the recording exceeds the limit of %d values; split it, or choose fewer with --columns", maxValues)
-		}
-		for _, b := range columns {
-			if b.take(line, cells[b.index], mark); b.key && b.fault != nil {
-				return b.fault
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if len(r.lines) == 0 {
-		return errorAt(t.line, "the header has no rows below it")
-	}
-	if err := r.adopt(columns, len(only) > 0); err != nil {
+	columns = slices.DeleteFunc(columns, func(b *builder) bool { return r.skips(b, len(only) > 0) })
+	if err := r.fill(t, columns); err != nil {
 		return err
 	}
 	return r.arrange()
@@ -92,37 +75,71 @@ func chooseColumns(t *table, only []string) ([]*builder, error) {
 	return columns, nil
 }
 
-// adopt keeps the columns of numbers. Others are skipped, unless they were
-// asked for by name.
-func (r *Recording) adopt(columns []*builder, named bool) error {
-	var first *lineError
-	for _, b := range columns {
-		switch {
-		case b.Name == "":
-			if b.numbers+b.words > 0 {
-				r.warnf("%s: column %d has no name, and is skipped", r.Name, b.index+1)
-			}
-		case !named && b.numbers+b.words == 0:
-			r.warnf("%s: column %s is empty, and is skipped", r.Name, quote(b.Name))
-		case !named && b.words > b.numbers:
-			r.warnf("%s: column %s holds text, such as %s, and is skipped", r.Name, quote(b.Name), quote(b.word))
-		case b.fault != nil:
-			if first == nil || b.fault.line < first.line {
-				first = b.fault
-			}
-		default:
-			r.Columns = append(r.Columns, &b.Column)
-			if b.grouped != nil {
-				r.warnf("%s:%v", r.Name, b.grouped)
+// survey finds the rows, and what each column holds.
+func (r *Recording) survey(t *table, columns []*builder) error {
+	err := t.eachRow(func(row *row) error {
+		if r.lines = append(r.lines, int32(row.line)); len(r.lines)*len(columns) > maxValues {
+			return errorAt(row.line, "the recording exceeds the limit of %d values; split it, or choose fewer with --columns", maxValues)
+		}
+		for _, b := range columns {
+			b.see(t, row, b.index)
+		}
+		return nil
+	})
+	if err == nil && len(r.lines) == 0 {
+		return errorAt(t.line, "the header has no rows below it")
+	}
+	return err
+}
+
+// skips reports whether a column is left out, and warns of it. One that was
+// asked for by name never is.
+func (r *Recording) skips(b *builder, named bool) bool {
+	switch {
+	case b.key, named:
+		return false
+	case b.Name == "":
+		if b.numbers+b.words > 0 {
+			r.warnf("%s: column %d has no name, and is skipped", r.Name, b.index+1)
+		}
+	case b.numbers+b.words == 0:
+		r.warnf("%s: column %s is empty, and is skipped", r.Name, quote(b.Name))
+	case b.words > b.numbers:
+		r.warnf("%s: column %s holds text, such as %s, and is skipped", r.Name, quote(b.Name), quote(b.word))
+	default:
+		return false
+	}
+	return true
+}
+
+// fill reads the numbers of the columns that are played.
+func (r *Recording) fill(t *table, columns []*builder) error {
+	mark, err := findNotation(t.custom(), columns)
+	if err != nil {
+		return err
+	}
+	err = t.eachRow(func(row *row) error {
+		for _, b := range columns {
+			if err := b.take(row.line, row.cells[b.index], mark); err != nil {
+				return err
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	if first != nil {
-		return first
+	for _, b := range columns {
+		c := new(b.Column) // a copy, since the builder holds on to the file's text
+		r.Columns = append(r.Columns, c)
+		if strings.EqualFold(c.Name, "tick") {
+			r.Tick = c
+		} else if b.key {
+			r.ID = c
+		}
+		if b.grouped != nil {
+			r.warnf("%s:%v", r.Name, b.grouped)
+		}
 	}
-	find := func(name string) *Column {
-		return r.Columns[slices.IndexFunc(r.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, name) })]
-	}
-	r.Tick, r.ID = find("tick"), find("id")
 	return nil
 }

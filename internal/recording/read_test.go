@@ -84,6 +84,13 @@ var forms = map[string]string{
 	"text column":         "tick,id,name,x,hp\n0,1,5\" gun,-1.5,100\n0,2,\"a,\nb\",1234.25,7\n1,1,007,0.125,99\n",
 	"empty column":        "tick,id,note,x,hp\n0,1,,-1.5,100\n0,2,,1234.25,7\n1,1,,0.125,99\n",
 	"unnamed index":       ",tick,id,x,hp\n0,0,1,-1.5,100\n1,0,2,1234.25,7\n2,1,1,0.125,99\n",
+	"blanks by quotes":    replace("tick,id,x", `"tick" , "id" ,"x"`, "-1.5", ` "-1.5" `, "100", `"100" `),
+	"tabs and quotes":     replace(",", "\t", "-1.5", ` "-1.5"`),
+	"joined and quoted":   replace("tick,id", "\ufeff\"tick\",\"id\"", "1,1,0.125", "\ufeff\"tick\",\"id\",x,hp\n1,1,0.125"),
+	"joined comments":     "#" + replace("1,1,0.125", "#tick,id,x,hp\n1,1,0.125"),
+	"title with keys":     "columns: x, tick, id\nversion,3\n" + sample,
+	"title and comment":   "columns: x, tick, id\n# " + sample,
+	"note with keys":      replace("hp\n", "hp\n# in order, tick, id, and the rest\n"),
 	"row saved twice":     sample + "0,2,1234.25,7\n",
 }
 
@@ -93,7 +100,7 @@ func TestEveryFormOfAFileReadsAlike(t *testing.T) {
 		"text column":     `column "name" holds text`,
 		"empty column":    `column "note" is empty`,
 		"unnamed index":   "column 1 has no name",
-		"row saved twice": "in.csv:5: an exact duplicate",
+		"row saved twice": "in.csv:5: the row is the same as an earlier one in the columns played",
 	}
 	for name, text := range forms {
 		t.Run(name, func(t *testing.T) {
@@ -122,6 +129,20 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		{"title\n\n" + sample + "2,1,5\n", "in.csv:7: the row has 3 cells, but the header has 4"},
 		{sample + "2,1,5,5,5\n", "in.csv:5: the row has 5 cells"},
 		{sample + "2,1,\"5,5\n3,1,5,5\n", "in.csv:5: a quoted cell is not closed"},
+		{"tick\tid\tchat\n0\t1\t\"hi\n1\t1\tok\n2\t1\tbye\"\n", "in.csv:2: a quoted cell runs on to line 4, and takes in line 3"},
+		{"tick,id,n\n0,1,\"\n1,1,\"\n", "in.csv:2: a quoted cell runs on to line 3"},
+		{"n,tick,id\n\"hi,0,1\nbye\",1,1\n", "in.csv:2: a quoted cell runs on to line 3"},
+		{"m,tick,id,n\n\"a,b\",0,1,\"hi\nc,1,1,bye\"\n", "in.csv:2: a quoted cell runs on to line 3"},
+		{"tick,id,\"n\n0,1,a\"\n1,1,b\n", "in.csv:1: a quoted cell runs on to line 2"},
+		{sample + "# a,\"b\n2,1,5,5\n# c\"\n", "in.csv:5: a quoted cell runs on to line 7"},
+		{"tick,id,n\n0,1,\"hi\n1,1,\"Ace\" Bob\n", "in.csv:2: a quoted cell is not closed"},
+		{"tick,id,x\nnow,1,5\nid,tick,x\n1,1,5\n", `in.csv:2: column "tick" has "now"`},
+		{"tick,id,x,y\n0,1,\"0,5\",1.234\n", `in.csv:2: column "x" has "0,5", but the file's decimal mark is '.'`},
+		{sample + "2,1,\"1\"5,5\n", `in.csv:5: column "x" has "\"1\"5", which is not a number`},
+		{sample + "2,1,1e-400,5\n", `in.csv:5: column "x" has "1e-400", which is too close to zero`},
+		{sample + "2,1,3e-324,5\n", "which is too close to zero"},
+		{sample + "2,1,1700000000123456789.5,5\n", "which is out of the range"},
+		{sample + "2,1,1.8446744073709551617e19,5\n", "which is out of the range"},
 		{sample + "2,1,,5\n", `in.csv:5: column "x" is empty`},
 		{sample + "2,1,1_0,5\n", `in.csv:5: column "x" has "1_0", which is not a number`},
 		{sample + "2,1,\x1b[2J,5\n", `has "\x1b[2J", which is not a number`},
@@ -159,6 +180,8 @@ func TestNumbersKeepTheirValue(t *testing.T) {
 	}{
 		{"9007199254740993 -9223372036854775808 3.0", "9007199254740993 -9223372036854775808 3", Int},
 		{"1 18446744073709551615", "1 18446744073709551615", Uint},
+		{"9.007199254740993e15 -1.70000000012345679E18 0e-400", "9007199254740993 -1700000000123456790 0", Int},
+		{"1e23 1.000000000000000020e+30 4.9E-324", "1e+23 1e+30 5e-324", Float},
 		{"TRUE false", "1 0", Int},
 		{"1 -0.0 NaN -inf Infinity", "1 -0 NaN -Inf +Inf", Float},
 		{"1000000015047466219876688855040.000", "1.0000000150474662e+30", Float},
@@ -180,6 +203,29 @@ func TestNumbersKeepTheirValue(t *testing.T) {
 		}
 		assert.Equal(t, c.want, strings.Join(got, " "))
 		assert.Equal(t, c.kind, v.Kind, c.cells)
+	}
+}
+
+func TestASkippedColumnChangesNoNumber(t *testing.T) {
+	for text, want := range map[string]string{
+		"tick,id,x,slots\n0,1,10.125,\"1,2\"\n1,1,11.250,\"1,2,3\"\n2,1,12.375,\"3,4,5\"":        "10.125 11.25 12.375",
+		"tick,id,x,slots\n0,1,1.234,\"1,2\"\n1,1,2.345,\"1,2,3\"\n2,1,3.5,\"3,4,5\"":             "1.234 2.345 3.5",
+		"tick;id;ver;x\n0;1;1.2;1,250\n1;1;1.2b;2,500\n2;1;1.3b;3,750":                           "1.25 2.5 3.75",
+		"tick;id;ver;x\n0;1;1.200;1\n1;1;b;2\n2;1;c;3":                                           "1 2 3",
+		";tick;id;x\n0.5;0;1;1,250":                                                              "1.25",
+		"tick,id,x,name\n0, 1, 1.5, \"Bob Smith\" \n1,1,2,\"Ace\" Bob\n2,1,3,\"A, \"\"B\"\"\" C": "1.5 2 3",
+		"note,tick,id,x\n\"two\nlines\",0,1,1\n\"and\n1,2\nmore\",1,1,2":                         "1 2",
+	} {
+		for _, only := range [][]string{nil, {"x"}} {
+			r, err := read(text, only...)
+			require.NoError(t, err, text)
+			require.Len(t, r.State(), 1, text)
+			var got []string
+			for row := range r.Tick.Len() {
+				got = append(got, r.State()[0].text(row))
+			}
+			assert.Equal(t, want, strings.Join(got, " "), text)
+		}
 	}
 }
 
