@@ -47,7 +47,7 @@ func (f *replayFlags) register(cmd *cobra.Command) {
 	flags.Uint64Var(&f.options.Seed, "seed", 1, "seed the links' randomness with `N`")
 	flags.BoolVar(&f.options.UDP, "udp", false, "run in real time over loopback sockets, not in virtual time")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object, not the summary")
-	flags.StringVar(&f.dump, "dump", "", "write what the first client decoded to `OUT.csv`")
+	flags.StringVar(&f.dump, "dump", "", "write what the first client decoded to `OUT.csv`, compressed if that ends in .gz")
 	flags.StringVar(&f.pcap, "pcap", "", "write every packet to `OUT.pcap`, for Wireshark")
 	flags.StringVar(&f.report, "report", "", "write a page of plots to `OUT.html`")
 }
@@ -61,6 +61,8 @@ func (f *replayFlags) complete(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case len(args) > 0 && f.file == "":
 		return errors.New("FILE is an empty name; leave it out to play the built-in battle")
+	case f.traceDown == "-", f.traceUp == "-":
+		return errors.New("a trace cannot come from standard input; give --trace-down or --trace-up a file")
 	case f.ticks < 0:
 		return fmt.Errorf("--ticks must not be negative, as %d is", f.ticks)
 	case given("rotation-bits") && f.precision.RotationBits == 0:
@@ -126,13 +128,13 @@ func (f *replayFlags) describeLink() string {
 }
 
 // loadScene reads and quantizes the recording, with its warnings on stderr.
-func (f *replayFlags) loadScene(stderr io.Writer) (*replay.Scene, error) {
+func (f *replayFlags) loadScene(stdin io.Reader, stderr io.Writer) (*replay.Scene, error) {
 	warn := func(warnings []string) {
 		for _, warning := range warnings {
 			fmt.Fprintln(stderr, "gamewire: warning:", warning)
 		}
 	}
-	rec, err := f.loadRecording()
+	rec, err := f.loadRecording(stdin)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +153,10 @@ func (f *replayFlags) loadScene(stderr io.Writer) (*replay.Scene, error) {
 	return scene, nil
 }
 
-func (f *replayFlags) loadRecording() (*recording.Recording, error) {
+func (f *replayFlags) loadRecording(stdin io.Reader) (*recording.Recording, error) {
+	if f.file == "-" {
+		return recording.Read(stdin, "standard input", f.columns)
+	}
 	if f.file != "" {
 		return recording.ReadFile(f.file, f.columns)
 	}

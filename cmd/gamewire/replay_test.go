@@ -1,8 +1,10 @@
 package main
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,6 +74,27 @@ func TestReplayWritesEveryOutput(t *testing.T) {
 	assert.Equal(t, "Tick,ID,HP\n0,5,100\n", fileText(t, "out.csv"))
 }
 
+func TestReplayReadsStandardInputAndWritesGzip(t *testing.T) {
+	inReplayFolder(t)
+	in, err := os.Open("in.csv")
+	require.NoError(t, err)
+	defer in.Close()
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = in
+
+	_, _, err = replayWith(t, "- --dump in.csv")
+	require.ErrorContains(t, err, "it is the standard input")
+
+	stdout, _, err := replayWith(t, "- --columns hp --dump out.csv.gz")
+	require.NoError(t, err)
+	assert.Contains(t, stdout, "Replay of standard input")
+	unpacked, err := gzip.NewReader(strings.NewReader(fileText(t, "out.csv.gz")))
+	require.NoError(t, err)
+	text, err := io.ReadAll(unpacked)
+	require.NoError(t, err)
+	assert.Equal(t, "Tick,ID,HP\n0,5,100\n1,5,90\n", string(text))
+}
+
 func TestReplayFollowsATrace(t *testing.T) {
 	inReplayFolder(t)
 	trace := "10\n20\n30\n40\n50\n60\n70\n80\n90\n100\n400\n" // silent for 300 ms in every 400
@@ -114,6 +137,9 @@ func TestAFailedReplayExplainsItselfAndHarmsNoFile(t *testing.T) {
 		"--link loss=100%":           "at 100% loss",
 		"in.csv --link loss=99.999%": "could not connect",
 		"--profile disk":             "--profile must be cpu or mem",
+		"--dump -":                   "--dump: cannot write -: standard output carries the result",
+		"--pcap out.zst":             "only gzip can be written",
+		"--trace-up -":               "a trace cannot come from standard input",
 		"--fast":                     "see gamewire replay --help",
 	} {
 		stdout, _, err := replayWith(t, "--dump old "+flags)

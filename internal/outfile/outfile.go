@@ -4,6 +4,7 @@
 package outfile
 
 import (
+	"compress/gzip"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -12,7 +13,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
+
+// otherArchives are the endings that promise a format which a Set does not write.
+var otherArchives = []string{".zip", ".zst", ".xz", ".bz2", ".lz4", ".7z", ".tgz", ".xlsx"}
 
 // A Set is the outputs of one run. It is for one goroutine at a time.
 type Set struct {
@@ -23,16 +28,19 @@ type Set struct {
 type output struct {
 	path      string // with links resolved
 	file      *os.File
-	temporary bool // file is renamed to path on success
+	gzip      *gzip.Writer // in front of file, or nil
+	temporary bool         // file is renamed to path on success
 }
 
-// NewSet returns a Set that protects the given inputs. Empty paths are ignored.
+// NewSet returns a Set that protects the given inputs. Empty paths are ignored,
+// and "-" is standard input.
 func NewSet(inputs ...string) *Set {
 	return &Set{inputs: slices.DeleteFunc(slices.Clone(inputs), func(path string) bool { return path == "" })}
 }
 
 // Create returns a writer for path, or nil if path is empty. What it is given
-// appears there on Commit. A device or a pipe is written to at once.
+// appears there on Commit. A device or a pipe is written to at once. A name
+// that ends in .gz is compressed.
 func (s *Set) Create(path string) (io.Writer, error) {
 	if path == "" {
 		return nil, nil
@@ -45,12 +53,20 @@ func (s *Set) Create(path string) (io.Writer, error) {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	s.outputs = append(s.outputs, out)
+	if strings.EqualFold(filepath.Ext(path), ".gz") {
+		out.gzip = gzip.NewWriter(out.file)
+		return out.gzip, nil
+	}
 	return out.file, nil
 }
 
 func (s *Set) open(path string) (*output, error) {
 	existing, err := os.Stat(path)
 	switch {
+	case path == "-":
+		return nil, errors.New("standard output carries the result; name a file, or write ./- for one of that name")
+	case slices.Contains(otherArchives, strings.ToLower(filepath.Ext(path))):
+		return nil, errors.New("only gzip can be written; end the name in .gz, or leave the ending off")
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return nil, err
@@ -58,7 +74,9 @@ func (s *Set) open(path string) (*output, error) {
 		return nil, errors.New("it is a directory; name a file")
 	case slices.ContainsFunc(s.inputs, func(input string) bool { return sameFile(input, path) }):
 		return nil, errors.New("it is an input of this run; choose another name")
-	case existing.Mode().IsRegular() && isStdout(existing):
+	case existing.Mode().IsRegular() && slices.Contains(s.inputs, "-") && isOpenAs(existing, os.Stdin):
+		return nil, errors.New("it is the standard input of this run; choose another name")
+	case existing.Mode().IsRegular() && isOpenAs(existing, os.Stdout):
 		return nil, errors.New("standard output goes there too; give each its own name")
 	default:
 		// Opening also checks that the file may be written, which a rename would not.
@@ -103,16 +121,19 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func isStdout(file fs.FileInfo) bool {
-	stdout, err := os.Stdout.Stat()
-	return err == nil && os.SameFile(file, stdout)
+func isOpenAs(file fs.FileInfo, open *os.File) bool {
+	info, err := open.Stat()
+	return err == nil && os.SameFile(file, info)
 }
 
 // Commit puts every output in its place, once all of them are safely written.
 func (s *Set) Commit() error {
 	for _, out := range s.outputs {
 		var err error
-		if out.temporary {
+		if out.gzip != nil {
+			err = out.gzip.Close()
+		}
+		if err == nil && out.temporary {
 			err = out.file.Sync()
 		}
 		if err = errors.Join(err, out.file.Close()); err != nil {
