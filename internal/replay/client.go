@@ -12,14 +12,17 @@ import (
 // A client decodes snapshots and checks each against the scene.
 type client struct {
 	endpoint *reliable.Endpoint
+	conn     *reliable.Conn
 	scene    *Scene
+	options  *Options
 	replica  *replicate.Replica
 	dump     *dump // nil for all but the first
 
 	decoded, mismatches int
 	firstMismatch       error
-	lastArrival         time.Time
-	longestGap          time.Duration
+
+	start    time.Time // when the first tick is due here
+	arrivals arrivals
 }
 
 // poll answers each snapshot with a byte, as a player's input would. The
@@ -57,10 +60,7 @@ func (c *client) receive(snapshot []byte, at time.Time) {
 		c.firstMismatch = cmp.Or(c.firstMismatch, err)
 		return
 	}
-	if !c.lastArrival.IsZero() {
-		c.longestGap = max(c.longestGap, at.Sub(c.lastArrival))
-	}
-	c.lastArrival = at
+	c.arrivals.add(at.Sub(c.start), c.options.at(int(c.replica.Tick())-1))
 	if c.dump != nil {
 		c.dump.write(c.replica)
 	}

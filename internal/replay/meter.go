@@ -10,6 +10,14 @@ import (
 // A run is sampled four times a second, or less often if that would exceed maxSamples.
 const maxSamples = 400
 
+const (
+	// headerBytes is what IPv4 and UDP add to a packet, and a link's rate counts.
+	headerBytes = 28
+
+	// maxWait is the mean time in queues beyond which a link is not keeping up.
+	maxWait = 250 * time.Millisecond
+)
+
 // A meter reads the server's counters as a session plays.
 type meter struct {
 	*session
@@ -22,6 +30,8 @@ type meter struct {
 
 	totalRTT float64 // over the ticks at which every client had acked
 	rttTicks int
+
+	handshakeBytes []uint64 // that each client had received before the first tick
 }
 
 // A reading is the server's counters, as a mean over its clients.
@@ -34,6 +44,9 @@ func newMeter(s *session) *meter {
 	m := &meter{session: s, stride: int(math.Ceil(max(s.Hz/4, float64(s.scene.Ticks())/maxSamples)))}
 	m.start = m.read()
 	m.previous = m.start
+	for _, c := range s.clients {
+		m.handshakeBytes = append(m.handshakeBytes, c.conn.Stats().BytesReceived)
+	}
 	return m
 }
 
@@ -90,15 +103,38 @@ func (m *meter) result() *Result {
 		UDP:               m.UDP,
 		Samples:           m.samples,
 	}
-	if sent := end.packets - m.start.packets; sent > 0 {
+	sent := end.packets - m.start.packets
+	if sent > 0 {
 		r.Loss = min(max(end.lost-m.start.lost, 0)/sent, 1)
 	}
-	for _, c := range m.clients {
+	for i, c := range m.clients {
 		r.Mismatches += c.mismatches
 		r.FirstMismatch = cmp.Or(r.FirstMismatch, c.firstMismatch)
-		r.LongestGapMillis = max(r.LongestGapMillis, millis(c.longestGap))
+		r.LongestGapMillis = max(r.LongestGapMillis, millis(c.arrivals.longestGap(m.at(r.Ticks))))
+		r.WaitMillis += millis(c.arrivals.meanWait()) / float64(m.Clients)
+		r.ReceivedKbps += m.receivedKbps(i) / float64(m.Clients)
 	}
+	r.TooSlow = m.tooSlow(r, sent/ticks)
 	return r
+}
+
+// receivedKbps spreads what a client received over the time that it took to
+// arrive, which on a slow link is longer than the ticks took to play.
+func (m *meter) receivedKbps(client int) float64 {
+	c := m.clients[client]
+	stats := c.conn.Stats()
+	took := max(m.at(m.scene.Ticks()), m.net.now().Sub(c.start)-stats.Silence)
+	return 8 * float64(stats.BytesReceived-m.handshakeBytes[client]) / millis(took)
+}
+
+// tooSlow looks for the three signs of a link that cannot carry the state:
+// states wait in queues, the transport leaves some unsent, or it sends more than
+// the link's rate.
+func (m *meter) tooSlow(r *Result, packetsPerTick float64) bool {
+	offered := 1000 * r.Kbps(r.WireBytesPerTick+headerBytes*packetsPerTick)
+	return r.WaitMillis > millis(maxWait+m.Down.Jitter) ||
+		r.WireBytesPerTick < r.StateBytesPerTick ||
+		m.Down.Trace == nil && m.Down.Rate > 0 && offered > float64(m.Down.Rate)
 }
 
 func (m *meter) columnCosts() []ColumnCost {

@@ -17,12 +17,15 @@ type Result struct {
 	WireBytesPerTick  float64 `json:"wire_bytes_per_tick"`  // UDP payload to a client
 	RTTMillis         float64 `json:"rtt_ms"`
 	Loss              float64 `json:"loss"`           // of the server's packets, from 0 to 1
-	LongestGapMillis  float64 `json:"longest_gap_ms"` // between two states, at the worst client
+	LongestGapMillis  float64 `json:"longest_gap_ms"` // without a new state, at the worst client
+	WaitMillis        float64 `json:"wait_ms"`        // of a decoded state, beyond the link's delay
+	ReceivedKbps      float64 `json:"received_kbps"`  // UDP payload that reached a client, over the time that took
 
 	Columns []ColumnCost `json:"columns"`
 
 	Source        string   `json:"-"`
 	UDP           bool     `json:"-"`
+	TooSlow       bool     `json:"-"` // the link did not keep up with the state
 	FirstMismatch error    `json:"-"`
 	Samples       []Sample `json:"-"`
 }

@@ -65,6 +65,9 @@ func (s *session) run(ctx context.Context) (*Result, error) {
 	}
 
 	start, m := s.net.now(), newMeter(s)
+	for _, c := range s.clients {
+		c.start = start.Add(s.Down.Delay)
+	}
 	for tick := 1; tick <= s.scene.Ticks(); tick++ {
 		if err := s.server.play(uint64(tick)); err != nil {
 			return nil, fmt.Errorf("%w; play fewer --columns or entities, or round them with --step", err)
@@ -102,14 +105,14 @@ func (s *session) open() error {
 	}
 	address, key := s.server.endpoint.LocalAddr().String(), s.server.endpoint.PublicKey()
 	for range s.Clients {
-		c := &client{scene: s.scene}
+		c := &client{scene: s.scene, options: &s.Options}
 		if c.replica, err = replicate.NewReplica(cfg); err != nil {
 			return err
 		}
 		if c.endpoint, err = s.net.openClient(s.transport(), s.Up, s.Down); err != nil {
 			return err
 		}
-		if _, err = c.endpoint.Connect(address, reliable.ConnectOptions{ServerKey: key}); err != nil {
+		if c.conn, err = c.endpoint.Connect(address, reliable.ConnectOptions{ServerKey: key}); err != nil {
 			return err
 		}
 		s.clients = append(s.clients, c)

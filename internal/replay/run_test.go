@@ -144,6 +144,39 @@ func TestAWorldLargerThanAPacketArrivesWhole(t *testing.T) {
 	assert.True(t, text == dumped(t, mustScene(t, text, Precision{})))
 }
 
+func TestTheLongestGapIncludesBothEndsOfARun(t *testing.T) {
+	// Of 6 ticks, one has a single entity. The others exceed the link's MTU.
+	for small, want := range map[int]float64{0: 300, 2: 200, 5: 250} {
+		random := rand.New(rand.NewPCG(1, 1))
+		var text strings.Builder
+		text.WriteString("tick,id,x\n")
+		for i := range 6 * 200 {
+			if tick, id := i/200, i%200; tick != small || id == 0 {
+				fmt.Fprintf(&text, "%d,%d,%d\n", tick, id, random.Uint64()>>28)
+			}
+		}
+		r := run(t, mustScene(t, text.String(), Precision{}), over(t, "rtt=100ms,down.mtu=600"))
+		assert.Equal(t, 1, r.TicksDecoded)
+		assert.InDelta(t, want, r.LongestGapMillis, 2)
+	}
+	assert.InDelta(t, 50, run(t, battle(t, 10), over(t, "rtt=2s")).LongestGapMillis, 2, "delay is no gap")
+}
+
+func TestASlowLinkIsNamedAndYieldsNoMoreThanItsRate(t *testing.T) {
+	s := battle(t, 100)
+	for _, link := range []string{"rtt=100ms,down.rate=10kbit", "rtt=100ms,down.rate=10kbit,queue=100ms"} {
+		r := run(t, s, over(t, link))
+		assert.True(t, r.TooSlow, link)
+		assert.InDelta(t, 8.5, r.ReceivedKbps, 1.5, link)
+	}
+	for _, link := range []string{"", "rtt=2s", "rtt=100ms,jitter=20ms,loss=20%", "rtt=100ms,down.rate=100kbit"} {
+		assert.False(t, run(t, s, over(t, link)).TooSlow, link)
+	}
+	r := run(t, s, over(t, "rtt=100ms,down.rate=100kbit"))
+	assert.InEpsilon(t, r.Kbps(r.WireBytesPerTick), r.ReceivedKbps, 0.01)
+	assert.InDelta(t, 8*(r.WireBytesPerTick+28)/100, r.WaitMillis, 3, "the time to put a packet on the wire")
+}
+
 func TestAHopelessLinkEndsWithItsCause(t *testing.T) {
 	s := mustScene(t, crowd(2000, 2), Precision{})
 	for link, want := range map[string]string{

@@ -128,7 +128,7 @@ func TestAClientCountsEveryKindOfMismatch(t *testing.T) {
 	require.NoError(t, err)
 	replica, err := replicate.NewReplica(cfg)
 	require.NoError(t, err)
-	c, sender := &client{scene: s, replica: replica}, world.NewSender()
+	c, sender := &client{options: &Options{Hz: 20}, scene: s, replica: replica}, world.NewSender()
 
 	for wrong, entities := range []map[uint64]uint64{
 		{1: 1},       // right
@@ -143,10 +143,10 @@ func TestAClientCountsEveryKindOfMismatch(t *testing.T) {
 		}
 		world.Commit()
 		message, _ := sender.Encode(nil)
-		c.receive(message, c.lastArrival)
+		c.receive(message, c.start)
 		assert.Equal(t, wrong, c.mismatches)
 	}
-	c.receive(nil, c.lastArrival)
+	c.receive(nil, c.start)
 	assert.Equal(t, 5, c.mismatches)
 	assert.ErrorContains(t, c.firstMismatch, "in.csv:3: the row was sent as codes [2], but decoded as [7]")
 }

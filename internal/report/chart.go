@@ -39,7 +39,7 @@ func charts(samples []replay.Sample) ([]chart, error) {
 		{Title: "Packet loss, as the server estimates it", unit: "percent", lines: []line{
 			{"", blue, func(s replay.Sample) float64 { return 100 * s.Loss }},
 		}},
-		{Title: "Bandwidth to each client", unit: "kbit/s", lines: []line{
+		{Title: "Bandwidth sent to each client", unit: "kbit/s", lines: []line{
 			{"wire", vermilion, func(s replay.Sample) float64 { return s.WireKbps }},
 			{"state", blue, func(s replay.Sample) float64 { return s.StateKbps }},
 		}},

@@ -34,6 +34,15 @@ func TestTheSummaryGivesRatesAndSharesInPlainText(t *testing.T) {
 	assert.Regexp(t, `\(framing\) +200.0 +25%`, out.String())
 }
 
+func TestTheSummaryOfASlowLinkGivesTheRateThatArrived(t *testing.T) {
+	r := result()
+	r.TooSlow, r.ReceivedKbps, r.WaitMillis = true, 9.1, 1500
+	var out strings.Builder
+	require.NoError(t, report.Summary(&out, r, "rate=10kbit"))
+	assert.Contains(t, out.String(), "125.0 bytes a tick sent, 9.1 kbit/s")
+	assert.Contains(t, out.String(), "the link is too slow for the state, so ticks queue (1500 ms on average)")
+}
+
 func TestTheSummaryFoldsTheCheapColumns(t *testing.T) {
 	r := result()
 	for i := range 20 {

@@ -30,15 +30,26 @@ func figures(r *replay.Result, link string) []figure {
 	rate := func(bytes float64) string {
 		return fmt.Sprintf("%.1f bytes a tick, %.1f kbit/s", bytes, r.Kbps(bytes))
 	}
-	return []figure{
+	state, wire := rate(r.StateBytesPerTick)+" to each client", rate(r.WireBytesPerTick)+" of encrypted UDP payload"
+	if r.TooSlow { // so a tick's bytes took longer than a tick
+		state = rate(r.StateBytesPerTick) + " needed for each client"
+		wire = fmt.Sprintf("%.1f bytes a tick sent, %.1f kbit/s of encrypted UDP payload received", r.WireBytesPerTick, r.ReceivedKbps)
+	}
+	list := []figure{
 		{"Played", fmt.Sprintf("%s at %v Hz, %.1f entities a tick", count(r.Ticks, "tick", "ticks"), r.Hz, r.EntitiesPerTick)},
 		{"Network", fmt.Sprintf("%s, %s, %s", count(r.Clients, "client", "clients"), network, plain(link))},
-		{"State", rate(r.StateBytesPerTick) + " to each client"},
-		{"Wire", rate(r.WireBytesPerTick) + " of encrypted UDP payload"},
-		{"Link", fmt.Sprintf("%.1f ms RTT, %.1f%% loss, at most %.0f ms between states", r.RTTMillis, 100*r.Loss, r.LongestGapMillis)},
+		{"State", state},
+		{"Wire", wire},
+		{"Link", fmt.Sprintf("%.1f ms RTT, %.1f%% loss, at most %.0f ms without a state", r.RTTMillis, 100*r.Loss, r.LongestGapMillis)},
 		{"Decoded", fmt.Sprintf("%d of %d ticks (%.1f%%), %s", r.TicksDecoded, r.Ticks,
 			100*float64(r.TicksDecoded)/float64(r.Ticks), count(r.Mismatches, "mismatch", "mismatches"))},
 	}
+	if r.TooSlow {
+		list = append(list, figure{"Warning", fmt.Sprintf(
+			"the link is too slow for the state, so ticks queue (%.0f ms on average) or go unsent", r.WaitMillis)},
+			figure{"Try", "a lower --hz, fewer --columns, a coarser --step, or a link with more rate and less loss"})
+	}
+	return list
 }
 
 func count(n int, one, many string) string {
