@@ -74,7 +74,7 @@ func newAcceptor(e *Endpoint) (*acceptor, error) {
 	}
 	a := &acceptor{e: e, key: key, gate: handshake.NewGate(key, e.secret())}
 	a.attempts, a.pending = map[attemptKey]*attempt{}, map[uint32]*attempt{}
-	a.timer = timer{owner: a, set: mono.Never}
+	a.timer.init(a)
 	return a, nil
 }
 
@@ -108,7 +108,9 @@ func (a *acceptor) init(p *pump, from wire.Path, init *wire.Init) drop {
 	t := &attempt{key: key, at: p.now, askedAt: p.now, working: true}
 	a.attempts[key] = t
 	a.order.Push(t)
-	a.e.timers.advance(&a.timer, p.now.Add(attemptLife))
+	if a.order.Len() == 1 {
+		a.e.timers.set(&a.timer, p.now.Add(time.Second))
+	}
 
 	own := *init
 	own.Noise = bytes.Clone(init.Noise)
@@ -199,7 +201,6 @@ func (a *acceptor) stranger(p *pump, in *session.Arrival) drop {
 func (a *acceptor) fire(p *pump) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.timer.set = mono.Never
 	for range a.order.Len() {
 		t := *a.order.At(0)
 		if p.now.Sub(t.at) < attemptLife {
@@ -212,7 +213,7 @@ func (a *acceptor) fire(p *pump) {
 		}
 	}
 	if a.order.Len() > 0 {
-		a.e.timers.advance(&a.timer, p.now.Add(time.Second))
+		a.e.timers.set(&a.timer, p.now.Add(time.Second))
 	}
 }
 

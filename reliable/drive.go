@@ -12,7 +12,7 @@ import (
 
 func (e *Endpoint) newConn() *Conn {
 	c := &Conn{e: e, group: e.lobby}
-	c.timer = timer{owner: c, set: mono.Never}
+	c.timer.init(c)
 	c.session.Init(&e.core)
 	return c
 }
@@ -28,7 +28,6 @@ func (c *Conn) act(f func(*pump)) {
 
 func (c *Conn) fire(p *pump) {
 	c.mu.Lock()
-	c.timer.set = mono.Never
 	c.session.Tick(p.now)
 	c.unlock(p)
 }
@@ -54,7 +53,7 @@ func (c *Conn) unlock(p *pump) {
 		p.batch.Commit(len(datagram), to)
 	}
 
-	c.e.timers.advance(&c.timer, min(deadline, c.session.Deadline()))
+	c.e.timers.set(&c.timer, min(deadline, c.session.Deadline()))
 	var ended *session.End
 	if end := c.session.End(); end != nil {
 		ended = c.wrapUp(end)

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
@@ -34,8 +33,6 @@ type Endpoint struct {
 	conns    registry
 	timers   timers
 	counters counters
-	buffers  buffer.Pool
-	pumps    sync.Pool
 
 	closing  sync.Once
 	done     chan struct{}
@@ -120,7 +117,6 @@ func newEndpoint(cfg Config, server bool, epoch time.Time, random io.Reader) (*E
 		MaxDatagram: cfg.MaxDatagram,
 		AckDelay:    cfg.AckDelay,
 		Timeout:     cfg.Timeout,
-		Pool:        &e.buffers,
 		Rand:        random,
 	}
 	seed := e.secret()
@@ -137,7 +133,6 @@ func newEndpoint(cfg Config, server bool, epoch time.Time, random io.Reader) (*E
 	e.lobby = e.NewGroup()
 	e.conns.init()
 	e.timers.init()
-	e.pumps.New = func() any { return &pump{e: e} }
 	if server {
 		e.acceptor, err = newAcceptor(e)
 	}

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 )
 
@@ -25,24 +24,23 @@ type Group struct {
 	e      *Endpoint
 	signal chan struct{}
 
-	mu          sync.Mutex // may be taken while a connection's is held, and never the other way round
-	ready       []turn     // connections with events
-	unflushed   []*Conn
-	unflushedAt mono.Time // when the first of them was noted
-	timer       timer
-	members     list.List
-	roster      []*Conn // members as a slice that is never changed; nil when out of date
+	mu        sync.Mutex // may be taken while a connection's is held, and never the other way round
+	ready     []turn     // connections with events
+	unflushed []*Conn
+	timer     timer
+	members   list.List
+	roster    []*Conn // members as a slice that is never changed; nil when out of date
 
 	// The poller's own.
 	polling atomic.Bool
 	turns   []turn // what the current or an interrupted Poll has yet to yield
-	lent    []*buffer.Buffer
+	lent    [][]byte
 }
 
 // NewGroup returns an empty group.
 func (e *Endpoint) NewGroup() *Group {
 	g := &Group{e: e, signal: make(chan struct{}, 1)}
-	g.timer = timer{owner: g, set: mono.Never}
+	g.timer.init(g)
 	return g
 }
 
@@ -133,8 +131,7 @@ func (g *Group) markUnflushed(now mono.Time, c *Conn) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.unflushed = append(g.unflushed, c); len(g.unflushed) == 1 {
-		g.unflushedAt = now
-		g.e.timers.advance(&g.timer, now.Add(maxUnflushed))
+		g.e.timers.set(&g.timer, now.Add(maxUnflushed))
 	}
 }
 
@@ -150,6 +147,7 @@ func (g *Group) Flush() {
 func (g *Group) flush(p *pump) {
 	g.mu.Lock()
 	p.conns, g.unflushed = g.unflushed, p.conns[:0]
+	g.e.timers.set(&g.timer, mono.Never)
 	g.mu.Unlock()
 	for _, c := range p.conns {
 		c.mu.Lock()
@@ -163,15 +161,4 @@ func (g *Group) flush(p *pump) {
 }
 
 // fire flushes for a game that has not.
-func (g *Group) fire(p *pump) {
-	g.mu.Lock()
-	g.timer.set = mono.Never
-	waiting, due := len(g.unflushed) > 0, g.unflushedAt.Add(maxUnflushed)
-	if waiting && due > p.now {
-		g.e.timers.advance(&g.timer, due)
-	}
-	g.mu.Unlock()
-	if waiting && due <= p.now {
-		g.flush(p)
-	}
-}
+func (g *Group) fire(p *pump) { g.flush(p) }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 )
@@ -62,7 +63,7 @@ func (g *Group) poll(yield func(Event) bool) {
 // begin takes back the last Poll's buffers, and fixes what this one will yield.
 func (g *Group) begin() {
 	for _, b := range g.lent {
-		g.e.buffers.Put(b)
+		buffer.Put(b)
 	}
 	clear(g.lent)
 	g.lent = g.lent[:0]
@@ -115,12 +116,12 @@ func (g *Group) take(t *turn) (ev Event, ok bool) {
 func (g *Group) takeQueued(c *Conn) Event {
 	queued, credit := c.session.TakeEvent()
 	if credit {
-		g.e.timers.advance(&c.timer, 0) // at once, whether or not the game flushes
+		g.e.timers.set(&c.timer, 0) // at once, whether or not the game flushes
 	}
 	ev := Event{Conn: c, Channel: int(queued.Channel), At: g.e.timeOf(queued.At), Tag: queued.Tag}
 	switch queued.Kind {
 	case channel.Received:
-		ev.Kind, ev.Data = Message, slices.Clip(queued.Message.Data)
+		ev.Kind, ev.Data = Message, slices.Clip(queued.Message)
 		g.lent = append(g.lent, queued.Message)
 	case channel.Delivered:
 		ev.Kind = Delivered

@@ -1,6 +1,8 @@
 package reliable
 
 import (
+	"sync"
+
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/socket"
@@ -16,18 +18,26 @@ type pump struct {
 	conns   []*Conn // spare memory for a group's list
 	arrival session.Arrival
 	scratch session.Scratch
+	inbound [socket.ReadSize]byte // for a driver that has no buffers of its own
 }
+
+// pumps are shared by the whole process, for the reason that package buffer gives.
+var pumps sync.Pool
 
 // pump borrows a pump, until its finish.
 func (e *Endpoint) pump() *pump {
-	p := e.pumps.Get().(*pump)
-	p.now = e.driver.now()
+	p, ok := pumps.Get().(*pump)
+	if !ok {
+		p = new(pump)
+	}
+	p.e, p.now = e, e.driver.now()
 	return p
 }
 
 func (p *pump) finish() {
 	p.write()
-	p.e.pumps.Put(p)
+	p.e = nil
+	pumps.Put(p)
 }
 
 // send adds a datagram that no connection made. The caller holds no lock.

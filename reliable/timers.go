@@ -8,16 +8,21 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 )
 
-// A timer is one owner's place in an endpoint's timers.
+// A timer calls its owner's fire when its deadline comes. Its owner sets it
+// under its own lock, and must set it again from fire if it is to fire again.
 //
-// It is only ever moved earlier. Most deadlines recede with every packet, and
-// it is cheaper to fire now and then for nothing than to follow them.
+// Most deadlines recede with every packet, so the heap does not follow them.
+// A timer keeps its early place, and is moved on when that comes round.
 type timer struct {
-	owner interface{ fire(*pump) }
-	set   mono.Time // guarded by the owner's lock; Never once it has fired
+	deadline atomic.Int64
+	placedAt atomic.Int64 // its time in the heap, or Never; changed under timers.mu
+	place    int          // in the heap, from 1; 0 if it is not there
+	owner    interface{ fire(*pump) }
+}
 
-	at    mono.Time // guarded by timers.mu
-	place int       // in the heap, from 1; 0 if it is not there
+func (t *timer) init(owner interface{ fire(*pump) }) {
+	t.owner = owner
+	t.placedAt.Store(int64(mono.Never))
 }
 
 // timers orders all of an endpoint's deadlines, so that the work follows the
@@ -31,44 +36,61 @@ type timers struct {
 
 func (ts *timers) init() { ts.next.Store(int64(mono.Never)) }
 
-// advance makes t fire no later than at. The caller holds the owner's lock.
-func (ts *timers) advance(t *timer, at mono.Time) {
-	if at >= t.set {
+// set replaces t's deadline.
+//
+// It stores the deadline and then reads the place; run clears the place and
+// then reads the deadline. So at least one of them sees what the other did.
+func (ts *timers) set(t *timer, at mono.Time) {
+	t.deadline.Store(int64(at))
+	if int64(at) >= t.placedAt.Load() {
 		return
 	}
-	t.set = at
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if t.at = at; t.place == 0 {
-		heap.Push(&ts.heap, t)
-	} else {
-		heap.Fix(&ts.heap, t.place-1)
-	}
+	ts.put(t, at)
 	if int64(at) < ts.next.Load() {
 		ts.rearm()
 	}
 }
 
-// remove lets go of t's owner. The caller holds the owner's lock.
-func (ts *timers) remove(t *timer) {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	if t.place != 0 {
+// put gives t a place at the given time, or none if that is Never.
+func (ts *timers) put(t *timer, at mono.Time) {
+	t.placedAt.Store(int64(at))
+	switch {
+	case t.place == 0 && at != mono.Never:
+		heap.Push(&ts.heap, t)
+	case t.place == 0:
+	case at == mono.Never:
 		heap.Remove(&ts.heap, t.place-1)
+	default:
+		ts.heap[t.place-1].at = at
+		heap.Fix(&ts.heap, t.place-1)
 	}
 }
 
-// due reports whether run would have work.
+// remove lets go of t's owner.
+func (ts *timers) remove(t *timer) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.put(t, mono.Never)
+}
+
+// due reports whether run may have work.
 func (ts *timers) due(now mono.Time) bool { return ts.next.Load() <= int64(now) }
 
-// run fires the timers that were due when it began. Each owner must set its
-// timer's set to Never, and then advance it to its next deadline.
+// run fires the timers that were due when it began.
 func (ts *timers) run(p *pump) {
 	now := p.now
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for len(ts.heap) > 0 && ts.heap[0].at <= now {
-		t := heap.Pop(&ts.heap).(*timer)
+		t := ts.heap[0].timer
+		t.placedAt.Store(int64(mono.Never))
+		if deadline := mono.Time(t.deadline.Load()); deadline > now {
+			ts.put(t, deadline)
+			continue
+		}
+		ts.put(t, mono.Never)
 		ts.mu.Unlock()
 		t.owner.fire(p)
 		ts.mu.Lock()
@@ -92,24 +114,31 @@ func (ts *timers) rearm() {
 	ts.wakeAt(next)
 }
 
-type timerHeap []*timer
+// A timerHeap keeps the times beside the timers, so that comparing them touches no connection.
+type timerHeap []placement
+
+type placement struct {
+	at    mono.Time
+	timer *timer
+}
 
 func (h timerHeap) Len() int           { return len(h) }
 func (h timerHeap) Less(i, j int) bool { return h[i].at < h[j].at }
 
 func (h timerHeap) Swap(i, j int) {
 	h[i], h[j] = h[j], h[i]
-	h[i].place, h[j].place = i+1, j+1
+	h[i].timer.place, h[j].timer.place = i+1, j+1
 }
 
 func (h *timerHeap) Push(x any) {
-	*h = append(*h, x.(*timer))
-	x.(*timer).place = len(*h)
+	t := x.(*timer)
+	*h = append(*h, placement{mono.Time(t.placedAt.Load()), t})
+	t.place = len(*h)
 }
 
 func (h *timerHeap) Pop() any {
 	last := len(*h) - 1
-	t := (*h)[last]
-	(*h)[last], *h, t.place = nil, (*h)[:last], 0
+	t := (*h)[last].timer
+	(*h)[last], *h, t.place = placement{}, (*h)[:last], 0
 	return t
 }

@@ -44,7 +44,6 @@ type stepped struct {
 	sock virtualSocket
 	jobs ring.Queue[func(*pump)]
 	one  [1]socket.Datagram
-	buf  [socket.ReadSize]byte
 }
 
 func (s *stepped) start()                    { s.sock.OnStep(s.step) }
@@ -64,11 +63,11 @@ func (s *stepped) step() {
 	p := s.e.pump()
 	defer p.finish()
 	for {
-		n, from, at, ok := s.sock.Receive(s.buf[:])
+		n, from, at, ok := s.sock.Receive(p.inbound[:])
 		if !ok {
 			break
 		}
-		s.one[0] = socket.Datagram{Data: s.buf[:n], Path: wire.Path{Remote: socket.Canonical(from)}, At: mono.Time(at.Sub(s.e.epoch))}
+		s.one[0] = socket.Datagram{Data: p.inbound[:n], Path: wire.Path{Remote: socket.Canonical(from)}, At: mono.Time(at.Sub(s.e.epoch))}
 		s.e.receive(p, s.one[:])
 	}
 	for s.jobs.Len() > 0 {

@@ -1,9 +1,14 @@
-// Package buffer recycles the memory that holds messages.
+// Package buffer recycles the memory that holds messages. It is safe for concurrent use.
+//
+// The pools belong to the process, not to an endpoint. They hold nothing that a
+// program can observe, and a process with a thousand clients is much faster for
+// reusing a few warm buffers than a thousand cold ones.
 package buffer
 
 import (
 	"math/bits"
 	"sync"
+	"unsafe"
 )
 
 const (
@@ -11,39 +16,34 @@ const (
 	maxShift = 18 // beyond 256 KiB, rounding up would waste more than reuse saves
 )
 
-// A Buffer holds one message.
-type Buffer struct{ Data []byte }
+// pools hold a pointer to each idle buffer's first byte. Its size follows from
+// the pool, so a buffer needs no header, which would cost a cache miss of its own.
+var pools [maxShift - minShift + 1]sync.Pool
 
-// A Pool keeps idle buffers by size. The zero value is ready, and it is safe
-// for concurrent use.
-type Pool struct {
-	classes [maxShift - minShift + 1]sync.Pool
-}
-
-// Get returns a buffer of n bytes, with unspecified contents.
-func (p *Pool) Get(n int) *Buffer {
+// Get returns n bytes with unspecified contents. It is never nil.
+func Get(n int) []byte {
 	if n > 1<<maxShift {
-		return &Buffer{Data: make([]byte, n)}
+		return make([]byte, n)
 	}
 	c := class(n)
-	if b, ok := p.classes[c].Get().(*Buffer); ok {
-		b.Data = b.Data[:n]
-		return b
+	if first, ok := pools[c].Get().(*byte); ok {
+		return unsafe.Slice(first, 1<<(c+minShift))[:n]
 	}
-	return &Buffer{Data: make([]byte, n, 1<<(c+minShift))}
+	return make([]byte, n, 1<<(c+minShift))
 }
 
 // Copy returns a buffer that holds a copy of data.
-func (p *Pool) Copy(data []byte) *Buffer {
-	b := p.Get(len(data))
-	copy(b.Data, data)
+func Copy(data []byte) []byte {
+	b := Get(len(data))
+	copy(b, data)
 	return b
 }
 
-// Put takes back a buffer that nothing refers to any longer. It may be nil.
-func (p *Pool) Put(b *Buffer) {
-	if b != nil && cap(b.Data) <= 1<<maxShift {
-		p.classes[class(cap(b.Data))].Put(b)
+// Put takes back a buffer that nothing refers to any longer. It ignores one
+// that is not of a size that Get reuses.
+func Put(b []byte) {
+	if c := class(cap(b)); c < len(pools) && cap(b) == 1<<(c+minShift) {
+		pools[c].Put(unsafe.SliceData(b))
 	}
 }
 

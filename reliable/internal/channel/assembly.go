@@ -39,7 +39,7 @@ const (
 
 // An assembly is a message whose fragments are arriving.
 type assembly struct {
-	message *buffer.Buffer // empty while early is set
+	message []byte // empty while early is set
 	have    bitset
 	missing int // bytes
 	early   *earnest
@@ -55,9 +55,10 @@ type earnest struct {
 func (p *port) assemble(size int) assembly {
 	a := assembly{have: newBitset(p.fragments(size)), missing: size}
 	if size > eagerSize {
-		a.early, size = &earnest{size: size}, 0
+		a.early, a.message = &earnest{size: size}, []byte{}
+	} else {
+		a.message = buffer.Get(size)
 	}
-	a.message = p.Pool.Get(size)
 	return a
 }
 
@@ -65,7 +66,7 @@ func (a *assembly) size() int {
 	if a.early != nil {
 		return a.early.size
 	}
-	return len(a.message.Data)
+	return len(a.message)
 }
 
 func (a *assembly) progress() (have, size int) { return a.size() - a.missing, a.size() }
@@ -82,14 +83,14 @@ func (a *assembly) add(f *wire.Frame, fragmentSize int) error {
 	a.missing -= len(f.Data)
 	e := a.early
 	if e == nil {
-		copy(a.message.Data[f.Index*fragmentSize:], f.Data)
+		copy(a.message[f.Index*fragmentSize:], f.Data)
 		return nil
 	}
 	e.offsets, e.data = append(e.offsets, f.Index*fragmentSize), append(e.data, f.Data...)
 	if len(e.data) >= e.size/earnestShare {
-		a.message.Data, a.early = make([]byte, e.size), nil
+		a.message, a.early = make([]byte, e.size), nil
 		for _, at := range e.offsets {
-			e.data = e.data[copy(a.message.Data[at:min(at+fragmentSize, e.size)], e.data):]
+			e.data = e.data[copy(a.message[at:min(at+fragmentSize, e.size)], e.data):]
 		}
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/ring"
@@ -29,7 +28,6 @@ type Config struct {
 
 // Shared is what all the channels of a connection have in common.
 type Shared struct {
-	Pool         *buffer.Pool
 	Inbox        ring.Queue[Event]
 	FragmentSize int // known once the handshake is done
 }
@@ -52,7 +50,7 @@ type Event struct {
 	Channel uint8
 	At      mono.Time
 	Tag     uint64
-	Message *buffer.Buffer
+	Message []byte
 }
 
 // A Packet is one under construction.
@@ -111,7 +109,7 @@ type port struct {
 
 func (p *port) mode() wire.Mode { return p.config.Receive.Mode }
 
-func (p *port) deliver(at mono.Time, message *buffer.Buffer) {
+func (p *port) deliver(at mono.Time, message []byte) {
 	p.Inbox.Push(Event{Kind: Received, Channel: p.index, At: at, Message: message})
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -36,7 +35,6 @@ func newLink(t *testing.T, mode wire.Mode, change func(*Config)) *link {
 	}
 	l := &link{t: t}
 	for _, s := range []*Set{&l.from, &l.to} {
-		s.Pool = new(buffer.Pool)
 		s.Init(NewPlan([]Config{config}))
 		require.NoError(t, s.Open(0, []wire.Limits{config.Receive}, fragmentSize))
 	}
@@ -111,7 +109,7 @@ func (l *link) deliver(packets ...*Packet) {
 func poll(s *Set) (events []string) {
 	for s.Inbox.Len() > 0 {
 		if ev := s.Take(); ev.Kind == Received {
-			events = append(events, string(ev.Message.Data))
+			events = append(events, string(ev.Message))
 		} else {
 			events = append(events, map[EventKind]string{Delivered: "+", Lost: "-"}[ev.Kind]+string(rune(ev.Tag)))
 		}

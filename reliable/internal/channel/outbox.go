@@ -15,8 +15,6 @@ type Outgoing struct {
 	Tag      uint64
 	Tracked  bool
 	Transfer *Transfer // if set, Data is the game's and is not copied
-
-	copy *buffer.Buffer
 }
 
 // A Transfer follows a message that is sent without a copy.
@@ -54,8 +52,7 @@ func (o *outbox) fits(size int) bool {
 // accept takes charge of a message.
 func (o *outbox) accept(m *Outgoing) {
 	if m.Transfer == nil {
-		m.copy = o.Pool.Copy(m.Data)
-		m.Data = m.copy.Data
+		m.Data = buffer.Copy(m.Data)
 	}
 	b := &o.backlog
 	b.Messages++
@@ -73,8 +70,10 @@ func (o *outbox) free(m *Outgoing, sent int) {
 	b.Messages--
 	b.Bytes -= len(m.Data)
 	b.Unsent -= len(m.Data) - min(sent, len(m.Data))
-	o.Pool.Put(m.copy)
-	m.Data, m.copy = nil, nil
+	if m.Transfer == nil {
+		buffer.Put(m.Data)
+	}
+	m.Data = nil
 }
 
 // report gives a message its receipt, if it wants one and has had none.

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/ring"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -41,6 +42,14 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 		r.skipTo(id)
 	}
 
+	if f.Kind == wire.FrameReliable && id == r.next && r.slots.Len() == 0 { // the usual case needs no slot
+		if err := r.admit(f.Size); err != nil {
+			return false, err
+		}
+		r.deliver(at, buffer.Copy(f.Data))
+		r.next, r.given = id+1, id+1
+		return false, nil
+	}
 	for uint64(r.slots.Len()) <= id-r.next {
 		r.slots.Push(slot{})
 	}
@@ -64,17 +73,25 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 	return false, nil
 }
 
+// admit takes room in the window for a message.
+func (r *ReliableReceiver) admit(size int) error {
+	window := &r.config.Receive
+	cost := r.cost(size, window)
+	if !r.admitted.fits(cost, r.released, window) {
+		return ErrViolation
+	}
+	r.admitted.add(cost)
+	return nil
+}
+
 // fill applies a frame to an open slot.
 func (r *ReliableReceiver) fill(s *slot, f *wire.Frame) error {
 	if s.message == nil {
-		window := &r.config.Receive
-		cost := r.cost(f.Size, window)
-		if !r.admitted.fits(cost, r.released, window) {
-			return ErrViolation
+		if err := r.admit(f.Size); err != nil {
+			return err
 		}
-		r.admitted.add(cost)
 		if f.Kind == wire.FrameSkip {
-			r.released.add(cost)
+			r.Release(f.Size)
 			s.closed = true
 			return nil
 		}
@@ -89,7 +106,7 @@ func (r *ReliableReceiver) fill(s *slot, f *wire.Frame) error {
 
 func (r *ReliableReceiver) abandon(s *slot) {
 	r.Release(s.size())
-	r.Pool.Put(s.message)
+	buffer.Put(s.message)
 	*s = slot{closed: true}
 }
 

@@ -224,7 +224,7 @@ func (s *Set) Take() Event {
 	ev := s.Inbox.Pop()
 	switch i := int(ev.Channel); ev.Kind {
 	case Received:
-		s.halves[i].receiver.Release(len(ev.Message.Data))
+		s.halves[i].receiver.Release(len(ev.Message))
 		s.refreshCredit(i)
 	case Delivered, Lost:
 		s.halves[i].Backlog().ReceiptRead()

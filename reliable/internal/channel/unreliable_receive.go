@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -44,7 +45,7 @@ func (r *unreliableReceiver) Receive(at mono.Time, number uint64, f *wire.Frame)
 	if !r.admit(number, f.Size) {
 		return true, nil
 	}
-	r.deliver(at, r.Pool.Copy(f.Data))
+	r.deliver(at, buffer.Copy(f.Data))
 	return false, nil
 }
 
@@ -81,7 +82,7 @@ func (r *unreliableReceiver) receiveFragment(at mono.Time, first uint64, f *wire
 			}
 			evicted := r.remove(0)
 			r.givenUp = evicted.first
-			r.Pool.Put(evicted.message)
+			buffer.Put(evicted.message)
 		}
 		r.partials = slices.Insert(r.partials, i, partial{r.assemble(f.Size), first})
 		r.partialBytes += f.Size
@@ -91,7 +92,7 @@ func (r *unreliableReceiver) receiveFragment(at mono.Time, first uint64, f *wire
 	}
 	message := r.remove(i).message
 	if !r.admit(first, f.Size) {
-		r.Pool.Put(message)
+		buffer.Put(message)
 		return true, nil
 	}
 	r.deliver(at, message)

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/chacha20poly1305"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
@@ -115,7 +114,7 @@ func newFuzzVictim(t *testing.T, server bool) *fuzzVictim {
 	}
 	v.session.Init(&session.Config{
 		Plan: channel.NewPlan(channels), MaxDatagram: peer.MaxDatagram, AckDelay: peer.AckDelay, Timeout: peer.Timeout,
-		Pool: new(buffer.Pool), Rand: rand.NewChaCha8([32]byte{}),
+		Rand: rand.NewChaCha8([32]byte{}),
 	})
 	v.terms = session.Terms{Server: server, Send: [32]byte{1}, Peer: peer, Path: v.from, RTT: 30 * time.Millisecond}
 	v.session.Establish(0, &v.terms)
@@ -215,7 +214,7 @@ func (v *fuzzVictim) poll() {
 		switch ev, _ := v.session.TakeEvent(); ev.Kind {
 		case channel.Received:
 			messages[ev.Channel]++
-			bytes[ev.Channel] += len(ev.Message.Data)
+			bytes[ev.Channel] += len(ev.Message)
 		case channel.Delivered, channel.Lost:
 			require.True(v.t, v.owed[ev.Tag], "a second receipt")
 			delete(v.owed, ev.Tag)

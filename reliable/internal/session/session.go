@@ -10,7 +10,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
@@ -23,7 +22,6 @@ type Config struct {
 	MaxDatagram int
 	AckDelay    time.Duration
 	Timeout     time.Duration
-	Pool        *buffer.Pool
 	Rand        io.Reader
 }
 
@@ -85,7 +83,6 @@ type Session struct {
 // Init prepares a session to queue messages.
 func (s *Session) Init(config *Config) {
 	s.config, s.alive.timeout = config, config.Timeout
-	s.channels.Pool = config.Pool
 	s.channels.Init(config.Plan)
 }
 
