@@ -1,7 +1,6 @@
 package reliable
 
 import (
-	"container/heap"
 	"sync"
 	"sync/atomic"
 
@@ -56,15 +55,10 @@ func (ts *timers) set(t *timer, at mono.Time) {
 // put gives t a place at the given time, or none if that is Never.
 func (ts *timers) put(t *timer, at mono.Time) {
 	t.placedAt.Store(int64(at))
-	switch {
-	case t.place == 0 && at != mono.Never:
-		heap.Push(&ts.heap, t)
-	case t.place == 0:
-	case at == mono.Never:
-		heap.Remove(&ts.heap, t.place-1)
-	default:
-		ts.heap[t.place-1].at = at
-		heap.Fix(&ts.heap, t.place-1)
+	if at == mono.Never {
+		ts.heap.remove(t)
+	} else {
+		ts.heap.put(t, at)
 	}
 }
 
@@ -112,33 +106,4 @@ func (ts *timers) rearm() {
 	}
 	ts.next.Store(int64(next))
 	ts.wakeAt(next)
-}
-
-// A timerHeap keeps the times beside the timers, so that comparing them touches no connection.
-type timerHeap []placement
-
-type placement struct {
-	at    mono.Time
-	timer *timer
-}
-
-func (h timerHeap) Len() int           { return len(h) }
-func (h timerHeap) Less(i, j int) bool { return h[i].at < h[j].at }
-
-func (h timerHeap) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].timer.place, h[j].timer.place = i+1, j+1
-}
-
-func (h *timerHeap) Push(x any) {
-	t := x.(*timer)
-	*h = append(*h, placement{mono.Time(t.placedAt.Load()), t})
-	t.place = len(*h)
-}
-
-func (h *timerHeap) Pop() any {
-	last := len(*h) - 1
-	t := (*h)[last].timer
-	(*h)[last], *h, t.place = placement{}, (*h)[:last], 0
-	return t
 }
