@@ -5,10 +5,15 @@ import (
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
+	"github.com/gamewire/gamewire/reliable/internal/socket"
 )
 
 // This file is the driver's side of a Conn: whatever touches the session then
 // lets go of it through unlock, which carries out all that the session wants.
+
+// maxTurn is the most datagrams that one connection sends in a row. The rest is
+// left to its timer, so that a fast download cannot hold up a Flush or the reader.
+const maxTurn = socket.BatchSize
 
 func (e *Endpoint) newConn() *Conn {
 	c := &Conn{e: e, group: e.lobby}
@@ -40,7 +45,11 @@ func (c *Conn) unlock(p *pump) {
 		deadline = c.pursueDial(p)
 		d.dueAt = deadline
 	}
-	for {
+	for sent := 0; ; sent++ {
+		if sent == maxTurn {
+			deadline = p.now + 1
+			break
+		}
 		if p.batch.Full() {
 			c.mu.Unlock()
 			p.write()

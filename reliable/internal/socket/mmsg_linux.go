@@ -20,7 +20,7 @@ type mmsghdr struct {
 // An envelope is the memory that one mmsghdr points to, other than the data.
 type envelope struct {
 	iov     unix.Iovec
-	control [10]uint64 // two control messages, aligned
+	control [12]uint64 // three control messages, aligned
 	name    unix.RawSockaddrInet6
 }
 
@@ -114,23 +114,30 @@ func putControl[T any](e *envelope, at int, level, kind int32, value T) int {
 	return at + unix.CmsgSpace(size)
 }
 
-// readControl returns a datagram's arrival time, in Unix nanoseconds, and the
-// address that it was sent to. Either is zero if the kernel did not say.
-func (e *envelope) readControl(length int) (stamp int64, local netip.Addr) {
+// postmarks are what the kernel says about a message. Each is zero if it did not.
+type postmarks struct {
+	stamp   int64      // when it arrived, in Unix nanoseconds
+	local   netip.Addr // where it was sent
+	segment int        // the size of its datagrams, if it is a train of them
+}
+
+func (e *envelope) readControl(length int) (p postmarks) {
 	for control := e.controlBytes()[:length]; len(control) > unix.CmsgLen(0); {
 		h := (*unix.Cmsghdr)(unsafe.Pointer(&control[0]))
 		size, value := int(h.Len)-unix.CmsgLen(0), unsafe.Pointer(&control[unix.CmsgLen(0)])
 		switch {
 		case size < 0 || int(h.Len) > len(control):
-			return stamp, local
+			return p
 		case h.Level == unix.SOL_SOCKET && h.Type == unix.SCM_TIMESTAMPNS && size == int(unsafe.Sizeof(unix.Timespec{})):
-			stamp = (*unix.Timespec)(value).Nano()
+			p.stamp = (*unix.Timespec)(value).Nano()
 		case h.Level == unix.IPPROTO_IP && h.Type == unix.IP_PKTINFO && size == unix.SizeofInet4Pktinfo:
-			local = netip.AddrFrom4((*unix.Inet4Pktinfo)(value).Spec_dst)
+			p.local = netip.AddrFrom4((*unix.Inet4Pktinfo)(value).Spec_dst)
 		case h.Level == unix.IPPROTO_IPV6 && h.Type == unix.IPV6_PKTINFO && size == unix.SizeofInet6Pktinfo:
-			local = netip.AddrFrom16((*unix.Inet6Pktinfo)(value).Addr).Unmap()
+			p.local = netip.AddrFrom16((*unix.Inet6Pktinfo)(value).Addr).Unmap()
+		case h.Level == unix.IPPROTO_UDP && h.Type == unix.UDP_GRO && size == 4:
+			p.segment = int(*(*int32)(value))
 		}
 		control = control[min(unix.CmsgSpace(size), len(control)):]
 	}
-	return stamp, local
+	return p
 }

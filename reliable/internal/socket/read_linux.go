@@ -9,7 +9,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
+
+// trainSlots is how many messages a call takes once each may be a train.
+const trainSlots = 16
 
 // A reader drains a socket with recvmmsg. While the socket is quiet it waits
 // for its bell; while it is busy, it naps and comes back (see cadence).
@@ -23,6 +27,7 @@ type reader struct {
 	envelopes []envelope
 	datagrams []Datagram
 	data      []byte
+	slot      int // bytes of data for each message
 
 	n       int // the result of the last recvmmsg
 	errno   syscall.Errno
@@ -42,13 +47,29 @@ func (r *reader) init(source syscall.RawConn, epoch time.Time) {
 		r.closed = r.source.Control(r.receive)
 		return r.closed != nil || r.errno != unix.EAGAIN
 	}
-	r.resize(2)
+	r.resize(2, ReadSize)
 }
 
-// resize makes room for n datagrams a call. A client never needs many.
-func (r *reader) resize(n int) {
+// grow follows a read that filled every slot. A client that only plays never needs many.
+//
+// Once one peer alone fills them with large datagrams, the kernel is asked to
+// hand its trains over whole. That takes slots too large to give every socket.
+func (r *reader) grow() {
+	first, last := &r.datagrams[0], &r.datagrams[len(r.datagrams)-1]
+	switch {
+	case r.slot == maxUDP:
+	case r.n >= trainSlots && first.Path == last.Path && min(len(first.Data), len(last.Data)) >= wire.MinDatagram:
+		r.resize(trainSlots, maxUDP)
+		_ = control(r.source, func(fd int) error { return unix.SetsockoptInt(fd, unix.IPPROTO_UDP, unix.UDP_GRO, 1) })
+	case r.n < BatchSize:
+		r.resize(2*r.n, ReadSize)
+	}
+}
+
+// resize makes room for n messages a call.
+func (r *reader) resize(n, slot int) {
 	r.messages, r.envelopes = make([]mmsghdr, n), make([]envelope, n)
-	r.datagrams, r.data = make([]Datagram, n), make([]byte, n*ReadSize)
+	r.data, r.slot = make([]byte, n*slot), slot
 	r.rearm(n)
 }
 
@@ -56,14 +77,14 @@ func (r *reader) resize(n int) {
 func (r *reader) rearm(n int) {
 	for i := range n {
 		e := &r.envelopes[i]
-		e.attach(&r.messages[i], r.data[i*ReadSize:][:ReadSize], int(unsafe.Sizeof(e.control)))
+		e.attach(&r.messages[i], r.data[i*r.slot:][:r.slot], int(unsafe.Sizeof(e.control)))
 	}
 }
 
 func (r *reader) Read() ([]Datagram, bool, error) {
 	full := r.n == len(r.messages)
-	if full && r.n < BatchSize {
-		r.resize(2 * r.n)
+	if full {
+		r.grow()
 	}
 	wasNapping := r.cadence.napping
 	if wasNapping {
@@ -72,9 +93,11 @@ func (r *reader) Read() ([]Datagram, bool, error) {
 		}
 		r.rung(0)
 	} else if err := r.bell.Read(r.rung); err != nil {
+		r.n = 0
 		return nil, false, err
 	}
 	if r.closed != nil {
+		r.n = 0
 		return nil, false, r.closed
 	}
 
@@ -95,17 +118,21 @@ func (r *reader) Read() ([]Datagram, bool, error) {
 }
 
 func (r *reader) collect(now mono.Time, wall int64) []Datagram {
+	r.datagrams = r.datagrams[:0]
 	for i := range r.n {
-		m, e, d := &r.messages[i], &r.envelopes[i], &r.datagrams[i]
-		stamp, local := e.readControl(int(m.Controllen))
-		d.Data, d.At = r.data[i*ReadSize:][:m.n], now
-		d.Path.Remote, d.Path.Local = e.address(), local
-		if stamp != 0 {
-			d.At = arrival(now, time.Duration(wall-stamp), r.emptyAt)
+		m, e := &r.messages[i], &r.envelopes[i]
+		marks, data := e.readControl(int(m.Controllen)), r.data[i*r.slot:][:m.n]
+		path, at := wire.Path{Remote: e.address(), Local: marks.local}, now
+		if marks.stamp != 0 {
+			at = arrival(now, time.Duration(wall-marks.stamp), r.emptyAt)
 		}
+		for ; 0 < marks.segment && marks.segment < len(data); data = data[marks.segment:] {
+			r.datagrams = append(r.datagrams, Datagram{data[:marks.segment], path, at})
+		}
+		r.datagrams = append(r.datagrams, Datagram{data, path, at})
 	}
 	r.rearm(r.n)
-	return r.datagrams[:r.n]
+	return r.datagrams
 }
 
 // arrival places a kernel timestamp on our clock. The kernel uses the wall
