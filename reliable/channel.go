@@ -83,8 +83,9 @@ type Channel struct {
 	SendQueue int
 
 	// Lifetime is how long an unreliable message may wait for its turn before
-	// it is dropped. Zero means one second, or until a message 100 ms newer is
-	// waiting behind it: a lone burst gets time, and a stream stays fresh.
+	// it is dropped. Zero means one second or, when the path is full, until a
+	// message 100 ms newer waits behind it: a lone burst gets time, and a
+	// stream stays fresh.
 	Lifetime time.Duration
 }
 

@@ -37,6 +37,7 @@ func TestOrderedMessagesSurviveEveryFaultAndRepeatFromTheSeed(t *testing.T) {
 }
 
 func TestOrderHoldsWhenPacketsAreLostAtEachWrapOfTheirNumber(t *testing.T) {
+	long(t)
 	t.Parallel()
 	p := newPair(t, 1, reliable.Config{}, netsim.Link{Delay: 5 * ms, Loss: 0.05, Reorder: 0.02})
 	wraps := 0
@@ -158,7 +159,7 @@ func TestLostAcksAndDuplicatesLeaveOneCopyAndThenQuiet(t *testing.T) {
 	packets := p.record()
 	p.Advance(30 * time.Second)
 	assert.Equal(t, want, pluck(p.srv.take(reliable.Message), func(ev reliable.Event) []byte { return ev.Data }))
-	assert.Less(t, len(*packets), 30, "an exchange every third of the timeout")
+	assert.Less(t, len(*packets), 30, "an exchange every two fifths of the timeout")
 	for _, pk := range *packets {
 		assert.Less(t, len(pk.Data), 48)
 	}

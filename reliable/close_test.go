@@ -126,6 +126,7 @@ func TestADrainingServerRefusesNewcomersAndKeepsItsPlayers(t *testing.T) {
 }
 
 func TestRoundsOfClientsThatComeAndVanishLeaveNothingBehind(t *testing.T) {
+	long(t)
 	w := newWorld(t, 1)
 	srv := w.server(reliable.Config{})
 	goroutines, settled := runtime.NumGoroutine(), int64(0)

@@ -37,6 +37,7 @@ type bottleneck struct {
 }
 
 func newBottleneck(t *testing.T, seed uint64, link netsim.Link) *bottleneck {
+	long(t)
 	b := &bottleneck{world: newWorld(t, seed), back: netsim.Link{Delay: link.Delay, Jitter: link.Jitter, Loss: link.Loss}}
 	b.srv = b.server(downloadConfig())
 	require.NoError(t, b.srv.sock.SetLinks(link, netsim.Link{}))

@@ -16,6 +16,7 @@ import (
 )
 
 func TestAConnectSurvivesDamageToAnyByteOfAnyHandshakePacket(t *testing.T) {
+	long(t)
 	t.Parallel()
 	// Hello, reply, init, response, and the first data packet each way.
 	for victim := range 6 {
@@ -116,6 +117,7 @@ func TestARushOfClientsFillsExactlyTheSeats(t *testing.T) {
 }
 
 func TestVisitorsCannotPileUpOnAServerThatDoesNotPoll(t *testing.T) {
+	long(t)
 	t.Parallel()
 	w := newWorld(t, 1)
 	srv, cli := w.server(reliable.Config{MaxConns: 2}), w.client(reliable.Config{}, netsim.Link{})

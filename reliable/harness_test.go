@@ -34,6 +34,14 @@ func newWorld(t testing.TB, seed uint64) *world {
 	return &world{Network: netsim.New(seed), t: t}
 }
 
+// long marks a test that takes seconds on one goroutine. The race detector
+// would make that minutes and could find nothing, so -short skips it.
+func long(t testing.TB) {
+	if testing.Short() {
+		t.Skip("a long simulation")
+	}
+}
+
 // A node is an endpoint, its socket, and the events that poll has taken from it.
 type node struct {
 	*reliable.Endpoint

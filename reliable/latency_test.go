@@ -41,6 +41,7 @@ func streamAt60Hz(t *testing.T, seed uint64, channel reliable.Channel, loss floa
 }
 
 func TestLatencyAndBytesUnderLoss(t *testing.T) {
+	long(t)
 	for _, c := range []struct {
 		urgent bool
 		loss   float64
@@ -95,4 +96,17 @@ func TestPacketsWhoseAcksAreOnlyLateDoNotCountAsLost(t *testing.T) {
 		}
 		assert.Equal(t, silenced, p.down.Stats().PacketsLost)
 	}
+}
+
+func TestWaitingForAFlushNeverCostsAnUnreliableMessage(t *testing.T) {
+	p := newPair(t, 1, channels(reliable.Unreliable), netsim.Link{Delay: 10 * ms})
+	for i := range 120 {
+		if i%20 == 0 {
+			p.cli.sock.Freeze(200 * ms) // the timer that flushes for the game is late
+		}
+		require.NoError(t, p.up.Send(0, numbered(i, 20)))
+		p.Advance(16 * ms)
+	}
+	p.Advance(time.Second)
+	assert.Len(t, p.srv.take(reliable.Message), 120)
 }

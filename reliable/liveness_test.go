@@ -177,6 +177,7 @@ func TestAClientChangesItsSocketAndLosesNothing(t *testing.T) {
 }
 
 func TestIdleConnectionsCostOnlyTheirDueTimers(t *testing.T) {
+	long(t)
 	t.Parallel()
 	const idle = 5000
 	p := newPair(t, 1, reliable.Config{MaxConns: idle + 1}, rtt40)

@@ -51,7 +51,11 @@ func serveLoad(cmd *cobra.Command, listen string) error {
 	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "Serving %v until Ctrl-C.\n", endpoint.LocalAddr())
 	return load.Serve(cmd.Context(), endpoint, func(s load.Status) {
-		fmt.Fprintf(out, "%d clients, %.0f messages a second, %.1f%% of a core (%.1f µs a message), %.1f MB\n",
-			s.Clients, s.Messages, 100*s.Cores, 1e6*s.Cores/s.Messages, float64(s.Memory)/1e6)
+		each := ""
+		if s.Messages >= 1000 { // with fewer, the figure is mostly the idle cost
+			each = fmt.Sprintf(" (%.1f µs a message)", 1e6*s.Cores/s.Messages)
+		}
+		fmt.Fprintf(out, "%d clients, %.0f messages a second, %.1f%% of a core%s, %.1f MB\n",
+			s.Clients, s.Messages, 100*s.Cores, each, float64(s.Memory)/1e6)
 	})
 }

@@ -56,7 +56,7 @@ func Run(ctx context.Context, plan Plan) (Report, error) {
 	}
 	c.pollWhile(ctx, func(cl *client) bool { return !cl.connected && cl.ended == nil })
 	if r := c.report(); r.Connected == 0 {
-		return r, fmt.Errorf("no client connected to %s: %w", plan.Server, errors.Join(r.Failure, ctx.Err()))
+		return r, fmt.Errorf("no client connected to %s (is `gamewire load serve` running there?): %w", plan.Server, errors.Join(r.Failure, ctx.Err()))
 	}
 
 	c.play(ctx)

@@ -58,6 +58,7 @@ type Packet struct {
 	wire.Builder
 	Now    mono.Time
 	Number uint64
+	Held   bool           // congestion control has made data wait
 	Copies int            // how often an urgent message should be sent
 	Refs   []recovery.Ref // what its senders want to hear about
 }

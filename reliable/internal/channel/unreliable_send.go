@@ -35,7 +35,7 @@ type watch struct {
 }
 
 func (s *unreliableSender) Push(now mono.Time, m Outgoing) bool {
-	s.expire(now)
+	s.expire(now, false)
 	if !s.fits(len(m.Data)) {
 		return false
 	}
@@ -55,10 +55,11 @@ func (s *unreliableSender) Open(now mono.Time, _ wire.Limits) {
 func (s *unreliableSender) Ready() bool { return s.open && s.waiting.Len() > 0 }
 
 // expire drops the messages that have outlived their use without starting to leave.
-func (s *unreliableSender) expire(now mono.Time) {
+// Lag counts only if the path has held them up: waiting for a Flush is no backlog.
+func (s *unreliableSender) expire(now mono.Time, held bool) {
 	for s.Ready() && s.sent == 0 {
 		oldest, newest := s.waiting.At(0).queuedAt, s.waiting.At(s.waiting.Len()-1).queuedAt
-		if now.Sub(oldest) <= s.config.Lifetime && (s.config.MaxLag == 0 || newest.Sub(oldest) <= s.config.MaxLag) {
+		if now.Sub(oldest) <= s.config.Lifetime && (!held || s.config.MaxLag == 0 || newest.Sub(oldest) <= s.config.MaxLag) {
 			return
 		}
 		s.discard(now, &s.waiting.At(0).Outgoing, 0)
@@ -67,7 +68,7 @@ func (s *unreliableSender) expire(now mono.Time) {
 }
 
 func (s *unreliableSender) Fill(p *Packet) {
-	for s.expire(p.Now); s.Ready(); s.expire(p.Now) {
+	for s.expire(p.Now, p.Held); s.Ready(); s.expire(p.Now, p.Held) {
 		m := &s.waiting.At(0).Outgoing
 		if !s.write(p, m.Data) {
 			return

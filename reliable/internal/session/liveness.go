@@ -52,7 +52,9 @@ func (l *liveness) excuseStall(now, deadline mono.Time) {
 
 // interval is the silence after which the peer is asked for a sign of life.
 // That is then repeated like any packet that wants an ack.
-func (l *liveness) interval() time.Duration { return min(l.timeout/3, l.peerTimeout/3, maxKeepAlive) }
+func (l *liveness) interval() time.Duration {
+	return min(min(l.timeout, l.peerTimeout)*2/5, maxKeepAlive)
+}
 
 // SetTimeout sets how long a silence ends the connection. The peer gets all of
 // that to answer in, since it may have had no reason to speak so far.

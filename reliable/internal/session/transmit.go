@@ -90,6 +90,7 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 	}
 	s.channels.FillCredit(p)
 	control := len(p.Bytes())
+	p.Held = s.throttle.limited
 	if live {
 		p.Copies = channel.Copies(s.ledger.LossRate())
 		s.channels.FillLive(p)

@@ -2,6 +2,7 @@ package socket
 
 import (
 	"os"
+	"slices"
 	"syscall"
 	"time"
 	"unsafe"
@@ -12,7 +13,7 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
-// trainSlots is how many messages a call takes once each may be a train.
+// trainSlots is the fewest messages in a read that show a bulk stream.
 const trainSlots = 16
 
 // A reader drains a socket with recvmmsg. While the socket is quiet it waits
@@ -55,14 +56,15 @@ func (r *reader) init(source syscall.RawConn, epoch time.Time) {
 // Once one peer alone fills them with large datagrams, the kernel is asked to
 // hand its trains over whole. That takes slots too large to give every socket.
 func (r *reader) grow() {
-	first, last := &r.datagrams[0], &r.datagrams[len(r.datagrams)-1]
+	stream := r.n >= trainSlots && !slices.ContainsFunc(r.datagrams, func(d Datagram) bool {
+		return d.Path != r.datagrams[0].Path
+	}) && len(r.datagrams[0].Data) >= wire.MinDatagram
 	switch {
-	case r.slot == maxUDP:
-	case r.n >= trainSlots && first.Path == last.Path && min(len(first.Data), len(last.Data)) >= wire.MinDatagram:
-		r.resize(trainSlots, maxUDP)
+	case stream && r.slot < maxUDP:
+		r.resize(r.n, maxUDP)
 		_ = control(r.source, func(fd int) error { return unix.SetsockoptInt(fd, unix.IPPROTO_UDP, unix.UDP_GRO, 1) })
-	case r.n < BatchSize:
-		r.resize(2*r.n, ReadSize)
+	case !stream && r.n < BatchSize:
+		r.resize(2*r.n, r.slot)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // keepAliveTime is longer than the default gap between keep-alives.
-const keepAliveTime = 4 * time.Second
+const keepAliveTime = 5 * time.Second
 
 // idle watches servers whose rooms do not tick. Keep-alives come in waves, so
 // it takes the mean of one long round.
@@ -37,7 +37,7 @@ func idle(t trial) (results.Table, error) {
 func watchIdle(t trial, name string, clients int) (results.Row, error) {
 	spec := roomSpec("gamewire-idle", clients, 0)
 	spec.Profile = t.profile(name)
-	settle, span := keepAliveTime, time.Duration(t.rounds+1)*worker.Round
+	settle, span := keepAliveTime, time.Duration(t.rounds+3)*worker.Round // by default, three keep-alives
 	if clients == 0 {
 		spec.Profile = "" // a profiler would wake it
 		settle, span = worker.Round, span/3

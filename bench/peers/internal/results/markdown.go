@@ -28,6 +28,8 @@ func Targets(tables ...Table) string {
 				target, verdict = "", ""
 			case !c.Met():
 				verdict = "MISSED"
+			case slices.ContainsFunc(c.Notes, func(note string) bool { return strings.HasSuffix(note, "saturated") }):
+				verdict = "met, but not at the stated load"
 			}
 			cells = append(cells, []string{t.ID, c.Measure, fmt.Sprintf("%.3f", c.Figure), target, verdict, strings.Join(c.Notes, "; ")})
 		}

@@ -15,9 +15,8 @@ import (
 // resend after two acks, and no congestion control. Its timer runs every 10 ms
 // in that mode; at 50 ms it costs less CPU, and recovers later.
 //
-// Rooms poll with TryRead, which spares a goroutine a client, and let acks wait
-// for the timer. A stream acks at once, and its window of 128 packets fills
-// the simulated link without overflowing its queue.
+// Rooms poll with TryRead, which spares a goroutine a client. A stream's window
+// of 128 packets fills the simulated link without overflowing its queue.
 type kcpGo struct {
 	interval                 int // milliseconds
 	dataShards, parityShards int
@@ -31,7 +30,6 @@ func (k kcpGo) tune(s *kcp.UDPSession) {
 func (k kcpGo) tuneStream(s *kcp.UDPSession) {
 	k.tune(s)
 	s.SetWindowSize(128, 1024)
-	s.SetACKNoDelay(true)
 }
 
 type kcpServer struct {
