@@ -82,10 +82,10 @@ func (d *download) idleLatency() time.Duration {
 	return p95
 }
 
-// saturate keeps the bulk channel's queue from running dry, until stop.
-func (d *download) saturate() (stop func()) {
+// saturate keeps the bulk channel's queue from running dry.
+func (d *download) saturate() {
 	chunk := make([]byte, 32<<10)
-	return d.Every(5*ms, func() {
+	d.Every(5*ms, func() {
 		for d.conn.Stats().Queued < 2<<20 {
 			require.NoError(d.t, d.conn.Send(bulkChannel, chunk))
 		}
