@@ -5,8 +5,8 @@
 //
 // The -profile flag writes cpu.pprof and mem.pprof to a directory:
 //
-//	go test -bench Sockets ./bench -profile /tmp/gamewire
-//	go tool pprof -top /tmp/gamewire/cpu.pprof
+//	go test -bench Sockets ./bench -profile profiles
+//	go tool pprof -top profiles/cpu.pprof
 //
 // The module in bench/peers measures Gamewire beside other libraries.
 package bench

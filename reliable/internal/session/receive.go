@@ -16,7 +16,7 @@ type Verdict uint8
 const (
 	Accepted Verdict = iota
 	Replayed         // its number has been seen, or is too old to tell
-	Forged           // it was not sealed with this session's key
+	Forged           // it was not sealed with the connection's key
 )
 
 // An Arrival is a data packet as it came off the socket.
