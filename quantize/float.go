@@ -38,31 +38,14 @@ type Float struct {
 }
 
 // NewFloat returns a codec for lo..hi in the given step. The number of steps
-// forgives rounding in the arguments: 0..0.3 by 0.1 has 4 levels.
+// forgives float64 rounding in the arguments: 0..0.3 by 0.1 has 4 levels.
 //
-// It forgives float32's rounding too. An argument that is the float32 of a
-// decimal with up to six digits and nine places stands for that decimal, if
-// whole steps then reach zero or hi where they did not before. The ends then
-// come back as the decimals, which are the same float32s.
+// A converted float32 is too far off for that, and can add a level or lose the
+// exact zero. Pass constants or float64 values.
 func NewFloat(lo, hi, step float64) (*Float, error) {
-	given, fit, err := layOut(lo, hi, step)
-	if err != nil {
-		return nil, fmt.Errorf("quantize: %v..%v by %v: %w", lo, hi, step, err)
-	}
-	// An end may move only so far that a value clamped to it keeps the error bound.
-	meant, meantFit, err := layOut(decimal(lo), decimal(hi), decimal(step))
-	if err == nil && meantFit > fit && max(math.Abs(meant.lo-lo), math.Abs(meant.hi-hi)) <= mul(meant.step, 0.5) {
-		return meant, nil
-	}
-	return given, nil
-}
-
-// layOut places the levels. Their fit is 2 if whole steps lead from lo to zero,
-// plus 1 if they lead to hi.
-func layOut(lo, hi, step float64) (f *Float, fit int, err error) {
-	f = &Float{lo: lo, hi: hi, step: step, scale: 1 / step, origin: lo, numerator: step, denominator: 1}
+	f := &Float{lo: lo, hi: hi, step: step, scale: 1 / step, origin: lo, numerator: step, denominator: 1}
 	if err := f.check(); err != nil {
-		return nil, 0, err
+		return nil, fmt.Errorf("quantize: %v..%v by %v: %w", lo, hi, step, err)
 	}
 	if perUnit := round(f.scale); 1/perUnit == step {
 		f.numerator, f.denominator = 1, perUnit
@@ -70,12 +53,8 @@ func layOut(lo, hi, step float64) (f *Float, fit int, err error) {
 	noise := mul(f.magnitude(), floatNoise)
 	if first := round(lo / step); math.Abs(mul(first, f.numerator)/f.denominator-lo) <= noise {
 		f.origin, f.first = 0, first
-		fit += 2
 	}
 	f.last = int64(round((hi - lo) / step))
-	if math.Abs(hi-f.level(f.last)) <= noise {
-		fit++
-	}
 	if hi-f.level(f.last) > noise || (f.last == 0 && hi > lo) {
 		f.last++
 	}
@@ -83,7 +62,7 @@ func layOut(lo, hi, step float64) (f *Float, fit int, err error) {
 	below := f.Decode(uint64(max(f.last-1, 0)))
 	f.top = mul(below+hi, 0.5)
 	f.zero = f.Encode(0)
-	return f, fit, nil
+	return f, nil
 }
 
 // MustFloat is like [NewFloat] but panics on error. It suits constants.

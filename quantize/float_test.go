@@ -39,43 +39,6 @@ func TestFloatCountsItsLevelsAndBits(t *testing.T) {
 	}
 }
 
-// standsFor reports whether given is meant itself, or its float32.
-func standsFor(given, meant float64) bool {
-	return given == meant || given == float64(float32(meant))
-}
-
-func asFloat32(x float64) float64 { return float64(float32(x)) }
-
-func TestFloat32ArgumentsCountAsTheirDecimals(t *testing.T) {
-	assert.Equal(t, quantize.MustFloat(0, 2.55, 0.01), quantize.MustFloat(0, 2.55, asFloat32(0.01)))
-	assert.Equal(t, quantize.MustFloat(-2000, 2000, 0.01), quantize.MustFloat(-2000, 2000, asFloat32(0.01)))
-	assert.Equal(t, uint64(4), quantize.MustFloat(0, asFloat32(0.3), 0.1).Levels())
-	assert.Equal(t, uint64(8), quantize.MustFloat(asFloat32(-0.35), asFloat32(0.35), asFloat32(0.1)).Levels())
-	rapid.Check(t, func(t *rapid.T) {
-		unit := math.Pow10(rapid.IntRange(0, 9).Draw(t, "places"))
-		size := rapid.IntRange(1, 99).Draw(t, "size")
-		below, above := rapid.IntRange(0, 9999).Draw(t, "below"), rapid.IntRange(0, 9999).Draw(t, "above")
-		steps := func(n int) float64 { return asFloat32(float64(n*size) / unit) }
-		lo, hi := steps(-below), steps(above)
-		f := quantize.MustFloat(lo, hi, steps(1))
-		require.Equal(t, uint64(below+above+1), f.Levels())
-		require.Zero(t, relay(t, f, 0.0))
-		require.True(t, standsFor(lo, relay(t, f, lo)) && standsFor(hi, relay(t, f, hi)))
-		x := between(t, lo, hi)
-		require.LessOrEqual(t, math.Abs(relay(t, f, x)-x), f.MaxError())
-	})
-}
-
-func TestArgumentsThatFitAsGivenAreKept(t *testing.T) {
-	step := asFloat32(0.01)
-	f := quantize.MustFloat(-100*step, 100*step, step)
-	assert.Equal(t, uint64(201), f.Levels())
-	assert.Equal(t, step, f.Decode(101))
-
-	hi := asFloat32(0.3) // 119 of these steps above 0.3
-	assert.Equal(t, hi, relay(t, quantize.MustFloat(0, hi, 1e-10), hi))
-}
-
 func TestFloatKeepsItsStatedErrorItsEndsAndItsCodes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		step := math.Pow(10, between(t, -6, 4))
@@ -83,7 +46,7 @@ func TestFloatKeepsItsStatedErrorItsEndsAndItsCodes(t *testing.T) {
 		hi := lo + step*rapid.Float64Range(0, 1e13).Draw(t, "steps")
 		f := quantize.MustFloat(lo, hi, step)
 		require.LessOrEqual(t, f.MaxError(), step/2+2e-15*max(-lo, hi))
-		require.True(t, standsFor(lo, relay(t, f, lo)) && standsFor(hi, relay(t, f, hi)))
+		require.Equal(t, [2]float64{lo, hi}, [2]float64{relay(t, f, lo), relay(t, f, hi)})
 
 		for _, x := range []float64{between(t, lo, hi), between(t, max(lo, hi-2*step), hi)} {
 			require.LessOrEqual(t, math.Abs(relay(t, f, x)-x), f.MaxError())

@@ -26,7 +26,7 @@ func FuzzCodecs(f *testing.F) {
 
 		if c, err := quantize.NewFloat(lo, hi, step); err == nil {
 			for _, got := range []float64{c.Read(reader(data)), c.ReadDefault(reader(data), x), relay(t, c, x)} {
-				require.True(t, got >= lo && got <= hi || float32(got) == float32(lo) || float32(got) == float32(hi), got)
+				require.True(t, got >= lo && got <= hi, got)
 				require.Equal(t, got, relay(t, c, got))
 			}
 			if x >= lo && x <= hi {
