@@ -76,8 +76,6 @@ type Config struct {
 
 // A Request describes a client to Config.Admit.
 type Request struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	Addr     netip.AddrPort // proven to reach the client
 	Protocol string
 	Token    *Token // verified; nil if the server has no TokenKeys

@@ -16,8 +16,6 @@ const maxHold = 5 * time.Minute
 
 // AllocatorConfig sets up an Allocator.
 type AllocatorConfig struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// Signer issues the seats' tokens. It is required, and is never stored in NATS.
 	Signer reliable.TokenSigner
 

@@ -16,8 +16,6 @@ const seatTaken = "a newer connection took the seat"
 
 // RoomConfig describes a room to the fleet.
 type RoomConfig struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// Kind is what players ask for, such as "battle/v3", in at most 64 bytes.
 	// A room without one is private: only a request with its ID finds it.
 	Kind string

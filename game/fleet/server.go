@@ -21,8 +21,6 @@ const (
 
 // ServerConfig describes a game server to the fleet.
 type ServerConfig struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// Address is the "host:port" that players connect to, which behind NAT is
 	// not the socket's. It is required.
 	Address string

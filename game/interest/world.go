@@ -22,8 +22,6 @@ func (a Axes) list() []int { return [][]int{XYZ: {0, 1, 2}, XY: {0, 1}, XZ: {0, 
 // Config chooses a world's index. The zero value is an octree. No index needs
 // to be told the size of the world, and all give the same results.
 type Config struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// CellSize is the width of a grid's cells, best near half the usual view
 	// distance. Zero means a tree, which adapts to crowds and empty space:
 	// a quadtree on two axes, or an octree on three.

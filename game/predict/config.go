@@ -26,8 +26,6 @@ const (
 // Config bounds a client's inputs. The zero value works. Both sides must give
 // the same.
 type Config struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// Window is how many inputs a client may be ahead of the server's word on
 	// them, at most 1,024. It must cover a round trip, and is how far a player
 	// gets into a stall before stopping. Zero means 64.

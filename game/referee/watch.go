@@ -25,8 +25,6 @@ const (
 
 // Limits say what an honest client can do.
 type Limits struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// Period is the length of the client's tick, in which it makes at most one
 	// input. It is required.
 	Period time.Duration

@@ -9,8 +9,6 @@ import (
 // Config bounds a History, and how far back a client may reach into it.
 // The zero value works.
 type Config struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// MaxRewind caps the age of what a shot is judged against, whatever the
 	// shooter's latency. It is how long a player who has reached cover can
 	// still be hit. Zero means one second.

@@ -8,8 +8,6 @@ import (
 
 // PlayoutConfig sets up a [Playout].
 type PlayoutConfig struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// Period is the time between the server's ticks. It must be given.
 	Period time.Duration
 

@@ -2,19 +2,12 @@ package release
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gamewire/gamewire/game/message"
-	"github.com/gamewire/gamewire/game/replicate"
-	"github.com/gamewire/gamewire/internal/release/testdata/v1/arena"
-	"github.com/gamewire/gamewire/internal/release/testdata/v1/smartfox"
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/internal/schema/goback"
 	"github.com/gamewire/gamewire/internal/schema/gofront"
@@ -22,9 +15,9 @@ import (
 	"github.com/gamewire/gamewire/internal/toolchain"
 )
 
-// Each TestCodecs function runs twice: on the code that version 1 generated, and
-// here on what today's generator makes of the same schemas.
-func TestTodaysGeneratorAgreesWithVersion1(t *testing.T) {
+// The tests in testdata/generated need the stored schemas' Go code, which the
+// repository does not hold. An overlay adds both to this package.
+func TestStoredSchemasCompileAndKeepTheirBytes(t *testing.T) {
 	toolchain.Find(t, "go")
 	xml := xmlfront.Source{Name: "messages.xml", Data: []byte(readText(t, v1+"smartfox/messages.xml"))}
 	schemas := map[string]*schema.Schema{
@@ -39,86 +32,12 @@ func TestTodaysGeneratorAgreesWithVersion1(t *testing.T) {
 			replace[must(filepath.Abs(filepath.Join(v1, name, file.Name)))] = fresh
 		}
 	}
+	for _, test := range must(filepath.Glob("testdata/generated/*_test.go")) {
+		readText(t, test) // for the test cache
+		replace[must(filepath.Abs("generated_"+filepath.Base(test)))] = must(filepath.Abs(test))
+	}
 	overlay := filepath.Join(dir, "overlay.json")
 	require.NoError(t, os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": replace})), 0o666))
 	out := toolchain.Run(t, "go", "test", "-overlay", overlay, "-vet=off", "-count=1", "-v", "-run", "^TestCodecs")
-	require.Contains(t, out, "--- PASS: TestCodecs")
-}
-
-func TestCodecsKeepTheirIdentities(t *testing.T) {
-	var got strings.Builder
-	fmt.Fprintln(&got, arena.Schema.Protocol("arena"))
-	fmt.Fprintln(&got, smartfox.Schema.Protocol("smartfox"))
-	for _, m := range []message.Message{
-		new(arena.Bought), new(arena.Buy), new(arena.News), new(arena.Shot), new(arena.World),
-		new(smartfox.FireVolley), new(smartfox.Ping), new(smartfox.Target),
-	} {
-		w := m.WireType()
-		fmt.Fprintf(&got, "message %s: id %d, channel %d, direction %d, layout %016x, up to %d bytes\n",
-			w.Name, w.ID, w.Channel, w.Direction, w.Layout, w.MaxBytes)
-	}
-	fmt.Fprintf(&got, "value Input: up to %d bytes, or %d as a delta\n", arena.InputMaxBytes, arena.InputMaxDeltaBytes)
-	for _, f := range new(arena.Tank).Fields() {
-		fmt.Fprintf(&got, "entity Tank: %s, %d bits, default %d, float %t, private %t\n", f.Name, f.Bits, f.Default, f.Float, f.Private)
-	}
-	assert.Equal(t, readText(t, v1+"identities.txt"), got.String())
-}
-
-// generated is what gamewire gen gives every struct.
-type generated[T any] interface {
-	*T
-	Encode(*writer)
-	Decode(*reader)
-	EncodeDelta(*writer, *T)
-	DecodeDelta(*reader, *T)
-	Equal(*T) bool
-	CopyFrom(*T)
-}
-
-// checkStruct returns a test of one type's samples. A delta's baseline is the sample before it.
-func checkStruct[T any, P generated[T]](t *testing.T) func(s sample, form string) {
-	var base T
-	return func(s sample, form string) {
-		var want, got T
-		decoder := json.NewDecoder(strings.NewReader(s.value))
-		decoder.DisallowUnknownFields()
-		require.NoError(t, decoder.Decode(&want), s.name)
-		switch form {
-		case "delta":
-			s.write(t, func(w *writer) { P(&want).EncodeDelta(w, &base) })
-			s.read(t, func(r *reader) { P(&got).DecodeDelta(r, &base) })
-		case "compressed": // compressors may improve, so only reading is pinned
-			s.read(t, P(&got).Decode)
-		default:
-			s.write(t, P(&want).Encode)
-			s.read(t, P(&got).Decode)
-		}
-		assert.EqualExportedValues(t, want, got, s.name)
-		assert.True(t, P(&got).Equal(&want), s.name)
-		P(&base).CopyFrom(&got)
-	}
-}
-
-func TestCodecsKeepTheirBytes(t *testing.T) {
-	checks := map[string]func(sample, string){
-		"Shot": checkStruct[arena.Shot](t), "World": checkStruct[arena.World](t), "News": checkStruct[arena.News](t),
-		"Input": checkStruct[arena.Input](t), "FireVolley": checkStruct[smartfox.FireVolley](t),
-	}
-	for _, s := range samples(t, "schemas.txt") {
-		name, form, _ := strings.Cut(s.name, " ")
-		checks[name](s, form)
-	}
-}
-
-// game/replicate/testdata has long streams, of fields that are not generated.
-func TestCodecsReadAReplicatedEntity(t *testing.T) {
-	replica := must(replicate.NewReplica(replicate.Config{Kinds: []replicate.Entity{new(arena.Tank)}}))
-	for _, s := range samples(t, "entity.txt") {
-		require.NoError(t, replica.Decode(s.bytes), s.name)
-		var tank arena.Tank
-		require.True(t, replica.Get(7, &tank), s.name)
-		s.means(t, string(must(json.Marshal(tank))))
-		state, _ := replica.State(7)
-		assert.Equal(t, state.Codes, tank.AppendCodes(nil), s.name)
-	}
+	require.Contains(t, out, "--- PASS: TestCodecsKeepTheirBytes")
 }

@@ -27,8 +27,6 @@ var keys = base64.RawURLEncoding.Strict()
 
 // Config sets up a Store. The zero value works.
 type Config struct {
-	_ [0]func() // not comparable, so that a release may add a field of any type
-
 	// Bucket names the bucket. Empty means "gamewire-referee".
 	Bucket string
 

@@ -21,10 +21,10 @@ import (
 
 const module = "github.com/gamewire/gamewire/"
 
-// publicFolders finds the packages that carry the promise. It also opens every
+// publicFolders finds the packages that a game can import. It also opens every
 // folder of the module, so that go's test cache notices a change to any file.
 func publicFolders(t *testing.T) (folders []string) {
-	unpromised := func(name string) bool {
+	private := func(name string) bool {
 		return slices.Contains([]string{"internal", "testdata", "cmd", "examples", "bench", "clients"}, name)
 	}
 	require.NoError(t, fs.WalkDir(os.DirFS(toolchain.Root()), ".", func(path string, entry fs.DirEntry, err error) error {
@@ -33,7 +33,7 @@ func publicFolders(t *testing.T) (folders []string) {
 			return err
 		case entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case filepath.Ext(path) == ".go" && !strings.HasSuffix(path, "_test.go") && !slices.ContainsFunc(strings.Split(path, "/"), unpromised):
+		case filepath.Ext(path) == ".go" && !strings.HasSuffix(path, "_test.go") && !slices.ContainsFunc(strings.Split(path, "/"), private):
 			folders = append(folders, "./"+filepath.Dir(path))
 		}
 		return nil
@@ -115,11 +115,7 @@ func (l *goLister) addType(name string, t *types.Named) {
 	onValue, onPointer := types.NewMethodSet(t), types.NewMethodSet(types.NewPointer(t))
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		l.add("type %s struct", head)
-		open := l.addFields(name, t, s, map[*types.Struct]bool{})
-		// A struct with no exported field that is used through pointers is not meant for ==.
-		if types.Comparable(t) && (open || onValue.Len() == onPointer.Len()) {
-			l.add("type %s struct, comparable", name)
-		}
+		l.addFields(name, t, s, map[*types.Struct]bool{})
 	} else {
 		// An interface takes one line, since a method more breaks those who implement it.
 		l.add("type %s %s", head, l.spell(t.Underlying()))
@@ -135,10 +131,10 @@ func (l *goLister) addType(name string, t *types.Named) {
 	}
 }
 
-// addFields lists the fields that s gives to outer, which is s or embeds it, and reports whether there are any.
-func (l *goLister) addFields(name string, outer types.Type, s *types.Struct, seen map[*types.Struct]bool) (some bool) {
+// addFields lists the fields that s gives to outer, which is s or embeds it.
+func (l *goLister) addFields(name string, outer types.Type, s *types.Struct, seen map[*types.Struct]bool) {
 	if seen[s] {
-		return false
+		return
 	}
 	seen[s] = true
 	for i := range s.NumFields() {
@@ -152,15 +148,13 @@ func (l *goLister) addFields(name string, outer types.Type, s *types.Struct, see
 				line += " `" + s.Tag(i) + "`"
 			}
 			l.add("type %s struct, %s", name, line)
-			some = true
 		}
 		inner := f.Type().Underlying()
 		if pointer, ok := inner.(*types.Pointer); ok {
 			inner = pointer.Elem().Underlying()
 		}
 		if inner, ok := inner.(*types.Struct); ok && f.Embedded() {
-			some = l.addFields(name, outer, inner, seen) || some
+			l.addFields(name, outer, inner, seen)
 		}
 	}
-	return some
 }

@@ -1,5 +1,6 @@
-// Package api holds the product to the listings in the repository's api folder.
-// Only tests import it.
+// Package api compares the product with the snapshots in the repository's api
+// folder, so that a change to anything public shows in its commit. Only tests
+// import it.
 package api
 
 import (
@@ -16,10 +17,10 @@ import (
 	"github.com/gamewire/gamewire/internal/toolchain"
 )
 
-var update = flag.Bool("update", false, "add new features to the listings in api; it never removes one")
+var update = flag.Bool("update", false, "rewrite the listings in api")
 
 // Check fails the test unless the named file in api lists exactly these
-// features. With -update it first adds those that are new.
+// features. With -update it rewrites the file instead.
 func Check(t *testing.T, file string, features []string) {
 	t.Helper()
 	if err := check(filepath.Join(toolchain.Root(), "api", file), features, *update); err != nil {
@@ -27,23 +28,21 @@ func Check(t *testing.T, file string, features []string) {
 	}
 }
 
-func check(path string, features []string, add bool) error {
+func check(path string, features []string, rewrite bool) error {
+	if rewrite {
+		return os.WriteFile(path, []byte(marked("", without(features, nil))), 0o666)
+	}
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	listed := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	gone, fresh := without(listed, features), without(features, listed)
-	switch {
-	case len(gone) > 0: // and nothing is added, since the new lines may be the changed ones
-		return fmt.Errorf("%s promises features that have gone or changed; bring them back:\n%s%s",
-			path, marked("- ", gone), marked("+ ", fresh))
-	case len(fresh) == 0:
+	if len(gone)+len(fresh) == 0 {
 		return nil
-	case add:
-		return os.WriteFile(path, []byte(marked("", without(append(listed, fresh...), nil))), 0o666)
 	}
-	return fmt.Errorf("%s lacks these features; to promise them for good, run this test with -update:\n%s", path, marked("+ ", fresh))
+	return fmt.Errorf("%s is out of date; run this test with -update, and give each break an upgrade step in CHANGELOG.md:\n%s%s",
+		path, marked("- ", gone), marked("+ ", fresh))
 }
 
 // without returns the lines of a that are not in b, sorted and once each.

@@ -15,17 +15,15 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func TestUpdateOnlyEverAdds(t *testing.T) {
+func TestUpdateRewritesTheListing(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "go.txt")
 	require.ErrorContains(t, check(path, []string{"c", "a"}, false), "+ a\n+ c\n")
 	require.NoFileExists(t, path)
 	require.NoError(t, check(path, []string{"c", "a", "c"}, true))
 	require.NoError(t, check(path, []string{"c", "a"}, false))
 
-	require.ErrorContains(t, check(path, []string{"a", "b", "c"}, false), "+ b\n")
-	require.NoError(t, check(path, []string{"a", "b", "c"}, true))
-	for _, add := range []bool{false, true} {
-		require.ErrorContains(t, check(path, []string{"a", "c", "d"}, add), "- b\n")
-	}
-	require.Equal(t, "a\nb\nc\n", string(must(os.ReadFile(path))))
+	require.ErrorContains(t, check(path, []string{"a", "b"}, false), "- c\n+ b\n")
+	require.Equal(t, "a\nc\n", string(must(os.ReadFile(path))))
+	require.NoError(t, check(path, []string{"b", "a"}, true))
+	require.Equal(t, "a\nb\n", string(must(os.ReadFile(path))))
 }

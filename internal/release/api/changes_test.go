@@ -48,7 +48,7 @@ func featuresOf(source string) []string {
 	return goFeatures(pkg)
 }
 
-func TestEachKindOfBreakIsNamed(t *testing.T) {
+func TestEachKindOfChangeIsNamed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "go.txt")
 	require.NoError(t, check(path, featuresOf(released), true))
 	for _, c := range []struct{ from, to, gone string }{
@@ -61,7 +61,6 @@ func TestEachKindOfBreakIsNamed(t *testing.T) {
 		{"Step(turn int)", "Step(turn int); stop()", "type Game interface{Step(int)}"},
 		{"Port uint16", "Port int", "type Config struct, Port uint16 `json:\"port\"`"},
 		{`"port"`, `"udp"`, "type Config struct, Port uint16 `json:\"port\"`"},
-		{"secret int", "secret []int", "type Config struct, comparable"},
 		{"Name string", "", "type Config struct, promoted Name string"},
 		{"(base) Reset", "(*base) Reset", "method (Config) Reset()"},
 		{"Close() error", "Close()", "method (*handle) Close() error"},
@@ -70,11 +69,11 @@ func TestEachKindOfBreakIsNamed(t *testing.T) {
 		{"~int | ~uint", "~int", "func Max[$0 interface{~int | ~uint}](...$0) $0"},
 		{"...T", "[]T", "func Max[$0 interface{~int | ~uint}](...$0) $0"},
 	} {
-		assert.ErrorContains(t, check(path, featuresOf(strings.Replace(released, c.from, c.to, 1)), true), "- pkg p, "+c.gone+"\n")
+		assert.ErrorContains(t, check(path, featuresOf(strings.Replace(released, c.from, c.to, 1)), false), "- pkg p, "+c.gone+"\n")
 	}
 }
 
-func TestWhatNoProgramCanSeeMayChange(t *testing.T) {
+func TestWhatNoProgramCanSeeIsNotListed(t *testing.T) {
 	changed := strings.NewReplacer("turn", "number", "cfg", "c", "n int", "int", "secret", "other", "base", "common",
 		"core.Stats", "core.Counts", "type Stats struct", "type Counts struct", "(Stats)", "(Counts)").Replace(released)
 	require.ElementsMatch(t, featuresOf(released), featuresOf(changed))
