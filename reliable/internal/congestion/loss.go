@@ -3,36 +3,71 @@ package congestion
 import "math"
 
 const (
-	minBatch       = 32   // fewer packets say too little about a loss rate
-	lossTolerance  = 0.02 // loss this far above the usual is not worth a test
-	floodLoss      = 0.35 // beyond this, even a game that is not pushing is tested
+	// minBatch is the fewest packets that say anything about a loss rate.
+	minBatch = 32
+
+	// The lossier the path, the more packets it takes to see a change. A batch
+	// grows by batchPerLoss times the usual rate, which counts up to maxBatchLoss.
+	batchPerLoss = 16 * minBatch
+	maxBatchLoss = 0.25
+
+	// lossTolerance is how far above the usual rate loss is not worth a test.
+	lossTolerance = 0.02
+
+	// assumedLoss is the random loss that a path is allowed until it has been tested.
+	assumedLoss = 2 * lossTolerance
+
+	// significance is how many standard deviations above the usual a batch must
+	// lose. Chance alone does that in about one batch of a hundred.
+	significance = 2.5
+
+	// minVariance, in packets squared, keeps one loss on a clean path from being significant.
+	minVariance = 0.25
+
+	// heavyLoss is more than a playable radio link loses. Beyond it, even a
+	// game that does not fill its window is tested.
+	heavyLoss = 0.35
+
+	// burstAllowance is the share of packets that a radio link's bursts may account for.
 	burstAllowance = 0.1
-	drownLoss      = 0.9 // two batches in a row that lose this share are never put down to chance
+
+	// totalLoss is never put down to chance when two batches in a row reach it.
+	totalLoss = 0.9
+
+	// A batch moves the usual rate by one part in so many. A sender that fills
+	// its window may be the cause of its loss, so its batches count for less.
+	idleSmoothing    = 4
+	limitedSmoothing = 16
 )
 
-// A lossJudge tells random loss from loss that the sender causes, as a policer
-// or a very short queue does without any delay to show for it.
+// A lossClassifier tells random loss from loss that the sender causes, as a
+// policer or a very short queue does without any delay to show for it.
 //
 // It counts packets in batches. When a batch loses clearly more than usual,
 // the sender slows to what got through. What the next batch still loses is
 // random, and becomes the usual; only the difference was the sender's doing.
-type lossJudge struct {
+type lossClassifier struct {
 	batch
-	usual       float64 // the rate of loss when the sender is not the cause
-	suspect     float64 // the rate of the batch that is being tested, or 0
-	proven      float64 // the rate that the last test showed to be random
-	suspectLoss float64 // the share of its bytes that were lost
-	tested      bool
-	drowning    bool // the last batch lost more than drownLoss
+	usualRate    float64 // of loss, when the sender is not the cause
+	suspectRate  float64 // of the batch that is being tested, or 0
+	suspectBytes float64 // the share of its bytes that were lost
+	randomRate   float64 // what the last test showed to be random
+	everTested   bool
+	lastWasTotal bool // the last batch lost more than totalLoss
 }
 
 type batch struct {
-	from, until      uint64 // it starts at packet from, and ends no sooner than until
-	packets, limited int    // limited ones were sent as fast as allowed
-	bytes, lostBytes int
-	lost, runs       int
-	run, longest     int // packets in the current run of losses, and in the longest
-	lastLost         uint64
+	from       uint64 // its first packet
+	until      uint64 // it ends no sooner than this one
+	packets    int
+	limited    int // packets sent as fast as allowed
+	bytes      int
+	lostBytes  int
+	lost       int
+	runs       int // of consecutive losses
+	run        int // packets in the current one
+	longestRun int
+	lastLost   uint64
 }
 
 // rate counts each run of losses as one, since a radio link loses in bursts and
@@ -40,7 +75,28 @@ type batch struct {
 // beyond the longest run and an allowance, every packet counts.
 func (b *batch) rate() float64 {
 	n := float64(b.packets)
-	return max(float64(b.runs)/n, float64(b.lost-b.longest)/n-burstAllowance)
+	byRuns := float64(b.runs) / n
+	byPackets := float64(b.lost-b.longestRun)/n - burstAllowance
+	return max(byRuns, byPackets)
+}
+
+// deviation returns the standard deviation of the rate of a batch this size,
+// on a path that loses at the given rate.
+func (b *batch) deviation(rate float64) float64 {
+	n := float64(b.packets)
+	return math.Sqrt(n*rate*(1-rate)+minVariance) / n
+}
+
+func (b *batch) countLoss(p Packet) {
+	if p.Number != b.lastLost+1 {
+		b.runs++
+		b.run = 0
+	}
+	b.lost++
+	b.lostBytes += p.Size
+	b.run++
+	b.longestRun = max(b.longestRun, b.run)
+	b.lastLost = p.Number
 }
 
 // A lossVerdict is what a batch showed.
@@ -51,75 +107,80 @@ type lossVerdict struct {
 }
 
 // restart begins a batch at packet next.
-func (j *lossJudge) restart(next uint64) { j.batch = batch{from: next} }
+func (l *lossClassifier) restart(next uint64) { l.batch = batch{from: next} }
 
-// benefit is the random loss that a path is allowed for until it has been tested.
-func (j *lossJudge) benefit() float64 {
-	if j.tested {
-		return 0
-	}
-	return 2 * lossTolerance
-}
-
-func (j *lossJudge) testing() bool { return j.suspect > 0 }
+// testing reports whether the sender has slowed down to see if loss falls.
+func (l *lossClassifier) testing() bool { return l.suspectRate > 0 }
 
 // add counts a packet. next is the number of the next one to be sent.
-func (j *lossJudge) add(p Packet, lost bool, next uint64) lossVerdict {
-	if p.Number < j.from {
+func (l *lossClassifier) add(p Packet, lost bool, next uint64) lossVerdict {
+	if p.Number < l.from {
 		return lossVerdict{}
 	}
-	if j.packets == 0 {
-		j.until = next - 1
+	if l.packets == 0 {
+		l.until = next - 1
 	}
-	j.packets++
-	j.bytes += p.Size
+	l.packets++
+	l.bytes += p.Size
 	if p.Limited {
-		j.limited++
+		l.limited++
 	}
 	if lost {
-		if p.Number != j.lastLost+1 {
-			j.runs, j.run = j.runs+1, 0
-		}
-		j.lost, j.lostBytes, j.run = j.lost+1, j.lostBytes+p.Size, j.run+1
-		j.longest, j.lastLost = max(j.longest, j.run), p.Number
+		l.countLoss(p)
 		return lossVerdict{} // losses are reported in clumps; a batch that ended in one would be biased
 	}
-	// The lossier the path, the more packets it takes to see a change.
-	if j.packets < minBatch+int(16*minBatch*min(j.usual, 0.25)) || p.Number < j.until {
+	size := minBatch + int(batchPerLoss*min(l.usualRate, maxBatchLoss))
+	if l.packets < size || p.Number < l.until {
 		return lossVerdict{}
 	}
-	verdict := j.judge()
-	j.restart(j.from)
+	verdict := l.classify()
+	l.restart(l.from)
 	return verdict
 }
 
-func (j *lossJudge) judge() lossVerdict {
-	n := float64(j.packets)
-	loss, pushed := float64(j.lostBytes)/float64(j.bytes), 2*j.limited > j.packets
-	rate := j.rate()
-	// chance is the standard deviation of the rate of a batch this size.
-	chance := func(p float64) float64 { return math.Sqrt(n*p*(1-p)+0.25) / n }
-	high := (pushed || rate > floodLoss) && rate > j.usual+lossTolerance+2.5*chance(max(j.usual, j.benefit()))
-	drowned := j.drowning && loss > drownLoss
-	j.drowning = loss > drownLoss
-	switch suspect := j.suspect; {
-	case drowned: // no test follows, so the cut is not taken back
-		j.suspect = 0
-		return lossVerdict{rose: true, share: loss}
-	case j.testing() && rate > suspect-chance(suspect):
-		j.suspect, j.usual = 0, (min(rate, suspect)+suspect)/2
-		j.proven = j.usual
+// significantRate returns the rate above which this batch lost clearly more than usual.
+func (l *lossClassifier) significantRate() float64 {
+	expected := l.usualRate
+	if !l.everTested {
+		expected = max(expected, assumedLoss)
+	}
+	return l.usualRate + lossTolerance + significance*l.deviation(expected)
+}
+
+// classify ends a batch.
+func (l *lossClassifier) classify() lossVerdict {
+	rate := l.rate()
+	lostBytes := float64(l.lostBytes) / float64(l.bytes)
+	limited := 2*l.limited > l.packets
+	high := (limited || rate > heavyLoss) && rate > l.significantRate()
+	totalTwice := l.lastWasTotal && lostBytes > totalLoss
+	l.lastWasTotal = lostBytes > totalLoss
+	testing := l.testing()
+	suspect := l.suspectRate
+	l.suspectRate = 0
+
+	switch {
+	case totalTwice: // no test follows, so the cut is not taken back
+		return lossVerdict{rose: true, share: lostBytes}
+	case testing && rate > suspect-l.deviation(suspect): // slowing down did not help
+		l.usualRate = (min(rate, suspect) + suspect) / 2
+		l.randomRate = l.usualRate
 		return lossVerdict{tested: true}
 	case high:
-		j.suspect, j.suspectLoss, j.tested = rate, loss, true
-		return lossVerdict{rose: true, share: loss}
-	case j.testing():
-		j.suspect, j.usual, j.proven = 0, (j.usual+rate)/2, rate
-		return lossVerdict{tested: true, share: max(0, j.suspectLoss-loss) / (1 - loss)}
-	case !pushed:
-		j.usual += (rate - j.usual) / 4
-	default: // a sender that is pushing may be the cause, so it cannot talk the usual up at will
-		j.usual = min(j.usual+(rate-j.usual)/16, max(j.usual, j.proven))
+		l.suspectRate = rate
+		l.suspectBytes = lostBytes
+		l.everTested = true
+		return lossVerdict{rose: true, share: lostBytes}
+	case testing:
+		l.usualRate = (l.usualRate + rate) / 2
+		l.randomRate = rate
+		saved := max(0, l.suspectBytes-lostBytes)
+		return lossVerdict{tested: true, share: saved / (1 - lostBytes)}
+	case limited: // only a test may raise the usual rate
+		ceiling := max(l.usualRate, l.randomRate)
+		l.usualRate = min(l.usualRate+(rate-l.usualRate)/limitedSmoothing, ceiling)
+	default:
+		l.usualRate += (rate - l.usualRate) / idleSmoothing
 	}
 	return lossVerdict{}
 }

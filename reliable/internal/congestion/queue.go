@@ -7,39 +7,59 @@ import (
 )
 
 const (
-	undershoot = 0.93 // the share of the path that a cut aims for
+	// drainGain is the share of the path that a cut aims for. The rest lets the
+	// queue empty, so that the floor is seen again.
+	drainGain = 0.93
 
-	// When the floor rises in spite of a cut, a rival is filling the queue.
-	// This many cuts are then contested, and take the window no lower than maxYield.
-	contestedCuts = 3
-	maxYield      = 0.8
-	floorSlack    = minTarget / 4
+	// When the floor rises in spite of a cut, a loss-based flow is filling the
+	// queue. It is taken to be there for competingCuts more, since its own cuts
+	// lower the floor for a while.
+	competingCuts = 3
 
-	// A floor that has been raised for dipAfter is tested by a dip (see drain),
-	// and again after dipRounds round trips or twice that time.
-	dipAfter  = time.Second
-	dipRounds = 20
+	// competingGain is the least of the window that a cut beside such a flow keeps.
+	// Reno keeps half, but cuts far less often.
+	competingGain = 0.8
 
-	// idleMargin is how much more queue it takes to slow a game that is not
-	// pushing. It is seldom the cause, and would feel a needless cut as lag.
+	// floorTolerance is how far two floors may differ and still be the same.
+	floorTolerance = minThreshold / 4
+
+	// A floor that has been raised for firstProbeAfter is probed (see drain).
+	// A probe costs a round trip of sending, so the next waits for probeRounds,
+	// and for minProbeInterval.
+	firstProbeAfter  = time.Second
+	probeRounds      = 20
+	minProbeInterval = 2 * time.Second
+
+	// A rise must last for this part of a round trip, so that one spurt is not
+	// taken for a queue, and for noisePersistence times what noise has added to
+	// the threshold.
+	persistenceDivisor = 8
+	noisePersistence   = 2
+
+	// idleMargin is how much more queue it takes to slow a game that does not
+	// fill its window. It is seldom the cause, and would feel a needless cut as lag.
 	idleMargin = 40 * time.Millisecond
 )
 
 // queueState is what the Controller remembers in order to answer delay.
 type queueState struct {
-	overSince  mono.Time // when the queue passed the target, or 0
-	dipAt      mono.Time // when a raised floor is next tested
-	dipping    bool
-	dipFloor   time.Duration // what the last dip found
-	refilledAt mono.Time     // when the queue will be as it was before that dip
-	lastFloor  time.Duration // at the last cut
-	contested  int           // cuts still to be treated so
+	overSince     mono.Time     // when the queue passed the threshold, or 0
+	lastFloor     time.Duration // at the last cut
+	competingLeft int           // cuts still to be made as if beside a loss-based flow
 
-	// A start sends in spurts, which queue before the path is full.
-	passed     int           // bytes acknowledged since the queue was last short
-	passedFrom mono.Time     // when that was
+	probeAt      mono.Time // when a raised floor is next probed
+	probingFloor bool
+	probedFloor  time.Duration // what the last probe found
+	refilledAt   mono.Time     // when the queue will be as it was before that probe
+
+	// Slow start sends in spurts, which queue before the path is full.
+	ackedBytes int           // since the queue was last short
+	ackedSince mono.Time     // when that was
 	idleNoise  time.Duration // the path's noise, before the spurts
 }
+
+// competing reports whether a loss-based flow seems to share the bottleneck.
+func (q *queueState) competing() bool { return q.competingLeft > 0 }
 
 // Measured takes in a packet's round trip.
 func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) {
@@ -47,111 +67,147 @@ func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) {
 	if p.Number < c.cutAt || p.SentAt < q.refilledAt {
 		return
 	}
-	usable := c.delay.add(rtt, 2*float64(p.Size) > c.datagram, c.Rate().Time(p.Size))
-	c.resize(c.window)
-	if !c.starting || !p.Limited && float64(p.InFlight) <= minLiveWindow*c.datagram {
+	large := 2*float64(p.Size) > c.datagram
+	usable := c.delay.add(rtt, large, c.Rate().Time(p.Size))
+	c.setWindow(c.window) // the pace follows the round trip
+	idle := !p.Limited && float64(p.InFlight) <= minLiveWindow*c.datagram
+	if !c.slowStart || idle {
 		q.idleNoise = c.delay.noise
 	}
-	if c.delay.queue() < c.delay.target()/2 {
-		c.calm, q.passed, q.passedFrom = c.calm || usable, 0, p.SentAt.Add(rtt)
+	if c.delay.queue() < c.delay.threshold()/2 {
+		c.sawNoQueue = c.sawNoQueue || usable
+		q.ackedBytes = 0
+		q.ackedSince = p.SentAt.Add(rtt)
 	}
 	switch {
 	case !usable:
-	case q.dipping:
-		c.endDip(now, rtt)
-	case p.Limited && c.dipDue(now) || c.queued(now, p, rtt):
+	case q.probingFloor:
+		c.endFloorProbe(now, rtt)
+	case p.Limited && c.floorProbeDue(now) || c.standingQueue(now, p, rtt):
 		c.drain(now, p, rtt)
 	}
 }
 
-// dipDue reports whether the floor is high enough to hide a queue, and has been for a while.
-func (c *Controller) dipDue(now mono.Time) bool {
-	if c.delay.floor <= c.delay.base()+c.delay.target() {
-		c.queue.dipAt = now.Add(dipAfter)
+// floorProbeDue reports whether the floor has been raised for a while.
+func (c *Controller) floorProbeDue(now mono.Time) bool {
+	if !c.delay.floorRaised() {
+		c.queue.probeAt = now.Add(firstProbeAfter)
 	}
-	return now >= c.queue.dipAt
+	return now >= c.queue.probeAt
 }
 
-// queued reports whether there is a standing queue.
-func (c *Controller) queued(now mono.Time, p Packet, rtt time.Duration) bool {
-	q, target, raised := &c.queue, c.delay.target(), c.delay.floor-c.delay.base()
-	// The noisier the path, the longer a rise must last.
-	patience := min(rtt/8, minTarget) + 2*(target-minTarget)
-	if q.contested > 0 { // beside a long queue, a short one hardly matters
-		target = max(target, min(raised/2, maxTarget))
+// standingQueue reports whether the round trip has risen far enough, for long enough.
+func (c *Controller) standingQueue(now mono.Time, p Packet, rtt time.Duration) bool {
+	q := &c.queue
+	threshold := c.delay.threshold()
+	persistence := min(rtt/persistenceDivisor, minThreshold)
+	persistence += noisePersistence * (threshold - minThreshold)
+	if q.competing() { // beside a long queue, a short one hardly matters
+		theirQueue := c.delay.floor - c.delay.base()
+		threshold = max(threshold, min(theirQueue/2, maxThreshold))
 	}
 	if !p.Limited {
-		target, patience = target+idleMargin, patience+rtt
+		threshold += idleMargin
+		persistence += rtt
 	}
-	if c.delay.queue() <= target {
+	if c.delay.queue() <= threshold {
 		q.overSince = 0
 		return false
 	}
 	if q.overSince == 0 {
 		q.overSince = now
 	}
-	return now.Sub(q.overSince) >= patience
+	return now.Sub(q.overSince) >= persistence
 }
 
 // drain cuts the window to what the path holds without the queue.
 //
-// A raised floor may be a rival's queue, a longer route, or our own queue on a
-// link that has slowed. So now and then the cut is a dip, for one round trip,
-// to what would fit if it were ours.
+// A raised floor may be another flow's queue, a longer route, or our own queue
+// on a link that has slowed. So now and then the cut is a probe, for one round
+// trip, with what would fit if it were ours.
 func (c *Controller) drain(now mono.Time, p Packet, rtt time.Duration) {
-	q, floor, dip := &c.queue, c.delay.floor, c.dipDue(now)
-	switch {
-	case floor <= c.delay.base()+minTarget:
-		q.contested = 0
-	case q.lastFloor > 0 && floor > q.lastFloor+floorSlack:
-		q.contested = contestedCuts
-	default:
-		q.contested = max(q.contested-1, 0)
-	}
-	q.lastFloor, q.overSince = floor, 0
-	c.delay.forget()
-	if !c.busy(p) {
-		// The queue is hardly ours, but a window that is not in use is no longer proven.
-		c.cut(max(c.window/2, min(c.window, initialWindow*c.datagram)))
+	q := &c.queue
+	probe := c.floorProbeDue(now)
+	c.detectCompetition()
+	q.overSince = 0
+	c.delay.resetFloor()
+	if !c.windowInUse(p) {
+		// The queue is hardly ours, but a window that is not in use is no longer
+		// validated (RFC 7661, section 4.4.3).
+		least := min(c.window, initialWindow*c.datagram)
+		c.cut(max(c.window/2, least))
 		return
 	}
-	// By Little's law, what was in flight crossed the bottleneck in one round
-	// trip; without the rise, this much would have.
-	used := c.used(p)
-	c.fits = min(c.window, used*float64(floor)/float64(max(rtt, c.delay.current, minRTT)))
-	if span := p.SentAt.Add(rtt).Sub(q.passedFrom); c.starting && span > 0 {
-		// While a spurt is queued, acks come at the bottleneck's own rate.
-		c.fits = max(c.fits, min(2*c.window, float64(q.passed)*float64(floor)/float64(span)))
+	c.capacity = c.estimateCapacity(p, rtt)
+	if c.slowStart && p.SentAt.Add(rtt) > q.ackedSince { // spurts have queued, and their falls were no noise
 		c.delay.noise = min(c.delay.noise, q.idleNoise)
 	}
-	c.starting, c.policer = false, policerState{}
-	if q.contested > 0 {
-		c.fits = max(c.fits, min(c.window, used)*maxYield)
+	c.slowStart = false
+	c.policer = policerState{}
+	used := min(c.window, c.usedWindow(p))
+	if q.competing() {
+		c.capacity = max(c.capacity, used*competingGain)
 	}
 	switch {
-	case dip:
-		q.dipping = true
-		c.cut(min(c.window, used) * float64(c.delay.base()) / float64(max(rtt, floor)) * undershoot)
-	case q.contested > 0: // giving up more would only feed the rival
-		c.cut(c.fits)
+	case probe:
+		q.probingFloor = true
+		withoutQueue := used * float64(c.delay.base()) / float64(max(rtt, c.delay.floor))
+		c.cut(withoutQueue * drainGain)
+	case q.competing(): // giving up more would only feed the other flow
+		c.cut(c.capacity)
 	default:
-		c.cut(c.fits * undershoot)
+		c.cut(c.capacity * drainGain)
 	}
 }
 
-// endDip acts on the floor that a dip has revealed.
-func (c *Controller) endDip(now mono.Time, rtt time.Duration) {
+// detectCompetition compares the floor with that at the last cut.
+func (c *Controller) detectCompetition() {
 	q := &c.queue
-	q.dipping, q.dipAt = false, now.Add(max(2*dipAfter, dipRounds*rtt))
+	floor := c.delay.floor
 	switch {
-	case c.delay.floor <= c.delay.base()+c.delay.target(): // the queue was ours
-		c.fits, q.contested = c.window/undershoot, 0
-		return
-	case (c.delay.floor-q.dipFloor).Abs() <= floorSlack && (c.delay.floor-q.lastFloor).Abs() <= minTarget:
-		c.delay.rebase() // no queue stands so still: the route has changed
-		q.contested = 0
+	case floor <= c.delay.base()+minThreshold:
+		q.competingLeft = 0
+	case q.lastFloor > 0 && floor > q.lastFloor+floorTolerance:
+		q.competingLeft = competingCuts
+	default:
+		q.competingLeft = max(q.competingLeft-1, 0)
 	}
-	q.dipFloor, q.refilledAt = c.delay.floor, now.Add(rtt)
-	c.delay.forget()
-	c.cut(c.fits)
+	q.lastFloor = floor
+}
+
+// estimateCapacity returns the window that the path holds at the floor.
+func (c *Controller) estimateCapacity(p Packet, rtt time.Duration) float64 {
+	// By Little's law, what was in flight crossed the bottleneck in one round
+	// trip; without the rise, this much would have.
+	floor := float64(c.delay.floor)
+	byInFlight := c.usedWindow(p) * floor / float64(max(rtt, c.delay.current, minRTT))
+	capacity := min(c.window, byInFlight)
+	if span := p.SentAt.Add(rtt).Sub(c.queue.ackedSince); c.slowStart && span > 0 {
+		// While a spurt is queued, acks come at the bottleneck's own rate.
+		byAckRate := float64(c.queue.ackedBytes) * floor / float64(span)
+		capacity = max(capacity, min(slowStartPacingGain*c.window, byAckRate))
+	}
+	return capacity
+}
+
+// endFloorProbe acts on the floor that a probe has revealed.
+func (c *Controller) endFloorProbe(now mono.Time, rtt time.Duration) {
+	q := &c.queue
+	q.probingFloor = false
+	q.probeAt = now.Add(max(minProbeInterval, probeRounds*rtt))
+	if !c.delay.floorRaised() { // the queue was ours
+		c.capacity = c.window / drainGain
+		q.competingLeft = 0
+		return
+	}
+	asAtLastProbe := (c.delay.floor - q.probedFloor).Abs() <= floorTolerance
+	asBeforeProbe := (c.delay.floor - q.lastFloor).Abs() <= minThreshold
+	if asAtLastProbe && asBeforeProbe { // no queue stands so still: the route has changed
+		c.delay.rebase()
+		q.competingLeft = 0
+	}
+	q.probedFloor = c.delay.floor
+	q.refilledAt = now.Add(rtt)
+	c.delay.resetFloor()
+	c.cut(c.capacity)
 }

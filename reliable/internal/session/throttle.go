@@ -9,17 +9,27 @@ import (
 )
 
 const (
-	// liveBurst is how many datagrams of a tick may leave at once.
+	// liveBurst is how many datagrams of a tick may leave at once (RFC 9002, section 7.7).
 	liveBurst = 10
 
-	// paceStep is the shortest wait worth a timer. A pacer makes up for twice
-	// this, since timers run late.
-	paceStep = time.Millisecond
+	// minPacingWait is the shortest wait worth a timer.
+	minPacingWait = time.Millisecond
 
-	// A backlog asks for an ack this often, or this many datagrams apart.
-	ackInterval  = 2 * time.Millisecond
-	maxAckStride = 32
+	// timerSlack is the unused time that a pacer makes up for, since timers run late.
+	timerSlack = 2 * minPacingWait
 
+	// A backlog asks for an ack every ackInterval, so that a queue is seen as it
+	// forms. It asks at least acksPerWindow times a window, so that a lost ack
+	// does not stall it, and at most maxAckStride datagrams apart.
+	ackInterval   = 2 * time.Millisecond
+	acksPerWindow = 4
+	maxAckStride  = 32
+
+	// A window with less than one part in fullWindowMargin to spare counts as full.
+	fullWindowMargin = 8
+
+	// maxBulkDebt is the longest that bulk data waits for live data that went
+	// faster than its rate.
 	maxBulkDebt = 100 * time.Millisecond
 
 	// maxTick is the longest interval that Budget will spend at once.
@@ -30,7 +40,8 @@ const (
 // data answers only for itself. Bulk data answers for everything, so it gets
 // what live data leaves, and never makes it wait.
 type throttle struct {
-	live, all congestion.Pacer
+	livePacer congestion.Pacer
+	allPacer  congestion.Pacer
 	limited   bool      // data has had to wait since the queues were last empty
 	resumeAt  mono.Time // when a pacer lets waiting data go
 	unasked   int       // bytes sent since the last AskNow
@@ -45,10 +56,12 @@ func (s *Session) permit(leaving bool) (live, bulk bool) {
 	t.resumeAt = mono.Never
 	wantLive, wantBulk := s.channels.Ready()
 	if !wantLive && !wantBulk {
-		s.sending, t.limited = false, false
+		s.sending = false
+		t.limited = false
 	}
 	if !s.sending && !leaving {
-		wantLive, wantBulk = false, false
+		wantLive = false
+		wantBulk = false
 	}
 	wantLive = wantLive || s.channels.RepeatAt() <= s.now
 	if !wantLive && !wantBulk {
@@ -59,14 +72,15 @@ func (s *Session) permit(leaving bool) (live, bulk bool) {
 	}
 
 	all, inLive := s.ledger.InFlight()
-	live = s.clear(wantLive, inLive, t.control.LiveWindow(), &t.live)
-	bulk = s.clear(wantBulk, all, t.control.Window(), &t.all)
-	return live && wantLive || live && bulk && wantBulk, bulk && wantBulk
+	live = s.maySend(wantLive, inLive, t.control.LiveWindow(), &t.livePacer)
+	bulk = s.maySend(wantBulk, all, t.control.Window(), &t.allPacer)
+	bulk = bulk && wantBulk
+	return live && (wantLive || bulk), bulk
 }
 
-// clear reports whether a window and a pacer both allow a packet. If one is
+// maySend reports whether a window and a pacer both allow a packet. If one is
 // wanted and they do not, it notes that, and when to try again.
-func (s *Session) clear(wanted bool, inFlight, window int, pacer *congestion.Pacer) bool {
+func (s *Session) maySend(wanted bool, inFlight, window int, pacer *congestion.Pacer) bool {
 	t := &s.throttle
 	// If nothing in flight asked for an ack, no ack may come to open the window.
 	room := inFlight < window || !s.ledger.Awaiting()
@@ -76,7 +90,7 @@ func (s *Session) clear(wanted bool, inFlight, window int, pacer *congestion.Pac
 	if wanted {
 		t.limited = true
 		if room {
-			t.resumeAt = min(t.resumeAt, max(pacer.Next(), s.now.Add(paceStep)))
+			t.resumeAt = min(t.resumeAt, max(pacer.Next(), s.now.Add(minPacingWait)))
 		}
 	}
 	return false
@@ -88,34 +102,59 @@ func (s *Session) clear(wanted bool, inFlight, window int, pacer *congestion.Pac
 // A game that sends far less than the path takes needs no ack for this at all.
 func (s *Session) charge(size int, bulk bool) (ask wire.Ask, limited bool) {
 	t := &s.throttle
-	rate, window := t.control.Rate(), t.control.Window()
 	inFlight, _ := s.ledger.InFlight()
 	inFlight += size
 	t.control.Sent(s.ledger.Next(), inFlight)
-	// Live data may go faster than bulk's rate, and must not run up its debt without limit.
-	if t.all.Next() < s.now.Add(maxBulkDebt) {
-		t.all.Sent(s.now, size, rate, 2*paceStep)
+	s.pace(size, bulk)
+	window := t.control.Window()
+	limited = t.limited || inFlight > window-window/fullWindowMargin
+	return s.chooseAsk(size, inFlight, limited), limited
+}
+
+// pace charges a packet to the pacers.
+func (s *Session) pace(size int, bulk bool) {
+	t := &s.throttle
+	if t.allPacer.Next() < s.now.Add(maxBulkDebt) {
+		t.allPacer.Sent(s.now, size, t.control.Rate(), timerSlack)
 	}
 	if !bulk {
 		burst := min((liveBurst-1)*s.datagram, t.control.LiveWindow()/2)
-		liveRate := t.control.LiveRate()
-		t.live.Sent(s.now, size, liveRate, max(2*paceStep, liveRate.Time(burst)))
+		rate := t.control.LiveRate()
+		t.livePacer.Sent(s.now, size, rate, max(timerSlack, rate.Time(burst)))
 	}
+}
 
+// chooseAsk returns how soon congestion control needs the ack of a packet.
+func (s *Session) chooseAsk(size, inFlight int, limited bool) wire.Ask {
+	t := &s.throttle
+	window := t.control.Window()
 	moreLive, moreBulk := s.channels.Ready()
 	more := moreLive || moreBulk
-	limited = t.limited || inFlight > window-window/8
 	t.unasked += size
+
+	var askNow bool
 	switch {
-	case inFlight >= window && t.unasked >= s.datagram/2,
-		t.limited && !more && t.unasked >= s.datagram/2,
-		(limited || inFlight > window/2) && more && t.unasked >= min(rate.Bytes(ackInterval), window/4, maxAckStride*s.datagram):
-		t.unasked = 0
-		return wire.AskNow, limited
-	case inFlight > window/4:
-		return wire.AskSoon, limited
+	case inFlight >= window, t.limited && !more: // the last packet for a while
+		askNow = t.unasked >= s.datagram/2 || more && t.unasked >= s.ackStride()
+	case more && (limited || inFlight > window/2):
+		askNow = t.unasked >= s.ackStride()
 	}
-	return wire.AskNone, limited
+	switch {
+	case askNow:
+		t.unasked = 0
+		return wire.AskNow
+	case inFlight > window/acksPerWindow:
+		return wire.AskSoon
+	}
+	return wire.AskNone
+}
+
+// ackStride returns the bytes of a backlog between two asks.
+func (s *Session) ackStride() int {
+	control := &s.throttle.control
+	byTime := control.Rate().Bytes(ackInterval)
+	byWindow := control.Window() / acksPerWindow
+	return min(byTime, byWindow, maxAckStride*s.datagram)
 }
 
 // Budget returns how many more bytes of live data could leave by the next
@@ -127,11 +166,13 @@ func (s *Session) Budget(now mono.Time) int {
 	t := &s.throttle
 	_, inFlight := s.ledger.InFlight()
 	_, unsent := s.channels.Queued()
-	paced := max(t.control.LiveRate().Bytes(min(now.Sub(t.flushedAt), maxTick)), s.datagram)
+	tick := min(now.Sub(t.flushedAt), maxTick)
+	paced := max(t.control.LiveRate().Bytes(tick), s.datagram)
 	room := t.control.LiveWindow() - inFlight
 	if !s.ledger.Awaiting() {
 		room = max(room, s.datagram)
 	}
 	onWire := int64(min(paced, room))
-	return max(0, int(onWire*int64(s.channels.FragmentSize)/int64(s.datagram))-unsent)
+	payload := int(onWire * int64(s.channels.FragmentSize) / int64(s.datagram))
+	return max(0, payload-unsent)
 }
