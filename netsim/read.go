@@ -66,7 +66,7 @@ func (s *Socket) Receive(buf []byte) (n int, from netip.AddrPort, at time.Time, 
 	}
 	d := s.inbox.take()
 	defer s.net.pool.put(d)
-	return copy(buf, d.Data), d.From, s.net.timeAt(d.arrived), true
+	return copy(buf, d.Data), d.From, s.net.timeAt(s.stepper.clock.read(d.arrived)), true
 }
 
 func (s *Socket) hasDatagram() bool { return !s.inbox.empty() && s.net.now >= s.frozenUntil }

@@ -11,13 +11,18 @@ type stepper struct {
 	prompt bool    // a datagram arrived, or the socket closed, since the last step
 	wake   instant // the time given to StepAt, or never
 	alarm  alarm
+	clock  coarseClock
 }
 
 // Virtual reports whether the socket's network runs on a virtual clock.
 func (s *Socket) Virtual() bool { return s.net.realTime == nil }
 
-// Now returns the time on the network's clock.
-func (s *Socket) Now() time.Time { return s.net.Now() }
+// Now returns the time on the network's clock, as SetClockStep lets the socket read it.
+func (s *Socket) Now() time.Time {
+	s.net.lock()
+	defer s.net.unlock()
+	return s.net.timeAt(s.stepper.clock.read(s.net.now))
+}
 
 // Rand returns the socket's own random stream. It follows from the network's
 // seed and the socket's first address, and differs for each socket that listens
@@ -61,7 +66,7 @@ func (s *Socket) scheduleStep() {
 	case st.prompt:
 		at = max(now, s.frozenUntil)
 	default:
-		at = max(now, s.frozenUntil, st.wake)
+		at = max(now, s.frozenUntil, st.clock.reaches(st.wake))
 	}
 	s.net.alarms.set(&st.alarm, at)
 }
@@ -70,7 +75,7 @@ func (s *Socket) scheduleStep() {
 func (s *Socket) stepDue() func() {
 	st := &s.stepper
 	st.prompt = false
-	if st.wake <= s.net.now {
+	if st.wake <= st.clock.read(s.net.now) {
 		st.wake = never
 	}
 	s.scheduleStep()
