@@ -23,12 +23,13 @@ const (
 // short. Both ends come back exactly, and so does zero if it is a level.
 // It is safe for concurrent use.
 type Float struct {
-	lo, hi, step float64
-	scale        float64 // 1/step
-	last         int64   // hi's code
-	zero         uint64  // the code of 0, clamped
-	bits         int
-	top          float64 // values from here up are nearest to hi
+	lo, hi float64 // as given
+	ladder ladder  // as intended
+	scale  float64 // 1/step
+	last   int64   // hi's code
+	zero   uint64  // the code of 0, clamped
+	bits   int
+	top    float64 // values from here up are nearest to hi
 
 	// Level k is origin + (first+k)*numerator/denominator. Counting from zero
 	// where the levels allow it, and dividing by 10 in place of multiplying by
@@ -40,27 +41,42 @@ type Float struct {
 // NewFloat returns a codec for lo..hi in the given step. The number of steps
 // forgives float64 rounding in the arguments: 0..0.3 by 0.1 has 4 levels.
 //
-// A converted float32 is too far off for that, and can add a level or lose the
-// exact zero. Pass constants or float64 values.
+// It also forgives float32 rounding of a decimal of up to seven digits, or of
+// 1/n: a step of float64(float32(0.1)) gives the levels of 0.1. The two ends
+// still come back just as they were given.
 func NewFloat(lo, hi, step float64) (*Float, error) {
-	f := &Float{lo: lo, hi: hi, step: step, scale: 1 / step, origin: lo, numerator: step, denominator: 1}
-	if err := f.check(); err != nil {
-		return nil, fmt.Errorf("quantize: %v..%v by %v: %w", lo, hi, step, err)
+	given := ladder{lo, hi, step}
+	return newFloat(given, given.intended())
+}
+
+// NewExactFloat is like [NewFloat], for arguments that never were float32 and
+// mean every digit, as those in a schema do.
+func NewExactFloat(lo, hi, step float64) (*Float, error) {
+	given := ladder{lo, hi, step}
+	return newFloat(given, given)
+}
+
+func newFloat(given, l ladder) (*Float, error) {
+	if err := given.check(); err != nil {
+		return nil, fmt.Errorf("quantize: %v..%v by %v: %w", given.lo, given.hi, given.step, err)
 	}
-	if perUnit := round(f.scale); 1/perUnit == step {
+	f := &Float{lo: given.lo, hi: given.hi, ladder: l, scale: 1 / l.step, origin: l.lo, numerator: l.step, denominator: 1}
+	if perUnit := round(f.scale); 1/perUnit == l.step {
 		f.numerator, f.denominator = 1, perUnit
 	}
-	noise := mul(f.magnitude(), floatNoise)
-	if first := round(lo / step); math.Abs(mul(first, f.numerator)/f.denominator-lo) <= noise {
+	if first := round(l.lo / l.step); math.Abs(mul(first, f.numerator)/f.denominator-l.lo) <= l.noise() {
 		f.origin, f.first = 0, first
 	}
-	f.last = int64(round((hi - lo) / step))
-	if hi-f.level(f.last) > noise || (f.last == 0 && hi > lo) {
+	f.last = int64(round((l.hi - l.lo) / l.step))
+	if min(l.hi, f.hi)-f.level(f.last) > l.noise() || (f.last == 0 && f.hi > f.lo) {
 		f.last++
 	}
 	f.bits = bitstream.RangeBits(0, f.last)
-	below := f.Decode(uint64(max(f.last-1, 0)))
-	f.top = mul(below+hi, 0.5)
+	below := l.lo
+	if f.last > 1 {
+		below = f.level(f.last - 1)
+	}
+	f.top = min(mul(below+l.hi, 0.5), f.hi)
 	f.zero = f.Encode(0)
 	return f, nil
 }
@@ -70,22 +86,23 @@ func MustFloat(lo, hi, step float64) *Float {
 	return must(NewFloat(lo, hi, step))
 }
 
-func (f *Float) check() error {
-	switch {
-	case !(f.magnitude() <= maxMagnitude):
-		return fmt.Errorf("both ends must be numbers within ±%g", maxMagnitude)
-	case f.lo > f.hi:
-		return errors.New("the range is empty; give the low end first")
-	case !(f.step >= 1/maxMagnitude && f.step <= maxMagnitude):
-		return fmt.Errorf("the step must be a positive number, from %g to %g", 1/maxMagnitude, maxMagnitude)
-	case f.magnitude()/f.step > maxSteps:
-		return fmt.Errorf("the step is too fine for float64; use one above %g, or narrow the range", f.magnitude()/maxSteps)
-	}
-	return nil
+// MustExactFloat is like [NewExactFloat] but panics on error.
+func MustExactFloat(lo, hi, step float64) *Float {
+	return must(NewExactFloat(lo, hi, step))
 }
 
-func (f *Float) magnitude() float64 {
-	return max(math.Abs(f.lo), math.Abs(f.hi))
+func (l ladder) check() error {
+	switch {
+	case !(l.magnitude() <= maxMagnitude):
+		return fmt.Errorf("both ends must be numbers within ±%g", maxMagnitude)
+	case l.lo > l.hi:
+		return errors.New("the range is empty; give the low end first")
+	case !(l.step >= 1/maxMagnitude && l.step <= maxMagnitude):
+		return fmt.Errorf("the step must be a positive number, from %g to %g", 1/maxMagnitude, maxMagnitude)
+	case l.magnitude()/l.step > maxSteps:
+		return fmt.Errorf("the step is too fine for float64; use one above %g, or narrow the range", l.magnitude()/maxSteps)
+	}
+	return nil
 }
 
 func (f *Float) level(k int64) float64 {
@@ -103,25 +120,26 @@ func (f *Float) Bits() int {
 }
 
 // MaxError returns the furthest that a value in range moves: half a step,
-// and a few units in float64's last place.
+// and a few units in the last place of the arguments.
 func (f *Float) MaxError() float64 {
-	return mul(f.step, 0.5) + mul(f.magnitude(), 2*floatNoise)
+	shift := f.ladder.shift(ladder{lo: f.lo, hi: f.hi})
+	return mul(f.ladder.step, 0.5) + mul(f.ladder.noise(), 2) + shift
 }
 
 // FitsFloat32 reports whether float32 can tell all the levels apart, so that
 // a decoded value keeps its code when it is stored in one.
 func (f *Float) FitsFloat32() bool {
-	if f.magnitude() > math.MaxFloat32 {
+	if f.ladder.magnitude() > math.MaxFloat32 {
 		return false
 	}
-	end := float32(f.magnitude())
+	end := float32(f.ladder.magnitude())
 	spacing := float64(max(end-math.Nextafter32(end, 0), math.SmallestNonzeroFloat32))
 	survives := func(code int64) bool {
 		return f.Encode(float64(float32(f.Decode(uint64(code))))) == uint64(code)
 	}
 	// Whole steps need a little room for float64's rounding. The last step
 	// may be short, so its ends are tried.
-	return spacing <= mul(f.step, 0.99) && survives(f.last) && survives(max(f.last-1, 0))
+	return spacing <= mul(f.ladder.step, 0.99) && survives(f.last) && survives(max(f.last-1, 0))
 }
 
 // Encode returns the code of the level nearest to x. Values outside the range
@@ -131,7 +149,7 @@ func (f *Float) Encode(x float64) uint64 {
 	case x <= f.lo:
 		return 0
 	case x < f.top:
-		return uint64(min(int64(mul(x-f.lo, f.scale)+0.5), f.last-1))
+		return uint64(min(int64(mul(x-f.ladder.lo, f.scale)+0.5), f.last-1))
 	case x >= f.top:
 		return uint64(f.last)
 	default:

@@ -89,7 +89,7 @@ func (p *Polygon) leverage() float64 {
 
 // reach bounds how far a vertex can be from the origin.
 func (p *Polygon) reach() float64 {
-	return mul(p.leverage(), vector{p.vertex.x.magnitude(), p.vertex.y.magnitude()}.length())
+	return mul(p.leverage(), vector{p.vertex.x.ladder.magnitude(), p.vertex.y.ladder.magnitude()}.length())
 }
 
 func (p *Polygon) turn(edge vector, sin float64) vector {

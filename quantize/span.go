@@ -24,7 +24,7 @@ func newSpan(edge vector, step float64) span {
 	if length == 0 {
 		return span{steps: MustFloat(0, 0, 1), count: 1}
 	}
-	n := max(math.Ceil(mul(length/step, 1-floatNoise)), 1)
+	n := max(math.Ceil(mul(length/unrounded(step), 1-floatNoise)), 1)
 	return span{
 		steps: MustFloat(0, n, 1),
 		count: n,

@@ -140,12 +140,12 @@ func checkAxes(axes ...*Float) error {
 		}
 		if !f.FitsFloat32() {
 			return fmt.Errorf("quantize: axis %c: float32 cannot tell apart the levels of %v..%v by %v; "+
-				"use a larger step or a narrower range, of whole steps", "xyz"[i], f.lo, f.hi, f.step)
+				"use a larger step or a narrower range, of whole steps", "xyz"[i], f.lo, f.hi, f.ladder.step)
 		}
 	}
 	return nil
 }
 
 func axisError(f *Float) float64 {
-	return f.MaxError() + mul(f.magnitude(), float32Error) + math.SmallestNonzeroFloat32
+	return f.MaxError() + mul(f.ladder.magnitude(), float32Error) + math.SmallestNonzeroFloat32
 }

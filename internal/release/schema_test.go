@@ -41,3 +41,11 @@ func TestStoredSchemasCompileAndKeepTheirBytes(t *testing.T) {
 	out := toolchain.Run(t, "go", "test", "-overlay", overlay, "-vet=off", "-count=1", "-v", "-run", "^TestCodecs")
 	require.Contains(t, out, "--- PASS: TestCodecsKeepTheirBytes")
 }
+
+func TestASchemaThatSpellsOutAFloat32KeepsItsLevels(t *testing.T) {
+	const source = "package p\n//gamewire:message\ntype Dial struct { Level float64 `wire:\"0..1,step=0.009999999776482582\"` }"
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "p.go"), []byte(source), 0o666))
+	code := must(goback.Generate(must(gofront.Load(dir)), goback.Options{}))[0].Data
+	require.Contains(t, string(code), "MustExactFloat(0, 1, 0.009999999776482582)")
+}

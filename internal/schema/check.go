@@ -72,7 +72,7 @@ func (t *Type) checkRange() error {
 }
 
 func (s Scale) check(width int) error {
-	codec, err := quantize.NewFloat(s.Lo, s.Hi, s.Step)
+	codec, err := quantize.NewExactFloat(s.Lo, s.Hi, s.Step)
 	if err == nil && width == 32 && !codec.FitsFloat32() {
 		return fmt.Errorf("a step of %v is finer than float32 can hold in %v..%v; use a larger step or a narrower range",
 			s.Step, s.Lo, s.Hi)

@@ -59,11 +59,15 @@ type GoType struct {
 	Pointer bool   // an Optional is *T, not wire.Optional[T]
 }
 
-// A Scale is the arguments of quantize.NewFloat.
+// A Scale is the arguments of quantize.NewExactFloat.
 type Scale struct{ Lo, Hi, Step float64 }
 
 // Codec returns the codec of a Scale that Finish has accepted.
-func (s Scale) Codec() *quantize.Float { return quantize.MustFloat(s.Lo, s.Hi, s.Step) }
+func (s Scale) Codec() *quantize.Float { return quantize.MustExactFloat(s.Lo, s.Hi, s.Step) }
+
+// NeedsExact reports whether the plain constructor would take a number of s for
+// a rounded float32, and so give other levels than the schema says.
+func (s Scale) NeedsExact() bool { return *quantize.MustFloat(s.Lo, s.Hi, s.Step) != *s.Codec() }
 
 // Leaf reports whether t holds no other Type or Struct.
 func (t *Type) Leaf() bool { return t.Kind < Array }

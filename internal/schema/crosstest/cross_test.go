@@ -40,6 +40,8 @@ var behaviours = []behaviour{
 	expect("a truncated writer forgets the rest", truncatedWriter),
 	expect("half steps and their neighbours", halfStepsAndTheirNeighbours),
 	expect("ranges of every size", rangesOfEverySize),
+	expect("arguments that were float32", argumentsThatWereFloat32),
+	expect("a schema means every digit", aSchemaMeansEveryDigit),
 	expect("NaN, infinities and empty rotations", numbersThatAreNoNumbers),
 	expect("zero and the identity are exact", zeroAndIdentityAreExact),
 	expect("angles of many turns", anglesOfManyTurns),

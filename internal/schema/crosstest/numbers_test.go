@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gamewire/gamewire/bitstream"
+	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/quantize"
 )
 
@@ -66,6 +67,37 @@ func rangesOfEverySize(s *script) {
 		fields := append(around("float", f, lo+(hi-lo)*rng.Float64()), codecField("float", f, hi-step/2), codecField("float", f, 0.0))
 		s.readFrom(damage(rng, s.roundTrip(fields...)), fields...)
 	}
+}
+
+func argumentsThatWereFloat32(s *script) {
+	rng := rand.New(rand.NewPCG(6, 0))
+	for range 1000 {
+		unit := [...]float64{1, 10, 100, 1e4, 60, 127, 256, 4096}[rng.IntN(8)]
+		first, stride := float64(rng.IntN(2e5)-1e5), float64(1+rng.IntN(3))
+		args := [3]float64{first / unit, (first + float64(rng.IntN(1e4))) / unit, stride / unit}
+		for i := range args {
+			if rng.IntN(3) > 0 {
+				args[i] = float64(float32(args[i]))
+			}
+		}
+		lo, hi, step := min(args[0], args[1]), max(args[0], args[1]), args[2]
+		f := s.useFloat(lo, hi, step)
+		for _, x := range []float64{0, lo, lo + step/2, lo + (hi-lo)*rng.Float64(), hi - step/2, hi} {
+			s.roundTrip(around("float", f, x)...)
+		}
+	}
+}
+
+// The step is 0.01 as a float32, so a hundred fall short of 1, which has code 101.
+func aSchemaMeansEveryDigit(s *script) {
+	s.ask("", "use", "digits.Dial")
+	s.ask(word(false), "value", 1.0)
+	s.ask(word([]byte{101}), "encode")
+}
+
+func everyDigit(s *schema.Schema) {
+	scale := schema.Scale{Hi: 1, Step: 0.009999999776482582}
+	addStruct(s, "Dial", &schema.Field{Decl: decl("Level"), Type: &schema.Type{Kind: schema.Quantized, Width: 64, Scale: scale}})
 }
 
 func numbersThatAreNoNumbers(s *script) {

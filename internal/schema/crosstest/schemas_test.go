@@ -24,7 +24,7 @@ var (
 		const xml = `<FireVolley shooter-s="int" barrel-b="long" origin-o="Vec3fProxy" aims-a="Vec3fProxy array" speed-v="float"/>`
 		volley := must(xmlfront.Parse(xmlfront.Options{Package: "volley"}, xmlfront.Source{Name: "volley.xml", Data: []byte(xml)}))
 		return []*schema.Schema{everyType(), volley, finished("nesting", everyNesting), finished("hiding", typesThatHide),
-			finished("clashing", fieldsThatClash), finished("bare", func(*schema.Schema) {})}
+			finished("clashing", fieldsThatClash), finished("digits", everyDigit), finished("bare", func(*schema.Schema) {})}
 	})
 )
 

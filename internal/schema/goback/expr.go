@@ -131,6 +131,9 @@ func (g *generator) codec(t *schema.Type) string {
 	return g.variable(t, g.owner+"Codec", func() string {
 		quantize := g.use(quantizePath)
 		float := func(s schema.Scale) string {
+			if s.NeedsExact() {
+				return fmt.Sprintf("%s.MustExactFloat(%v, %v, %v)", quantize, s.Lo, s.Hi, s.Step)
+			}
 			return fmt.Sprintf("%s.MustFloat(%v, %v, %v)", quantize, s.Lo, s.Hi, s.Step)
 		}
 		switch t.Kind {

@@ -94,7 +94,12 @@ func (f *field) declareCodec(axis, class, args string) {
 }
 
 func (f *field) declareScale(axis string, s schema.Scale) {
-	f.declareCodec(axis, f.lang.Runtime("FloatCodec"), join(Float(s.Lo, 64), Float(s.Hi, 64), Float(s.Step, 64)))
+	class, args := f.lang.Runtime("FloatCodec"), join(Float(s.Lo, 64), Float(s.Hi, 64), Float(s.Step, 64))
+	if !s.NeedsExact() {
+		f.declareCodec(axis, class, args)
+		return
+	}
+	f.codecs = append(f.codecs, f.declare(axis+"Codec", class, fmt.Sprintf("%s.%s(%s)", class, f.lang.Member("Exact"), args)))
 }
 
 func (f *field) declareCodecs(t *schema.Type) {

@@ -11,29 +11,39 @@ namespace Gamewire
     public sealed class FloatCodec
     {
         private readonly double lo, hi, scale;
+        private readonly double start; // lo as intended
         private readonly double top; // values from here up are nearest to hi
         private readonly long last; // hi's code
 
         // Level k is origin + (first + k) * numerator / denominator, which makes 0.3 come back as 0.3.
         private readonly double origin, first, numerator, denominator;
 
-        /// <summary>Makes a codec for lo..hi. Pass doubles: 0.1f is not the 0.1 that the other side uses.</summary>
+        /// <summary>
+        /// Makes a codec for lo..hi. Floats do as well as doubles: a step of 0.1f gives the levels of 0.1, and the two
+        /// ends still come back just as they were given.
+        /// </summary>
         /// <exception cref="ArgumentException">The range is empty or not finite, or the step does not suit it.</exception>
-        public FloatCodec(double lo, double hi, double step)
+        public FloatCodec(double lo, double hi, double step) : this(new Ladder(lo, hi, step), false) { }
+
+        /// <summary>Makes a codec from arguments that never were floats and mean every digit, as those in a schema do.</summary>
+        /// <exception cref="ArgumentException">The range is empty or not finite, or the step does not suit it.</exception>
+        public static FloatCodec Exact(double lo, double hi, double step) => new FloatCodec(new Ladder(lo, hi, step), true);
+
+        private FloatCodec(Ladder given, bool exact)
         {
-            double magnitude = Math.Max(Math.Abs(lo), Math.Abs(hi));
-            Require(lo <= hi && magnitude <= MaxMagnitude, "both ends must be numbers within ±1e100, the low end first");
-            Require(step >= 1 / MaxMagnitude && step <= MaxMagnitude, "the step must be a positive number, from 1e-100 to 1e100");
-            Require(magnitude / step <= 1L << 46, "the step is too fine for a double; use a larger one, or narrow the range");
-            (this.lo, this.hi, scale) = (lo, hi, 1 / step);
-            (numerator, denominator) = 1 / Round(scale) == step ? (1.0, Round(scale)) : (step, 1.0);
-            double noise = magnitude * Noise;
-            first = Round(lo / step);
-            if (Math.Abs(first * numerator / denominator - lo) > noise) (origin, first) = (lo, 0);
-            last = (long)Round((hi - lo) / step);
-            if (hi - Level(last) > noise || (last == 0 && hi > lo)) last++;
+            given.Check();
+            Ladder l = exact ? given : given.Intended();
+            (lo, hi) = (given.Lo, given.Hi);
+            start = l.Lo;
+            scale = 1 / l.Step;
+            (numerator, denominator) = 1 / Round(scale) == l.Step ? (1.0, Round(scale)) : (l.Step, 1.0);
+            first = Round(l.Lo / l.Step);
+            if (Math.Abs(first * numerator / denominator - l.Lo) > l.Noise) (origin, first) = (l.Lo, 0);
+            last = (long)Round((l.Hi - l.Lo) / l.Step);
+            if (Math.Min(l.Hi, hi) - Level(last) > l.Noise || (last == 0 && hi > lo)) last++;
             Bits = Gamewire.Bits.Width((ulong)last);
-            top = (Decode((ulong)Math.Max(last - 1, 0)) + hi) * 0.5;
+            double below = last > 1 ? Level(last - 1) : l.Lo;
+            top = Math.Min((below + l.Hi) * 0.5, hi);
         }
 
         /// <summary>The size of a code.</summary>
@@ -49,7 +59,7 @@ namespace Gamewire
         {
             if (double.IsNaN(x)) x = 0;
             if (x <= lo) return 0;
-            return (ulong)(x >= top ? last : Math.Min((long)(Mul(x - lo, scale) + 0.5), last - 1));
+            return (ulong)(x >= top ? last : Math.Min((long)(Mul(x - start, scale) + 0.5), last - 1));
         }
 
         /// <summary>Returns the level that a code stands for. Codes above the last give hi.</summary>

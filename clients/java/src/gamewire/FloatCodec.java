@@ -1,7 +1,5 @@
 package gamewire;
 
-import static gamewire.Arithmetic.MAX_MAGNITUDE;
-import static gamewire.Arithmetic.require;
 import static gamewire.Arithmetic.round;
 
 /**
@@ -9,9 +7,8 @@ import static gamewire.Arithmetic.round;
  * zero if it is a level. Like every codec it never changes, so any thread may use it.
  */
 public final class FloatCodec {
-    private static final double NOISE = 0x1p-50; // the share of a magnitude that rounding can explain
-
     private final double lo, hi, scale;
+    private final double start; // lo as intended
     private final double top; // values from here up are nearest to hi
     private final long last; // hi's code
 
@@ -19,27 +16,41 @@ public final class FloatCodec {
     private final double origin, first, numerator, denominator;
 
     /**
-     * Makes a codec for lo..hi. Pass doubles: 0.1f is not the 0.1 that the other side uses.
+     * Makes a codec for lo..hi. Floats do as well as doubles: a step of 0.1f gives the levels of 0.1, and the two
+     * ends still come back just as they were given.
      *
      * @throws IllegalArgumentException if the range is empty or not finite, or the step does not suit it
      */
     public FloatCodec(double lo, double hi, double step) {
-        double magnitude = Math.max(Math.abs(lo), Math.abs(hi)), noise = magnitude * NOISE;
-        require(lo <= hi && magnitude <= MAX_MAGNITUDE, "both ends must be numbers from -1e100 to 1e100, the low end first");
-        require(step >= 1 / MAX_MAGNITUDE && step <= MAX_MAGNITUDE, "the step must be a positive number, from 1e-100 to 1e100");
-        require(magnitude / step <= 0x1p46, "the step is too fine for a double; use a larger one, or narrow the range");
-        this.lo = lo;
-        this.hi = hi;
-        scale = 1 / step;
-        boolean reciprocal = 1 / round(scale) == step;
-        numerator = reciprocal ? 1 : step;
+        this(new Ladder(lo, hi, step), false);
+    }
+
+    /**
+     * Makes a codec from arguments that never were floats and mean every digit, as those in a schema do.
+     *
+     * @throws IllegalArgumentException if the range is empty or not finite, or the step does not suit it
+     */
+    public static FloatCodec exact(double lo, double hi, double step) {
+        return new FloatCodec(new Ladder(lo, hi, step), true);
+    }
+
+    private FloatCodec(Ladder given, boolean exact) {
+        given.check();
+        Ladder l = exact ? given : given.intended();
+        lo = given.lo();
+        hi = given.hi();
+        start = l.lo();
+        scale = 1 / l.step();
+        boolean reciprocal = 1 / round(scale) == l.step();
+        numerator = reciprocal ? 1 : l.step();
         denominator = reciprocal ? round(scale) : 1;
-        boolean fromZero = Math.abs(round(lo / step) * numerator / denominator - lo) <= noise;
-        origin = fromZero ? 0 : lo;
-        first = fromZero ? round(lo / step) : 0;
-        long steps = (long) round((hi - lo) / step);
-        last = hi - level(steps) > noise || steps == 0 && hi > lo ? steps + 1 : steps;
-        top = (decode(Math.max(last - 1, 0)) + hi) * 0.5;
+        boolean fromZero = Math.abs(round(start / l.step()) * numerator / denominator - start) <= l.noise();
+        origin = fromZero ? 0 : start;
+        first = fromZero ? round(start / l.step()) : 0;
+        long steps = (long) round((l.hi() - start) / l.step());
+        last = Math.min(l.hi(), hi) - level(steps) > l.noise() || steps == 0 && hi > lo ? steps + 1 : steps;
+        double below = last > 1 ? level(last - 1) : start;
+        top = Math.min((below + l.hi()) * 0.5, hi);
     }
 
     private double level(long k) {
@@ -60,7 +71,7 @@ public final class FloatCodec {
     public long encode(double x) {
         if (Double.isNaN(x)) x = 0;
         if (x <= lo) return 0;
-        return x >= top ? last : Math.min((long) ((x - lo) * scale + 0.5), last - 1);
+        return x >= top ? last : Math.min((long) ((x - start) * scale + 0.5), last - 1);
     }
 
     /** Returns the level that a code stands for. Codes above the last give hi. */
