@@ -93,7 +93,7 @@ func (a *acceptor) seat(p *pump, admitted *admission) *Conn {
 	e := a.e
 	for _, old := range e.conns.rivals(admitted.identity) {
 		old.mu.Lock()
-		old.session.Evict(p.now, wire.CauseReplaced, ErrReplaced)
+		old.session.Evict(p.now, wire.Farewell{Cause: wire.CauseReplaced}, ErrReplaced)
 		old.unlock(p)
 	}
 	seated, _ := e.conns.count()
@@ -108,7 +108,7 @@ func (a *acceptor) seat(p *pump, admitted *admission) *Conn {
 	c.session.Establish(p.now, &admitted.terms)
 	if seated >= e.config.MaxConns {
 		// Its claim ran out and another took the seat. It is told so, and the game never hears of it.
-		c.session.Evict(p.now, wire.CauseFull, ErrServerFull)
+		c.session.Evict(p.now, wire.Farewell{Cause: wire.CauseFull}, ErrServerFull)
 		c.finished = true
 	}
 	return c

@@ -51,6 +51,14 @@ type Config struct {
 	// 2 KB each. Clients beyond it are kept waiting. Zero means 4,096.
 	MaxHandshakes int
 
+	// MaxMemory bounds the bytes that all peers together make the endpoint hold:
+	// messages on their way in or out, and the records that go with them. Near
+	// it the largest holders are slowed, so that Send fails with ErrQueueFull
+	// and their own messages wait. Those that then do not drain are closed with
+	// ErrMemory. Zero means 512 MiB, or 16 times the largest Window or SendQueue
+	// if that is more.
+	MaxMemory int64
+
 	// Key is a server's lasting identity. With the same key after a restart,
 	// its clients need no new one, and learn of the restart at once.
 	// Zero makes a new key.
@@ -117,7 +125,24 @@ func (c Config) resolve() (Config, *channel.Plan, error) {
 			return c, nil, fmt.Errorf("reliable: bad Config: channel %d: %w", i, err)
 		}
 	}
+	if c.MaxMemory, err = resolveMemory(c.MaxMemory, channels); err != nil {
+		return c, nil, fmt.Errorf("reliable: bad Config: %w", err)
+	}
 	return c, channel.NewPlan(channels), nil
+}
+
+// resolveMemory returns a budget under which every channel's largest message can pass.
+func resolveMemory(limit int64, channels []channel.Config) (int64, error) {
+	var message, queue int64
+	for _, c := range channels {
+		message = max(message, int64(c.MaxSend), int64(c.Receive.MaxMessage))
+		queue = max(queue, int64(c.SendQueue), int64(c.Receive.Window))
+	}
+	limit = cmp.Or(limit, max(512<<20, 16*queue))
+	if limit < 4*message {
+		return 0, fmt.Errorf("MaxMemory is %d, and must be at least four times the largest message, of %d", limit, message)
+	}
+	return limit, nil
 }
 
 func checkTimeout(d time.Duration) error {

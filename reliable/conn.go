@@ -4,10 +4,12 @@ import (
 	"container/list"
 	"fmt"
 	"net/netip"
+	"runtime"
 	"sync"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/memory"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -32,6 +34,7 @@ type Conn struct {
 	dial      *dial            // while it is being dialled
 	dialled   []netip.AddrPort // the server's addresses; nil if we accepted it
 
+	account memory.Account
 	session session.Session
 
 	identity
@@ -39,6 +42,7 @@ type Conn struct {
 	reset      wire.Reset
 	protocol   string
 	token      *Token
+	cleanup    *runtime.Cleanup
 	member     *list.Element // in its group
 	registered *list.Element // in the registry
 }
@@ -65,6 +69,7 @@ func (c *Conn) sendAt(now mono.Time, index int, m outgoing) error {
 	if err == nil && c.unflushed != c.group {
 		c.group.markUnflushed(now, c)
 	}
+	c.charge(now)
 	c.announce() // an older message may have given way, and have a receipt
 	return err
 }
@@ -85,7 +90,7 @@ func (c *Conn) Close(code uint32, reason string) {
 
 // Abort is Close without the wait: it drops what is queued, and Closed is ready at once.
 func (c *Conn) Abort(code uint32, reason string) {
-	c.act(func(p *pump) { c.session.Abort(p.now, wire.NewFarewell(wire.CauseGame, code, reason)) })
+	c.act(func(p *pump) { c.session.Abort(p.now, wire.NewFarewell(wire.CauseAborted, code, reason)) })
 }
 
 // Budget returns how many more bytes of messages the path can take this tick,

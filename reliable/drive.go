@@ -61,6 +61,7 @@ func (c *Conn) unlock(p *pump) {
 	}
 
 	c.e.timers.set(&c.timer, min(deadline, c.session.Deadline()))
+	c.charge(p.now)
 	var ended *session.End
 	if end := c.session.End(); end != nil {
 		ended = c.wrapUp(end)
@@ -88,6 +89,7 @@ func (c *Conn) wrapUp(end *session.End) (news *session.End) {
 	if c.session.Gone() && c.registered != nil {
 		c.e.conns.remove(c)
 		c.e.timers.remove(&c.timer)
+		c.closeAccount()
 	}
 	return news
 }

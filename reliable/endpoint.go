@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
+	"github.com/gamewire/gamewire/reliable/internal/memory"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/socket"
@@ -31,9 +32,10 @@ type Endpoint struct {
 	acceptor *acceptor // nil if it accepts nobody
 	lookup   lookupFunc
 
-	conns    registry
-	timers   timers
-	counters counters
+	conns     registry
+	timers    timers
+	counters  counters
+	reclaimer reclaimer
 
 	nextWarning atomic.Int64 // the mono.Time from which a peer may cause another
 
@@ -121,7 +123,10 @@ func newEndpoint(cfg Config, server bool, epoch time.Time, random io.Reader) (*E
 		AckDelay:    cfg.AckDelay,
 		Timeout:     cfg.Timeout,
 		Rand:        random,
+		Memory:      memory.NewBudget(cfg.MaxMemory),
 	}
+	e.reclaimer.e = e
+	e.reclaimer.timer.init(&e.reclaimer)
 	seed := e.secret()
 	e.params = wire.Params{
 		Protocol:    cfg.Protocol,

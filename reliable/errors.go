@@ -49,7 +49,10 @@ var (
 	ErrReset     = session.ErrReset     // the server has restarted, or given up on us
 	ErrViolation = session.ErrViolation // one side broke the protocol
 	ErrReplaced  = errors.New("reliable: a newer connection took this one's token or address")
-	ErrShutdown  = errors.New("reliable: the peer shut down")
+	// ErrMemory means that one side reached its Config.MaxMemory, and that this
+	// connection was among its largest holders.
+	ErrMemory   = errors.New("reliable: the connection held too much of an endpoint's memory")
+	ErrShutdown = errors.New("reliable: the peer shut down")
 	// ErrEndpointClosed means that our own endpoint was closed, or its socket failed.
 	ErrEndpointClosed = fmt.Errorf("reliable: the endpoint is closed: %w", net.ErrClosed)
 	// ErrUndelivered accompanies another reason, when Close could not get all
@@ -102,6 +105,7 @@ func causeError(cause wire.Cause) error {
 		wire.CauseTokenInvalid: ErrTokenInvalid,
 		wire.CauseTokenExpired: ErrTokenExpired,
 		wire.CauseTokenServer:  ErrTokenServer,
+		wire.CauseMemory:       ErrMemory,
 	}[cause]
 }
 
@@ -111,7 +115,7 @@ func endError(end *session.End) error {
 	switch f := end.Farewell; {
 	case err == nil:
 		err = farewellError(f, end.Remote)
-	case f != nil && f.Cause == wire.CauseGame: // the game's close did not run its course
+	case f != nil && f.Cause.OfGame(): // the game's close did not run its course
 		err = fmt.Errorf("%w (%w)", err, farewellError(f, end.Remote))
 	}
 	if end.Undelivered {

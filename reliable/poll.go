@@ -133,7 +133,11 @@ func (g *Group) takeQueued(c *Conn) Event {
 	case channel.Closed:
 		ev.Kind, ev.Err, c.finished = Closed, endError(c.session.End()), true
 		g.remove(c)
+		if c.registered == nil {
+			c.closeAccount()
+		}
 	}
+	c.charge(queued.At)
 	return ev
 }
 

@@ -79,7 +79,7 @@ func (e *Endpoint) shut(err error) {
 		}
 		e.conns.close()
 		e.eachConn(func(c *Conn, p *pump) { c.session.Flush(p.now) })
-		e.eachConn(func(c *Conn, p *pump) { c.session.Evict(p.now, wire.CauseShutdown, err) })
+		e.eachConn(func(c *Conn, p *pump) { c.session.Evict(p.now, wire.Farewell{Cause: wire.CauseShutdown}, err) })
 		e.eachConn(func(c *Conn, p *pump) { c.session.Fail(p.now, err) })
 		e.err, e.closeErr = err, e.driver.stop()
 		close(e.done)

@@ -41,6 +41,10 @@ type EndpointStats struct {
 	Handshakes int    // remembered just now, finished or not
 	Refused    uint64 // handshakes
 
+	Memory       int64  // bytes that count against MaxMemory just now
+	SlowedMemory uint64 // messages and packets that were turned away to stay within it
+	ClosedMemory uint64 // connections closed with ErrMemory
+
 	PacketsSent     uint64
 	PacketsReceived uint64
 	BytesSent       uint64
@@ -60,7 +64,7 @@ type counters struct {
 	packetsSent, bytesSent, sendErrors             atomic.Uint64
 	packetsReceived, bytesReceived, readErrors     atomic.Uint64
 	malformed, unknown, forged, replayed, overload atomic.Uint64
-	refused                                        atomic.Uint64
+	refused, closedMemory                          atomic.Uint64
 }
 
 // Stats returns the endpoint's figures.
@@ -68,6 +72,9 @@ func (e *Endpoint) Stats() EndpointStats {
 	c := &e.counters
 	stats := EndpointStats{
 		Refused:          c.refused.Load(),
+		Memory:           e.core.Memory.Used(),
+		SlowedMemory:     e.core.Memory.Refusals(),
+		ClosedMemory:     c.closedMemory.Load(),
 		PacketsSent:      c.packetsSent.Load(),
 		PacketsReceived:  c.packetsReceived.Load(),
 		BytesSent:        c.bytesSent.Load(),

@@ -26,7 +26,8 @@ const (
 // discards what arrives on other channels. Each Write is flushed at once. Close
 // closes the connection, and what was written is still delivered, unless the
 // endpoint closes or the peer reads nothing for five minutes. The peer then
-// reads io.EOF if it has had everything, and another error if not.
+// reads io.EOF if it has had everything, and if not, an error that wraps
+// io.ErrUnexpectedEOF and the reason.
 func NewStream(c *Conn, channel int) (net.Conn, error) {
 	if err := c.e.checkStreamChannel(channel); err != nil {
 		return nil, err
@@ -113,12 +114,22 @@ func (s *stream) refill() {
 			return
 		}
 		if ev.Kind == Closed {
-			s.ended = ev.Err
-			if closed, ok := errors.AsType[*CloseError](ev.Err); ok && *closed == (CloseError{Remote: true}) {
-				s.ended = io.EOF
-			}
+			s.ended = s.endOfStream(ev.Err)
 		}
 	}
+}
+
+// endOfStream returns io.EOF only if the peer closed in good order, and so has had every byte acknowledged.
+func (s *stream) endOfStream(cause error) error {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	switch end := s.conn.session.End(); {
+	case end.Remote && *end.Farewell == wire.Farewell{}:
+		return io.EOF
+	case errors.Is(cause, io.EOF): // our own socket's, which a caller would take for the stream's
+		return fmt.Errorf("%w: %w", io.ErrUnexpectedEOF, ErrEndpointClosed)
+	}
+	return fmt.Errorf("%w: %w", io.ErrUnexpectedEOF, cause)
 }
 
 func (s *stream) Write(p []byte) (n int, err error) {
@@ -167,6 +178,7 @@ func (s *stream) offer(p []byte) (n int, changed <-chan struct{}, err error) {
 	case err != nil:
 		return 0, nil, err
 	}
+	c.charge(c.e.driver.now())
 	return len(chunk), nil, nil
 }
 
@@ -176,7 +188,7 @@ func (s *stream) Close() error {
 		close(s.closed)
 		s.conn.act(func(p *pump) {
 			s.conn.session.Close(p.now, wire.Farewell{})
-			s.conn.session.BePatient(closePatience)
+			s.conn.session.SetCloseTimeout(closePatience)
 		})
 		err = s.SetDeadline(time.Time{})
 	})

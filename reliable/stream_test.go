@@ -166,3 +166,28 @@ func TestAStreamNeedsAnOrderedChannelAndARealClock(t *testing.T) {
 		}
 	})
 }
+
+func TestAStreamThatIsAbortedIsNoCleanEOF(t *testing.T) {
+	for _, size := range []int{0, 100, 3 << 20} {
+		for _, closeFirst := range []bool{false, true} {
+			if closeFirst && size <= 100 {
+				continue // the close runs its course
+			}
+			synctest.Test(t, func(t *testing.T) {
+				p := simulatedStreams(t, reliable.Config{}, netsim.Link{Delay: 10 * ms})
+				_, err := p.dialled.Write(make([]byte, size))
+				require.NoError(t, err)
+				if closeFirst {
+					require.NoError(t, p.dialled.Close())
+				}
+				time.Sleep(200 * ms)
+				for c := range p.cli.Conns() {
+					c.Abort(0, "")
+				}
+				_, err = io.ReadAll(p.accepted)
+				assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+				assert.ErrorAs(t, err, new(*reliable.CloseError))
+			})
+		}
+	}
+}

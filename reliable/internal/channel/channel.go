@@ -30,6 +30,7 @@ type Config struct {
 type Shared struct {
 	Inbox        ring.Queue[Event]
 	FragmentSize int // known once the handshake is done
+	held         Held
 }
 
 // An EventKind says what an Event reports.
@@ -111,6 +112,7 @@ type port struct {
 func (p *port) mode() wire.Mode { return p.config.Receive.Mode }
 
 func (p *port) deliver(at mono.Time, message []byte) {
+	p.held.Unread += int64(cap(message))
 	p.Inbox.Push(Event{Kind: Received, Channel: p.index, At: at, Message: message})
 }
 

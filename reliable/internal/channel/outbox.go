@@ -54,6 +54,7 @@ func (o *outbox) accept(m *Outgoing) {
 	if m.Transfer == nil {
 		m.Data = buffer.Copy(m.Data)
 	}
+	o.held.Outbound += m.memory()
 	b := &o.backlog
 	b.Messages++
 	b.Bytes += len(m.Data)
@@ -66,6 +67,8 @@ func (o *outbox) accept(m *Outgoing) {
 
 // free lets go of a message's data, of which the first sent bytes have left.
 func (o *outbox) free(m *Outgoing, sent int) {
+	o.held.Outbound -= m.memory()
+	o.held.Freed += m.memory()
 	b := &o.backlog
 	b.Messages--
 	b.Bytes -= len(m.Data)

@@ -50,10 +50,7 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 		r.next, r.given = id+1, id+1
 		return false, nil
 	}
-	for uint64(r.slots.Len()) <= id-r.next {
-		r.slots.Push(slot{})
-	}
-	s := r.slots.At(int(id - r.next))
+	s := r.slot(id)
 	if s.closed || s.complete() {
 		return false, nil
 	}
@@ -61,16 +58,34 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 		return false, err
 	}
 	if s.complete() && r.mode() != wire.ReliableOrdered {
-		r.deliver(at, s.message)
+		r.deliverAssembly(at, &s.assembly)
 		*s, r.given = slot{closed: true}, id+1
 	}
 	for r.slots.Len() > 0 && (r.slots.At(0).closed || r.slots.At(0).complete()) {
-		if s := r.slots.Pop(); !s.closed {
-			r.deliver(at, s.message)
+		if s := r.pop(); !s.closed {
+			r.deliverAssembly(at, &s.assembly)
 		}
 		r.next++
 	}
 	return false, nil
+}
+
+// slot returns the state of an id, and makes room for it if need be.
+func (r *ReliableReceiver) slot(id uint64) *slot {
+	before := r.slots.Memory()
+	for uint64(r.slots.Len()) <= id-r.next {
+		r.slots.Push(slot{})
+	}
+	r.held.Unfinished += int64(r.slots.Memory() - before)
+	return r.slots.At(int(id - r.next))
+}
+
+// pop removes the slot of the id numbered next.
+func (r *ReliableReceiver) pop() slot {
+	before := r.slots.Memory()
+	s := r.slots.Pop()
+	r.held.Unfinished += int64(r.slots.Memory() - before)
+	return s
 }
 
 // admit takes room in the window for a message.
@@ -101,12 +116,12 @@ func (r *ReliableReceiver) fill(s *slot, f *wire.Frame) error {
 		r.abandon(s)
 		return nil
 	}
-	return s.add(f, r.FragmentSize)
+	return r.add(&s.assembly, f)
 }
 
 func (r *ReliableReceiver) abandon(s *slot) {
 	r.Release(s.size())
-	buffer.Put(s.message)
+	r.freeAssembly(&s.assembly)
 	*s = slot{closed: true}
 }
 
@@ -114,7 +129,7 @@ func (r *ReliableReceiver) abandon(s *slot) {
 // where only the id numbered next can have a slot.
 func (r *ReliableReceiver) skipTo(id uint64) {
 	if id > r.next && r.slots.Len() > 0 {
-		if s := r.slots.Pop(); s.message != nil {
+		if s := r.pop(); s.message != nil {
 			r.abandon(&s)
 			r.next++
 		}

@@ -63,6 +63,9 @@ func (s *Set) Open(now mono.Time, peer []wire.Limits, fragmentSize int) error {
 	return nil
 }
 
+// Check says why a message could never be delivered.
+func (s *Set) Check(index int, m *Outgoing) error { return s.check(index, len(m.Data)) }
+
 // Push queues a message.
 func (s *Set) Push(now mono.Time, index int, m Outgoing) error {
 	if err := s.check(index, len(m.Data)); err != nil {
@@ -224,6 +227,8 @@ func (s *Set) Take() Event {
 	ev := s.Inbox.Pop()
 	switch i := int(ev.Channel); ev.Kind {
 	case Received:
+		s.held.Unread -= int64(cap(ev.Message))
+		s.held.Freed += int64(cap(ev.Message))
 		s.halves[i].receiver.Release(len(ev.Message))
 		s.refreshCredit(i)
 	case Delivered, Lost:
@@ -274,4 +279,5 @@ func (s *Set) Drop(now mono.Time) {
 		h.receiver.Drop()
 	}
 	s.ready, s.credit = 0, 0
+	s.held.Unfinished = 0
 }

@@ -82,20 +82,20 @@ func (r *unreliableReceiver) receiveFragment(at mono.Time, first uint64, f *wire
 			}
 			evicted := r.remove(0)
 			r.givenUp = evicted.first
-			buffer.Put(evicted.message)
+			r.freeAssembly(&evicted.assembly)
 		}
 		r.partials = slices.Insert(r.partials, i, partial{r.assemble(f.Size), first})
 		r.partialBytes += f.Size
 	}
-	if err := r.partials[i].add(f, r.FragmentSize); err != nil || r.partials[i].missing > 0 {
+	if err := r.add(&r.partials[i].assembly, f); err != nil || r.partials[i].missing > 0 {
 		return false, err
 	}
-	message := r.remove(i).message
+	whole := r.remove(i)
 	if !r.admit(first, f.Size) {
-		buffer.Put(message)
+		r.freeAssembly(&whole.assembly)
 		return true, nil
 	}
-	r.deliver(at, message)
+	r.deliverAssembly(at, &whole.assembly)
 	return false, nil
 }
 

@@ -186,10 +186,16 @@ func TestClientHoldsTheGoldenConversation(t *testing.T) {
 	require.Equal(t, &reliable.CloseError{Code: 300, Reason: "no", Remote: true}, closed(goldenClient(t, "refusal")))
 
 	s = goldenClient(t, "response")
-	s.write(join([]byte{0x83}, make([]byte, 16)))
-	s.write(join(golden(t)["reset"], []byte{0}))
+	insist := func(reset []byte) {
+		for range 3 {
+			s.Advance(300 * time.Millisecond)
+			s.write(reset)
+		}
+	}
+	insist(join([]byte{0x83}, make([]byte, 16)))
+	insist(join(golden(t)["reset"], []byte{0}))
 	require.Empty(t, poll(s.cli, reliable.Closed))
-	s.write(golden(t)["reset"])
+	insist(golden(t)["reset"])
 	require.ErrorIs(t, closed(s), reliable.ErrReset)
 }
 

@@ -1,7 +1,11 @@
 // Package ring provides a first-in, first-out queue that allocates only to grow.
 package ring
 
-import "github.com/gamewire/gamewire/reliable/internal/prefetch"
+import (
+	"unsafe"
+
+	"github.com/gamewire/gamewire/reliable/internal/prefetch"
+)
 
 const (
 	keepCap   = 256 // a queue this small is never worth freeing
@@ -21,6 +25,12 @@ type Queue[T any] struct {
 
 // Len returns the number of items queued.
 func (q *Queue[T]) Len() int { return q.n }
+
+// Memory returns the bytes that the queue's storage takes.
+func (q *Queue[T]) Memory() int {
+	var item T
+	return len(q.items) * int(unsafe.Sizeof(item))
+}
 
 // At returns the item i places from the front, valid until the next Push or Pop.
 func (q *Queue[T]) At(i int) *T { return &q.items[(q.head+i)&(len(q.items)-1)] }

@@ -78,8 +78,8 @@ func (s *Session) Close(now mono.Time, f wire.Farewell) {
 	}
 }
 
-// BePatient lets a close under way wait that long for a peer that answers but takes nothing.
-func (s *Session) BePatient(d time.Duration) {
+// SetCloseTimeout lets a close under way wait that long for a peer that answers but takes nothing.
+func (s *Session) SetCloseTimeout(d time.Duration) {
 	if s.Closing() {
 		s.ending.patience = d
 	}
@@ -91,8 +91,8 @@ func (s *Session) Abort(now mono.Time, f wire.Farewell) { s.abort(now, End{Farew
 // Evict is Abort on the endpoint's behalf. If the game had begun to close the
 // session, its reason stands. But the peer is not given it while data is
 // missing, since it would mean that the peer has everything.
-func (s *Session) Evict(now mono.Time, cause wire.Cause, err error) {
-	end := End{Farewell: &wire.Farewell{Cause: cause}, Err: err}
+func (s *Session) Evict(now mono.Time, f wire.Farewell, err error) {
+	end := End{Farewell: &f, Err: err}
 	if s.ending != nil {
 		if s.channels.Undelivered() {
 			end.told = end.Farewell
@@ -115,18 +115,8 @@ func (s *Session) abort(now mono.Time, end End) {
 // Fail ends the session without a word to the peer.
 func (s *Session) Fail(now mono.Time, err error) { s.end(now, End{Err: err}, gone) }
 
-// Reset takes in a valid stateless reset. A server that has taken our close
-// frame and moved on answers its repeats this way, which is as good as an ack.
-func (s *Session) Reset(now mono.Time) {
-	if s.state == parting {
-		s.closeArrived(now)
-	} else {
-		s.Fail(now, ErrReset)
-	}
-}
-
 func (s *Session) violated(now mono.Time, err error) {
-	s.Evict(now, wire.CauseViolation, fmt.Errorf("%w: %w", ErrViolation, err))
+	s.Evict(now, wire.Farewell{Cause: wire.CauseViolation}, fmt.Errorf("%w: %w", ErrViolation, err))
 }
 
 // timeOut gives up. The peer is told, in case it is only our side that is deaf.
@@ -135,7 +125,10 @@ func (s *Session) timeOut(now mono.Time) {
 	if s.state == finishing && now.Sub(s.alive.heardAt) < s.alive.timeout {
 		err = fmt.Errorf("%w: it is there, but takes no more messages", ErrTimeout)
 	}
-	s.Evict(now, wire.CauseTimeout, err)
+	if s.resets.count > 1 {
+		err = ErrReset
+	}
+	s.Evict(now, wire.Farewell{Cause: wire.CauseTimeout}, err)
 	s.ending.until = now
 }
 

@@ -104,7 +104,7 @@ func (s *Session) wantsNews(bare bool) bool {
 	}
 	// The peer cannot know that a gap held reliable data, so every packet after
 	// some asks, and the first to arrive reveals the gap at once.
-	return s.ledger.HasRefs() ||
+	return s.ledger.HasRefs() || s.resets.count > 0 ||
 		s.ledger.Next()-max(l.lastAsk, s.ledger.LargestAcked()) >= maxUnasked ||
 		s.now.Sub(l.measuredAt) > busyRemeasure ||
 		s.now.Sub(l.heardAt) > l.interval()*3/4 && !s.ledger.Awaiting()

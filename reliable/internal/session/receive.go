@@ -45,6 +45,7 @@ func (s *Session) Receive(now mono.Time, sc *Scratch, in *Arrival) Verdict {
 
 	s.advance(now)
 	s.alive.heard(now)
+	s.resets.count = 0
 	s.counters.received(now, len(in.Data))
 	if s.server && in.Path != s.path {
 		s.noteDetour(in, h.Number > s.acker.Largest())
@@ -61,7 +62,8 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 			return err
 		}
 	}
-	var discarded bool
+	var discarded, refused bool
+	slowed := !s.mayReceive(&sc.frame, payload)
 	for f := &sc.frame; len(payload) > 0; {
 		if payload, err = f.Parse(payload, s.channels.FragmentSize); err != nil {
 			return err
@@ -77,6 +79,8 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 			s.checkProof(in.Path, f.Nonce)
 		case s.state >= lingering:
 			return nil // unacknowledged, because the game will not see it
+		case slowed && f.Kind != wire.FrameCredit:
+			refused = true
 		default:
 			dropped, send, err := s.channels.Receive(in.At, h.Number, f)
 			if err != nil {
@@ -85,7 +89,11 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 			discarded, s.sending = discarded || dropped, s.sending || send
 		}
 	}
-	if s.state < lingering {
+	switch {
+	case refused:
+		// To the peer the packet is lost. Its probes still get an answer, so that it waits and does not time out.
+		s.probe = s.probe || h.Ask == wire.AskNow
+	case s.state < lingering:
 		s.acker.Arrived(in.At, h, discarded)
 	}
 	return nil

@@ -7,10 +7,12 @@
 package session
 
 import (
+	"cmp"
 	"io"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/memory"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -23,6 +25,7 @@ type Config struct {
 	AckDelay    time.Duration
 	Timeout     time.Duration
 	Rand        io.Reader
+	Memory      *memory.Budget
 }
 
 // Terms are the outcome of a handshake.
@@ -75,6 +78,7 @@ type Session struct {
 	ledger    recovery.Ledger
 	throttle  throttle
 	acker     recovery.Acker
+	resets    resets
 	detour    *detour  // an unproven path of the peer's
 	proof     *uint64  // a challenge to answer
 	ending    *closing // set from the moment that the end is in sight
@@ -131,6 +135,9 @@ func (s *Session) Path() wire.Path { return s.path }
 func (s *Session) Send(now mono.Time, index int, m channel.Outgoing) error {
 	if s.ending != nil {
 		return ErrClosed
+	}
+	if !s.mayQueue(&m) {
+		return cmp.Or(s.channels.Check(index, &m), errSlowed)
 	}
 	return s.channels.Push(now, index, m)
 }

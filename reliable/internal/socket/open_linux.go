@@ -35,9 +35,12 @@ func Listen(address string, opt Options) (Socket, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !nestedEpollWorks() {
+		return Adopt(conn, opt), nil
+	}
 	s, err := detach(conn, opt)
 	if err != nil {
-		return Adopt(conn, opt), nil // some sandboxes forbid nested epoll
+		return nil, errors.Join(err, conn.Close())
 	}
 	return s, conn.Close()
 }

@@ -24,7 +24,14 @@ const (
 	CauseTokenInvalid
 	CauseTokenExpired
 	CauseTokenServer
+	CauseAborted // as CauseGame, but the sender did not wait for its messages to arrive
+	CauseAddressLimit
+	CauseUserLimit
+	CauseMemory
 )
+
+// OfGame reports whether the code and the reason are the game's.
+func (c Cause) OfGame() bool { return c == CauseGame || c == CauseAborted }
 
 // A Farewell is the body of a close frame, and of a refusal.
 type Farewell struct {

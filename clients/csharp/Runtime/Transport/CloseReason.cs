@@ -6,7 +6,7 @@ namespace Gamewire
     /// <summary>The ways for a connection, or a connect, to end. Later releases may add more.</summary>
     public enum CloseCause
     {
-        // Values up to TokenServer are those of the wire.
+        // Values up to Memory are those of the wire.
 
         /// <summary>A game closed, aborted or refused the connection, with a code and a text.</summary>
         Game = 0,
@@ -34,6 +34,12 @@ namespace Gamewire
         TokenExpired = 11,
         /// <summary>The token is for another server.</summary>
         TokenServer = 12,
+        /// <summary>The server has as many connections from our address as it allows.</summary>
+        AddressLimit = 14,
+        /// <summary>Our user has connected too many more times, and this connection was the oldest.</summary>
+        UserLimit = 15,
+        /// <summary>The server ran short of memory, and this connection was among the largest holders.</summary>
+        Memory = 16,
 
         /// <summary>The server's key is not <see cref="ConnectOptions.ServerKey"/>.</summary>
         ServerKey = 256,

@@ -53,6 +53,10 @@ namespace Gamewire.Tests
             session.Start(agreed, 0);
             Same(g["client-1"], session.Transmit(0));
             session.Receive(Bytes(g["reset"]), 0);
+            session.Receive(Bytes(g["reset"]), 0);
+            session.Receive(Bytes(g["reset"]), 499 * Time.Millisecond);
+            Equal(false, session.Ended);
+            session.Receive(Bytes(g["reset"]), 500 * Time.Millisecond);
             session.TakeEvent();
             Equal(CloseCause.Reset, session.TakeEvent().Reason!.Cause);
         }

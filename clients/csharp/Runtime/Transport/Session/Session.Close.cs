@@ -92,6 +92,7 @@ namespace Gamewire.Transport
                 return;
             }
             CloseReason reason = agreement == null && Doubt != null ? Doubt : new CloseReason(CloseCause.Timeout);
+            if (resets > 1) reason = new CloseReason(CloseCause.Reset, remote: true);
             if (state == State.Farewell) End(reason, State.Done, now);
             else Leave(reason, now);
         }
@@ -99,7 +100,7 @@ namespace Gamewire.Transport
         private void BeginFarewell(CloseReason reason, State next, long now)
         {
             (state, farewellAt) = (next, now);
-            farewell ??= Farewell.Encode(reason);
+            farewell ??= Farewell.Encode(reason, aborted: next == State.Lingering);
         }
 
         // Once there is a close frame, every packet has it until it is acknowledged. Returns whether the packet must leave.

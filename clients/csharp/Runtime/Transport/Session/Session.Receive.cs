@@ -8,8 +8,14 @@ namespace Gamewire.Transport
     {
         private const int MaxChallenges = 4;
 
+        // Any server with the same key can make a valid reset, and sends one when a packet strays to it. So it takes
+        // this many, over this long, with no authentic packet among them.
+        private const int ResetsToEnd = 3;
+        private const long ResetGrace = 500 * Time.Millisecond;
+
         private readonly Ring<long> challenges = new Ring<long>();
-        private long lastHeard, lastAckCarrier;
+        private long lastHeard, lastAckCarrier, firstResetAt;
+        private int resets; // since the last authentic packet
 
         /// <summary>Takes any datagram, which it may overwrite.</summary>
         public void Receive(ArraySegment<byte> datagram, long now)
@@ -18,12 +24,13 @@ namespace Gamewire.Transport
             Inbox.Now = now;
             if (IsReset(datagram))
             {
-                End(state == State.Farewell ? closing! : new CloseReason(CloseCause.Reset, remote: true), State.Done, now);
+                ReceiveReset(now);
             }
             else if (datagram.Count <= config.MaxDatagram && Header.Read(datagram, acker.Largest, out Header h) &&
                 acker.IsFresh(h.Number) && agreement.Cipher.Open(h, datagram, out ArraySegment<byte> payload))
             {
                 lastHeard = now;
+                resets = 0;
                 received.Add(datagram.Count, now);
                 if (!ReceivePayload(h, new Reader(payload), now)) Abort(new CloseReason(CloseCause.Violation, $"in the server's packet {h.Number}"), now);
             }
@@ -31,6 +38,17 @@ namespace Gamewire.Transport
             {
                 dropped++;
             }
+        }
+
+        private void ReceiveReset(long now)
+        {
+            if (resets++ == 0)
+            {
+                firstResetAt = now;
+                pinging = true;
+            }
+            if (resets < ResetsToEnd || now - firstResetAt < Math.Max(ResetGrace, 2 * rtt.Smoothed)) return;
+            End(state == State.Farewell ? closing! : new CloseReason(CloseCause.Reset, remote: true), State.Done, now);
         }
 
         private bool IsReset(ArraySegment<byte> datagram)

@@ -115,7 +115,7 @@ namespace Gamewire.Transport
                 record.Limited = congestion.IsLimited(now);
                 AskToKeepFlowing(size);
             }
-            if (packetsSinceAsk >= AskEvery - 1) packet.AskFor(Ask.Soon);
+            if (packetsSinceAsk >= AskEvery - 1 || resets > 0) packet.AskFor(Ask.Soon);
 
             // A long ack can leave no room for a fragment. It then goes ahead alone, and a probe waits for the next packet.
             if (packet.Overflowed && !packet.HasFrames) return true;
