@@ -34,6 +34,7 @@ type frame[T any] struct {
 
 type entity[T any] struct {
 	id    uint64
+	since uint64 // the tick at which it last appeared or teleported
 	state T
 }
 
@@ -74,8 +75,26 @@ func (h *History[T]) Begin(now time.Time, tick uint64) error {
 // Set records an entity in the tick last begun. Give it the state that clients
 // will decode, after quantizing. It is quickest in order of id.
 func (h *History[T]) Set(id uint64, state T) error {
+	_, err := h.record(id, state)
+	return err
+}
+
+// Teleport is Set for a state that the entity did not travel to, such as a
+// respawn. No stamp finds it on the way: as in [timeline.Track.Teleport], it
+// stays where it was until this tick. A later Set in the tick keeps the jump.
+//
+// An entity that was missing from the tick before has teleported in any case.
+func (h *History[T]) Teleport(id uint64, state T) error {
+	e, err := h.record(id, state)
+	if err == nil {
+		e.since = h.newest().tick
+	}
+	return err
+}
+
+func (h *History[T]) record(id uint64, state T) (*entity[T], error) {
 	if h.count == 0 {
-		return errors.New("rewind: call Begin before Set")
+		return nil, errors.New("rewind: call Begin before Set or Teleport")
 	}
 	f := h.newest()
 	i, found := len(f.entities), false
@@ -86,11 +105,26 @@ func (h *History[T]) Set(id uint64, state T) error {
 	case found:
 		f.entities[i].state = state
 	case len(f.entities) == h.cfg.MaxEntities:
-		return fmt.Errorf("%w: entity %d exceeds the MaxEntities of %d", ErrTooManyEntities, id, h.cfg.MaxEntities)
+		return nil, fmt.Errorf("%w: entity %d exceeds the MaxEntities of %d", ErrTooManyEntities, id, h.cfg.MaxEntities)
 	default:
-		f.entities = slices.Insert(f.entities, i, entity[T]{id, state})
+		f.entities = slices.Insert(f.entities, i, entity[T]{id, h.pathStart(id, i), state})
 	}
-	return nil
+	return &f.entities[i], nil
+}
+
+// pathStart returns the tick from which an entity of the newest frame has moved
+// without a jump. As a rule it has the same index in the frame before.
+func (h *History[T]) pathStart(id uint64, index int) uint64 {
+	if h.count > 1 {
+		before := h.frame(h.count - 2)
+		if index < len(before.entities) && before.entities[index].id == id {
+			return before.entities[index].since
+		}
+		if i, found := before.search(id); found {
+			return before.entities[i].since
+		}
+	}
+	return h.newest().tick
 }
 
 // Reset forgets every tick.
@@ -112,8 +146,8 @@ func (h *History[T]) lookup(tick uint64) *frame[T] {
 	return h.frame(max(after-1, 0))
 }
 
-// since returns the oldest frame that is no earlier than t, or else the newest.
-func (h *History[T]) since(t time.Time) *frame[T] {
+// oldestFrom returns the oldest frame that is no earlier than t, or else the newest.
+func (h *History[T]) oldestFrom(t time.Time) *frame[T] {
 	return h.frame(sort.Search(h.count-1, func(i int) bool { return !h.frame(i).at.Before(t) }))
 }
 

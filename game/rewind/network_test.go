@@ -201,6 +201,15 @@ func TestPerfectAimHitsAMillimetreWhenEntitiesMissDifferentTicks(t *testing.T) {
 	assert.Less(t, g.sceneOnly, shots*95/100, "the scene's span alone does not suffice")
 }
 
+// A short round trip leaves the least reach, and heavy loss makes the widest spans.
+func TestPerfectAimHitsUnderHeavyLossOnAShortLink(t *testing.T) {
+	const shots = 5000
+	g := newGallery(t, "rtt=20ms,loss=20%", 0.4, 0)
+	g.shoot(shots)
+	assert.Equal(t, shots, g.hits)
+	assert.Greater(t, g.acrossLoss, shots/5)
+}
+
 func TestAnHonestShooterRecoversFromStallsUnsuspected(t *testing.T) {
 	g := newGallery(t, "lte", 0.4, 0)
 	for _, stall := range []func(time.Duration){g.Socket.Outage, g.Socket.Freeze} {

@@ -13,9 +13,10 @@ type Verdict uint8
 const (
 	// Granted means that the view is of the scene that the stamp names.
 	Granted Verdict = iota + 1
-	// Capped means that the scene is older than MaxRewind, the client's latency
-	// or the History allows, and the oldest tick allowed stands in. A stall does
-	// this to honest players, so it is no evidence of cheating.
+	// Capped means that the scene was drawn from a tick older than MaxRewind,
+	// the client's latency or the History allows, and the oldest tick allowed
+	// stands in for that one. A stall does this to honest players, so it is no
+	// evidence of cheating.
 	Capped
 	// Impossible means that the stamp names a tick that has not happened, or is
 	// not well formed, and the view is the present. No link can cause that,
@@ -38,7 +39,8 @@ func (v Verdict) String() string {
 
 // Rewind rebuilds what a stamp says that a client saw, as far as its round
 // trip, which the server has measured, allows. The View is valid until the next
-// call of any of the History's methods.
+// call of any of the History's methods. A client can lengthen its round trip by
+// holding back acks, so no rtt reaches past MaxRewind.
 //
 // The limit holds for each entity too. One that was drawn from an older tick is
 // taken from the oldest allowed, which is the same if it was at rest, and the
@@ -71,16 +73,36 @@ type pair[T any] struct {
 	fraction float64
 }
 
-// resolve holds a span's ticks to MaxRewind, and the moment between them to the
-// client's latency. A span across lost snapshots begins well before that moment.
+// pairAt returns the pair of two frames that shows a moment between them.
+func pairAt[T any](from, to *frame[T], moment time.Time) pair[T] {
+	if !to.at.After(from.at) {
+		return pair[T]{from: to, to: to}
+	}
+	return pair[T]{from, to, float64(moment.Sub(from.at)) / float64(to.at.Sub(from.at))}
+}
+
+// resolve holds a span to the client's reach. It is not enough that the moment
+// shown is recent: a blend from an older tick would bring that tick's positions
+// back. Such a span keeps its moment, and is blended from ticks within reach,
+// which is the same for an entity that kept its course.
 func (h *History[T]) resolve(now time.Time, span timeline.Span, rtt time.Duration) (p pair[T], capped bool) {
-	floor := h.since(now.Add(-h.cfg.MaxRewind)).tick
-	p = pair[T]{h.lookup(max(span.From, floor)), h.lookup(max(span.To, floor)), span.Fraction}
+	limit := now.Add(-h.cfg.reach(rtt))
+	oldest := h.oldestFrom(limit)
+	p = pair[T]{h.lookup(span.From), h.lookup(span.To), span.Fraction}
+	forgotten := span.From < p.from.tick
+	if p.from.tick >= oldest.tick {
+		return p, forgotten
+	}
 
 	shown := p.from.at.Add(time.Duration(p.fraction * float64(p.to.at.Sub(p.from.at))))
-	if limit := now.Add(-h.cfg.reach(rtt)); shown.Before(limit) && p.from != h.newest() {
-		oldest := h.since(limit)
+	before := h.lookup(oldest.tick - 1)
+	switch {
+	case shown.After(oldest.at):
+		return pairAt(oldest, p.to, shown), true
+	case shown.Before(limit) || now.Sub(before.at) > h.cfg.MaxRewind:
 		return pair[T]{from: oldest, to: oldest}, true
+	default:
+		// The limit falls between two ticks, and the moment is just within it.
+		return pairAt(before, oldest, shown), forgotten || p.from != before || p.to != oldest
 	}
-	return p, span.From < floor
 }

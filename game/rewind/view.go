@@ -8,7 +8,7 @@ import (
 // A View is the world as one client saw it. It belongs to its History.
 //
 // An entity is in it if it existed at the first tick of its span. One that was
-// gone by the second is where it was last.
+// gone by the second, or teleported on the way, is where it was at the first.
 type View[T any] struct {
 	blend func(a, b T, fraction float64) T
 	scene frame[T]
@@ -56,10 +56,18 @@ func (v *View[T]) replace(id uint64, p pair[T]) {
 	}
 }
 
-// advance blends an entity of a pair's first frame towards the second.
+// advance blends an entity of a pair's first frame towards the second, unless
+// it jumped between them.
 func (v *View[T]) advance(e entity[T], p pair[T]) entity[T] {
-	if i, found := p.to.search(e.id); found && p.to != p.from {
-		e.state = v.blend(e.state, p.to.entities[i].state, p.fraction)
+	i, found := p.to.search(e.id)
+	if !found || p.to == p.from {
+		return e
+	}
+	switch end := p.to.entities[i]; {
+	case end.since <= p.from.tick:
+		e.state = v.blend(e.state, end.state, p.fraction)
+	case p.fraction == 1:
+		return end
 	}
 	return e
 }

@@ -12,7 +12,11 @@ func (b *battle) record() {
 	check(b.history.Begin(b.gameTime(), b.tick))
 	for _, f := range b.fighters {
 		check(b.world.Set(f.id, &f.vehicle))
-		check(b.history.Set(f.id, rules.Body(&f.vehicle)))
+		if f.respawn == b.tick {
+			check(b.history.Teleport(f.id, rules.Body(&f.vehicle)))
+		} else {
+			check(b.history.Set(f.id, rules.Body(&f.vehicle)))
+		}
 	}
 	b.world.Commit()
 }
