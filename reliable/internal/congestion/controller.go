@@ -50,6 +50,7 @@ type Packet struct {
 	Size     int
 	InFlight int  // once it had left
 	Limited  bool // the path, not the game, set the pace
+	Bulk     bool // it carried nothing but bulk data
 }
 
 // A Controller holds a connection's congestion window. Sizes are in bytes.
@@ -75,6 +76,7 @@ type Controller struct {
 	queue   queueState
 	loss    lossClassifier
 	policer policerState
+	bursts  burstLimiter
 }
 
 // Init starts afresh, on a new path whose first packet is numbered next.
@@ -132,6 +134,7 @@ func (c *Controller) Acked(p Packet) {
 // Abandoned notes a packet that was given up on because the peer fell silent.
 // Whatever the path is like when it comes back, it is measured anew.
 func (c *Controller) Abandoned(p Packet) {
+	c.bursts.train = train{}
 	if p.Number < c.cutAt && c.silent {
 		return
 	}

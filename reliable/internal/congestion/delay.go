@@ -52,6 +52,7 @@ type delayEstimator struct {
 	lowestLarge time.Duration                // the least from a large packet
 	smallToSkip int                          // small samples still to pass over
 	wasReset    bool                         // whether resetFloor has been called
+	clock       clockEstimator
 }
 
 func (e *delayEstimator) init(rttGuess time.Duration) {
@@ -78,6 +79,11 @@ func (e *delayEstimator) add(rtt time.Duration, large bool, paced time.Duration)
 		e.smallToSkip--
 		return false
 	}
+	// A clock that steps reads a round trip up to a step short, so nothing
+	// within a step of the lowest reading is a queue.
+	resolved := e.lowest + e.clock.step()
+	rtt = max(rtt, resolved)
+	e.floor = max(e.floor, resolved)
 	e.updateMedian(rtt)
 	if e.samples <= medianSamples {
 		e.floor = e.current
@@ -110,7 +116,7 @@ func (e *delayEstimator) updateNoise(rtt, paced time.Duration) {
 	// A queue comes and goes by one packet's time on the link, which is no noise.
 	// Both estimates of that time run high, so a third is taken off.
 	packetTime := min(e.lowestLarge-e.lowest, paced) * 2 / 3
-	fall := e.peak - max(rtt, e.floor) - packetTime
+	fall := e.peak - max(rtt, e.floor) - packetTime - e.clock.step()
 	if fall > e.noise {
 		e.noise = min(fall, maxThreshold)
 	}
@@ -125,9 +131,9 @@ func (e *delayEstimator) age() {
 // base returns the lowest round trip of the kind of packet that is being sampled.
 func (e *delayEstimator) base() time.Duration {
 	if e.smallToSkip > 0 {
-		return e.lowestLarge
+		return e.lowestLarge + e.clock.step()
 	}
-	return e.lowest
+	return e.lowest + e.clock.step()
 }
 
 // rebase accepts the floor as the path's own delay.

@@ -8,7 +8,8 @@ import (
 )
 
 // settled returns an estimator that has seen a steady round trip.
-func settled(rtt time.Duration) *delayEstimator {
+func settled() *delayEstimator {
+	const rtt = 50 * ms
 	e := new(delayEstimator)
 	e.init(rtt)
 	addAll(e, rtt, rtt, rtt, rtt, rtt, rtt)
@@ -22,7 +23,7 @@ func addAll(e *delayEstimator, samples ...time.Duration) {
 }
 
 func TestTwoStraySamplesAreNoQueueAndThreeAre(t *testing.T) {
-	e := settled(50 * ms)
+	e := settled()
 	addAll(e, 90*ms, 80*ms)
 	assert.Zero(t, e.queue())
 	addAll(e, 70*ms)
@@ -31,7 +32,7 @@ func TestTwoStraySamplesAreNoQueueAndThreeAre(t *testing.T) {
 
 func TestAFallThatNoCutCausedRaisesTheThreshold(t *testing.T) {
 	for fall, want := range map[time.Duration]time.Duration{2 * ms: 7 * ms, 20 * ms: 35 * ms, 200 * ms: 60 * ms} {
-		e := settled(50 * ms)
+		e := settled()
 		addAll(e, 50*ms+fall, 50*ms+fall, 50*ms+fall, 50*ms)
 		assert.Equal(t, want, e.threshold(), "a fall of %v", fall)
 
@@ -43,7 +44,7 @@ func TestAFallThatNoCutCausedRaisesTheThreshold(t *testing.T) {
 }
 
 func TestAQueueThatDrainsAfterACutIsNoNoise(t *testing.T) {
-	e := settled(50 * ms)
+	e := settled()
 	e.resetFloor()
 	for rtt := 120 * ms; rtt >= 50*ms; rtt -= 5 * ms {
 		addAll(e, rtt)
@@ -52,7 +53,7 @@ func TestAQueueThatDrainsAfterACutIsNoNoise(t *testing.T) {
 }
 
 func TestTheFloorIsTheLowestSinceTheLastCut(t *testing.T) {
-	e := settled(50 * ms)
+	e := settled()
 	e.resetFloor()
 	addAll(e, 80*ms, 80*ms, 80*ms, 80*ms, 80*ms, 85*ms, 85*ms, 85*ms)
 	assert.Equal(t, 5*ms, e.queue())
@@ -76,7 +77,7 @@ func TestALargePacketsTimeOnASlowLinkIsNoQueue(t *testing.T) {
 }
 
 func TestAnOutageSlowsThePaceOnlySoFar(t *testing.T) {
-	e := settled(50 * ms)
+	e := settled()
 	addAll(e, 3*time.Second, 3*time.Second, 3*time.Second)
 	assert.Equal(t, 250*ms, e.pacingRTT())
 }

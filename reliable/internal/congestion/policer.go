@@ -31,6 +31,9 @@ func (c *Controller) Lost(p Packet) { c.countFate(p, true) }
 
 // countFate counts a packet, and acts on what the lossClassifier finds.
 func (c *Controller) countFate(p Packet, lost bool) {
+	if c.bursts.train.has(p.Number) {
+		c.bursts.settle(p, lost, c.LiveRate())
+	}
 	verdict := c.loss.add(p, lost, c.next)
 	switch {
 	case verdict.rose:

@@ -64,6 +64,7 @@ func (q *queueState) competing() bool { return q.competingLeft > 0 }
 // Measured takes in a packet's round trip.
 func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) {
 	q := &c.queue
+	c.bursts.measured(p, max(rtt-c.delay.lowest, 0)+c.delay.clock.step())
 	if p.Number < c.cutAt || p.SentAt < q.refilledAt {
 		return
 	}

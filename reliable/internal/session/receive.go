@@ -114,7 +114,7 @@ func (s *Session) processAck(at mono.Time, h *wire.Header, payload []byte) ([]by
 type observer Session
 
 func congestionPacket(number uint64, p *recovery.Packet) congestion.Packet {
-	return congestion.Packet{Number: number, SentAt: p.SentAt, Size: int(p.Size), InFlight: int(p.InFlight), Limited: p.Limited}
+	return congestion.Packet{Number: number, SentAt: p.SentAt, Size: int(p.Size), InFlight: int(p.InFlight), Limited: p.Limited, Bulk: p.Bulk}
 }
 
 func (s *observer) Measured(now mono.Time, number uint64, p *recovery.Packet, rtt time.Duration) {

@@ -15,9 +15,6 @@ const (
 	// minPacingWait is the shortest wait worth a timer.
 	minPacingWait = time.Millisecond
 
-	// timerSlack is the unused time that a pacer makes up for, since timers run late.
-	timerSlack = 2 * minPacingWait
-
 	// A backlog asks for an ack every ackInterval, so that a queue is seen as it
 	// forms. It asks at least acksPerWindow times a window, so that a lost ack
 	// does not stall it, and at most maxAckStride datagrams apart.
@@ -40,24 +37,29 @@ const (
 // data answers only for itself. Bulk data answers for everything, so it gets
 // what live data leaves, and never makes it wait.
 type throttle struct {
-	livePacer congestion.Pacer
-	allPacer  congestion.Pacer
-	limited   bool      // data has had to wait since the queues were last empty
-	resumeAt  mono.Time // when a pacer lets waiting data go
-	unasked   int       // bytes sent since the last AskNow
-	flushedAt mono.Time
-	control   congestion.Controller
+	livePacer   congestion.Pacer
+	allPacer    congestion.Pacer
+	limited     bool      // data has had to wait since the queues were last empty
+	pathLimited bool      // and for the window or its pace, not only for a short queue
+	resumeAt    mono.Time // when a pacer lets waiting data go
+	unasked     int       // bytes sent since the last AskNow
+	flushedAt   mono.Time
+	control     congestion.Controller
 }
 
 // permit says which classes of data may leave now. Unflushed data and repeats
 // may not, unless a packet is leaving anyway.
 func (s *Session) permit(leaving bool) (live, bulk bool) {
 	t := &s.throttle
+	if t.limited && t.resumeAt <= s.now {
+		t.control.TimerFired(s.now.Sub(t.resumeAt))
+	}
 	t.resumeAt = mono.Never
 	wantLive, wantBulk := s.channels.Ready()
 	if !wantLive && !wantBulk {
 		s.sending = false
 		t.limited = false
+		t.pathLimited = false
 	}
 	if !s.sending && !leaving {
 		wantLive = false
@@ -72,7 +74,7 @@ func (s *Session) permit(leaving bool) (live, bulk bool) {
 	}
 
 	all, inLive := s.ledger.InFlight()
-	live = s.maySend(wantLive, inLive, t.control.LiveWindow(), &t.livePacer)
+	live = s.maySend(wantLive, inLive, t.control.LiveWindow(), &t.livePacer) && s.mayBurst(wantLive)
 	bulk = s.maySend(wantBulk, all, t.control.Window(), &t.allPacer)
 	bulk = bulk && wantBulk
 	return live && (wantLive || bulk), bulk
@@ -89,11 +91,29 @@ func (s *Session) maySend(wanted bool, inFlight, window int, pacer *congestion.P
 	}
 	if wanted {
 		t.limited = true
+		t.pathLimited = true
 		if room {
-			t.resumeAt = min(t.resumeAt, max(pacer.Next(), s.now.Add(minPacingWait)))
+			s.resumeBy(pacer.Next())
 		}
 	}
 	return false
+}
+
+// mayBurst is maySend for the limit on bursts. Waiting for that is no sign
+// that the window is full.
+func (s *Session) mayBurst(wanted bool) bool {
+	t := &s.throttle
+	next := t.control.NextLive()
+	if next > s.now && wanted {
+		t.limited = true
+		s.resumeBy(next)
+	}
+	return next <= s.now
+}
+
+func (s *Session) resumeBy(at mono.Time) {
+	t := &s.throttle
+	t.resumeAt = min(t.resumeAt, max(at, s.now.Add(minPacingWait)))
 }
 
 // charge counts a packet of data. It returns how soon congestion control needs
@@ -107,7 +127,7 @@ func (s *Session) charge(size int, bulk bool) (ask wire.Ask, limited bool) {
 	t.control.Sent(s.ledger.Next(), inFlight)
 	s.pace(size, bulk)
 	window := t.control.Window()
-	limited = t.limited || inFlight > window-window/fullWindowMargin
+	limited = t.pathLimited || inFlight > window-window/fullWindowMargin
 	return s.chooseAsk(size, inFlight, limited), limited
 }
 
@@ -115,12 +135,14 @@ func (s *Session) charge(size int, bulk bool) (ask wire.Ask, limited bool) {
 func (s *Session) pace(size int, bulk bool) {
 	t := &s.throttle
 	if t.allPacer.Next() < s.now.Add(maxBulkDebt) {
-		t.allPacer.Sent(s.now, size, t.control.Rate(), timerSlack)
+		t.allPacer.Sent(s.now, size, t.control.Rate(), t.control.Slack())
 	}
 	if !bulk {
+		more, _ := s.channels.Ready()
+		t.control.SentLive(s.now, size, more)
 		burst := min((liveBurst-1)*s.datagram, t.control.LiveWindow()/2)
 		rate := t.control.LiveRate()
-		t.livePacer.Sent(s.now, size, rate, max(timerSlack, rate.Time(burst)))
+		t.livePacer.Sent(s.now, size, rate, max(t.control.Slack(), rate.Time(burst)))
 	}
 }
 
@@ -143,7 +165,7 @@ func (s *Session) chooseAsk(size, inFlight int, limited bool) wire.Ask {
 	case askNow:
 		t.unasked = 0
 		return wire.AskNow
-	case inFlight > window/acksPerWindow:
+	case inFlight > window/acksPerWindow, t.control.TimingTrain():
 		return wire.AskSoon
 	}
 	return wire.AskNone
