@@ -6,6 +6,7 @@ require (
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/flynn/noise v1.1.0
+	github.com/gofrs/flock v0.13.2
 	github.com/gopacket/gopacket v1.8.0
 	github.com/klauspost/compress v1.21.0
 	github.com/nats-io/nats-server/v2 v2.15.3

@@ -16,7 +16,6 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/server"
 	"github.com/gamewire/gamewire/game/fleet"
 	"github.com/gamewire/gamewire/game/referee"
-	"github.com/gamewire/gamewire/game/referee/natsstore"
 	"github.com/gamewire/gamewire/reliable"
 	"github.com/gamewire/gamewire/reliable/metrics"
 )
@@ -54,10 +53,9 @@ func (d *deployment) listen(ctx context.Context) (err error) {
 	}
 	d.undo = append(d.undo, d.fleet.Close)
 
-	store, err := natsstore.Open(ctx, d.fleet.JetStream(), natsstore.Config{})
-	if err != nil {
-		return err
-	}
+	// The arena has no accounts, so a ban need not outlast the run. A game with
+	// accounts gives the fleet a Dir or a URL, and uses package natsstore.
+	store := new(referee.MemoryStore)
 	if d.referee, err = referee.New(ctx, referee.Config{Store: store, WaveEvery: time.Hour, OnBan: d.expel}); err != nil {
 		return err
 	}

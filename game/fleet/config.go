@@ -39,9 +39,10 @@ type Config struct {
 	// Empty opens no socket.
 	Listen string
 
-	// Dir is where the embedded server keeps its data, which one process may
-	// use at a time. The directory needs none, but bans stored beside it do.
-	// Empty means a temporary folder, which Close removes.
+	// Dir is where the embedded server keeps its data. Each write is on disk
+	// before it is acknowledged, and Open refuses a Dir that is in use.
+	// Empty means a temporary folder, which Close removes. That will do for the
+	// directory, but package natsstore refuses to keep bans there.
 	Dir string
 
 	// Logger hears when NATS is lost and found. Nil means slog.Default.

@@ -9,16 +9,25 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/gamewire/gamewire/game/internal/natskv"
 )
+
+// lockFile is in a Dir, beside NATS's own folder. The system releases the lock
+// on it when its process ends, however that happens.
+const lockFile = "gamewire.lock"
 
 // An embedded is a NATS server in this process.
 type embedded struct {
 	server *server.Server
-	token  string // keeps out the machine's other users, and pages in their browsers
-	temp   string // the folder to remove at the end, if any
+	token  string       // keeps out the machine's other users, and pages in their browsers
+	temp   string       // the folder to remove at the end, if any
+	lock   *flock.Flock // on the Dir, if any
 }
 
 func startEmbedded(ctx context.Context, cfg Config) (_ *embedded, err error) {
@@ -28,15 +37,22 @@ func startEmbedded(ctx context.Context, cfg Config) (_ *embedded, err error) {
 			_ = e.stop() // the first error is the one to report
 		}
 	}()
-	if cfg.Dir == "" {
-		if e.temp, err = os.MkdirTemp("", "gamewire-fleet-"); err != nil {
-			return nil, err
-		}
-	}
 	options := &server.Options{
-		JetStream: true, StoreDir: cmp.Or(cfg.Dir, e.temp),
+		JetStream:     true,
 		Authorization: e.token, AuthTimeout: connectTimeout.Seconds(),
 		DontListen: true, NoSigs: true,
+	}
+	if cfg.Dir == "" {
+		e.temp, err = os.MkdirTemp("", "gamewire-fleet-")
+		options.StoreDir = e.temp
+		options.ServerName = natskv.TemporaryServer
+	} else {
+		e.lock, err = lockDir(cfg.Dir)
+		options.StoreDir = cfg.Dir
+		options.SyncAlways = true // or NATS acknowledges a ban up to two minutes before it is on disk
+	}
+	if err != nil {
+		return nil, err
 	}
 	if addr, err := netip.ParseAddrPort(cfg.Listen); err == nil {
 		options.DontListen, options.Host, options.Port = false, addr.Addr().String(), cmp.Or(int(addr.Port()), server.RANDOM_PORT)
@@ -59,6 +75,22 @@ func startEmbedded(ctx context.Context, cfg Config) (_ *embedded, err error) {
 	return e, nil
 }
 
+// lockDir takes a folder for one server. Two would overwrite each other's records.
+func lockDir(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, lockFile))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("locking the Dir %q: %w", dir, err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("the Dir %q is in use by another fleet; give each its own, or join that one by its EmbeddedURL", dir)
+	}
+	return lock, nil
+}
+
 // url returns where other processes reach the server, or "" if they cannot.
 func (e *embedded) url() string {
 	if e == nil || e.server.Addr() == nil {
@@ -74,6 +106,9 @@ func (e *embedded) stop() error {
 	if e.server != nil {
 		e.server.Shutdown()
 		e.server.WaitForShutdown()
+	}
+	if e.lock != nil {
+		return e.lock.Unlock()
 	}
 	return os.RemoveAll(e.temp)
 }

@@ -10,3 +10,6 @@ func (s *Server) Arrive(seat Seat) {
 	r.players[seat.User] = new(reliable.Conn)
 	s.touch(r)
 }
+
+// SyncsAlways reports whether the embedded server syncs each write to disk.
+func (f *Fleet) SyncsAlways() bool { return f.embedded.server.JetStreamConfig().SyncAlways }

@@ -25,8 +25,8 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-// roleVariable makes the test binary a NATS node or a game server, so that a
-// test can kill one outright. Either ends when its standard input does.
+// roleVariable makes the test binary a NATS server or a game server, so that a
+// test can kill one outright. Each ends when its standard input does.
 const roleVariable = "GAMEWIRE_FLEET_TEST_ROLE"
 
 func TestMain(m *testing.M) {
@@ -36,6 +36,11 @@ func TestMain(m *testing.M) {
 		fallthrough
 	case "nats":
 		runNode(os.Args[1], must(strconv.Atoi(os.Args[2])), must(strconv.Atoi(os.Args[3])), os.Args[4])
+	case "embedded":
+		f := must(fleet.Open(context.Background(), fleet.Config{Dir: os.Args[1]}))
+		defer f.Close()
+		fmt.Println("ready")
+		must(io.Copy(io.Discard, os.Stdin))
 	case "game":
 		runGame(os.Args[1], must(time.ParseDuration(os.Args[2])))
 	default:

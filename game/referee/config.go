@@ -2,18 +2,19 @@ package referee
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"time"
 )
 
-// Config sets up a Referee. The zero value flags users, bans nobody until
-// [Referee.Wave] is called, and keeps it all in memory. Referees that share a store
-// should have the same Threshold, HalfLife, WaveEvery and BanFor.
+// Config sets up a Referee. The zero value flags users, and needs a Store to ban
+// them. Referees that share a store should have the same Threshold, HalfLife,
+// WaveEvery and BanFor.
 type Config struct {
 	// Store keeps evidence and bans, and shares them between servers.
-	// Nil means that they end with the process.
+	// Nil keeps evidence in memory, and makes Wave and WaveEvery errors.
 	Store Store
 
 	// Threshold is the evidence at which a user is flagged. A built-in signal
@@ -40,9 +41,11 @@ type Config struct {
 	// it just before they return. It may be nil.
 	OnBan func(Case)
 
-	// Logger hears of records that cannot be read. Nil means slog.Default.
+	// Logger hears of records that are lost or cannot be read. Nil means slog.Default.
 	Logger *slog.Logger
 }
+
+var errNoStore = errors.New("with no Store, bans would end with the process; set Config.Store to a natsstore, or to a MemoryStore if that is what you want")
 
 func (c Config) resolve() (Config, error) {
 	switch {
@@ -54,13 +57,12 @@ func (c Config) resolve() (Config, error) {
 		return c, fmt.Errorf("its WaveEvery is negative: %v", c.WaveEvery)
 	case c.BanFor < 0:
 		return c, fmt.Errorf("its BanFor is negative: %v", c.BanFor)
+	case c.WaveEvery > 0 && c.Store == nil:
+		return c, fmt.Errorf("it has WaveEvery, but %w", errNoStore)
 	}
 	c.Threshold = cmp.Or(c.Threshold, 30)
 	c.HalfLife = cmp.Or(c.HalfLife, 24*time.Hour)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	if c.Store == nil {
-		c.Store = privateStore{}
-	}
 	return c, nil
 }
 

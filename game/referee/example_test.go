@@ -24,7 +24,8 @@ func must[T any](v T, err error) T {
 // Evidence flags a user, a wave bans them, and a pardon lets them back.
 func Example() {
 	ctx, now := context.Background(), time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
-	ref := must(referee.New(ctx, referee.Config{BanFor: 7 * 24 * time.Hour}))
+	store := new(referee.MemoryStore) // package natsstore has one that outlives the process
+	ref := must(referee.New(ctx, referee.Config{Store: store, BanFor: 7 * 24 * time.Hour}))
 	mallory := reliable.Request{Token: &reliable.Token{User: "mallory"}}
 
 	check(ref.Report(now, "mallory", "shot through a wall", 40))

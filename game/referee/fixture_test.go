@@ -71,6 +71,9 @@ type judge struct {
 
 func newJudge(t testing.TB, cfg referee.Config) judge {
 	cfg.Logger = slog.New(slog.DiscardHandler)
+	if cfg.Store == nil {
+		cfg.Store = new(referee.MemoryStore)
+	}
 	r, err := referee.New(t.Context(), cfg)
 	require.NoError(t, err)
 	return judge{r, t}

@@ -26,10 +26,6 @@ const (
 
 	// A record is forgotten once its evidence is this share of the threshold.
 	negligible = 1.0 / 1024
-
-	// A pardon is kept at least this long. A referee that was cut off from the
-	// store all the while would never learn of it.
-	pardonLife = 30 * 24 * time.Hour
 )
 
 // A record is what the store holds about a user. Once in Referee.records, it is not changed.
@@ -92,19 +88,25 @@ func (r *record) halfLife(cfg *Config) time.Duration {
 	return noDecay
 }
 
-// at returns a copy of the record as it stands at a later time.
-func (r *record) at(now time.Time, cfg *Config) *record {
+func (r *record) clone() *record {
 	c := *r
 	c.Evidence.Weights = maps.Clone(r.Evidence.Weights)
+	c.Batches = slices.Clone(r.Batches)
+	return &c
+}
+
+// at returns a copy of the record as it stands at a later time.
+func (r *record) at(now time.Time, cfg *Config) *record {
+	c := r.clone()
 	c.serve(now)
 	c.Evidence.age(now, c.halfLife(cfg))
-	return &c
+	return c
 }
 
 // serve wipes the slate of a user whose ban has ended.
 func (r *record) serve(now time.Time) {
 	if !r.Banned.IsZero() && !r.banned(now) {
-		*r = record{Version: r.Version, Batches: r.Batches}
+		*r = record{Version: r.Version, Pardoned: r.Pardoned, Batches: r.Batches}
 	}
 }
 
@@ -124,24 +126,19 @@ func (r *record) add(b *batch, cfg *Config) bool {
 	return true
 }
 
-// expiry returns when the record can be removed, or zero for never. A pardon is
-// kept for as long as evidence from before it could matter.
+// expiry returns when the record can be removed, or zero for never.
 func (r *record) expiry(cfg *Config) time.Time {
-	if r.Version > formatVersion {
+	switch {
+	case r.Version > formatVersion:
 		return time.Time{} // it is for a later release to remove
-	}
-	if !r.Flagged.IsZero() || !r.Banned.IsZero() {
+	case !r.Pardoned.IsZero():
+		return time.Time{} // or a referee that had been cut off would put the ban back
+	case !r.accused().IsZero():
 		return r.Until
 	}
-	after := func(t time.Time, halvings float64) time.Time {
-		const century = 100 * 365 * 24 * time.Hour
-		return t.Add(time.Duration(min(max(halvings, 1)*float64(cfg.HalfLife), float64(century))))
-	}
-	faded := after(r.Evidence.At, math.Log2(r.Evidence.total()/(negligible*cfg.Threshold)))
-	if forgotten := after(r.Pardoned.Add(pardonLife), -math.Log2(negligible)); forgotten.After(faded) {
-		return forgotten
-	}
-	return faded
+	const century = 100 * 365 * 24 * time.Hour
+	halvings := max(math.Log2(r.Evidence.total()/(negligible*cfg.Threshold)), 1)
+	return r.Evidence.At.Add(time.Duration(min(halvings*float64(cfg.HalfLife), float64(century))))
 }
 
 func (r *record) spent(now time.Time) bool { return !r.expires.IsZero() && !now.Before(r.expires) }

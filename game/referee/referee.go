@@ -21,10 +21,13 @@ var ErrBacklog = errors.New("referee: too much evidence waits for Sync")
 // methods are safe from any goroutine.
 type Referee struct {
 	config Config
+	store  Store // the config's, or one in memory
 
-	turn    chan struct{} // full while a call uses the store; it guards the next two
-	version uint64        // of the store, as last read
-	landed  []Case        // bans that OnBan has yet to hear of
+	turn    chan struct{}   // full while a call uses the store; it guards the next four
+	version uint64          // of the store, as last read
+	readAt  time.Time       // of the last Sync that read it
+	lost    map[string]bool // users whose stored record lacks something that we know
+	landed  []Case          // bans that OnBan has yet to hear of
 
 	mu       sync.Mutex // never held while the store is used
 	records  map[string]*record
@@ -38,8 +41,18 @@ func New(ctx context.Context, cfg Config) (*Referee, error) {
 	if err != nil {
 		return nil, fmt.Errorf("referee: bad Config: %w", err)
 	}
-	r := &Referee{config: cfg, turn: make(chan struct{}, 1), records: map[string]*record{}, unsynced: map[string]*backlog{}}
-	if err := r.read(ctx); err != nil {
+	r := &Referee{
+		config:   cfg,
+		store:    cfg.Store,
+		turn:     make(chan struct{}, 1),
+		lost:     map[string]bool{},
+		records:  map[string]*record{},
+		unsynced: map[string]*backlog{},
+	}
+	if r.store == nil {
+		r.store = new(MemoryStore)
+	}
+	if err := r.read(ctx, time.Time{}); err != nil {
 		return nil, err
 	}
 	r.landed = nil

@@ -19,24 +19,9 @@ type Store interface {
 	// Changes calls visit with each record that has changed since an earlier call
 	// returned the given version, or with all of them if that is zero. It may
 	// visit more, and need not visit those that were removed. If it visits a user
-	// twice, the later record counts. A version means something only to the store.
+	// twice, the later record counts.
+	//
+	// Versions never fall, unless the store may have lost data. It then returns one
+	// below since, such as zero, and the referee reads it all and puts back what is missing.
 	Changes(ctx context.Context, since uint64, visit func(user string, record []byte)) (version uint64, err error)
-}
-
-// A privateStore is the store of one referee, which therefore knows of every change.
-type privateStore map[string][]byte
-
-func (s privateStore) Update(_ context.Context, user string, change func([]byte) ([]byte, error)) error {
-	record, err := change(s[user])
-	if err != nil {
-		return err
-	}
-	if s[user] = record; len(record) == 0 {
-		delete(s, user)
-	}
-	return nil
-}
-
-func (privateStore) Changes(context.Context, uint64, func(string, []byte)) (uint64, error) {
-	return 0, nil
 }

@@ -32,16 +32,20 @@ type batch struct {
 // Call it every few seconds and before the process ends, from outside the tick.
 //
 // If it fails, nothing is lost or counted twice: evidence waits for the next
-// Sync, and the bans that are known stay in force.
+// Sync, and the bans that are known stay in force. If the store has lost records,
+// Sync puts back those that this referee knows.
 func (r *Referee) Sync(ctx context.Context, now time.Time) error {
 	return r.withStore(ctx, func() error {
-		if err := r.read(ctx); err != nil {
+		if err := r.read(ctx, now); err != nil {
+			return err
+		}
+		if err := r.refill(ctx, now); err != nil && !errors.Is(err, ErrRecord) {
 			return err
 		}
 		r.mu.Lock()
 		users := slices.Sorted(maps.Keys(r.unsynced))
 		r.mu.Unlock()
-		err := forEach(users, func(user string) error { return r.write(ctx, user) })
+		err := forEach(users, func(user string) error { return r.write(ctx, now, user) })
 		if err != nil && !errors.Is(err, ErrRecord) {
 			return err
 		}
@@ -80,39 +84,6 @@ func forEach(users []string, f func(user string) error) error {
 	return unreadable
 }
 
-// read brings the records up to date. One that is damaged stays as it was last known.
-func (r *Referee) read(ctx context.Context) error {
-	changed := map[string][]byte{}
-	version, err := r.config.Store.Changes(ctx, r.version, func(user string, data []byte) { changed[user] = data })
-	if err != nil {
-		return fmt.Errorf("referee: reading the store: %w", err)
-	}
-	for _, user := range slices.Sorted(maps.Keys(changed)) {
-		rec, err := parseRecord(user, changed[user])
-		if err != nil {
-			r.config.Logger.Error("referee: leaving a record alone", "err", err)
-			rec = parseLaterBan(changed[user])
-		}
-		if rec != nil {
-			r.remember(user, rec, len(changed[user]) > 0)
-		}
-	}
-	r.version = version
-	return nil
-}
-
-func (r *Referee) remember(user string, rec *record, stored bool) {
-	rec.expires = rec.expiry(&r.config)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if old := r.records[user]; r.config.OnBan != nil && !rec.Banned.IsZero() && (old == nil || !old.Banned.Equal(rec.Banned)) {
-		r.landed = append(r.landed, rec.at(rec.Banned, &r.config).asCase(user))
-	}
-	if r.records[user] = rec; !stored {
-		delete(r.records, user)
-	}
-}
-
 // An outcome is what an edit wants done with the record.
 type outcome uint8
 
@@ -122,21 +93,24 @@ const (
 	remove
 )
 
-// update edits a user's stored record, and returns it.
-func (r *Referee) update(ctx context.Context, user string, edit func(*record) outcome) (*record, error) {
+// update edits a user's stored record, with whatever it had lost, and returns it.
+func (r *Referee) update(ctx context.Context, now time.Time, user string, edit func(*record) outcome) (*record, error) {
 	var rec *record
 	var data []byte
-	err := r.config.Store.Update(ctx, user, func(old []byte) (_ []byte, err error) {
-		if rec, err = parseRecord(user, old); err != nil {
+	err := r.store.Update(ctx, user, func(old []byte) ([]byte, error) {
+		stored, err := parseRecord(user, old)
+		if err != nil {
 			return nil, err
 		}
-		switch edit(rec) {
-		case keep:
-			data = old
-		case save:
-			data, err = json.Marshal(rec)
-		case remove:
+		var behind bool
+		rec, behind = r.merge(now, user, stored)
+		switch wanted := edit(rec); {
+		case wanted == remove:
 			data = nil
+		case wanted == save || behind:
+			data, err = json.Marshal(rec)
+		default:
+			data = old
 		}
 		return data, err
 	})
@@ -146,12 +120,17 @@ func (r *Referee) update(ctx context.Context, user string, edit func(*record) ou
 	case err != nil:
 		return nil, fmt.Errorf("referee: storing the record of %q: %w", user, err)
 	}
-	r.remember(user, rec, len(data) > 0)
+	if len(data) == 0 {
+		r.forget(user)
+	} else {
+		delete(r.lost, user)
+		r.remember(user, rec)
+	}
 	return rec, nil
 }
 
 // write stores a user's backlog: what an earlier Sync could not, and then what has come since.
-func (r *Referee) write(ctx context.Context, user string) error {
+func (r *Referee) write(ctx context.Context, now time.Time, user string) error {
 	for fresh := false; !fresh; {
 		r.mu.Lock()
 		b := r.unsynced[user]
@@ -161,7 +140,7 @@ func (r *Referee) write(ctx context.Context, user string) error {
 		}
 		r.mu.Unlock()
 
-		_, err := r.update(ctx, user, func(rec *record) outcome {
+		_, err := r.update(ctx, now, user, func(rec *record) outcome {
 			if rec.add(b.sent, &r.config) {
 				return save
 			}
@@ -184,7 +163,7 @@ func (r *Referee) write(ctx context.Context, user string) error {
 func (r *Referee) removeSpent(ctx context.Context, now time.Time) error {
 	users := slices.Sorted(maps.Keys(r.matching(func(rec *record) bool { return rec.spent(now) })))
 	return forEach(users[:min(len(users), maxRemovals)], func(user string) error {
-		_, err := r.update(ctx, user, func(rec *record) outcome {
+		_, err := r.update(ctx, now, user, func(rec *record) outcome {
 			if rec.expires = rec.expiry(&r.config); rec.spent(now) {
 				return remove
 			}

@@ -3,6 +3,7 @@ package referee
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -16,6 +17,9 @@ import (
 func (r *Referee) Wave(ctx context.Context, now time.Time, list []Case) (banned []Case, err error) {
 	if now.IsZero() {
 		return nil, errors.New("referee: the time of a wave is zero")
+	}
+	if r.config.Store == nil {
+		return nil, fmt.Errorf("referee: cannot ban: %w", errNoStore)
 	}
 	var users []string
 	flagged := map[string]time.Time{}
@@ -56,7 +60,7 @@ func (r *Referee) landDueWave(ctx context.Context, now time.Time) error {
 
 // ban bans a user who still carries the flag of the given time.
 func (r *Referee) ban(ctx context.Context, at time.Time, user string, flagged time.Time) (*record, error) {
-	return r.update(ctx, user, func(rec *record) outcome {
+	return r.update(ctx, at, user, func(rec *record) outcome {
 		if !rec.awaitsWave() || !rec.Flagged.Equal(flagged) {
 			return keep
 		}
@@ -78,8 +82,10 @@ func (r *Referee) Pardon(ctx context.Context, now time.Time, user string) error 
 		return errors.New("referee: the time of a pardon is zero")
 	}
 	return r.withStore(ctx, func() error {
-		_, err := r.update(ctx, user, func(rec *record) outcome {
-			*rec = record{Version: formatVersion, Pardoned: now.UTC()}
+		_, err := r.update(ctx, now, user, func(rec *record) outcome {
+			// Referees order pardons and flags by their times, and our clock may be behind.
+			at := latest(now, rec.accused(), rec.Pardoned.Add(time.Nanosecond))
+			*rec = record{Version: formatVersion, Pardoned: at.UTC()}
 			return save
 		})
 		return err

@@ -13,6 +13,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
+// TemporaryServer is the name of an embedded server whose data ends with its
+// process. Every client can see it, in whatever process.
+const TemporaryServer = "gamewire-temporary"
+
 // A Bucket is a key-value bucket that can also be read from its leader.
 // Its methods are safe from any goroutine.
 type Bucket struct {
@@ -66,6 +70,9 @@ func final(conn *nats.Conn, err error) bool {
 	if conn.IsClosed() || errors.Is(err, jetstream.ErrInvalidBucketName) || errors.Is(err, jetstream.ErrBadBucket) || errors.Is(err, errCopy) {
 		return true
 	}
+	if code(err) == codeNotClustered || tooLarge(err) {
+		return true
+	}
 	// Another process has just created the bucket with other settings, or deleted it.
 	raced := errors.Is(err, jetstream.ErrBucketExists) || errors.Is(err, jetstream.ErrStreamNotFound)
 	alone := conn.IsConnected() && conn.ConnectedClusterName() == ""
@@ -90,17 +97,6 @@ func open(ctx context.Context, js jetstream.JetStream, cfg jetstream.KeyValueCon
 		return nil, errCopy
 	}
 	return &Bucket{kv, js, cfg}, nil
-}
-
-func create(ctx context.Context, js jetstream.JetStream, cfg jetstream.KeyValueConfig) (jetstream.KeyValue, error) {
-	// A connection knows its cluster only while it is up, so this cannot be settled sooner.
-	switch clustered := js.Conn().ConnectedClusterName() != ""; {
-	case clustered:
-		cfg.Replicas = cmp.Or(cfg.Replicas, 3)
-	case !js.Conn().IsConnected():
-		return nil, nats.ErrDisconnected
-	}
-	return js.CreateKeyValue(ctx, cfg)
 }
 
 // Stream returns the name of the stream that holds the bucket.

@@ -11,8 +11,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// A version is a revision, under a hash of when its bucket was created. A bucket
-// that is made anew counts from 1 again, and may pass an old revision unseen.
+// A version is a revision under an era, within which revisions only rise. A bucket
+// that is made anew counts from 1 again, and a NATS that restarts may be back at a
+// backup or have lost its last writes. Either may pass an old revision unseen, so
+// the era is a hash of the bucket's creation time and of the connection's reconnects.
 const (
 	revisionBits = 44
 	revisionMask = 1<<revisionBits - 1
@@ -29,13 +31,17 @@ func (s *Store) Changes(ctx context.Context, since uint64, visit func(user strin
 		return 0, err
 	}
 	from := since & revisionMask
-	if since-from != era || from > last {
-		from = 0 // the bucket is another, or has been restored from a backup
+	lost := since != 0 && (since-from != era || from > last)
+	if lost {
+		from = 0
 	}
 	if from < last {
 		if from, err = s.readAfter(ctx, from, visit); err != nil {
 			return 0, err
 		}
+	}
+	if lost {
+		return 0, nil
 	}
 	return era | max(from, last), nil // the last may have been removed
 }
@@ -44,7 +50,12 @@ func (s *Store) Changes(ctx context.Context, since uint64, visit func(user strin
 func (s *Store) position(ctx context.Context) (era, last uint64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	stream, err := s.js.Stream(ctx, s.bucket.Stream())
+	reconnects := s.js.Conn().Stats().Reconnects // first, so that one during this call ends its era
+	var stream jetstream.Stream
+	err = s.withBucket(ctx, func() (err error) {
+		stream, err = s.js.Stream(ctx, s.bucket.Stream())
+		return err
+	})
 	if err != nil {
 		return 0, 0, err
 	}
@@ -52,7 +63,8 @@ func (s *Store) position(ctx context.Context) (era, last uint64, err error) {
 	if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
 		return 0, 0, errors.New("natsstore: the bucket has no leader") // a replica has answered, and may be behind
 	}
-	return uint64(crc32.ChecksumIEEE(fmt.Append(nil, info.Created.UnixNano()))) << revisionBits, info.State.LastSeq, nil
+	hash := crc32.ChecksumIEEE(fmt.Append(nil, info.Created.UnixNano(), reconnects))
+	return uint64(hash) << revisionBits, info.State.LastSeq, nil
 }
 
 // readAfter visits the records after a revision, and returns how far it came.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 	"time"
 
 	"github.com/gamewire/gamewire/game/fleet"
@@ -25,7 +26,9 @@ func must[T any](v T, err error) T {
 // Two servers each see too little to flag a user, and together enough.
 func Example() {
 	ctx, now := context.Background(), time.Now()
-	f := must(fleet.Open(ctx, fleet.Config{})) // give it a Dir or a URL, to keep the bans
+	dir := must(os.MkdirTemp("", "bans")) // a game keeps its Dir
+	defer os.RemoveAll(dir)
+	f := must(fleet.Open(ctx, fleet.Config{Dir: dir}))
 	defer f.Close()
 	store := must(natsstore.Open(ctx, f.JetStream(), natsstore.Config{}))
 

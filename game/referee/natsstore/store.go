@@ -40,24 +40,51 @@ type Config struct {
 type Store struct {
 	js     jetstream.JetStream
 	bucket *natskv.Bucket
+	wanted jetstream.KeyValueConfig
 }
 
 var _ referee.Store = (*Store)(nil)
 
 // Open returns a store, and creates its bucket on disk if it is not there.
 // With package fleet, js is the fleet's JetStream.
+//
+// It refuses whatever would forget bans, such as an embedded server with no Dir.
 func Open(ctx context.Context, js jetstream.JetStream, cfg Config) (*Store, error) {
 	if err := natskv.CheckReplicas(cfg.Replicas); err != nil {
 		return nil, fmt.Errorf("natsstore: bad Config: %w", err)
 	}
-	bucket, err := natskv.Open(ctx, js, jetstream.KeyValueConfig{Bucket: cmp.Or(cfg.Bucket, "gamewire-referee"), Replicas: cfg.Replicas})
+	wanted := jetstream.KeyValueConfig{Bucket: cmp.Or(cfg.Bucket, "gamewire-referee"), Replicas: cfg.Replicas}
+	bucket, err := openBucket(ctx, js, wanted)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{js, bucket, wanted}, nil
+}
+
+func openBucket(ctx context.Context, js jetstream.JetStream, wanted jetstream.KeyValueConfig) (*natskv.Bucket, error) {
+	bucket, err := natskv.Open(ctx, js, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("natsstore: %w", err)
+	}
+	if js.Conn().ConnectedServerName() == natskv.TemporaryServer {
+		return nil, errors.New("natsstore: the embedded NATS has no Dir, and would lose bans when it stops; set fleet.Config's Dir or URL")
 	}
 	if c := bucket.Config; c.TTL != 0 || c.Storage != jetstream.FileStorage {
 		return nil, fmt.Errorf("natsstore: the bucket %q expires its values or is in memory, and would lose bans", c.Bucket)
 	}
-	return &Store{js, bucket}, nil
+	return bucket, nil
+}
+
+// withBucket calls f. If NATS has lost the bucket, it creates one for referees
+// to fill, and calls f again.
+func (s *Store) withBucket(ctx context.Context, f func() error) error {
+	if err := f(); !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return err
+	}
+	if _, err := openBucket(ctx, s.js, s.wanted); err != nil {
+		return err
+	}
+	return f()
 }
 
 // Update changes a user's record by compare-and-swap, as [referee.Store] says.
@@ -65,7 +92,10 @@ func Open(ctx context.Context, js jetstream.JetStream, cfg Config) (*Store, erro
 func (s *Store) Update(ctx context.Context, user string, change func(old []byte) ([]byte, error)) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	key := keys.EncodeToString([]byte(user))
+	return s.withBucket(ctx, func() error { return s.swap(ctx, keys.EncodeToString([]byte(user)), change) })
+}
+
+func (s *Store) swap(ctx context.Context, key string, change func(old []byte) ([]byte, error)) error {
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		old, revision, err := s.bucket.Latest(ctx, key)
 		if err != nil {

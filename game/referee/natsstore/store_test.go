@@ -63,7 +63,7 @@ func TestBansEvidenceAndPardonsSurviveARestart(t *testing.T) {
 }
 
 func TestServersThatWriteAtOnceLoseNoEvidence(t *testing.T) {
-	_, store := open(t, "")
+	_, store := open(t, t.TempDir())
 	var all sync.WaitGroup
 	for range 4 {
 		r := must(referee.New(t.Context(), referee.Config{Store: store}))
@@ -79,7 +79,7 @@ func TestServersThatWriteAtOnceLoseNoEvidence(t *testing.T) {
 }
 
 func TestChangesVisitsWhatIsNewAndRemovalLeavesNothing(t *testing.T) {
-	f, store := open(t, "")
+	f, store := open(t, t.TempDir())
 	ctx, version := t.Context(), uint64(0)
 	set := func(user, record string) {
 		check(store.Update(ctx, user, func([]byte) ([]byte, error) { return []byte(record), nil }))
@@ -145,7 +145,7 @@ func TestChangesMissesNothingInABucketThatIsMadeAnew(t *testing.T) {
 		"fewer revisions":   {"f"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f, store := open(t, "")
+			f, store := open(t, t.TempDir())
 			write(t, store, "ada", "0")
 			write(t, store, "bob", "0")
 			_, version := read(t, store, 0)
@@ -170,7 +170,7 @@ func TestChangesCopesWithWritesThatComeAsItBegins(t *testing.T) {
 		"the newest is removed":   {"bob", "", map[string]string{"ada": "1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f, other := open(t, "")
+			f, other := open(t, t.TempDir())
 			write(t, other, "ada", "1")
 			write(t, other, "bob", "2")
 			js := must(jetstream.New(f.JetStream().Conn(), jetstream.WithClientTrace(&jetstream.ClientTrace{
@@ -188,7 +188,7 @@ func TestChangesCopesWithWritesThatComeAsItBegins(t *testing.T) {
 
 // Users have such buckets, so the file never changes.
 func TestABucketOfFormat1Opens(t *testing.T) {
-	f, store := open(t, "")
+	f, store := open(t, t.TempDir())
 	kv := must(f.JetStream().KeyValue(t.Context(), "gamewire-referee"))
 	for line := range strings.Lines(string(must(os.ReadFile("testdata/bucket-v1.txt")))) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -216,7 +216,7 @@ func (js *hasty) KeyValue(ctx context.Context, bucket string) (jetstream.KeyValu
 }
 
 func TestOpenUsesABucketThatARivalCreatesWithOtherSettings(t *testing.T) {
-	f, _ := open(t, "")
+	f, _ := open(t, t.TempDir())
 	kv := must(f.JetStream().CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: "rival", History: 5}))
 	store, err := natsstore.Open(t.Context(), &hasty{JetStream: f.JetStream()}, natsstore.Config{Bucket: "rival"})
 	require.NoError(t, err)
@@ -231,7 +231,7 @@ func TestOpenUsesABucketThatARivalCreatesWithOtherSettings(t *testing.T) {
 }
 
 func TestOpenRefusesABucketThatWouldForgetBans(t *testing.T) {
-	f, _ := open(t, "")
+	f, _ := open(t, t.TempDir())
 	must(f.JetStream().CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: "memory", Storage: jetstream.MemoryStorage}))
 	must(f.JetStream().CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: "mirror", Mirror: &jetstream.StreamSource{Name: "gamewire-referee"}}))
 	for want, cfg := range map[string]natsstore.Config{
