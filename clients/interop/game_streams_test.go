@@ -110,17 +110,22 @@ func digit(b bool) uint64 {
 	return 0
 }
 
-// A streamKind is one of a golden stream's three kinds. T only tells them
-// apart, since a Replica knows kinds by their types.
-type streamKind[T any] struct {
+type streamKind struct {
 	replicate.Entity
 	fields []replicate.Field
 }
 
-func (k streamKind[T]) Fields() []replicate.Field { return k.fields }
+func (k streamKind) Fields() []replicate.Field { return k.fields }
+
+// The golden streams' kinds, which a Replica knows by the names of their types.
+type (
+	ship   struct{ streamKind }
+	banner struct{ streamKind }
+	marker struct{ streamKind }
+)
 
 func parseStream(stream string) (cfg replicate.Config, messages [][]byte) {
-	var kinds [3][]replicate.Field
+	var kinds [3]streamKind
 	kind := -1
 	for line := range strings.Lines(stream) {
 		switch w := strings.Fields(line); w[0] {
@@ -129,13 +134,14 @@ func parseStream(stream string) (cfg replicate.Config, messages [][]byte) {
 		case "kind":
 			kind++
 		case "field":
-			kinds[kind] = append(kinds[kind], replicate.Field{
+			kinds[kind].fields = append(kinds[kind].fields, replicate.Field{
 				Name: w[1], Bits: must(strconv.Atoi(w[2])), Float: w[3] == "1", Default: must(strconv.ParseUint(w[4], 10, 64)), Private: w[5] == "1",
+				Meaning: strings.Join(w[6:], " "),
 			})
 		case "message":
 			messages = append(messages, must(hex.DecodeString(w[1])))
 		}
 	}
-	cfg.Kinds = []replicate.Entity{streamKind[int]{fields: kinds[0]}, streamKind[uint]{fields: kinds[1]}, streamKind[bool]{fields: kinds[2]}}[:kind+1]
+	cfg.Kinds = []replicate.Entity{ship{kinds[0]}, banner{kinds[1]}, marker{kinds[2]}}
 	return cfg, messages
 }

@@ -111,14 +111,13 @@ func TestNothingGoesWithoutABudgetOrANewTick(t *testing.T) {
 	assert.Empty(t, p.encode())
 }
 
-func TestAFullViewTakesANewEntityOnceALeaveIsAcknowledged(t *testing.T) {
+func TestAFullViewTakesANewEntityAtOnce(t *testing.T) {
 	p := newPair(t, replicate.Config{MaxEntities: 1})
 	p.set(1)
 	p.sync()
 	p.Remove(1)
 	p.set(2)
 	p.sync()
-	assert.False(t, p.replica.Complete())
-	p.sync()
-	assert.Equal(t, []replicate.Change{{Event: replicate.Spawned, ID: 2}}, p.replica.Changes())
+	assert.True(t, p.replica.Complete())
+	assert.Equal(t, []replicate.Change{{Event: replicate.Left, ID: 1}, {Event: replicate.Spawned, ID: 2}}, p.replica.Changes())
 }

@@ -75,6 +75,32 @@ func (r *remote) tick(t testing.TB, g *game) {
 	}
 }
 
+// A full view passes slots from id to id while their leaves are still on the way.
+func TestAFullViewStaysTrueThroughLossAndLateAcks(t *testing.T) {
+	for seed := range uint64(12) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			cfg := replicate.Config{Kinds: kinds(), History: 8, MaxEntities: 6, MaxMessage: 64}
+			g := newGame(t, cfg, seed, 14)
+			g.churn = 0.15
+			r := g.connect(t, cfg, 0.3, 1<<(seed%6), 2)
+			r.most = cfg.MaxEntities
+			r.budget = []int{30, replicate.Unlimited}[seed/6]
+			for range 400 {
+				g.step(t)
+				g.world.Commit()
+				r.tick(t, g)
+			}
+			g.churn = 0
+			r.down.loss, r.down.jitter, r.budget = 0, 0, replicate.Unlimited
+			for range 40 {
+				g.world.Commit()
+				r.tick(t, g)
+			}
+			require.True(t, r.replica.Complete())
+		})
+	}
+}
+
 func TestWhateverIsLostAClientHoldsOnlyTheServersStatesAndConverges(t *testing.T) {
 	for seed := range uint64(24) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -9,9 +9,9 @@ var (
 	// are delivery receipts, do not ignore it: it never occurs on a sequenced
 	// channel, and on another the server will rely on the message that was refused.
 	ErrStale = errors.New("replicate: message is stale; use a sequenced channel, or else acknowledge with Replica.Tag and not with delivery receipts")
-	// ErrLayout means that the two sides differ in their fields, History or the
-	// version of the format.
-	ErrLayout = errors.New("replicate: the server's layout differs; give both sides the same Fields, Kinds and History")
+	// ErrLayout means that the two sides differ in their kinds, fields, History or
+	// the version of the format.
+	ErrLayout = errors.New("replicate: the server's layout differs; generate both sides from one schema, and give them the same Fields, Kinds and History")
 	// ErrTooManyEntities means that a client would hold more than MaxEntities.
 	ErrTooManyEntities = errors.New("replicate: too many entities")
 	// ErrMalformed means that a message breaks the format, or builds on one that
@@ -39,10 +39,23 @@ type Field struct {
 	// Private sends the field only to clients that have the entity in
 	// [View.Owned]. Others read Default, and cannot tell when it changes.
 	Private bool
+
+	// Meaning is any text that changes when the same code comes to stand for
+	// another value, such as "0..100 by 0.1". Both sides must give the same.
+	// gamewire gen puts a hash of the range, step or enum members here.
+	Meaning string
+
+	// Levels, unless it is zero, is the number of codes in use, and Unused is bits
+	// that no code has. A World refuses other codes. A Replica ignores both.
+	Levels, Unused uint64
 }
 
 // An Entity is a pointer to a struct that holds one entity's state. gamewire gen
-// writes these methods for a type marked //gamewire:entity.
+// writes these methods for a type marked //gamewire:entity. It also writes
+//
+//	WireCheck() error
+//
+// which [World.Set] calls, if there is one, to refuse a value that has no code.
 type Entity interface {
 	// Fields returns the layout, which is the same for every value of the type.
 	Fields() []Field
@@ -55,16 +68,17 @@ type Entity interface {
 // Config describes a world. Give the server and its clients the same one. The
 // constructors copy what they need of it. The zero value replicates only ids.
 type Config struct {
-	// Kinds holds a value of each type of entity, such as new(Tank).
+	// Kinds holds a value of each type of entity, such as new(Tank). Both sides
+	// must list types of the same names, in the same order.
 	Kinds []Entity
 
 	// Fields takes the place of Kinds in a world of one kind whose layout is
 	// known only at run time. With neither, only ids are replicated.
 	Fields []Field
 
-	// History is how many ticks an ack may take and still count, at most 1,024.
-	// It must exceed the longest round trip. Only ticks that are encoded for the
-	// client count. Zero means 64.
+	// History is how many states of an entity a client keeps as baselines, at most
+	// 1,024. A client whose round trip takes more encoded ticks than this is sent
+	// full states, which cost more bytes. Zero means 64.
 	History int
 
 	// MaxEntities is the most entities in one client's view, at most 1,048,576.

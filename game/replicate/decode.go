@@ -67,8 +67,10 @@ func (r *Replica) Decode(message []byte) error {
 	for i := range d.edits {
 		r.apply(&d.edits[i], h.tick)
 	}
-	r.gapless = !d.gaps && (h.part == 0 || r.gapless && h.tag() == r.tag+1)
-	r.complete, r.tag = r.gapless && d.ended, h.tag()
+	r.gapless = !d.gaps && (h.part == 0 || r.gapless && h.position() == r.position+1)
+	r.complete = r.gapless && d.ended
+	r.position = h.position()
+	r.tag = replicaTag(h.tick, h.part, message)
 	return nil
 }
 
@@ -88,7 +90,7 @@ func (r *Replica) adopt(m *model) {
 // read fills the decoder, and changes nothing else.
 func (r *Replica) read() (err error) {
 	d := &r.decoder
-	if d.header, err = readHeader(&d.r, r.layout, r.tag); err != nil {
+	if d.header, err = readHeader(&d.r, r.layout, r.position); err != nil {
 		return err
 	}
 	if err := r.readLesson(); err != nil {

@@ -24,7 +24,7 @@ func packed(fields ...uint64) []byte {
 
 func TestMessagesAreAsTheFormatSays(t *testing.T) {
 	p := newPair(t, replicate.Config{Fields: healthOnly})
-	fingerprint := uint64(crc32.ChecksumIEEE([]byte("\x02\x40\x01\x06health\x07\x00\x64")))
+	fingerprint := uint64(crc32.ChecksumIEEE([]byte("\x03\x40\x00\x01\x06health\x07\x00\x64\x00")))
 	p.set(9, 97)
 	first := p.next()
 	assert.Equal(t, packed(

@@ -35,15 +35,13 @@ type encoder struct {
 	parts   []part
 	runs    []run
 	vague   bool // whether to call every slot without a record unknown
-	whole   bool // whether every entity in view has a slot
 
 	rows rowCoder
 	w    bitstream.Writer
 }
 
-func (e *encoder) encode(s *Sender, v *View, budget, waiting int) {
+func (e *encoder) encode(s *Sender, v *View, budget int) {
 	e.begin(s, budget)
-	e.whole = waiting == 0
 	bits := 0
 	for i := range s.slots.all {
 		if !s.slots.all[i].settled() {
@@ -55,7 +53,6 @@ func (e *encoder) encode(s *Sender, v *View, budget, waiting int) {
 			}
 		}
 	}
-	s.stats.Deferred += uint64(waiting)
 	if e.bridge(); bits > 8*budget || e.pack() > budget {
 		e.ration(v, budget)
 		s.stats.Deferred += uint64(len(e.changes) - len(e.chosen))
@@ -163,7 +160,12 @@ func (e *encoder) send() {
 	start, records := 0, e.chosen
 	for i, p := range e.parts {
 		f := s.newFlight(p.records)
-		f.tag, f.round = e.tick<<partBits|uint64(i), s.round
+		data := s.data[start:p.end:p.end]
+		s.lastTag++
+		f.tag = s.lastTag
+		f.replicaTag = replicaTag(e.tick, i, data)
+		f.tick = e.tick
+		f.round = s.round
 		for j := range p.records {
 			r := &records[j]
 			s.slots.send(&f.notes[j], r, e.tick)
@@ -175,7 +177,7 @@ func (e *encoder) send() {
 			}
 		}
 		s.flights = append(s.flights, f)
-		s.messages = append(s.messages, Message{s.data[start:p.end:p.end], f.tag})
+		s.messages = append(s.messages, Message{data, f.tag})
 		start, records = p.end, records[p.records:]
 	}
 	if len(e.piece) > 0 {

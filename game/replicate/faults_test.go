@@ -203,10 +203,20 @@ func TestAnotherLayoutIsRefusedByName(t *testing.T) {
 		{Fields: []replicate.Field{a, {Name: "b", Bits: 32, Float: true}}},
 		{Fields: []replicate.Field{a, {Name: "b", Bits: 32, Default: 1}}},
 		{Fields: []replicate.Field{a, {Name: "b", Bits: 32, Private: true}}},
+		{Fields: []replicate.Field{a, {Name: "b", Bits: 32, Meaning: "metres"}}},
 		{Fields: []replicate.Field{a, b}, History: 65},
 		{Kinds: kinds()},
 	} {
 		assert.ErrorIs(t, newPair(t, cfg).replica.Decode(message.Data), replicate.ErrLayout, "%+v", cfg)
+	}
+}
+
+func TestKindsOfTheSameFieldsAreToldApartByName(t *testing.T) {
+	type mine struct{ banner }
+	type coin struct{ banner }
+	message := newPair(t, replicate.Config{Kinds: []replicate.Entity{new(mine), new(coin)}}).next()
+	for _, kinds := range [][]replicate.Entity{{new(coin), new(mine)}, {new(mine), new(banner)}} {
+		assert.ErrorIs(t, newPair(t, replicate.Config{Kinds: kinds}).replica.Decode(message.Data), replicate.ErrLayout)
 	}
 }
 

@@ -1,14 +1,24 @@
 package replicate
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // minFlights is enough for a round trip of 300 ms at 20 Hz, and a run of losses.
 const minFlights = 16
 
+// Past History, fewer and fewer flights are kept: those of every 2nd round until
+// they are 2*thinningAge rounds old, of every 4th until 4*thinningAge, and so on. So
+// some acks count on a link of any round trip, and a client that sends none costs
+// under 100 rounds more. maxFlightAge is over a minute at 60 Hz.
+const thinningAge, maxFlightAge = 32, 4096
+
 // A flight is a message that may yet be acknowledged.
 type flight struct {
-	tag, round uint64
-	notes      []note
+	tag, replicaTag uint64 // either acknowledges it
+	tick, round     uint64
+	notes           []note
 }
 
 // A note is what a message said of one slot.
@@ -35,6 +45,23 @@ func (s *Sender) newFlight(n int) *flight {
 	}
 	f.notes = f.notes[:n]
 	return f
+}
+
+// thin forgets most of the flights that are older than History.
+func (s *Sender) thin() {
+	for i := 0; i < len(s.flights); {
+		f := s.flights[i]
+		age := s.round - f.round
+		if age <= uint64(s.world.layout.history) {
+			return
+		}
+		kept := age <= thinningAge<<bits.TrailingZeros64(f.round) || f.tag == s.tutor.tag
+		if kept && age <= maxFlightAge {
+			i++
+		} else {
+			s.forget(i)
+		}
+	}
 }
 
 func (s *Sender) forget(i int) {

@@ -41,7 +41,7 @@ var layouts = [][]replicate.Field{
 		ammo:    {Name: "ammo", Bits: 6, Default: 40, Private: true},
 		vx:      {Name: "vx", Bits: 12, Default: 1 << 11},
 		y:       {Name: "y", Bits: 32, Float: true},
-		heading: {Name: "heading", Bits: 8},
+		heading: {Name: "heading", Bits: 8, Meaning: "turns/256"},
 		aim:     {Name: "aim", Bits: 8},
 		clock:   {Name: "clock", Bits: 32},
 		mass:    {Name: "mass", Bits: 32, Float: true, Default: float(1.5)},
@@ -163,6 +163,7 @@ type player struct {
 	sender  *replicate.Sender
 	replica *replicate.Replica
 	view    replicate.View
+	most    int // ids in its view, or 0 for any number
 	hidden  map[uint64]bool
 	owned   map[uint64]bool
 	truth   map[uint64]map[uint64]thing // by tick and id
@@ -187,7 +188,7 @@ func (p *player) look(g *game) {
 		if p.owned[id] = p.owned[id] != g.rarely(); p.owned[id] {
 			p.view.Owned = append(p.view.Owned, id)
 		}
-		if p.hidden[id] {
+		if p.hidden[id] || p.most > 0 && len(p.view.IDs) == p.most {
 			continue
 		}
 		p.view.IDs = append(p.view.IDs, id)

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -50,9 +51,10 @@ func bit(b bool) int {
 func describeLayout(text *strings.Builder, cfg replicate.Config) {
 	fmt.Fprintf(text, "config %d %d\n", cfg.History, cfg.MaxEntities)
 	for _, e := range cfg.Kinds {
-		text.WriteString("kind\n")
+		fmt.Fprintln(text, "kind", reflect.TypeOf(e).Elem().Name())
 		for _, f := range e.Fields() {
-			fmt.Fprintf(text, "field %s %d %d %d %d\n", f.Name, f.Bits, bit(f.Float), f.Default, bit(f.Private))
+			line := fmt.Sprintf("field %s %d %d %d %d %s", f.Name, f.Bits, bit(f.Float), f.Default, bit(f.Private), f.Meaning)
+			fmt.Fprintln(text, strings.TrimSpace(line))
 		}
 	}
 }

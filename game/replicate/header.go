@@ -2,12 +2,13 @@ package replicate
 
 import (
 	"fmt"
+	"hash/crc32"
 
 	"github.com/gamewire/gamewire/bitstream"
 )
 
 // formatVersion is part of the fingerprint, so another format is another layout.
-const formatVersion = 2
+const formatVersion = 3
 
 // A short header carries only the low bits of its tick. It is used up to
 // shortReach ticks after one that the client has acknowledged, so an old message
@@ -18,7 +19,7 @@ const (
 	shortReach = 1024
 )
 
-// A tag is a tick and a part, and so grows with every message.
+// A message's position is its tick and its part, and so grows with every message.
 const (
 	partBits = 20
 	maxTick  = 1<<(64-partBits) - 1
@@ -38,7 +39,14 @@ type header struct {
 	offset, size int
 }
 
-func (h *header) tag() uint64 { return h.tick<<partBits | uint64(h.part) }
+func (h *header) position() uint64 { return h.tick<<partBits | uint64(h.part) }
+
+// replicaTag returns what a client sends to acknowledge a message. The checksum
+// tells it from another World's message of the same tick.
+func replicaTag(tick uint64, part int, message []byte) uint64 {
+	checksum := crc32.ChecksumIEEE(message) >> 8
+	return uint64(uint16(tick))<<32 | uint64(uint8(part))<<24 | uint64(checksum)
+}
 
 func (h *header) write(w *bitstream.Writer, l *layout) {
 	w.WriteBits(h.tick&tickMask, tickBits)
@@ -60,7 +68,7 @@ func (h *header) write(w *bitstream.Writer, l *layout) {
 	}
 }
 
-// readHeader reads the header for a client whose last message had the tag newest.
+// readHeader reads the header for a client whose last message had the position newest.
 func readHeader(r *bitstream.Reader, l *layout, newest uint64) (header, error) {
 	var h header
 	low, fingerprint := r.ReadBits(tickBits), l.fingerprint
@@ -90,7 +98,7 @@ func readHeader(r *bitstream.Reader, l *layout, newest uint64) (header, error) {
 		return h, ErrLayout
 	case !h.long && newest == 0:
 		return h, malformed(errBaseline)
-	case h.tag() <= newest || h.tick == 0 || !h.long && ahead > shortReach:
+	case h.position() <= newest || h.tick == 0 || !h.long && ahead > shortReach:
 		return h, ErrStale
 	}
 	return h, nil

@@ -28,6 +28,7 @@ type layout struct {
 // A kind is one list of fields. Its public and private fields travel apart.
 type kind struct {
 	index           int
+	name            string // of its type, without the package; empty for Config.Fields
 	fields          []Field
 	public, private shape
 }
@@ -57,7 +58,7 @@ func newLayout(cfg Config) (*layout, error) {
 		maxMessage:  cmp.Or(cfg.MaxMessage, defaultMaxMessage),
 	}
 	if len(cfg.Kinds) == 0 {
-		if err := l.addKind(cfg.Fields); err != nil {
+		if err := l.addKind("", cfg.Fields); err != nil {
 			return nil, err
 		}
 	}
@@ -65,7 +66,7 @@ func newLayout(cfg Config) (*layout, error) {
 		if e == nil || l.kindOf(e) != nil {
 			return nil, fmt.Errorf("replicate: Kinds[%d] is %T, which is nil or listed twice", i, e)
 		}
-		if err := l.addKind(e.Fields()); err != nil {
+		if err := l.addKind(typeName(e), e.Fields()); err != nil {
 			return nil, fmt.Errorf("%w, in %T", err, e)
 		}
 		l.byType[reflect.TypeOf(e)] = l.kinds[i]
@@ -74,8 +75,16 @@ func newLayout(cfg Config) (*layout, error) {
 	return l, nil
 }
 
-func (l *layout) addKind(fields []Field) error {
-	k := &kind{index: len(l.kinds), fields: slices.Clone(fields)}
+func typeName(e Entity) string {
+	t := reflect.TypeOf(e)
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Name()
+}
+
+func (l *layout) addKind(name string, fields []Field) error {
+	k := &kind{index: len(l.kinds), name: name, fields: slices.Clone(fields)}
 	for i, f := range fields {
 		switch {
 		case f.Bits < 1 || f.Bits > 64:
@@ -103,6 +112,7 @@ func (l *layout) kindOf(e Entity) *kind { return l.byType[reflect.TypeOf(e)] }
 func (l *layout) describe() []byte {
 	b := binary.AppendUvarint([]byte{formatVersion}, uint64(l.history))
 	for _, k := range l.kinds {
+		b = appendText(b, k.name)
 		b = binary.AppendUvarint(b, uint64(len(k.fields)))
 		for _, f := range k.fields {
 			var flags byte
@@ -112,11 +122,16 @@ func (l *layout) describe() []byte {
 			if f.Private {
 				flags |= 2
 			}
-			b = append(binary.AppendUvarint(b, uint64(len(f.Name))), f.Name...)
+			b = appendText(b, f.Name)
 			b = binary.AppendUvarint(append(b, byte(f.Bits), flags), f.Default)
+			b = appendText(b, f.Meaning)
 		}
 	}
 	return b
+}
+
+func appendText(b []byte, text string) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
 }
 
 func (l *layout) tooMany() error {

@@ -45,7 +45,7 @@ func (e *encoder) fill(c *cursor, empty bool) (done bool) {
 	for c.last = opEnd; ; empty = false {
 		if len(c.chosen) == 0 && (len(c.changes) == 0 || e.vague) {
 			end := opStop
-			if len(c.changes) == 0 && e.whole {
+			if len(c.changes) == 0 {
 				end = opEnd
 			}
 			e.writeRun(c, run{op: end})

@@ -13,7 +13,7 @@ import (
 
 // overheard returns all that a client of ids 0 to 3 is sent, while secrets do what they
 // like to the World, and a second client has the other view.
-func overheard(t *testing.T, plain bool, other replicate.View, secrets func(p *pair, walked uint64)) (messages []replicate.Message) {
+func overheard(t *testing.T, plain bool, other replicate.View, secrets func(p *pair, walked uint64)) (messages [][]byte) {
 	cfg := replicate.Config{Plain: plain, Fields: []replicate.Field{{Name: "x", Bits: 20}, {Name: "gold", Bits: 20, Private: true}}}
 	p, random := newPair(t, cfg), rand.New(rand.NewPCG(1, 1))
 	q := p.another(cfg)
@@ -29,7 +29,9 @@ func overheard(t *testing.T, plain bool, other replicate.View, secrets func(p *p
 		q.deliver(q.encode()...)
 		sent := p.encode()
 		p.deliver(sent...)
-		messages = append(messages, sent...)
+		for _, m := range sent {
+			messages = append(messages, m.Data)
+		}
 	}
 	require.Positive(t, p.sender.Stats().ModelBytes)
 	return messages
@@ -62,7 +64,7 @@ func TestWhatAClientMayNotSeeLeavesNoTraceInItsMessages(t *testing.T) {
 }
 
 func TestASharedModelDoesNotTellWhereHiddenEntitiesSpawn(t *testing.T) {
-	spawnAt := func(x uint64) []replicate.Message {
+	spawnAt := func(x uint64) [][]byte {
 		return overheard(t, false, replicate.View{All: true}, func(p *pair, _ uint64) {
 			p.Remove(4)
 			p.set(4, x, 0)

@@ -62,7 +62,7 @@ func (e *encoder) writeSpawn(s *slot, m mode) {
 	writeGamma(w, e.tick-s.born+1)
 	if w.WriteBool(m == modeReturn); m == modeReturn {
 		e.writeAge(s)
-		if w.WriteBool(s.baseID == s.id); s.baseID == s.id {
+		if w.WriteBool(s.base.id == s.id); s.base.id == s.id {
 			return
 		}
 	} else {

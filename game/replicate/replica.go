@@ -56,6 +56,7 @@ type Replica struct {
 	byID    map[uint64]int // the cells with an entity
 	changes []Change
 
+	position uint64 // of the last message
 	tag      uint64
 	gapless  bool // whether the tick's messages so far have left nothing out
 	complete bool
@@ -110,10 +111,11 @@ func NewReplica(cfg Config) (*Replica, error) {
 
 // Tick returns the number that [World.Commit] gave the tick of the last message,
 // or 0 before the first.
-func (r *Replica) Tick() uint64 { return r.tag >> partBits }
+func (r *Replica) Tick() uint64 { return r.position >> partBits }
 
-// Tag returns the tag of the last message. Over a transport without delivery
-// receipts, send it to the server after each Decode, for [Sender.Ack].
+// Tag returns a number below 2^48 that stands for the last message. Over a transport
+// without delivery receipts, send it to the server after each Decode, for
+// [Sender.Ack]. It is not that message's [Message.Tag].
 func (r *Replica) Tag() uint64 { return r.tag }
 
 // Complete reports whether the Replica is exactly the client's view at Tick: all
@@ -176,7 +178,7 @@ func (r *Replica) apply(e *edit, tick uint64) {
 		c.born = e.born
 	}
 	if !c.present {
-		if twin, ok := r.byID[v.id]; ok { // only a faulty server does this
+		if twin, ok := r.byID[v.id]; ok { // the news of that slot was lost
 			r.empty(twin)
 		}
 		c.present, r.byID[v.id] = true, e.slot

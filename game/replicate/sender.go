@@ -3,6 +3,7 @@ package replicate
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -30,7 +31,10 @@ type View struct {
 // A Message is one packet's worth of a tick. It decodes without the others.
 type Message struct {
 	Data []byte // the Sender's, until its next Encode
-	Tag  uint64 // for [Sender.Ack]
+
+	// Tag is for the transport's receipt, and then for [Sender.Ack]. It means
+	// nothing to any other Sender, and its top 16 bits are zero.
+	Tag uint64
 }
 
 // Stats says what a Sender has encoded so far.
@@ -55,6 +59,7 @@ type Sender struct {
 	tick    uint64    // the last encoded
 	round   uint64    // how many ticks have been
 	acked   uint64    // the newest tick of which a message was acknowledged
+	lastTag uint64    // of the last message
 	flights []*flight // oldest first
 	spare   []*flight
 
@@ -63,12 +68,21 @@ type Sender struct {
 	stats    Stats
 }
 
+// A Sender counts its tags from a random number below firstTags, so that a late
+// receipt for another Sender on the same connection matches none. They are never sent.
+const firstTags = 1 << 47
+
 // NewSender returns a Sender for a client that has nothing yet. It may join at
 // any tick.
 func (w *World) NewSender() *Sender {
 	w.joined = true
 	w.senders++
-	return &Sender{world: w, tutor: tutor{model: w.plain.hold()}, data: make([]byte, 0, defaultMaxMessage)}
+	return &Sender{
+		world:   w,
+		tutor:   tutor{model: w.plain.hold()},
+		lastTag: rand.Uint64N(firstTags),
+		data:    make([]byte, 0, defaultMaxMessage),
+	}
 }
 
 // Encode returns the messages that bring the client's view up to the World's
@@ -92,13 +106,11 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	}
 	s.tick = w.tick
 	s.round++
-	for len(s.flights) > 0 && s.round-s.flights[0].round > uint64(w.layout.history) {
-		s.forget(0)
-	}
+	s.thin()
 	s.tutor.advance(w.model, w.store)
 	s.slots.warm()
-	waiting := s.slots.follow(w, &v)
-	w.encoder.encode(s, &v, min(budget, math.MaxInt/16), waiting)
+	s.slots.follow(w, &v)
+	w.encoder.encode(s, &v, min(budget, math.MaxInt/16))
 	return s.messages, nil
 }
 
@@ -121,22 +133,22 @@ func (w *World) check(v *View) error {
 // receipts if its channel never delivers an older message after a newer one, or
 // else what the client reports as its [Replica.Tag].
 //
-// Acks may be lost, repeated and reordered. An unknown tag is ignored, and a
-// false ack harms only its own client.
+// Acks may be lost, repeated and reordered. An unknown tag is ignored, such as one
+// that is meant for the client's last Sender. A false ack harms only its own client.
 func (s *Sender) Ack(tag uint64) {
-	i := slices.IndexFunc(s.flights, func(f *flight) bool { return f.tag == tag })
+	i := slices.IndexFunc(s.flights, func(f *flight) bool { return f.tag == tag || f.replicaTag == tag })
 	if i < 0 {
 		return
 	}
-	f, tick := s.flights[i], tag>>partBits
+	f := s.flights[i]
 	s.slots.warmNotes(f.notes)
 	for j := range f.notes {
 		s.slots.ack(&f.notes[j])
 	}
-	s.tutor.ack(tag)
-	s.acked = max(s.acked, tick)
+	s.tutor.ack(f.tag)
+	s.acked = max(s.acked, f.tick)
 	s.forget(i)
-	for len(s.flights) > 0 && s.flights[0].tag>>partBits < tick {
+	for len(s.flights) > 0 && s.flights[0].tick < s.acked {
 		s.forget(0)
 	}
 }

@@ -23,13 +23,13 @@ type slot struct {
 	acked uint64 // the newest tick at which the client is known to have heard
 	sends uint32
 
-	base   baseline // the newest that the client has acknowledged
-	baseID uint64   // whose state that is
+	base baseline // the newest that the client has acknowledged
 }
 
 // A baseline is a state as it was sent.
 type baseline struct {
 	sight
+	id    uint64 // whose state it is
 	tick  uint64
 	older *state // that it was coded against, if it was an update
 	gap   uint32 // ticks since then, or 0
@@ -60,8 +60,9 @@ func (s *slot) settled() bool {
 // vacant reports whether the client is sure to have nothing in the slot.
 func (s *slot) vacant() bool { return s.entity == nil && s.settled() }
 
-// slots is one client's slots. A slot goes to another id only once the client
-// is known to have emptied it, so the client never has an id twice.
+// slots is one client's slots. A new entity takes a slot that the client is known
+// to have emptied, or else a new one. At MaxEntities it takes one whose leave is
+// still on its way, so that no spawn ever waits for an ack.
 //
 // An empty slot is a ghost: it still has its id and its last state, which is a
 // good baseline if that id comes back. But ghosts break up runs, so they are kept
@@ -78,9 +79,8 @@ type slots struct {
 	warmth uint64 // means nothing; it keeps the compiler from dropping warm's reads
 }
 
-// follow gives the slots the entities of a view, and returns how many of those
-// must wait for a slot.
-func (t *slots) follow(w *World, v *View) (waiting int) {
+// follow gives the slots the entities of a view.
+func (t *slots) follow(w *World, v *View) {
 	ids := v.IDs
 	t.fresh = t.fresh[:0]
 	for _, i := range t.byID {
@@ -100,7 +100,7 @@ func (t *slots) follow(w *World, v *View) (waiting int) {
 		t.discover(w, id)
 	}
 	if len(t.fresh) > 0 {
-		waiting = t.admit(w)
+		t.admit(w)
 	}
 	owned := v.Owned
 	for _, i := range t.byID {
@@ -110,7 +110,6 @@ func (t *slots) follow(w *World, v *View) (waiting int) {
 		}
 		s.owned = len(owned) > 0 && owned[0] == s.id
 	}
-	return waiting
 }
 
 // warm reads the states that are about to be coded. In a large world each is a
@@ -157,38 +156,44 @@ func (t *slots) discover(w *World, id uint64) {
 	}
 }
 
-// admit finds slots for the fresh entities, and returns how many got none.
-func (t *slots) admit(w *World) (waiting int) {
-	ghosts := slices.Grow(t.scratch[:0], cap(t.all))
+// admit finds slots for the fresh entities. There are enough, since a view has at
+// most MaxEntities.
+func (t *slots) admit(w *World) {
+	free := slices.Grow(t.scratch[:0], cap(t.all))
 	for i := range t.all {
 		if t.all[i].vacant() {
-			ghosts = append(ghosts, int32(i))
+			free = append(free, int32(i))
 		}
 	}
-	t.scratch = ghosts
+	ghosts := len(free)
 	if t.keep > 0 {
-		slices.SortFunc(ghosts, func(a, b int32) int { return cmp.Compare(t.all[a].since, t.all[b].since) })
+		slices.SortFunc(free, func(a, b int32) int { return cmp.Compare(t.all[a].since, t.all[b].since) })
 	}
+	if len(t.fresh) > ghosts+w.layout.maxEntities-len(t.all) {
+		for i := range t.all {
+			if s := &t.all[i]; s.entity == nil && !s.settled() {
+				free = append(free, int32(i))
+			}
+		}
+	}
+	t.scratch = free
 	for _, e := range t.fresh {
 		if slices.Contains(t.evicted, e.id) {
 			t.keep = min(t.keep+1, maxGhosts)
 		}
-		full := len(t.all) == w.layout.maxEntities
-		switch {
-		case len(ghosts) > t.keep || full && len(ghosts) > 0:
-			s := &t.all[ghosts[0]]
+		if ghosts > t.keep || len(t.all) == w.layout.maxEntities {
+			s := &t.all[free[0]]
 			t.evict(s.id)
 			s.bind(e, w.tick)
-			ghosts = ghosts[1:]
-		case full:
-			waiting++
-		default:
-			t.byID, t.all = append(t.byID, int32(len(t.all))), append(t.all, slot{})
-			t.all[len(t.all)-1].bind(e, w.tick)
+			free = free[1:]
+			ghosts--
+			continue
 		}
+		t.byID = append(t.byID, int32(len(t.all)))
+		t.all = append(t.all, slot{})
+		t.all[len(t.all)-1].bind(e, w.tick)
 	}
 	slices.SortFunc(t.byID, func(a, b int32) int { return cmp.Compare(t.all[a].id, t.all[b].id) })
-	return waiting
 }
 
 func (t *slots) evict(id uint64) {
@@ -212,7 +217,7 @@ func (t *slots) send(n *note, r *record, tick uint64) {
 	if s.claim = 0; r.op != opLeave {
 		s.sends++
 	}
-	n.slot, n.sight, n.tick, n.sends, n.older, n.gap = r.slot, want.hold(), tick, s.sends, nil, 0
+	*n = note{baseline{sight: want.hold(), id: s.id, tick: tick, sends: s.sends}, r.slot}
 	if gap := tick - s.base.tick; r.op.updates() && gap <= maxAge && !r.flat {
 		n.older, n.gap = s.base.public.hold(), uint32(gap)
 	}
@@ -223,6 +228,6 @@ func (t *slots) ack(n *note) {
 	s := &t.all[n.slot]
 	s.acked = max(s.acked, n.tick)
 	if n.public != nil && n.tick > s.base.tick {
-		s.base, n.baseline, s.baseID = n.baseline, s.base, s.id
+		s.base, n.baseline = n.baseline, s.base
 	}
 }

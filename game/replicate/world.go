@@ -75,11 +75,20 @@ func NewWorld(cfg Config) (*World, error) {
 
 // Set gives an entity the state of e, whose type must be in [Config.Kinds], and
 // spawns it if it is new or was of another kind. The entity keeps that state until
-// it is set again or removed. After an error the World is unchanged.
+// it is set again or removed.
+//
+// Set refuses an integer outside its range, an enum or flag that is not a member, and
+// a NaN that would be quantized. A quantized float beyond its range is sent as the
+// nearest end, as in a message. After an error the World is unchanged.
 func (w *World) Set(id uint64, e Entity) error {
 	k := w.layout.kindOf(e)
 	if k == nil {
 		return fmt.Errorf("replicate: entity %d is a %T, which is not in Config.Kinds", id, e)
+	}
+	if checked, ok := e.(interface{ WireCheck() error }); ok {
+		if err := checked.WireCheck(); err != nil {
+			return fmt.Errorf("replicate: entity %d (%s): %w", id, k.name, err)
+		}
 	}
 	w.codes = e.AppendCodes(w.codes[:0])
 	return w.set(id, k, w.codes)
@@ -98,8 +107,13 @@ func (w *World) set(id uint64, k *kind, codes []uint64) error {
 		return fmt.Errorf("replicate: entity %d has %d codes for %d fields", id, len(codes), len(k.fields))
 	}
 	for i, code := range codes {
-		if f := &k.fields[i]; code>>f.Bits != 0 {
+		switch f := &k.fields[i]; {
+		case code>>f.Bits != 0:
 			return fmt.Errorf("replicate: entity %d has code %d in field %q, which exceeds its %d Bits", id, code, f.Name, f.Bits)
+		case f.Levels != 0 && code >= f.Levels:
+			return fmt.Errorf("replicate: entity %d has code %d in field %q, whose last is %d", id, code, f.Name, f.Levels-1)
+		case code&f.Unused != 0:
+			return fmt.Errorf("replicate: entity %d has code %#x in field %q, which does not use the bits %#x", id, code, f.Name, code&f.Unused)
 		}
 	}
 	e := w.find(id)

@@ -6,7 +6,8 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// An entity's codes have no Writer or Reader to fail, so these functions clamp.
+// These functions clamp, so that any value has a code and any code a value. A World
+// has already refused what [CheckRange] and its like would.
 
 // BoolCode returns 1 for true and 0 for false.
 func BoolCode(b bool) uint64 {

@@ -26,7 +26,7 @@ func Narrow[T integer, V int64 | uint64](r *bitstream.Reader, v V) T {
 func WriteEnum[T integer](w *bitstream.Writer, v T, members []T) {
 	i, found := slices.BinarySearch(members, v)
 	if !found {
-		w.Fail(fmt.Errorf("%w: %d is not a member of %T", bitstream.ErrRange, v, v))
+		w.Fail(errEnum(v))
 	}
 	w.WriteRange(int64(i), 0, int64(len(members)-1))
 }
@@ -52,6 +52,10 @@ func ReadFlags(r *bitstream.Reader, mask uint64) uint64 {
 		return 0
 	}
 	return v
+}
+
+func errEnum[T integer](v T) error {
+	return fmt.Errorf("%w: %d is not a member of %T", bitstream.ErrRange, v, v)
 }
 
 func errFlags(v, mask uint64) error {

@@ -14,6 +14,10 @@ type Code struct {
 	Float   bool   // it is the bits of a float32
 	Default uint64
 	Private bool
+
+	Meaning string // a hash of the type that it is part of
+	Levels  uint64 // the number of codes, or 0 if its bits hold no more
+	Unused  uint64 // the bits between a flag set's members
 }
 
 // Codes returns the flat form of an entity, or of a struct inside one.
@@ -49,9 +53,32 @@ func (t *Type) appendCodes(codes []Code, name string, def *Value, private bool) 
 	float := t.Kind == Float && t.Width == 32 || t.Kind == Vector && t.Axes == nil
 	defaults := t.encode(def)
 	for i, width := range t.widths() {
-		codes = append(codes, Code{name + suffixes[i], max(width, 1), float, defaults[i], private})
+		code := Code{Name: name + suffixes[i], Bits: max(width, 1), Float: float, Default: defaults[i], Private: private}
+		code.Meaning = fmt.Sprintf("%016x", hash(t.describe()))
+		if levels := t.levels(i); levels != 1<<code.Bits {
+			code.Levels = levels
+		}
+		if t.Kind == Flags {
+			code.Unused = (1<<code.Bits - 1) &^ t.Enum.Mask()
+		}
+		codes = append(codes, code)
 	}
 	return codes
+}
+
+// levels returns how many codes a part of a leaf has, or 0 if it has no range.
+func (t *Type) levels(part int) uint64 {
+	switch {
+	case t.Kind == Enumerated:
+		return uint64(len(t.Enum.Members))
+	case t.Kind == Quantized:
+		return t.Scale.Codec().Levels()
+	case t.Axes != nil:
+		return t.Axes[part].Codec().Levels()
+	case t.Ranged:
+		return uint64(t.Hi-t.Lo) + 1
+	}
+	return 0
 }
 
 // CodeCount returns how many codes a value of t has in an entity.

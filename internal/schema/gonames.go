@@ -14,7 +14,7 @@ func (s *Struct) GoMethods() []string {
 		}
 	}
 	if s.InEntity {
-		if names = append(names, "AppendCodes", "SetCodes"); s.Entity {
+		if names = append(names, "WireCheck", "AppendCodes", "SetCodes"); s.Entity {
 			names = append(names, "Fields")
 		}
 	}

@@ -136,7 +136,7 @@ namespace Duel
         public const int MaxBytes = 2, MaxDeltaBytes = 2;
 
         public static readonly EntityType WireEntity = new EntityType("Chest", () => new Chest(),
-            new EntityField("Gold", 10, false, 0x0UL, true));
+            new EntityField("Gold", 10, false, 0x0UL, true, "8711f1c293de6992"));
 
         EntityType IEntity.WireEntity => WireEntity;
 
@@ -521,9 +521,9 @@ namespace Duel
         public const int MaxBytes = 7, MaxDeltaBytes = 7;
 
         public static readonly EntityType WireEntity = new EntityType("Target", () => new Target(),
-            new EntityField("Position.x", 18, false, 0x10000UL, false),
-            new EntityField("Position.y", 18, false, 0x10000UL, false),
-            new EntityField("Position.z", 18, false, 0x10000UL, false));
+            new EntityField("Position.x", 18, false, 0x10000UL, false, "93a10c4eef4c6ed9"),
+            new EntityField("Position.y", 18, false, 0x10000UL, false, "93a10c4eef4c6ed9"),
+            new EntityField("Position.z", 18, false, 0x10000UL, false, "93a10c4eef4c6ed9"));
 
         EntityType IEntity.WireEntity => WireEntity;
 

@@ -46,14 +46,16 @@ namespace Gamewire.Tests
         public static ReplicaConfig Config(string[] lines)
         {
             var (config, kinds) = (new ReplicaConfig(), new List<List<EntityField>>());
+            var names = new List<string>();
             foreach (string[] w in lines.Select(line => line.Split(' ')))
             {
                 if (w[0] == "config") (config.History, config.MaxEntities) = (int.Parse(w[1]), int.Parse(w[2]));
                 if (w[0] == "kind") kinds.Add(new List<EntityField>());
-                if (w[0] == "field") kinds.Last().Add(new EntityField(w[1], int.Parse(w[2]), w[3] == "1", ulong.Parse(w[4]), w[5] == "1"));
+                if (w[0] == "kind") names.Add(w.ElementAtOrDefault(1) ?? "");
+                if (w[0] == "field") kinds.Last().Add(new EntityField(w[1], int.Parse(w[2]), w[3] == "1", ulong.Parse(w[4]), w[5] == "1", w.ElementAtOrDefault(6) ?? ""));
             }
             if (kinds.Count == 1) config.Fields = kinds[0];
-            else config.Kinds = kinds.Select(fields => new EntityType("", () => null!, fields.ToArray())).ToArray();
+            else config.Kinds = kinds.Select((fields, i) => new EntityType(names[i], () => null!, fields.ToArray())).ToArray();
             return config;
         }
 

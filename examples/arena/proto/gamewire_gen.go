@@ -90,7 +90,12 @@ func (m *Ack) CopyFrom(other *Ack) {
 	m.Wait = other.Wait
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Ack) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Ack) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, uint64(m.Applied))
 	codes = append(codes, uint64(m.Queued))
@@ -1085,24 +1090,53 @@ func (m *Vehicle) CopyFrom(other *Vehicle) {
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Vehicle) Fields() []replicate.Field {
 	return []replicate.Field{
-		{Name: "Class", Bits: 2},
-		{Name: "Team", Bits: 1},
-		{Name: "Health", Bits: 8},
-		{Name: "Life", Bits: 3},
-		{Name: "Position.x", Bits: 15},
-		{Name: "Position.y", Bits: 14},
-		{Name: "Heading", Bits: 10},
-		{Name: "Turret", Bits: 8},
-		{Name: "Speed", Bits: 10, Default: 160, Private: true},
-		{Name: "Reload", Bits: 8, Private: true},
-		{Name: "Shots", Bits: 8, Private: true},
-		{Name: "Ack.Applied", Bits: 32, Private: true},
-		{Name: "Ack.Queued", Bits: 8, Private: true},
-		{Name: "Ack.Wait", Bits: 8, Private: true},
+		{Name: "Class", Bits: 2, Meaning: "ec328f75f79d4f90"},
+		{Name: "Team", Bits: 1, Meaning: "d7410ca5cec1d1fa"},
+		{Name: "Health", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Life", Bits: 3, Meaning: "cf894b52697d61cc"},
+		{Name: "Position.x", Bits: 15, Levels: 24001, Meaning: "426c86b936875d66"},
+		{Name: "Position.y", Bits: 14, Levels: 16001, Meaning: "426c86b936875d66"},
+		{Name: "Heading", Bits: 10, Meaning: "db839e0f2331997c"},
+		{Name: "Turret", Bits: 8, Meaning: "283f0ba45bd17c6d"},
+		{Name: "Speed", Bits: 10, Default: 160, Private: true, Levels: 561, Meaning: "b42ffe05531a656b"},
+		{Name: "Reload", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
+		{Name: "Shots", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
+		{Name: "Ack.Applied", Bits: 32, Private: true, Meaning: "aa2d28273f5e35ac"},
+		{Name: "Ack.Queued", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
+		{Name: "Ack.Wait", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
 	}
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Vehicle) WireCheck() error {
+	if wire.CheckEnum(m.Class, classMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Class, classMembers), "Class")
+	}
+	if wire.CheckRange(m.Team, 0, 1) != nil {
+		return wire.InField(wire.CheckRange(m.Team, 0, 1), "Team")
+	}
+	if wire.CheckRange(m.Life, 0, 7) != nil {
+		return wire.InField(wire.CheckRange(m.Life, 0, 7), "Life")
+	}
+	if wire.CheckNumbers(m.Position[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Position[:]...), "Position")
+	}
+	if wire.CheckFinite(m.Heading) != nil {
+		return wire.InField(wire.CheckFinite(m.Heading), "Heading")
+	}
+	if wire.CheckFinite(m.Turret) != nil {
+		return wire.InField(wire.CheckFinite(m.Turret), "Turret")
+	}
+	if wire.CheckNumbers(m.Speed) != nil {
+		return wire.InField(wire.CheckNumbers(m.Speed), "Speed")
+	}
+	if m.Ack.WireCheck() != nil {
+		return wire.InField(m.Ack.WireCheck(), "Ack")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Vehicle) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.EnumCode(m.Class, classMembers))
 	codes = append(codes, wire.RangeCode(m.Team, 0, 1))

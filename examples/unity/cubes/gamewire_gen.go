@@ -72,17 +72,28 @@ func (m *Cube) CopyFrom(other *Cube) {
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Cube) Fields() []replicate.Field {
 	return []replicate.Field{
-		{Name: "Position.x", Bits: 15, Default: 10000},
-		{Name: "Position.y", Bits: 15, Default: 10000},
-		{Name: "Position.z", Bits: 15, Default: 10000},
-		{Name: "Rotation.largest", Bits: 2, Default: 3},
-		{Name: "Rotation.a", Bits: 10, Default: 511},
-		{Name: "Rotation.b", Bits: 10, Default: 511},
-		{Name: "Rotation.c", Bits: 10, Default: 511},
+		{Name: "Position.x", Bits: 15, Default: 10000, Levels: 20001, Meaning: "b97944572dd3723e"},
+		{Name: "Position.y", Bits: 15, Default: 10000, Levels: 20001, Meaning: "b97944572dd3723e"},
+		{Name: "Position.z", Bits: 15, Default: 10000, Levels: 20001, Meaning: "b97944572dd3723e"},
+		{Name: "Rotation.largest", Bits: 2, Default: 3, Meaning: "73ce485155f79012"},
+		{Name: "Rotation.a", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Rotation.b", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Rotation.c", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
 	}
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Cube) WireCheck() error {
+	if wire.CheckNumbers(m.Position[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Position[:]...), "Position")
+	}
+	if wire.CheckFinite(m.Rotation[:]...) != nil {
+		return wire.InField(wire.CheckFinite(m.Rotation[:]...), "Rotation")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Cube) AppendCodes(codes []uint64) []uint64 {
 	for _, a := range cubePositionCodec.Encode(m.Position) {
 		codes = append(codes, a)

@@ -33,6 +33,9 @@ func TestAnEntitySurvivesAsCodes(t *testing.T) {
 
 func TestFieldsDescribeEachCode(t *testing.T) {
 	fields := (*Avatar)(nil).Fields()
+	for i, f := range fields { // the rest is for tests of package replicate
+		fields[i] = replicate.Field{Name: f.Name, Bits: f.Bits, Float: f.Float, Default: f.Default, Private: f.Private}
+	}
 	for _, want := range []replicate.Field{
 		{Name: "Health", Bits: 7, Default: 100},
 		{Name: "Integers.Offset", Bits: 10, Default: 300},
@@ -64,7 +67,9 @@ func TestOnlyItsOwnerGetsAnEntitysPrivateFields(t *testing.T) {
 	cfg := replicate.Config{Kinds: []replicate.Entity{new(Avatar)}}
 	world, err := replicate.NewWorld(cfg)
 	require.NoError(t, err)
-	require.NoError(t, world.Set(7, &Avatar{Health: 60, Gold: 1234}))
+	avatar := Avatar{Health: 60, Gold: 1234}
+	avatar.SetCodes(avatar.AppendCodes(nil)) // some ranges leave out zero
+	require.NoError(t, world.Set(7, &avatar))
 	world.Commit()
 	for gold, owned := range map[uint32][]uint64{1234: {7}, 0: nil} {
 		messages, err := world.NewSender().Encode(replicate.View{All: true, Owned: owned}, replicate.Unlimited)

@@ -320,79 +320,101 @@ func (m *Avatar) CopyFrom(other *Avatar) {
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Avatar) Fields() []replicate.Field {
 	return []replicate.Field{
-		{Name: "Integers.Bool", Bits: 1},
-		{Name: "Integers.I8", Bits: 8},
-		{Name: "Integers.I16", Bits: 16},
-		{Name: "Integers.I32", Bits: 32},
-		{Name: "Integers.I64", Bits: 64},
-		{Name: "Integers.U8", Bits: 8},
-		{Name: "Integers.U16", Bits: 16},
-		{Name: "Integers.U32", Bits: 32},
-		{Name: "Integers.U64", Bits: 64},
-		{Name: "Integers.Percent", Bits: 7},
-		{Name: "Integers.Nibble", Bits: 4},
-		{Name: "Integers.Offset", Bits: 10, Default: 300},
-		{Name: "Integers.High", Bits: 29},
-		{Name: "Integers.Wide", Bits: 64, Default: 9223372036854775808},
-		{Name: "Integers.Huge", Bits: 63},
-		{Name: "Integers.Constant", Bits: 1},
-		{Name: "Integers.Level", Bits: 7},
-		{Name: "Integers.VarI16", Bits: 16},
-		{Name: "Integers.VarI64", Bits: 64},
-		{Name: "Integers.VarU32", Bits: 32},
-		{Name: "Integers.VarU64", Bits: 64},
-		{Name: "Integers.Team", Bits: 2},
-		{Name: "Integers.Status", Bits: 2},
-		{Name: "Integers.Buttons", Bits: 3},
-		{Name: "Integers.Perks", Bits: 64},
-		{Name: "Floats.F32", Bits: 32, Float: true},
-		{Name: "Floats.F64", Bits: 64},
-		{Name: "Floats.Speed", Bits: 10},
-		{Name: "Floats.Uneven", Bits: 5},
-		{Name: "Floats.Money", Bits: 41, Default: 1000000000000},
-		{Name: "Floats.Heading", Bits: 8},
-		{Name: "Floats.Phase", Bits: 32},
-		{Name: "Floats.Exact2.x", Bits: 32, Float: true},
-		{Name: "Floats.Exact2.y", Bits: 32, Float: true},
-		{Name: "Floats.Exact3.x", Bits: 32, Float: true},
-		{Name: "Floats.Exact3.y", Bits: 32, Float: true},
-		{Name: "Floats.Exact3.z", Bits: 32, Float: true},
-		{Name: "Floats.Cursor.x", Bits: 11, Default: 1000},
-		{Name: "Floats.Cursor.y", Bits: 11, Default: 1000},
-		{Name: "Floats.Position.x", Bits: 16, Default: 20000},
-		{Name: "Floats.Position.y", Bits: 10},
-		{Name: "Floats.Position.z", Bits: 16, Default: 20000},
-		{Name: "Floats.Far.x", Bits: 23, Default: 3000000},
-		{Name: "Floats.Far.y", Bits: 23, Default: 3000000},
-		{Name: "Floats.Far.z", Bits: 23, Default: 3000000},
-		{Name: "Floats.Aim.x", Bits: 8, Default: 127},
-		{Name: "Floats.Aim.y", Bits: 8, Default: 127},
-		{Name: "Floats.Facing.largest", Bits: 2, Default: 3},
-		{Name: "Floats.Facing.a", Bits: 10, Default: 511},
-		{Name: "Floats.Facing.b", Bits: 10, Default: 511},
-		{Name: "Floats.Facing.c", Bits: 10, Default: 511},
-		{Name: "Floats.Precise.largest", Bits: 2, Default: 3},
-		{Name: "Floats.Precise.a", Bits: 20, Default: 524287},
-		{Name: "Floats.Precise.b", Bits: 20, Default: 524287},
-		{Name: "Floats.Precise.c", Bits: 20, Default: 524287},
-		{Name: "Health", Bits: 7, Default: 100},
-		{Name: "Facing.largest", Bits: 2, Default: 3},
-		{Name: "Facing.a", Bits: 10, Default: 511},
-		{Name: "Facing.b", Bits: 10, Default: 511},
-		{Name: "Facing.c", Bits: 10, Default: 511},
-		{Name: "Gold", Bits: 32, Private: true},
-		{Name: "Guns[0].Model", Bits: 2},
-		{Name: "Guns[0].Ammo", Bits: 5, Private: true},
-		{Name: "Guns[1].Model", Bits: 2},
-		{Name: "Guns[1].Ammo", Bits: 5, Private: true},
-		{Name: "Marks[0][0]", Bits: 8},
-		{Name: "Marks[0][1]", Bits: 8},
-		{Name: "Marks[1][0]", Bits: 8},
-		{Name: "Marks[1][1]", Bits: 8},
+		{Name: "Integers.Bool", Bits: 1, Meaning: "b760f44fa5965c24"},
+		{Name: "Integers.I8", Bits: 8, Meaning: "78252885940c0df4"},
+		{Name: "Integers.I16", Bits: 16, Meaning: "f60197557c86265b"},
+		{Name: "Integers.I32", Bits: 32, Meaning: "c81bc347ce895a71"},
+		{Name: "Integers.I64", Bits: 64, Meaning: "2b70ffa2cef74952"},
+		{Name: "Integers.U8", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Integers.U16", Bits: 16, Meaning: "da9d8c7ee808b7b4"},
+		{Name: "Integers.U32", Bits: 32, Meaning: "aa2d28273f5e35ac"},
+		{Name: "Integers.U64", Bits: 64, Meaning: "a449bbdcbae5f654"},
+		{Name: "Integers.Percent", Bits: 7, Levels: 101, Meaning: "1ee9788db8a0b830"},
+		{Name: "Integers.Nibble", Bits: 4, Meaning: "ad1dac7f1f4a9f4e"},
+		{Name: "Integers.Offset", Bits: 10, Default: 300, Levels: 801, Meaning: "168693ae4a8b997c"},
+		{Name: "Integers.High", Bits: 29, Levels: 294967296, Meaning: "327f294f99a378b4"},
+		{Name: "Integers.Wide", Bits: 64, Default: 9223372036854775808, Levels: 18446744073709551615, Meaning: "ebad05e548db06d0"},
+		{Name: "Integers.Huge", Bits: 63, Levels: 9223372036854775807, Meaning: "eea034f34a7d8e86"},
+		{Name: "Integers.Constant", Bits: 1, Levels: 1, Meaning: "8ea8252d155733d2"},
+		{Name: "Integers.Level", Bits: 7, Levels: 99, Meaning: "b5656f47b5b456fd"},
+		{Name: "Integers.VarI16", Bits: 16, Meaning: "16c36833d7e08b4f"},
+		{Name: "Integers.VarI64", Bits: 64, Meaning: "1ef385266c58d69b"},
+		{Name: "Integers.VarU32", Bits: 32, Meaning: "b6ff4578b368fa3a"},
+		{Name: "Integers.VarU64", Bits: 64, Meaning: "a824729b1d5f7a11"},
+		{Name: "Integers.Team", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+		{Name: "Integers.Status", Bits: 2, Levels: 3, Meaning: "e1d7d2a5123bc193"},
+		{Name: "Integers.Buttons", Bits: 3, Meaning: "8b2f471a6593232b"},
+		{Name: "Integers.Perks", Bits: 64, Unused: 0x7ffffffdfffffffd, Meaning: "a64e5c14ea06ac11"},
+		{Name: "Floats.F32", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Floats.F64", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		{Name: "Floats.Speed", Bits: 10, Levels: 1001, Meaning: "a084ff108b303eb4"},
+		{Name: "Floats.Uneven", Bits: 5, Levels: 24, Meaning: "aae853884a538bcb"},
+		{Name: "Floats.Money", Bits: 41, Default: 1000000000000, Levels: 2000000000001, Meaning: "c8c8127017ba5798"},
+		{Name: "Floats.Heading", Bits: 8, Meaning: "96dd9db64e902f2e"},
+		{Name: "Floats.Phase", Bits: 32, Meaning: "10b36e868ac6ba3c"},
+		{Name: "Floats.Exact2.x", Bits: 32, Float: true, Meaning: "da360ee2266b1c52"},
+		{Name: "Floats.Exact2.y", Bits: 32, Float: true, Meaning: "da360ee2266b1c52"},
+		{Name: "Floats.Exact3.x", Bits: 32, Float: true, Meaning: "801d8b5450e12d2a"},
+		{Name: "Floats.Exact3.y", Bits: 32, Float: true, Meaning: "801d8b5450e12d2a"},
+		{Name: "Floats.Exact3.z", Bits: 32, Float: true, Meaning: "801d8b5450e12d2a"},
+		{Name: "Floats.Cursor.x", Bits: 11, Default: 1000, Levels: 2001, Meaning: "661de5df3d035a77"},
+		{Name: "Floats.Cursor.y", Bits: 11, Default: 1000, Levels: 2001, Meaning: "661de5df3d035a77"},
+		{Name: "Floats.Position.x", Bits: 16, Default: 20000, Levels: 40001, Meaning: "15edbdec8ef9acc0"},
+		{Name: "Floats.Position.y", Bits: 10, Levels: 1001, Meaning: "15edbdec8ef9acc0"},
+		{Name: "Floats.Position.z", Bits: 16, Default: 20000, Levels: 40001, Meaning: "15edbdec8ef9acc0"},
+		{Name: "Floats.Far.x", Bits: 23, Default: 3000000, Levels: 6000001, Meaning: "89abff2b4c355044"},
+		{Name: "Floats.Far.y", Bits: 23, Default: 3000000, Levels: 6000001, Meaning: "89abff2b4c355044"},
+		{Name: "Floats.Far.z", Bits: 23, Default: 3000000, Levels: 6000001, Meaning: "89abff2b4c355044"},
+		{Name: "Floats.Aim.x", Bits: 8, Default: 127, Meaning: "4c43d2aa04354f0f"},
+		{Name: "Floats.Aim.y", Bits: 8, Default: 127, Meaning: "4c43d2aa04354f0f"},
+		{Name: "Floats.Facing.largest", Bits: 2, Default: 3, Meaning: "73ce485155f79012"},
+		{Name: "Floats.Facing.a", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Floats.Facing.b", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Floats.Facing.c", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Floats.Precise.largest", Bits: 2, Default: 3, Meaning: "017e52751686b979"},
+		{Name: "Floats.Precise.a", Bits: 20, Default: 524287, Meaning: "017e52751686b979"},
+		{Name: "Floats.Precise.b", Bits: 20, Default: 524287, Meaning: "017e52751686b979"},
+		{Name: "Floats.Precise.c", Bits: 20, Default: 524287, Meaning: "017e52751686b979"},
+		{Name: "Health", Bits: 7, Default: 100, Levels: 101, Meaning: "1ee9788db8a0b830"},
+		{Name: "Facing.largest", Bits: 2, Default: 3, Meaning: "73ce485155f79012"},
+		{Name: "Facing.a", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Facing.b", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Facing.c", Bits: 10, Default: 511, Meaning: "73ce485155f79012"},
+		{Name: "Gold", Bits: 32, Private: true, Meaning: "aa2d28273f5e35ac"},
+		{Name: "Guns[0].Model", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+		{Name: "Guns[0].Ammo", Bits: 5, Private: true, Levels: 31, Meaning: "286ff1cbcc9df5e7"},
+		{Name: "Guns[1].Model", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+		{Name: "Guns[1].Ammo", Bits: 5, Private: true, Levels: 31, Meaning: "286ff1cbcc9df5e7"},
+		{Name: "Marks[0][0]", Bits: 8, Meaning: "78252885940c0df4"},
+		{Name: "Marks[0][1]", Bits: 8, Meaning: "78252885940c0df4"},
+		{Name: "Marks[1][0]", Bits: 8, Meaning: "78252885940c0df4"},
+		{Name: "Marks[1][1]", Bits: 8, Meaning: "78252885940c0df4"},
 	}
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Avatar) WireCheck() error {
+	if m.Integers.WireCheck() != nil {
+		return wire.InField(m.Integers.WireCheck(), "Integers")
+	}
+	if m.Floats.WireCheck() != nil {
+		return wire.InField(m.Floats.WireCheck(), "Floats")
+	}
+	if wire.CheckRange(m.Health, 0, 100) != nil {
+		return wire.InField(wire.CheckRange(m.Health, 0, 100), "Health")
+	}
+	if wire.CheckFinite(m.Facing[:]...) != nil {
+		return wire.InField(wire.CheckFinite(m.Facing[:]...), "Facing")
+	}
+	for i := range m.Guns {
+		if m.Guns[i].WireCheck() != nil {
+			return wire.InField(m.Guns[i].WireCheck(), "Guns", i)
+		}
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Avatar) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Integers.AppendCodes(codes)
 	codes = m.Floats.AppendCodes(codes)
@@ -1175,7 +1197,45 @@ func (m *Floats) CopyFrom(other *Floats) {
 	m.Precise = other.Precise
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Floats) WireCheck() error {
+	if wire.CheckNumbers(m.Speed) != nil {
+		return wire.InField(wire.CheckNumbers(m.Speed), "Speed")
+	}
+	if wire.CheckNumbers(m.Uneven) != nil {
+		return wire.InField(wire.CheckNumbers(m.Uneven), "Uneven")
+	}
+	if wire.CheckNumbers(m.Money) != nil {
+		return wire.InField(wire.CheckNumbers(m.Money), "Money")
+	}
+	if wire.CheckFinite(m.Heading) != nil {
+		return wire.InField(wire.CheckFinite(m.Heading), "Heading")
+	}
+	if wire.CheckFinite(m.Phase) != nil {
+		return wire.InField(wire.CheckFinite(m.Phase), "Phase")
+	}
+	if wire.CheckNumbers(m.Cursor[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Cursor[:]...), "Cursor")
+	}
+	if wire.CheckNumbers(m.Position[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Position[:]...), "Position")
+	}
+	if wire.CheckNumbers(m.Far[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Far[:]...), "Far")
+	}
+	if wire.CheckFinite(m.Aim[:]...) != nil {
+		return wire.InField(wire.CheckFinite(m.Aim[:]...), "Aim")
+	}
+	if wire.CheckFinite(m.Facing[:]...) != nil {
+		return wire.InField(wire.CheckFinite(m.Facing[:]...), "Facing")
+	}
+	if wire.CheckFinite(m.Precise[:]...) != nil {
+		return wire.InField(wire.CheckFinite(m.Precise[:]...), "Precise")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Floats) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, uint64(math.Float32bits(m.F32)))
 	codes = append(codes, math.Float64bits(m.F64))
@@ -2443,7 +2503,18 @@ func (m *Gun) CopyFrom(other *Gun) {
 	m.Ammo = other.Ammo
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Gun) WireCheck() error {
+	if wire.CheckEnum(m.Model, teamMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Model, teamMembers), "Model")
+	}
+	if wire.CheckRange(m.Ammo, 0, 30) != nil {
+		return wire.InField(wire.CheckRange(m.Ammo, 0, 30), "Ammo")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Gun) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.EnumCode(m.Model, teamMembers))
 	codes = append(codes, wire.RangeCode(m.Ammo, 0, 30))
@@ -2786,7 +2857,48 @@ func (m *Integers) CopyFrom(other *Integers) {
 	m.Perks = other.Perks
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Integers) WireCheck() error {
+	if wire.CheckRange(m.Percent, 0, 100) != nil {
+		return wire.InField(wire.CheckRange(m.Percent, 0, 100), "Percent")
+	}
+	if wire.CheckRange(m.Nibble, 0, 15) != nil {
+		return wire.InField(wire.CheckRange(m.Nibble, 0, 15), "Nibble")
+	}
+	if wire.CheckRange(m.Offset, -300, 500) != nil {
+		return wire.InField(wire.CheckRange(m.Offset, -300, 500), "Offset")
+	}
+	if wire.CheckRange(m.High, 4000000000, 4294967295) != nil {
+		return wire.InField(wire.CheckRange(m.High, 4000000000, 4294967295), "High")
+	}
+	if wire.CheckRange(m.Wide, -9223372036854775808, 9223372036854775806) != nil {
+		return wire.InField(wire.CheckRange(m.Wide, -9223372036854775808, 9223372036854775806), "Wide")
+	}
+	if wire.CheckRange(m.Huge, 1, 9223372036854775807) != nil {
+		return wire.InField(wire.CheckRange(m.Huge, 1, 9223372036854775807), "Huge")
+	}
+	if wire.CheckRange(m.Constant, 7, 7) != nil {
+		return wire.InField(wire.CheckRange(m.Constant, 7, 7), "Constant")
+	}
+	if wire.CheckRange(m.Level, 1, 99) != nil {
+		return wire.InField(wire.CheckRange(m.Level, 1, 99), "Level")
+	}
+	if wire.CheckEnum(m.Team, teamMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Team, teamMembers), "Team")
+	}
+	if wire.CheckEnum(m.Status, statusMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Status, statusMembers), "Status")
+	}
+	if wire.CheckFlags(uint64(m.Buttons), 0x7) != nil {
+		return wire.InField(wire.CheckFlags(uint64(m.Buttons), 0x7), "Buttons")
+	}
+	if wire.CheckFlags(uint64(m.Perks), 0x8000000200000002) != nil {
+		return wire.InField(wire.CheckFlags(uint64(m.Perks), 0x8000000200000002), "Perks")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Integers) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.BoolCode(m.Bool))
 	codes = append(codes, uint64(uint8(m.I8)))

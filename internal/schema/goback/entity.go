@@ -20,7 +20,8 @@ func (g *generator) entity(s *schema.Struct) {
 			g.p("}")
 		})
 	}
-	g.method(s, "AppendCodes", "(codes []uint64) []uint64", "appends m's codes. A value outside its range is clamped.", func() {
+	g.checkMethod(s)
+	g.method(s, "AppendCodes", "(codes []uint64) []uint64", "appends m's codes. A value that WireCheck refuses is clamped.", func() {
 		g.fields(s, func(f *schema.Field) { g.appendCodes(f.Type, "m."+f.Name) })
 		g.p("return codes")
 	})
@@ -44,7 +45,13 @@ func describe(code schema.Code) string {
 	if code.Private {
 		text += ", Private: true"
 	}
-	return text
+	if code.Levels != 0 {
+		text += fmt.Sprintf(", Levels: %d", code.Levels)
+	}
+	if code.Unused != 0 {
+		text += fmt.Sprintf(", Unused: %#x", code.Unused)
+	}
+	return text + fmt.Sprintf(", Meaning: %q", code.Meaning)
 }
 
 func (g *generator) appendCodes(t *schema.Type, v string) {

@@ -102,3 +102,25 @@ func TestCommentsAndFormattingChangeNoHash(t *testing.T) {
 		assert.Equal(t, fingerprint, other, edit)
 	}
 }
+
+func TestACodesMeaningFollowsItsRangeStepAndMembers(t *testing.T) {
+	const entity = "\n//gamewire:entity\ntype Loot struct {\nX [2]float32 'wire:\"0..100,step=0.1\"'\nSide Team\nGuns [2]Gun\n}\n"
+	meanings := func(pairs ...string) (all []string) {
+		s, err := load(t, "a.go", strings.NewReplacer(pairs...).Replace(build+entity))
+		require.NoError(t, err, pairs)
+		for _, st := range s.Structs {
+			if st.Name == "Loot" {
+				for _, code := range st.Codes() {
+					all = append(all, code.Meaning)
+				}
+			}
+		}
+		return all
+	}
+	assert.Contains(t, meanings(), fmt.Sprintf("%x", sha256.Sum256([]byte("enum Red=0 Blue=1")))[:16])
+	for _, edit := range [][]string{
+		{"0..100,step=0.1", "0..1000,step=1"}, {"step=0.1", "step=0.125"}, {"Red, Blue", "Blue, Red"}, {"0..30", "1..31"},
+	} {
+		assert.NotEqual(t, meanings(), meanings(edit...), edit)
+	}
+}

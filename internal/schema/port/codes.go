@@ -101,7 +101,7 @@ func (f *field) valueOf(s scalar) string {
 func (c *Class) EntityFields() (fields []string) {
 	for _, code := range c.st.Codes() {
 		fields = append(fields, fmt.Sprintf("new %s(%s)", c.lang.Runtime("EntityField"),
-			join(Quote(code.Name), code.Bits, code.Float, c.lang.Unsigned(code.Default), code.Private)))
+			join(Quote(code.Name), code.Bits, code.Float, c.lang.Unsigned(code.Default), code.Private, Quote(code.Meaning))))
 	}
 	return fields
 }

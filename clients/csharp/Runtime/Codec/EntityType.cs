@@ -21,8 +21,8 @@ namespace Gamewire
     public readonly struct EntityField
     {
         /// <summary>Makes a description.</summary>
-        public EntityField(string name, int bits, bool isFloat = false, ulong defaultCode = 0, bool isPrivate = false) =>
-            (Name, Bits, Float, Default, Private) = (name, bits, isFloat, defaultCode, isPrivate);
+        public EntityField(string name, int bits, bool isFloat = false, ulong defaultCode = 0, bool isPrivate = false, string meaning = "") =>
+            (Name, Bits, Float, Default, Private, Meaning) = (name, bits, isFloat, defaultCode, isPrivate, meaning);
 
         /// <summary>Its name, such as "Position.x".</summary>
         public string Name { get; }
@@ -38,6 +38,9 @@ namespace Gamewire
 
         /// <summary>Whether only the entity's owner gets it.</summary>
         public bool Private { get; }
+
+        /// <summary>A text that changes when the same code comes to stand for another value. It must equal the server's.</summary>
+        public string Meaning { get; }
     }
 
     /// <summary>Describes one kind of entity. It never changes, so any thread may use it.</summary>

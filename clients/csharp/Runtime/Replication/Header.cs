@@ -1,4 +1,5 @@
 #nullable enable
+using System;
 
 namespace Gamewire.Replication
 {
@@ -16,9 +17,12 @@ namespace Gamewire.Replication
         public int First; // the slot at which the runs begin
         public int Offset, Size; // of a piece of the next model's description
 
-        public ulong Tag => Tick << PartBits | (uint)Part;
+        public ulong Position => Tick << PartBits | (uint)Part;
 
-        /// <summary>Reads the header for a client whose last message had some tag.</summary>
+        /// <summary>What acknowledges the message. The checksum tells it from another world's message of the same tick.</summary>
+        public ulong TagOf(ArraySegment<byte> message) => (Tick & 0xffff) << 32 | ((ulong)Part & 0xff) << 24 | Crc32.Of(message) >> 8;
+
+        /// <summary>Reads the header for a client whose last message had some position.</summary>
         public static DecodeResult Read(BitReader r, uint fingerprint, ulong newest, out Header h)
         {
             ulong low = r.ReadBits(LowBits), ahead = Bits.Low(unchecked(low - (newest >> PartBits)), LowBits);
@@ -38,7 +42,7 @@ namespace Gamewire.Replication
             if (!r.Failed && theirs != fingerprint) return DecodeResult.Layout;
             if (!whole && newest == 0) r.Fail(Decoder.NoBaseline);
             if (r.Failed) return DecodeResult.Malformed;
-            return h.Tick == 0 || h.Tag <= newest || (!whole && ahead > ShortReach) ? DecodeResult.Stale : DecodeResult.Taken;
+            return h.Tick == 0 || h.Position <= newest || (!whole && ahead > ShortReach) ? DecodeResult.Stale : DecodeResult.Taken;
         }
     }
 }

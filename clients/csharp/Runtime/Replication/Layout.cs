@@ -36,7 +36,7 @@ namespace Gamewire.Replication
     internal sealed class Layout
     {
         public const int MostEntities = 1 << 20;
-        private const int FormatVersion = 2;
+        private const int FormatVersion = 3;
 
         public Layout(ReplicaConfig config)
         {
@@ -53,7 +53,7 @@ namespace Gamewire.Replication
             if (kinds.Count == 0) kinds.Add(new Kind(0, null, fields));
             Kinds = kinds.ToArray();
             foreach (Kind kind in Kinds) MostFields = Math.Max(MostFields, kind.Fields.Length);
-            Fingerprint = Crc32(Describe());
+            Fingerprint = Crc32.Of(Describe());
         }
 
         public Kind[] Kinds { get; }
@@ -74,29 +74,50 @@ namespace Gamewire.Replication
             w.WriteUvarint((ulong)History);
             foreach (Kind kind in Kinds)
             {
+                WriteText(w, kind.Type?.Name);
                 w.WriteUvarint((ulong)kind.Fields.Length);
                 foreach (EntityField f in kind.Fields)
                 {
-                    byte[] name = Encoding.UTF8.GetBytes(f.Name ?? "");
-                    w.WriteUvarint((ulong)name.Length);
-                    w.WriteRaw(name, 8 * name.Length);
+                    WriteText(w, f.Name);
                     w.WriteBits((ulong)f.Bits, 8);
                     w.WriteBits((f.Float ? 1UL : 0) | (f.Private ? 2UL : 0), 8);
                     w.WriteUvarint(f.Default);
+                    WriteText(w, f.Meaning);
                 }
             }
             return w.Bytes;
         }
 
-        private static uint Crc32(ArraySegment<byte> data)
+        private static void WriteText(BitWriter w, string? text)
+        {
+            byte[] bytes = Encoding.UTF8.GetBytes(text ?? "");
+            w.WriteUvarint((ulong)bytes.Length);
+            w.WriteRaw(bytes, 8 * bytes.Length);
+        }
+    }
+
+    /// <summary>The CRC-32 of IEEE 802.3, which .NET Standard lacks.</summary>
+    internal static class Crc32
+    {
+        private static readonly uint[] Table = MakeTable();
+
+        public static uint Of(ArraySegment<byte> data)
         {
             uint crc = uint.MaxValue;
-            foreach (byte b in data)
-            {
-                crc ^= b;
-                for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1) * 0xedb88320;
-            }
+            for (int i = 0; i < data.Count; i++) crc = crc >> 8 ^ Table[(crc ^ data.Array![data.Offset + i]) & 0xff];
             return ~crc;
+        }
+
+        private static uint[] MakeTable()
+        {
+            var table = new uint[256];
+            for (uint i = 0; i < table.Length; i++)
+            {
+                uint crc = i;
+                for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1) * 0xedb88320;
+                table[i] = crc;
+            }
+            return table;
         }
     }
 }

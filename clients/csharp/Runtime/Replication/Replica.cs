@@ -18,6 +18,7 @@ namespace Gamewire.Replication
         private readonly Decoder decoder;
         private EntityChange[] changes = new EntityChange[64];
         private int changeCount;
+        private ulong position; // of the last message
         private bool gapless; // the tick's messages so far have left nothing out
         private DecodeResult result;
 
@@ -31,9 +32,9 @@ namespace Gamewire.Replication
         }
 
         /// <summary>The server's tick of the last message, or 0 before the first.</summary>
-        public ulong Tick => Tag >> Header.PartBits;
+        public ulong Tick => position >> Header.PartBits;
 
-        /// <summary>The tag of the last message. Over a transport without receipts, send it to the server after each Decode.</summary>
+        /// <summary>A number below 2^48 that stands for the last message. Over a transport without receipts, send it to the server after each Decode.</summary>
         public ulong Tag { get; private set; }
 
         /// <summary>Whether this is exactly our view at Tick: all of that tick's messages have come, and they left nothing out.</summary>
@@ -53,7 +54,7 @@ namespace Gamewire.Replication
         {
             DecodeResult.Taken => null,
             DecodeResult.Stale => "the message is stale; use a sequenced channel, or else acknowledge with Replica.Tag and not with delivery receipts",
-            DecodeResult.Layout => "the server's layout differs; give both sides the same Fields, Kinds and History",
+            DecodeResult.Layout => "the server's layout differs; generate both sides from one schema, and give them the same Fields, Kinds and History",
             DecodeResult.TooManyEntities => $"too many entities; raise MaxEntities from {layout.MaxEntities} on both sides, or show the client fewer",
             _ => $"the message is malformed: {decoder.Fault}",
         };
@@ -62,7 +63,7 @@ namespace Gamewire.Replication
         public DecodeResult Decode(ArraySegment<byte> message)
         {
             changeCount = 0;
-            result = decoder.Read(message, Tag);
+            result = decoder.Read(message, position);
             if (result != DecodeResult.Taken) return result;
             Header h = decoder.Header;
             foreach (Edit edit in decoder.Edits)
@@ -70,8 +71,10 @@ namespace Gamewire.Replication
                 if (edit.Version == null) ApplyRun(edit, h.Tick);
                 else ApplyRecord(edit, edit.Version);
             }
-            gapless = !decoder.Gaps && (h.Part == 0 || (gapless && h.Tag == Tag + 1));
-            (Complete, Tag) = (gapless && decoder.Ended, h.Tag);
+            gapless = !decoder.Gaps && (h.Part == 0 || (gapless && h.Position == position + 1));
+            Complete = gapless && decoder.Ended;
+            position = h.Position;
+            Tag = h.TagOf(message);
             return result;
         }
 
@@ -113,7 +116,7 @@ namespace Gamewire.Replication
             }
             if (!slot.Present)
             {
-                if (byId.TryGetValue(v.Id, out Slot twin)) Empty(twin); // only a faulty server does this
+                if (byId.TryGetValue(v.Id, out Slot twin)) Empty(twin); // the news of that slot was lost
                 (slot.Present, byId[v.Id]) = (true, slot);
                 Report(EntityEvent.Spawned, v);
             }

@@ -12,7 +12,7 @@ namespace Gamewire.Replication
         /// <summary>Takes the place of Kinds in a world of one kind whose layout is known only at run time. With neither, only ids are replicated.</summary>
         public IReadOnlyList<EntityField>? Fields { get; set; }
 
-        /// <summary>How many ticks an ack may take and still count, at most 1,024. It must equal the server's. Zero means 64.</summary>
+        /// <summary>How many states of an entity we keep as baselines, at most 1,024. It must equal the server's. Zero means 64.</summary>
         public int History { get; set; }
 
         /// <summary>The most entities in our view, at most 1,048,576. A server can make us hold History+2 states of each. Zero means 4,096.</summary>
@@ -29,7 +29,7 @@ namespace Gamewire.Replication
         /// delivery receipts, do not ignore it: it never occurs on a sequenced channel, and on another the server will rely on this message.
         /// </summary>
         Stale = 1,
-        /// <summary>The server differs in its fields, History or version of the format.</summary>
+        /// <summary>The server differs in its kinds, fields, History or version of the format.</summary>
         Layout = 2,
         /// <summary>It has more than MaxEntities.</summary>
         TooManyEntities = 3,

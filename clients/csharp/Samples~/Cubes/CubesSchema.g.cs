@@ -24,13 +24,13 @@ namespace Cubes
         public const int MaxBytes = 10, MaxDeltaBytes = 10;
 
         public static readonly EntityType WireEntity = new EntityType("Cube", () => new Cube(),
-            new EntityField("Position.x", 15, false, 0x2710UL, false),
-            new EntityField("Position.y", 15, false, 0x2710UL, false),
-            new EntityField("Position.z", 15, false, 0x2710UL, false),
-            new EntityField("Rotation.largest", 2, false, 0x3UL, false),
-            new EntityField("Rotation.a", 10, false, 0x1ffUL, false),
-            new EntityField("Rotation.b", 10, false, 0x1ffUL, false),
-            new EntityField("Rotation.c", 10, false, 0x1ffUL, false));
+            new EntityField("Position.x", 15, false, 0x2710UL, false, "b97944572dd3723e"),
+            new EntityField("Position.y", 15, false, 0x2710UL, false, "b97944572dd3723e"),
+            new EntityField("Position.z", 15, false, 0x2710UL, false, "b97944572dd3723e"),
+            new EntityField("Rotation.largest", 2, false, 0x3UL, false, "73ce485155f79012"),
+            new EntityField("Rotation.a", 10, false, 0x1ffUL, false, "73ce485155f79012"),
+            new EntityField("Rotation.b", 10, false, 0x1ffUL, false, "73ce485155f79012"),
+            new EntityField("Rotation.c", 10, false, 0x1ffUL, false, "73ce485155f79012"));
 
         EntityType IEntity.WireEntity => WireEntity;
 

@@ -185,11 +185,19 @@ func (m *Chest) CopyFrom(other *Chest) {
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Chest) Fields() []replicate.Field {
 	return []replicate.Field{
-		{Name: "Gold", Bits: 10, Private: true},
+		{Name: "Gold", Bits: 10, Private: true, Levels: 1001, Meaning: "8711f1c293de6992"},
 	}
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Chest) WireCheck() error {
+	if wire.CheckRange(m.Gold, 0, 1000) != nil {
+		return wire.InField(wire.CheckRange(m.Gold, 0, 1000), "Gold")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.RangeCode(m.Gold, 0, 1000))
 	return codes
@@ -594,13 +602,21 @@ func (m *Target) CopyFrom(other *Target) {
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Target) Fields() []replicate.Field {
 	return []replicate.Field{
-		{Name: "Position.x", Bits: 18, Default: 65536},
-		{Name: "Position.y", Bits: 18, Default: 65536},
-		{Name: "Position.z", Bits: 18, Default: 65536},
+		{Name: "Position.x", Bits: 18, Default: 65536, Levels: 131073, Meaning: "93a10c4eef4c6ed9"},
+		{Name: "Position.y", Bits: 18, Default: 65536, Levels: 131073, Meaning: "93a10c4eef4c6ed9"},
+		{Name: "Position.z", Bits: 18, Default: 65536, Levels: 131073, Meaning: "93a10c4eef4c6ed9"},
 	}
 }
 
-// AppendCodes appends m's codes. A value outside its range is clamped.
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Target) WireCheck() error {
+	if wire.CheckNumbers(m.Position[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Position[:]...), "Position")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
 func (m *Target) AppendCodes(codes []uint64) []uint64 {
 	for _, a := range targetPositionCodec.Encode(m.Position) {
 		codes = append(codes, a)

@@ -8,5 +8,6 @@ package gamewire;
  * @param isFloat whether a code is the bit pattern of a float
  * @param defaultCode the code that costs nothing when an entity first appears
  * @param isPrivate whether only the entity's owner gets it
+ * @param meaning a text that changes when the same code comes to stand for another value
  */
-public record EntityField(String name, int bits, boolean isFloat, long defaultCode, boolean isPrivate) {}
+public record EntityField(String name, int bits, boolean isFloat, long defaultCode, boolean isPrivate, String meaning) {}
