@@ -15,7 +15,8 @@ const (
 // An Ack is the server's word on a client's inputs. It belongs in the same
 // message as the state that those inputs led to.
 type Ack struct {
-	// Applied is the number of the last input handed to the game, or 0.
+	// Applied is the number of the last input handed to the game or dropped
+	// for its age, or 0.
 	Applied uint64
 
 	// Queued is how many more have been received, and wait their turn.

@@ -6,13 +6,20 @@ import (
 	"time"
 )
 
-// waitSamples is how many inputs an Ack's Wait covers, so that acks may be
-// rarer than ticks.
-const waitSamples = 8
+const (
+	// waitSamples is how many inputs an Ack's Wait covers, so that acks may be
+	// rarer than ticks.
+	waitSamples = 8
+
+	// minAgeTicks keeps MaxAge from dropping inputs that only wait their turn,
+	// where ticks are long.
+	minAgeTicks = 4
+)
 
 // A Buffer holds one client's inputs on the server until their ticks come.
 // It gives out one input a tick however many arrive, so sending more gains a
-// client nothing but delay. It holds at most Window inputs of MaxInput bytes.
+// client nothing but delay. It drops inputs that are older than MaxAge, and
+// holds at most Window inputs of MaxInput bytes.
 //
 // Keep it for as long as the client keeps its Sender, from room to room. A new
 // Buffer takes up the numbering wherever that has got to, but the inputs that
@@ -27,18 +34,26 @@ type Buffer struct {
 	received uint64
 	refused  uint64 // numbers up to this are no longer counted as excess
 	waits    [waitSamples]time.Duration
+	transit  transit
+	ticks    tickMeter
 	stats    Stats
 }
 
 type slot struct {
+	number  uint64
 	input   []byte
 	arrived time.Time
+	late    time.Duration // its age on arrival, less the link's usual delay
 }
 
 // Stats are a Buffer's totals.
 type Stats struct {
 	// Applied counts the inputs that Next has returned.
 	Applied uint64
+
+	// Dropped counts the inputs that were older than MaxAge when their turn
+	// came. It tells of an outage, not of a cheat.
+	Dropped uint64
 
 	// Starved counts the ticks since the first input that had none. It tells
 	// of a bad link, not of a cheat.
@@ -66,6 +81,7 @@ func (b *Buffer) Receive(message []byte, arrived time.Time) error {
 	if err := b.check(in); err != nil {
 		return err
 	}
+	delay := b.delay(in, arrived)
 	// A gap means that another Buffer acknowledged what is missing.
 	if in.number > b.received && b.applied == b.received {
 		if b.received == 0 {
@@ -84,10 +100,23 @@ func (b *Buffer) Receive(message []byte, arrived time.Time) error {
 		case in.number == b.received+1:
 			b.received++
 			s := b.slot(b.received)
-			s.input, s.arrived = append(s.input[:0], in.input...), arrived
+			*s = slot{number: b.received, input: append(s.input[:0], in.input...), arrived: arrived, late: delay + in.age}
 		}
 	}
 	return nil
+}
+
+// delay returns how much longer than usual a message was on its way.
+func (b *Buffer) delay(in batch, arrived time.Time) time.Duration {
+	if !in.timed {
+		return 0
+	}
+	// A message that begins after an input left after that input had arrived.
+	var leftAfter time.Time
+	if acked := b.slot(in.number); acked.number == in.number {
+		leftAfter = acked.arrived
+	}
+	return b.transit.delay(in.clock, arrived, leftAfter)
 }
 
 func (b *Buffer) check(in batch) error {
@@ -107,7 +136,11 @@ func (b *Buffer) check(in batch) error {
 //
 // If the input is late, ok is false, and it will be returned on a later tick.
 // Leave the player as it is meanwhile, and the client's prediction stays right.
+//
+// Inputs older than MaxAge are passed over, and the client's Predictor takes
+// them back. Time a cooldown in steps, therefore, and not by inputs' numbers.
 func (b *Buffer) Next(now time.Time) (input []byte, ok bool) {
+	b.dropOld(now, max(b.cfg.MaxAge, minAgeTicks*b.ticks.period(now)))
 	if b.applied == b.received {
 		if b.stats.Applied > 0 {
 			b.stats.Starved++
@@ -123,8 +156,20 @@ func (b *Buffer) Next(now time.Time) (input []byte, ok bool) {
 	return b.lent, true
 }
 
+func (b *Buffer) dropOld(now time.Time, maxAge time.Duration) {
+	for b.applied < b.received {
+		s := b.slot(b.applied + 1)
+		if now.Sub(s.arrived) <= maxAge-s.late {
+			return
+		}
+		b.applied++
+		b.stats.Dropped++
+	}
+}
+
 // Ack returns what to tell the client, with the player's state after this
-// tick. Its Applied is the number of the input that Next last returned.
+// tick. Its Applied is the number of the input that Next last returned or
+// dropped.
 func (b *Buffer) Ack() Ack {
 	return Ack{Applied: b.applied, Queued: int(b.received - b.applied), Wait: slices.Min(b.waits[:])}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Errors that callers can test for with errors.Is.
@@ -34,6 +35,11 @@ type Config struct {
 	// MaxInput is the size of the largest input, at most 4,096 bytes.
 	// Zero means 256.
 	MaxInput int
+
+	// MaxAge is how late an input may be, on top of the link's usual delay,
+	// before the server drops it. It is never less than four ticks. Only the
+	// server uses it. Zero means half a second.
+	MaxAge time.Duration
 }
 
 func (c Config) resolve() (Config, error) {
@@ -42,8 +48,14 @@ func (c Config) resolve() (Config, error) {
 		return c, fmt.Errorf("predict: a Window of %d is outside 0..%d", c.Window, maxWindow)
 	case c.MaxInput < 0 || c.MaxInput > maxInput:
 		return c, fmt.Errorf("predict: a MaxInput of %d is outside 0..%d", c.MaxInput, maxInput)
+	case c.MaxAge < 0:
+		return c, fmt.Errorf("predict: a MaxAge of %v is negative", c.MaxAge)
 	}
-	return Config{Window: cmp.Or(c.Window, 64), MaxInput: cmp.Or(c.MaxInput, 256)}, nil
+	return Config{
+		Window:   cmp.Or(c.Window, 64),
+		MaxInput: cmp.Or(c.MaxInput, 256),
+		MaxAge:   cmp.Or(c.MaxAge, 500*time.Millisecond),
+	}, nil
 }
 
 func (c Config) checkInput(input []byte) error {

@@ -6,8 +6,9 @@
 //   - On the client a [Sender] says when to make an input, numbers it, and
 //     repeats it until the server has it.
 //   - On the server a [Buffer] for each client hands out those inputs once
-//     each, in order, one a tick. Its [Ack] goes back with the player's state,
-//     and keeps the client just far enough ahead.
+//     each, in order, one a tick, and drops those that an outage has made too
+//     old. Its [Ack] goes back with the player's state, and keeps the client
+//     just far enough ahead.
 //   - A [Predictor] applies each input on the client at once, and replays the
 //     unacknowledged ones from the server's state when the two disagree.
 //   - [Effects] lets sounds and flashes start at once, keeps a replay from

@@ -1,6 +1,7 @@
 package predict_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -45,33 +46,50 @@ func (p player) step(input byte) (next player, fired bool) {
 	return p, fired
 }
 
-// A match is a server at 60 Hz and a client at 144 Hz, joined through reliable on netsim.
+// A lag is the time from an input's making to its tick.
+type lag struct {
+	tick time.Time
+	age  time.Duration
+}
+
+// A match is a server, at 60 Hz unless told, and a client at 144 Hz, joined through reliable on netsim.
 type match struct {
 	*duplex.Pair
 	t *testing.T
 
 	buffer *predict.Buffer
+	period time.Duration
 	actual player
 	stop   func()
 	waited time.Duration // the sum of the acks' waits
+	lags   []lag
+	silent int // ticks at which no message came
 
 	sender    *predict.Sender
 	predictor *predict.Predictor[player, byte]
 	effects   predict.Effects[uint32]
 	clock     func() time.Time
 	made      uint64
+	madeAt    []time.Time // by number, less one
+	mayFlush  func() bool
 
 	corrections, started, confirmed, cancelled int
 }
 
 func newMatch(t *testing.T, seed uint64, links string) *match {
+	return newMatchAt(t, seed, links, period)
+}
+
+func newMatchAt(t *testing.T, seed uint64, links string, period time.Duration) *match {
 	m := &match{
+		period: period,
 		Pair:   must(duplex.New(seed, links)),
 		t:      t,
 		buffer: must(predict.NewBuffer(predict.Config{})),
 		sender: must(predict.NewSender(predict.Config{}, period)),
 	}
 	m.clock = m.Now
+	m.mayFlush = func() bool { return true }
 	m.predictor = must(predict.NewPredictor(predict.Config{}, player{}, func(p player, input byte, number uint64) player {
 		p, fired := p.step(input)
 		if fired && m.effects.Fire(number, p.shots) {
@@ -85,12 +103,18 @@ func newMatch(t *testing.T, seed uint64, links string) *match {
 }
 
 func (m *match) tick() {
+	heard := false
 	for ev := range duplex.Messages(m.Server) {
 		require.NoError(m.t, m.buffer.Receive(ev.Data, ev.At))
+		heard = true
+	}
+	if !heard {
+		m.silent++
 	}
 	if input, ok := m.buffer.Next(m.Now()); ok {
 		require.Equal(m.t, byte(m.buffer.Ack().Applied), input[0])
 		m.actual, _ = m.actual.step(input[0])
+		m.lags = append(m.lags, lag{m.Now(), m.Now().Sub(m.madeAt[m.buffer.Ack().Applied-1])})
 		m.waited += m.buffer.Ack().Wait
 	}
 	var w bitstream.Writer
@@ -108,9 +132,10 @@ func (m *match) frame() {
 	}
 	for range m.sender.Due(m.clock()) {
 		m.made++
+		m.madeAt = append(m.madeAt, m.Now())
 		m.predictor.Apply(must(m.sender.Add([]byte{byte(m.made)})), byte(m.made))
 	}
-	if m.sender.Ready() {
+	if m.sender.Ready() && m.mayFlush() {
 		require.NoError(m.t, m.ToServer.Send(duplex.Unreliable, m.sender.Append(nil)))
 		m.Client.Flush()
 	}
@@ -147,4 +172,24 @@ func (m *match) measure(d time.Duration) (starved float64, wait time.Duration) {
 	m.Advance(d)
 	applied, missed := m.buffer.Stats().Applied-before.Applied, m.buffer.Stats().Starved-before.Starved
 	return float64(missed) / float64(applied+missed), m.waited / time.Duration(applied)
+}
+
+// requireReconciled checks that the prediction is the server's state and the inputs that are still to come.
+func (m *match) requireReconciled(msgAndArgs ...any) {
+	want := m.actual
+	for n := m.buffer.Ack().Applied + 1; n <= m.made; n++ {
+		want, _ = want.step(byte(n))
+	}
+	require.Equal(m.t, want, m.predictor.State(), msgAndArgs...)
+}
+
+// ages returns the lags of the inputs applied after a time, in rising order.
+func (m *match) ages(after time.Time) (ages []time.Duration) {
+	for _, l := range m.lags {
+		if l.tick.After(after) {
+			ages = append(ages, l.age)
+		}
+	}
+	slices.Sort(ages)
+	return ages
 }

@@ -16,6 +16,7 @@ import (
 // The examples of docs/latency-format.md.
 const (
 	goldenInputs = "ac02" + "03aabb" + "00" + "01" + "02cc"
+	goldenTimed  = "ac02" + "00f403" + "03aabb05" + "0003" + "0102" + "02cc00"
 	goldenAck    = "ac02" + "03" + "b442"
 )
 
@@ -45,6 +46,24 @@ func TestInputsMatchTheFormat(t *testing.T) {
 	assert.Equal(t, predict.Ack{Applied: 303}, buffer.Ack())
 }
 
+func TestTimedInputsMatchTheFormat(t *testing.T) {
+	sender := must(predict.NewSender(predict.Config{}, period))
+	sender.Due(at(0))
+	for range 299 {
+		require.NoError(t, sender.Ack(predict.Ack{Applied: must(sender.Add(nil))}))
+	}
+	inputs := []string{"aabb", "aabb", "", "cc"}
+	for i, age := range []time.Duration{50 * ms, 30 * ms, 20 * ms, 0} {
+		sender.Due(at(5*time.Second - age))
+		must(sender.Add(unhex(inputs[i])))
+	}
+	assert.Equal(t, goldenTimed, hex.EncodeToString(sender.Append(nil)))
+
+	buffer := must(predict.NewBuffer(predict.Config{}))
+	require.NoError(t, buffer.Receive(unhex(goldenTimed), at(0)))
+	assert.Equal(t, inputs, drain(buffer))
+}
+
 func TestAckMatchesTheFormat(t *testing.T) {
 	want := predict.Ack{Applied: 300, Queued: 3, Wait: 8500 * time.Microsecond}
 	var w bitstream.Writer
@@ -70,7 +89,7 @@ func readAck(data []byte) (ack predict.Ack, err error) {
 
 func TestABadMessageLeavesTheBufferAsItWas(t *testing.T) {
 	buffer := must(predict.NewBuffer(predict.Config{MaxInput: 2}))
-	for _, bad := range []string{"", "00", "8100", "0100", "0102aa03bb", "0102aa80", "ffffffffffff3f0101", "0101" + strings.Repeat("00", 1024)} {
+	for _, bad := range []string{"", "00", "8100", "0100", "0100000000", "01000002aa", "0100808080808002", "0102aa03bb", "0102aa80", "ffffffffffff3f0101", "0101" + strings.Repeat("00", 1024)} {
 		assert.ErrorIs(t, buffer.Receive(unhex(bad), at(0)), predict.ErrMalformed, bad)
 	}
 	assert.ErrorIs(t, buffer.Receive(unhex("0102aa04aabbcc"), at(0)), predict.ErrTooLarge)
@@ -138,7 +157,7 @@ func TestSenderRepeatsUntilReceivedAndStopsAtTheWindow(t *testing.T) {
 
 	require.NoError(t, sender.Ack(predict.Ack{Queued: 1}))
 	require.NoError(t, sender.Ack(predict.Ack{}))
-	assert.Equal(t, unhex("0202bb"), sender.Append(nil))
+	assert.Equal(t, unhex("02"+"0000"+"02bb00"), sender.Append(nil))
 	assert.Equal(t, 2, sender.Pending())
 }
 
@@ -156,6 +175,8 @@ func TestABadConfigIsRefusedByName(t *testing.T) {
 	assert.ErrorContains(t, err, "Window")
 	_, err = predict.NewSender(predict.Config{MaxInput: -1}, period)
 	assert.ErrorContains(t, err, "MaxInput")
+	_, err = predict.NewBuffer(predict.Config{MaxAge: -1})
+	assert.ErrorContains(t, err, "MaxAge")
 	_, err = predict.NewSender(predict.Config{}, 0)
 	assert.ErrorContains(t, err, "period")
 	_, err = predict.NewPredictor[int, int](predict.Config{}, 0, nil, nil)
@@ -165,6 +186,7 @@ func TestABadConfigIsRefusedByName(t *testing.T) {
 func FuzzInputsAndAcks(f *testing.F) {
 	f.Add(unhex(goldenInputs), unhex(goldenAck))
 	f.Add(unhex("0102aa0000000000"), unhex("0302bb0000"))
+	f.Add(unhex(goldenTimed), unhex("b00200000100"))
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		cfg := predict.Config{Window: 4, MaxInput: 8}
 		buffer, sender := must(predict.NewBuffer(cfg)), must(predict.NewSender(cfg, period))

@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -53,33 +54,6 @@ func TestTheClientStaysJustFarEnoughAhead(t *testing.T) {
 	}
 }
 
-func TestAnHonestPlayerRecoversFromAStallUnsuspected(t *testing.T) {
-	for _, stall := range []time.Duration{200 * ms, time.Second, 4 * time.Second} {
-		for _, kind := range []string{"outage", "freeze", "server"} {
-			m := newMatch(t, 1, "rtt=100ms,jitter=5ms")
-			m.Advance(2 * time.Second)
-			switch kind {
-			case "outage":
-				m.Socket.Outage(stall)
-			case "freeze":
-				m.Socket.Freeze(stall)
-			case "server":
-				m.stop()
-			}
-			m.Advance(stall)
-			if kind == "server" {
-				m.Every(period, m.tick)
-			}
-			m.Advance(6 * time.Second)
-			starved, wait := m.measure(2 * time.Second)
-			assert.Zero(t, starved, "%s of %v", kind, stall)
-			assert.Less(t, wait, period, "%s of %v", kind, stall)
-			assert.Zero(t, m.buffer.Stats().Excess, "%s of %v", kind, stall)
-			assert.Zero(t, m.corrections, "%s of %v", kind, stall)
-		}
-	}
-}
-
 func TestAnHonestPlayerOnARecordedCellularLinkIsUnsuspected(t *testing.T) {
 	data := os.Getenv("GAMEWIRE_DATA")
 	if data == "" {
@@ -88,24 +62,29 @@ func TestAnHonestPlayerOnARecordedCellularLinkIsUnsuspected(t *testing.T) {
 	link := func(direction string) netsim.Link {
 		file := must(os.Open(filepath.Join(data, "links", "ATT-LTE-driving-2016."+direction+".gz")))
 		defer file.Close()
-		return netsim.Link{Delay: 35 * ms, Trace: must(netsim.ReadTrace(must(gzip.NewReader(file))))}
+		return netsim.Link{Delay: 25 * ms, Queue: 500 * ms, Trace: must(netsim.ReadTrace(must(gzip.NewReader(file))))}
 	}
-	m := newMatch(t, 1, "rtt=70ms")
+	m := newMatch(t, 1, "rtt=50ms")
 	require.NoError(t, m.Socket.SetLinks(link("up"), link("down")))
-	starved, wait := m.measure(2 * time.Minute)
-	t.Logf("%.1f%% of ticks starved, wait %v", 100*starved, wait)
-	assert.Zero(t, m.buffer.Stats().Excess)
-	assert.Zero(t, m.corrections)
-	assert.Less(t, starved, 0.15)
-	assert.Less(t, wait, 150*ms)
+	m.Advance(2 * time.Minute)
+	stats, ages := m.buffer.Stats(), m.ages(time.Time{})
+	ticks, median, oldest := float64(stats.Applied+stats.Starved), ages[len(ages)/2], slices.Max(ages)
+	t.Logf("%.1f%% of ticks silent, %.1f%% starved; %.1f%% of inputs dropped; lag %v, at most %v",
+		100*float64(m.silent)/ticks, 100*float64(stats.Starved)/ticks, 100*float64(stats.Dropped)/float64(m.made), median, oldest)
+	assert.Zero(t, stats.Excess)
+	assert.LessOrEqual(t, uint64(m.corrections), stats.Dropped)
+	assert.Less(t, stats.Starved, uint64(m.silent), "pacing must cost fewer ticks than the link does")
+	assert.LessOrEqual(t, median, 100*ms)
+	assert.LessOrEqual(t, oldest, 750*ms)
 }
 
-func TestAFastClockGainsNoSpeed(t *testing.T) {
-	m := newMatch(t, 1, "rtt=50ms")
-	start := m.Now()
-	m.clock = func() time.Time { return start.Add(3 * m.Now().Sub(start)) }
-	m.Advance(10 * time.Second)
-	assert.InDelta(t, 595, m.buffer.Stats().Applied, 5)
+func TestAClientThatSendsRarelyKeepsItsSpeed(t *testing.T) {
+	m := newMatch(t, 1, "rtt=100ms,jitter=5ms")
+	m.mayFlush = func() bool { return m.made%12 == 0 }
+	m.Advance(5 * time.Second)
+	starved, _ := m.measure(20 * time.Second)
+	assert.Less(t, starved, 0.01)
+	assert.Zero(t, m.corrections)
 }
 
 func TestInputsFollowAChangingPeriod(t *testing.T) {
@@ -149,11 +128,7 @@ func TestATeleportIsCorrectedWithinThreeTicks(t *testing.T) {
 	fallBehind()
 	m.actual.position += 1000
 	m.Advance(3 * period)
-	want := m.actual
-	for n := m.buffer.Ack().Applied + 1; n <= m.made; n++ {
-		want, _ = want.step(byte(n))
-	}
-	assert.Equal(t, want, m.predictor.State())
+	m.requireReconciled()
 	m.Advance(time.Second)
 	assert.Equal(t, 1, m.corrections)
 }

@@ -11,12 +11,20 @@ import (
 // A Sender is for one goroutine at a time. It copies what it is given.
 type Sender struct {
 	cfg      Config
-	inputs   [][]byte // by number
+	inputs   []heldInput // by number
 	made     uint64
+	sent     uint64
 	received uint64
 	applied  uint64
 	pacer    pacer
 	ready    bool
+	epoch    time.Time     // of the first Due
+	clock    time.Duration // from epoch to the latest Due
+}
+
+type heldInput struct {
+	data []byte
+	made time.Duration // by the Sender's clock
 }
 
 // NewSender returns a Sender for a server whose ticks are a period apart.
@@ -25,7 +33,7 @@ func NewSender(cfg Config, period time.Duration) (*Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sender{cfg: cfg, inputs: make([][]byte, cfg.Window)}
+	s := &Sender{cfg: cfg, inputs: make([]heldInput, cfg.Window), pacer: pacer{batch: 1}}
 	if err := s.SetPeriod(period); err != nil {
 		return nil, err
 	}
@@ -41,15 +49,20 @@ func (s *Sender) SetPeriod(period time.Duration) error {
 	return nil
 }
 
-// Due returns how many inputs to Add now. Call it once a frame.
+// Due returns how many inputs to Add now. Call it once a frame: it is also
+// the clock by which the server is told each input's age.
 //
 // They come one a period, and up to 10% sooner or later to keep the server's
-// Buffer just short of running dry. After a stall they come at half the rate
-// until its queue has shrunk. None is due while the window is full.
+// Buffer just short of running dry. After a stall they come at an eighth of
+// the rate until its queue is gone. None is due while the window is full.
 func (s *Sender) Due(now time.Time) int {
 	if s.pacer.period == 0 {
 		panic("predict: a Sender must come from NewSender")
 	}
+	if !s.pacer.started {
+		s.epoch = now
+	}
+	s.clock = max(s.clock, now.Sub(s.epoch))
 	count, ticked := s.pacer.due(now, s.made, s.cfg.Window-s.Pending())
 	s.ready = s.ready || ticked
 	return count
@@ -74,9 +87,14 @@ func (s *Sender) Add(input []byte) (number uint64, err error) {
 		return 0, ErrWindowFull
 	}
 	s.made, s.ready = s.made+1, true
-	held := &s.inputs[s.made%uint64(len(s.inputs))]
-	*held = append((*held)[:0], input...)
+	held := s.input(s.made)
+	held.data = append(held.data[:0], input...)
+	held.made = s.clock
 	return s.made, nil
+}
+
+func (s *Sender) input(number uint64) *heldInput {
+	return &s.inputs[number%uint64(len(s.inputs))]
 }
 
 // Ready reports whether to send a message: since the last Append, an input has
@@ -90,7 +108,11 @@ func (s *Sender) Ready() bool {
 // fewer packets, call it less often than the Sender is Ready.
 func (s *Sender) Append(dst []byte) []byte {
 	s.ready = false
-	return appendBatch(dst, s.inputs, s.received+1, s.made)
+	if s.made > s.sent {
+		s.pacer.batch = int(s.made - s.sent)
+		s.sent = s.made
+	}
+	return s.appendBatch(dst)
 }
 
 // Ack takes the server's word. Acks may be lost, repeated and reordered. One
@@ -111,7 +133,8 @@ func (s *Sender) Ack(a Ack) error {
 	return nil
 }
 
-// Pending returns how many inputs the server is not known to have applied.
+// Pending returns how many inputs the server is not known to have applied
+// or dropped.
 func (s *Sender) Pending() int {
 	return int(s.made - s.applied)
 }

@@ -28,7 +28,7 @@ type shooter struct {
 
 var shooters = []shooter{
 	{user: "honest", window: 64},
-	{user: "flooder", signal: referee.SignalInputRate, window: 80, extra: 1},
+	{user: "flooder", signal: referee.SignalInputRate, window: 80, extra: 80}, // a slower flood is dropped for its age, within the window
 	{user: "seer", signal: referee.SignalRewind, window: 64, foresight: 40},
 }
 

@@ -220,7 +220,7 @@ type venue struct {
 	placed chan *reliable.Conn
 }
 
-func withVenue(t *testing.T, test func(*testing.T, *venue)) {
+func withVenue(t *testing.T, inputs predict.Config, test func(*testing.T, *venue)) {
 	synctest.Test(t, func(t *testing.T) {
 		network := netsim.NewRealTime(1)
 		cfg := reliable.Config{Channels: []reliable.Channel{{Mode: reliable.UnreliableSequenced}, {Mode: reliable.Unreliable}, {Mode: reliable.ReliableLatest}}}
@@ -228,7 +228,7 @@ func withVenue(t *testing.T, test func(*testing.T, *venue)) {
 		defer srv.Close()
 		v := &venue{
 			visitor: newVisitor(t, network, cfg, srv),
-			guest:   &guest{inputs: must(predict.NewBuffer(predict.Config{})), verdicts: map[rewind.Verdict]int{}},
+			guest:   &guest{inputs: must(predict.NewBuffer(inputs)), verdicts: map[rewind.Verdict]int{}},
 			placed:  make(chan *reliable.Conn, 1),
 		}
 		defer v.e.Close()
@@ -291,7 +291,7 @@ func (v *venue) requireInStep(phase string) {
 }
 
 func TestAClientKeepsInStepWithAnOverloadedRoom(t *testing.T) {
-	withVenue(t, func(t *testing.T, v *venue) {
+	withVenue(t, predict.Config{}, func(t *testing.T, v *venue) {
 		for _, work := range []time.Duration{150 * ms, 400 * ms, 0} {
 			v.guest.Lock()
 			v.guest.work = work
@@ -300,12 +300,15 @@ func TestAClientKeepsInStepWithAnOverloadedRoom(t *testing.T) {
 			require.InEpsilon(t, max(work*100/85, 50*ms), v.notice.Period, 0.03)
 			v.requireInStep(work.String() + " of work")
 		}
-		assert.Equal(t, 1, v.corrections, "only the first state is a surprise")
+		v.guest.Lock()
+		defer v.guest.Unlock()
+		assert.LessOrEqual(t, uint64(v.corrections), 1+v.guest.inputs.Stats().Dropped, "only the first state and drops are surprises")
 	})
 }
 
 func TestMovesBetweenRoomsDuringStallsApplyNoInputTwiceOrInTheWrongRoom(t *testing.T) {
-	withVenue(t, func(t *testing.T, v *venue) {
+	// None is dropped, so that every input of a stall is put to the test.
+	withVenue(t, predict.Config{MaxAge: time.Minute}, func(t *testing.T, v *venue) {
 		conn := <-v.placed
 		for i, stall := range []func(time.Duration){func(time.Duration) {}, v.socket.Outage, v.socket.Freeze} {
 			for _, r := range []*room.Room{v.rooms[1], v.rooms[0]} {

@@ -45,6 +45,21 @@ namespace Gamewire.Tests
             Same("ac02 03aabb 00 01 02cc", w.Bytes);
         }
 
+        public static void PacedInputsCarryTheirAges()
+        {
+            var (sender, w) = (new Sender(Ms(50), new InputConfig { Window = 303 }), new BitWriter());
+            sender.Due(TimeSpan.Zero);
+            for (int i = 0; i < 299; i++) sender.Add(default);
+            sender.Ack(new Ack(299, 0, default));
+            foreach ((string input, int made) in new[] { ("aabb", 4950), ("aabb", 4970), ("", 4980), ("cc", 5000) })
+            {
+                sender.Due(Ms(made));
+                sender.Add(Bytes(input));
+            }
+            sender.Append(w);
+            Same("ac02 00 f403 03aabb05 0003 0102 02cc00", w.Bytes);
+        }
+
         public static void AnAckIsReadWithinItsRanges()
         {
             Equal(new Ack(300, 3, new TimeSpan(85_000)), Ack.Read(Reading("ac02 03 b442")));

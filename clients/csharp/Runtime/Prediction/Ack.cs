@@ -12,7 +12,7 @@ namespace Gamewire.Prediction
         /// <summary>Makes an ack from its parts, for a game whose schema carries them.</summary>
         public Ack(ulong applied, int queued, TimeSpan wait) => (Applied, Queued, Wait) = (applied, queued, wait);
 
-        /// <summary>The number of the last input handed to the game, or 0.</summary>
+        /// <summary>The number of the last input handed to the game or dropped for its age, or 0.</summary>
         public ulong Applied { get; }
 
         /// <summary>How many more have been received, and wait their turn.</summary>
