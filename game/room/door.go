@@ -14,7 +14,8 @@ func (h *Host) pollDoor() {
 		switch ev.Kind {
 		case reliable.Connected:
 			h.mu.Lock()
-			h.players[ev.Conn] = &player{conn: ev.Conn}
+			h.arrivals++
+			h.players[ev.Conn] = &player{conn: ev.Conn, number: h.arrivals}
 			h.mu.Unlock()
 			h.place(ev.Conn)
 		case reliable.Joined:
@@ -66,7 +67,15 @@ func (h *Host) forget(c *reliable.Conn, reason error) {
 		delete(h.players, c)
 	}
 	h.mu.Unlock()
-	if p != nil && h.cfg.OnClosed != nil {
+	if p == nil {
+		return
+	}
+	if h.cfg.OnClosed != nil {
 		_ = h.guard("OnClosed", func() { h.cfg.OnClosed(c, reason) }) // guard has logged it
+	}
+	if p.heir != nil { // no one changes it now that p holds no seat
+		h.mu.Lock()
+		h.endHandover(p.heir)
+		h.mu.Unlock()
 	}
 }

@@ -43,17 +43,19 @@ type HostConfig struct {
 // A Host runs the rooms of one endpoint, and polls its default group.
 // Its methods are safe from any goroutine.
 type Host struct {
-	e   *reliable.Endpoint
-	cfg HostConfig
+	e       *reliable.Endpoint
+	cfg     HostConfig
+	parking *reliable.Group // never polled, so that a parked player's events wait
 
 	// mu guards where players are, in every room. It is never held while the
 	// game's code runs, and a tick in which nobody moves does not take it.
-	mu      sync.Mutex
-	players map[*reliable.Conn]*player
-	rooms   []*Room // that have yet to finish, oldest first; never changed in place
-	lastID  uint64
-	mode    mode
-	running sync.WaitGroup
+	mu       sync.Mutex
+	players  map[*reliable.Conn]*player
+	rooms    []*Room // that have yet to finish, oldest first; never changed in place
+	lastID   uint64
+	arrivals uint64 // connections so far
+	mode     mode
+	running  sync.WaitGroup
 }
 
 type mode uint8
@@ -74,7 +76,7 @@ func NewHost(e *reliable.Endpoint, cfg HostConfig) (*Host, error) {
 		return nil, fmt.Errorf("room: NoticeChannel %d is not a ReliableLatest channel of the endpoint", cfg.NoticeChannel)
 	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
-	return &Host{e: e, cfg: cfg, players: map[*reliable.Conn]*player{}}, nil
+	return &Host{e: e, cfg: cfg, parking: e.NewGroup(), players: map[*reliable.Conn]*player{}}, nil
 }
 
 // Open opens a room. Players can be added at once.
@@ -147,6 +149,11 @@ func (h *Host) stop() {
 	}
 	h.mu.Unlock()
 	h.running.Wait()
+	h.mu.Lock()
+	for c := range h.parking.Conns() {
+		h.carry(h.players[c])
+	}
+	h.mu.Unlock()
 	h.pollDoor() // for the Closed events of an endpoint that has closed
 }
 

@@ -133,7 +133,7 @@ func (r *Room) closeIfIdle(now time.Time) {
 	}
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
-	if r.seats == 0 {
+	if len(r.holders) == 0 {
 		r.close(nil)
 	}
 }

@@ -14,13 +14,18 @@ import (
 // once it is between two calls to its game, calls Leave and moves the
 // connection. The new room's goroutine then sees Joined, and calls Join.
 type player struct {
-	conn *reliable.Conn
+	conn   *reliable.Conn
+	number uint64 // in order of connecting
 
 	// Guarded by the host's lock.
 	at     *Room // nil at the door
 	next   *Room // where it is to go from there
 	placed bool  // whether Add has taken it since Place was last asked
-	barred bool  // whether it is being disconnected over a panic
+	barred bool  // whether it is being disconnected, over a panic or for an heir
+
+	heir    *player // the newer connection that has taken its seat
+	awaited int     // connections whose seats it has taken, and that have yet to leave
+	parked  bool    // whether it is in the host's parking group, waiting for those
 
 	crashes   int // rooms that have panicked around it, each within a minute of the last
 	lastCrash time.Time
@@ -28,15 +33,26 @@ type player struct {
 	told uint64 // the version of the last notice that it was sent; its room's own
 }
 
-func (p *player) setAt(r *Room)   { reseat(&p.at, r) }
-func (p *player) setNext(r *Room) { reseat(&p.next, r) }
+func (p *player) setAt(r *Room)   { p.reseat(&p.at, r) }
+func (p *player) setNext(r *Room) { p.reseat(&p.next, r) }
 
-func reseat(seat **Room, r *Room) {
-	if *seat != nil {
-		(*seat).seats--
+func (p *player) holds(r *Room) bool { return p.at == r || p.next == r }
+
+func (p *player) reseat(seat **Room, r *Room) {
+	p.release(*seat)
+	*seat = r
+	if r != nil {
+		r.holders = append(r.holders, p)
 	}
-	if *seat = r; r != nil {
-		r.seats++
+}
+
+// release gives up one seat in a room, which may be nil.
+func (p *player) release(r *Room) {
+	if r == nil {
+		return
+	}
+	if i := slices.Index(r.holders, p); i >= 0 {
+		r.holders = slices.Delete(r.holders, i, i+1)
 	}
 }
 
@@ -44,6 +60,10 @@ func reseat(seat **Room, r *Room) {
 // seats are theirs when it returns, and each gets here within a tick of the
 // room that it leaves. Events that the old room has not handled come with it.
 // A later Add overrides one whose move has not begun.
+//
+// In a full room, a player takes the seat of an older connection of its own:
+// one that the transport has replaced with it, or one whose token names the same
+// user, which is then aborted. Its Join follows that one's Leave and OnClosed.
 //
 // It fails with ErrFull, ErrPrivate, ErrClosed or, if a connection has ended
 // or is not the host's, [reliable.ErrClosed].
@@ -55,7 +75,7 @@ func (r *Room) Add(conns ...*reliable.Conn) error {
 	defer r.host.mu.Unlock()
 	party, err := r.host.party(conns)
 	if err == nil {
-		err = r.add(party)
+		err = r.add(party, succeeds)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.label, err)
@@ -88,18 +108,24 @@ func (h *Host) party(conns []*reliable.Conn) ([]*player, error) {
 }
 
 // add needs the host's lock.
-func (r *Room) add(party []*player) error {
+func (r *Room) add(party []*player, may claim) error {
 	needed := 0
 	for _, p := range party {
-		if p.at != r && p.next != r {
+		if !p.holds(r) {
 			needed++
 		}
 	}
-	switch {
-	case r.closed:
+	if r.closed {
 		return ErrClosed
-	case r.cfg.Capacity > 0 && r.seats+needed > r.cfg.Capacity:
-		return ErrFull
+	}
+	if lacking := len(r.holders) + needed - r.cfg.Capacity; r.cfg.Capacity > 0 && lacking > 0 {
+		handovers := r.handovers(party, lacking, may)
+		if len(handovers) < lacking {
+			return ErrFull
+		}
+		for _, h := range handovers {
+			h.begin()
+		}
 	}
 	for _, p := range party {
 		p.placed = true
@@ -124,13 +150,18 @@ func (p *player) advance() {
 }
 
 // carry moves a connection to its player's room or, if that has closed, on to
-// the next or to the door. It needs the host's lock.
+// the next or to the door. One that awaits a seat's last holder is parked
+// instead. It needs the host's lock.
 func (h *Host) carry(p *player) {
 	for p.at != nil && p.at.closed {
 		p.advance()
 	}
 	to := h.e.DefaultGroup()
-	if p.at != nil {
+	p.parked = p.awaited > 0 && h.mode != stopped
+	switch {
+	case p.parked:
+		to = h.parking
+	case p.at != nil:
 		to = p.at.group
 	}
 	_ = p.conn.MoveTo(to) // it fails only if Closed has been polled, and forget then frees the seat
@@ -166,7 +197,7 @@ func (r *Room) sendOff() {
 		r.leave(p.conn, nil)
 		r.host.mu.Lock()
 		r.host.carry(p)
-		back := p.at == r // its new room closed during Leave, and it was added here again
+		back := p.at == r && !p.parked // its new room closed during Leave, and it was added here again
 		r.host.mu.Unlock()
 		if back {
 			r.join(p.conn)

@@ -35,9 +35,9 @@ type Room struct {
 	departing atomic.Bool // whether a player has been given a seat elsewhere
 
 	// Guarded by the host's lock.
-	seats  int // of players who are here or on their way
-	closed bool
-	err    error
+	holders []*player // of seats: those who are here or on their way
+	closed  bool
+	err     error
 
 	statusMu sync.Mutex
 	status   Status
@@ -134,6 +134,6 @@ func (r *Room) Status() Status {
 	r.statusMu.Unlock()
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
-	s.Players = r.seats
+	s.Players = len(r.holders)
 	return s
 }

@@ -33,8 +33,10 @@ func (h *Host) NewZone(cfg Config, maxCopies int) (*Zone, error) {
 }
 
 // Add moves players into one copy, together, and returns it. It prefers a copy
-// that one of them is already in, and then the oldest with enough seats, so
-// that the newer ones empty when the crowd thins. It fails as [Room.Add] does.
+// that one of them is already in, or was in before a relaunch, and then the
+// oldest with enough seats, so that the newer ones empty when the crowd thins.
+// It aborts a user's older connection only if it can open no other copy.
+// It fails as [Room.Add] does.
 func (z *Zone) Add(conns ...*reliable.Conn) (*Room, error) {
 	r, err := z.add(conns)
 	if err != nil {
@@ -54,19 +56,25 @@ func (z *Zone) add(conns []*reliable.Conn) (*Room, error) {
 		return nil, err
 	}
 	z.prune()
-	for _, p := range party {
-		for _, r := range [...]*Room{p.next, p.at} {
-			if slices.Contains(z.copies, r) && r.add(party) == nil {
-				return r, nil
-			}
-		}
-	}
-	for _, r := range z.copies {
-		if r.add(party) == nil {
+	for _, r := range z.homes(party) {
+		if r.add(party, replaces) == nil {
 			return r, nil
 		}
 	}
-	if len(party) > z.cfg.Capacity || z.maxCopies > 0 && len(z.copies) >= z.maxCopies {
+	for _, r := range z.copies {
+		if r.add(party, replaces) == nil {
+			return r, nil
+		}
+	}
+	if len(party) > z.cfg.Capacity {
+		return nil, ErrFull
+	}
+	if z.maxCopies > 0 && len(z.copies) >= z.maxCopies {
+		for _, r := range z.copies {
+			if r.add(party, succeeds) == nil {
+				return r, nil
+			}
+		}
 		return nil, ErrFull
 	}
 	r, err := z.host.open(z.cfg)
@@ -74,7 +82,25 @@ func (z *Zone) add(conns []*reliable.Conn) (*Room, error) {
 		return nil, err
 	}
 	z.copies = append(z.copies, r)
-	return r, r.add(party)
+	return r, r.add(party, replaces)
+}
+
+// homes returns the copies in which one of a party has a seat, or an older
+// connection of its own has.
+func (z *Zone) homes(party []*player) (homes []*Room) {
+	for _, p := range party {
+		for _, r := range [...]*Room{p.next, p.at} {
+			if slices.Contains(z.copies, r) {
+				homes = append(homes, r)
+			}
+		}
+	}
+	for _, r := range z.copies {
+		if len(r.handovers(party, 1, succeeds)) > 0 {
+			homes = append(homes, r)
+		}
+	}
+	return homes
 }
 
 // Rooms returns the copies that are open, oldest first.
