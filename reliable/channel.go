@@ -28,18 +28,7 @@ const (
 )
 
 // String returns the mode's name.
-func (m Mode) String() string {
-	return enumName("Mode", int(m),
-		"ReliableOrdered", "ReliableUnordered", "ReliableLatest", "Unreliable", "UnreliableSequenced")
-}
-
-// enumName names a value of a type whose constants start at 1.
-func enumName(typeName string, value int, names ...string) string {
-	if value < 1 || value > len(names) {
-		return fmt.Sprintf("%s(%d)", typeName, value)
-	}
-	return names[value-1]
-}
+func (m Mode) String() string { return wire.Mode(m).String() }
 
 // A Channel is one stream of messages, each way. The two sides must agree on
 // its Mode; everything else is each side's own choice.

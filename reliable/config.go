@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -80,13 +79,6 @@ type Config struct {
 	// ten seconds, and at debug level of refusals and of each connection's end.
 	// Nil means slog.Default.
 	Logger *slog.Logger
-}
-
-// A Request describes a client to Config.Admit.
-type Request struct {
-	Addr     netip.AddrPort // proven to reach the client
-	Protocol string
-	Token    *Token // verified; nil if the server has no TokenKeys
 }
 
 // resolve checks a config, and returns a copy with the defaults filled in.

@@ -1,15 +1,12 @@
 package reliable
 
 import (
-	"container/list"
 	"fmt"
 	"net/netip"
-	"runtime"
-	"sync"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
-	"github.com/gamewire/gamewire/reliable/internal/memory"
+	"github.com/gamewire/gamewire/reliable/internal/driver"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -17,35 +14,11 @@ import (
 
 // A Conn is a connection to one peer. Its methods are safe from any goroutine.
 // A *Conn is never reused, so it can be a map key, and can be kept after Closed.
-type Conn struct {
-	mu sync.Mutex
-	e  *Endpoint
+type Conn driver.Conn
 
-	group     *Group
-	moves     uint32 // tells a group that its note about this connection is out of date
-	listed    bool   // the group knows that there are events
-	joined    bool   // a Joined event comes before all others
-	finished  bool   // the game has had its Closed
-	retired   bool   // the registry knows that it has ended
-	unflushed *Group // the group whose next Flush will include it
-	data      any
-	timer     timer
-	changed   chan struct{}    // if not nil, closed at the next activity
-	dial      *dial            // while it is being dialled
-	dialled   []netip.AddrPort // the server's addresses; nil if we accepted it
+func (c *Conn) driver() *driver.Conn { return (*driver.Conn)(c) }
 
-	account memory.Account
-	session session.Session
-
-	identity
-	id         uint32
-	reset      wire.Reset
-	protocol   string
-	token      *Token
-	cleanup    *runtime.Cleanup
-	member     *list.Element // in its group
-	registered *list.Element // in the registry
-}
+func (c *Conn) endpoint() *Endpoint { return (*Endpoint)(c.driver().Endpoint()) }
 
 // Send queues a copy of data for the next Flush, and never blocks. What is left
 // unflushed for 100 ms is sent anyway.
@@ -60,22 +33,14 @@ func (c *Conn) SendTracked(channel int, data []byte, tag uint64) error {
 
 type outgoing = channel.Outgoing
 
-func (c *Conn) send(index int, m outgoing) error { return c.sendAt(c.e.driver.now(), index, m) }
-
-func (c *Conn) sendAt(now mono.Time, index int, m outgoing) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	err := c.session.Send(now, index, m)
-	if err == nil && c.unflushed != c.group {
-		c.group.markUnflushed(now, c)
-	}
-	c.charge(now)
-	c.announce() // an older message may have given way, and have a receipt
-	return err
+func (c *Conn) send(index int, m outgoing) error {
+	return c.driver().Send(c.driver().Endpoint().Now(), index, m)
 }
 
 // Flush sends this connection's queued messages now, without waiting for its group's Flush.
-func (c *Conn) Flush() { c.act(func(p *pump) { c.session.Flush(p.now) }) }
+func (c *Conn) Flush() {
+	c.driver().Act(func(now mono.Time, s *session.Session) { s.Flush(now) })
+}
 
 // Close ends the connection once the reliable messages sent so far have
 // arrived, and then gives the peer the code and the reason, cut to 255 bytes.
@@ -85,66 +50,77 @@ func (c *Conn) Flush() { c.act(func(p *pump) { c.session.Flush(p.now) }) }
 // nothing for as long as the timeout, ours also wraps ErrTimeout, and
 // ErrUndelivered if messages were left. Only the first Close counts.
 func (c *Conn) Close(code uint32, reason string) {
-	c.act(func(p *pump) { c.session.Close(p.now, wire.NewFarewell(wire.CauseGame, code, reason)) })
+	c.driver().Act(func(now mono.Time, s *session.Session) { s.Close(now, wire.NewFarewell(wire.CauseGame, code, reason)) })
 }
 
 // Abort is Close without the wait: it drops what is queued, and Closed is ready at once.
 func (c *Conn) Abort(code uint32, reason string) {
-	c.act(func(p *pump) { c.session.Abort(p.now, wire.NewFarewell(wire.CauseAborted, code, reason)) })
+	c.driver().Act(func(now mono.Time, s *session.Session) {
+		s.Abort(now, wire.NewFarewell(wire.CauseAborted, code, reason))
+	})
+}
+
+// Err returns nil until the connection has ended, and then the error of its
+// Closed event, whether or not Poll has yielded that.
+func (c *Conn) Err() error {
+	var err error
+	c.driver().View(func(s *session.Session) {
+		if end := s.End(); end != nil {
+			err = endError(end)
+		}
+	})
+	return err
 }
 
 // Budget returns how many more bytes of messages the path can take this tick,
 // beyond those already queued. Bulk channels do not count, since they give way.
 // It is advice: more may be sent, and will wait.
 func (c *Conn) Budget() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.session.Budget(c.e.driver.now())
+	var budget int
+	c.driver().View(func(s *session.Session) { budget = s.Budget(c.driver().Endpoint().Now()) })
+	return budget
 }
 
 // MaxMessage returns the size of the largest message that Send takes on a
 // channel, or zero if it takes none. Once connected, this allows for the peer's limit.
 func (c *Conn) MaxMessage(channel int) int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	size, _ := c.session.MaxSend(channel)
+	var size int
+	c.driver().View(func(s *session.Session) { size, _ = s.MaxSend(channel) })
 	return size
 }
 
 // RemoteAddr returns the peer's address, which changes if a client moves. It
 // is zero until a dialled connection is made.
 func (c *Conn) RemoteAddr() netip.AddrPort {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.session.Path().Remote
+	return c.path().Remote
+}
+
+func (c *Conn) path() (path wire.Path) {
+	c.driver().View(func(s *session.Session) { path = s.Path() })
+	return path
 }
 
 // Protocol returns the client's Config.Protocol.
-func (c *Conn) Protocol() string { return c.protocol }
+func (c *Conn) Protocol() string { return c.driver().Protocol() }
 
 // Token returns the token that the server verified, or nil if it demands none
 // or this is the client's side. The caller must not change it.
-func (c *Conn) Token() *Token { return c.token }
+func (c *Conn) Token() *Token {
+	token, _ := c.driver().Token().(*Token)
+	return token
+}
 
 // SetTimeout replaces Config.Timeout for this connection, on this side.
 func (c *Conn) SetTimeout(d time.Duration) error {
 	if err := checkTimeout(d); err != nil {
 		return fmt.Errorf("reliable: %w", err)
 	}
-	c.act(func(p *pump) { c.session.SetTimeout(p.now, d) })
+	c.driver().Act(func(now mono.Time, s *session.Session) { s.SetTimeout(now, d) })
 	return nil
 }
 
 // SetUserData stores a value of the game's, such as its player.
-func (c *Conn) SetUserData(v any) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.data = v
-}
+func (c *Conn) SetUserData(v any) { c.driver().SetUserData(v) }
 
 // UserData returns what SetUserData stored.
-func (c *Conn) UserData() any {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.data
-}
+func (c *Conn) UserData() any { return c.driver().UserData() }

@@ -3,9 +3,9 @@ package reliable
 import (
 	"errors"
 	"fmt"
-	"net"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/driver"
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -26,7 +26,7 @@ var (
 	// ErrClosed means that the connection is closing or closed.
 	ErrClosed = session.ErrClosed
 	// ErrVirtual means that a call would block, where the clock moves only when told to.
-	ErrVirtual = errors.New("reliable: a blocking call cannot run on a virtual clock")
+	ErrVirtual = driver.ErrVirtual
 )
 
 // Reasons for a connect to fail, as the Err of a Closed event.
@@ -54,7 +54,7 @@ var (
 	ErrMemory   = errors.New("reliable: the connection held too much of an endpoint's memory")
 	ErrShutdown = errors.New("reliable: the peer shut down")
 	// ErrEndpointClosed means that our own endpoint was closed, or its socket failed.
-	ErrEndpointClosed = fmt.Errorf("reliable: the endpoint is closed: %w", net.ErrClosed)
+	ErrEndpointClosed = driver.ErrEndpointClosed
 	// ErrUndelivered accompanies another reason, when Close could not get all
 	// reliable messages through.
 	ErrUndelivered = errors.New("reliable: closed before all reliable messages were delivered")

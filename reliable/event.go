@@ -1,6 +1,11 @@
 package reliable
 
-import "time"
+import (
+	"fmt"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/driver"
+)
 
 // A Kind says what an Event reports. Zero is not a kind, and later releases
 // may add more.
@@ -8,24 +13,27 @@ type Kind uint8
 
 const (
 	// Connected reports a new connection, accepted or dialled.
-	Connected Kind = iota + 1
+	Connected Kind = Kind(driver.Connected)
 	// Message carries Data that arrived on Channel.
-	Message
+	Message Kind = Kind(driver.Message)
 	// Delivered reports that the peer's Poll has yielded the message sent on
 	// Channel with Tag, or will.
-	Delivered
+	Delivered Kind = Kind(driver.Delivered)
 	// Lost reports that the message sent on Channel with Tag was given up on.
 	// It may have arrived all the same.
-	Lost
+	Lost Kind = Kind(driver.Lost)
 	// Closed is a connection's last event. Err says why, and is never nil.
-	Closed
+	Closed Kind = Kind(driver.Closed)
 	// Joined is the first event that a group has of a connection moved to it.
-	Joined
+	Joined Kind = Kind(driver.Joined)
 )
 
 // String returns the kind's name.
 func (k Kind) String() string {
-	return enumName("Kind", int(k), "Connected", "Message", "Delivered", "Lost", "Closed", "Joined")
+	if k < Connected || k > Joined {
+		return fmt.Sprintf("Kind(%d)", uint8(k))
+	}
+	return [...]string{"Connected", "Message", "Delivered", "Lost", "Closed", "Joined"}[k-1]
 }
 
 // An Event is something that happened on a connection.

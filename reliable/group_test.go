@@ -166,12 +166,12 @@ func TestFlushSendsOneDatagramAClientAndManyToABatch(t *testing.T) {
 	t.Parallel()
 	crowd := newCrowd(t, 100, reliable.Config{})
 	srv := crowd[0].srv
-	rig, packets := srv.Rig(), crowd[0].record()
+	before, packets := srv.Costs(), crowd[0].record()
 	for channel := range 4 {
 		require.NoError(t, srv.DefaultGroup().Broadcast(channel%2, make([]byte, 100)))
 	}
 	srv.Flush()
-	assert.Equal(t, 2, rig.Writes)
+	assert.EqualValues(t, 2, srv.Costs().BatchesSent-before.BatchesSent)
 	require.Len(t, *packets, 100)
 	for i, pk := range *packets {
 		assert.Equal(t, crowd[i].cli.addr(), pk.To)

@@ -12,7 +12,7 @@ import (
 // Closing the listener drains the endpoint and leaves it open, so that the
 // streams which were accepted carry on.
 func NewListener(e *Endpoint, channel int) (net.Listener, error) {
-	if e.acceptor == nil {
+	if !e.driver().Accepts() {
 		return nil, errors.New("reliable: a listener needs a server, and this endpoint accepts nobody")
 	}
 	if err := e.checkStreamChannel(channel); err != nil {

@@ -191,10 +191,7 @@ func TestIdleConnectionsCostOnlyTheirDueTimers(t *testing.T) {
 	}
 	conns := pluck(p.srv.take(reliable.Connected), func(ev reliable.Event) *reliable.Conn { return ev.Conn })
 	require.Equal(t, idle, len(conns))
-	firings := 0
-	for _, c := range conns {
-		c.CountFirings(&firings)
-	}
+	before := p.srv.Costs().TimersFired
 	stop := p.Every(ms, func() {
 		p.srv.take(reliable.Message)
 		p.say(p.up, 1, nil)
@@ -202,7 +199,7 @@ func TestIdleConnectionsCostOnlyTheirDueTimers(t *testing.T) {
 	})
 	p.Advance(10 * time.Second)
 	stop()
-	assert.Less(t, firings, idle*3*3, "a few for each of three keep-alives, in 10,000 ticks")
+	assert.Less(t, int(p.srv.Costs().TimersFired-before), idle*3*3, "a few for each of three keep-alives, in 10,000 ticks")
 	assert.Equal(t, idle+1, p.srv.Stats().Conns)
 
 	p.say(p.up, 1, nil)

@@ -1,8 +1,9 @@
 package reliable
 
 import (
-	"sync/atomic"
 	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/session"
 )
 
 // Stats are a connection's figures. Bytes are UDP payload.
@@ -29,9 +30,9 @@ type Stats struct {
 
 // Stats returns the connection's figures.
 func (c *Conn) Stats() Stats {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return Stats(c.session.Stats(c.e.driver.now()))
+	var stats Stats
+	c.driver().View(func(s *session.Session) { stats = Stats(s.Stats(c.driver().Endpoint().Now())) })
+	return stats
 }
 
 // EndpointStats are an endpoint's figures. The counters only grow, and cover
@@ -60,36 +61,5 @@ type EndpointStats struct {
 	DroppedOverload  uint64 // beyond MaxHandshakes
 }
 
-type counters struct {
-	packetsSent, bytesSent, sendErrors             atomic.Uint64
-	packetsReceived, bytesReceived, readErrors     atomic.Uint64
-	malformed, unknown, forged, replayed, overload atomic.Uint64
-	refused, closedMemory                          atomic.Uint64
-}
-
 // Stats returns the endpoint's figures.
-func (e *Endpoint) Stats() EndpointStats {
-	c := &e.counters
-	stats := EndpointStats{
-		Refused:          c.refused.Load(),
-		Memory:           e.core.Memory.Used(),
-		SlowedMemory:     e.core.Memory.Refusals(),
-		ClosedMemory:     c.closedMemory.Load(),
-		PacketsSent:      c.packetsSent.Load(),
-		PacketsReceived:  c.packetsReceived.Load(),
-		BytesSent:        c.bytesSent.Load(),
-		BytesReceived:    c.bytesReceived.Load(),
-		SendErrors:       c.sendErrors.Load(),
-		ReadErrors:       c.readErrors.Load(),
-		DroppedMalformed: c.malformed.Load(),
-		DroppedUnknown:   c.unknown.Load(),
-		DroppedForged:    c.forged.Load(),
-		DroppedReplayed:  c.replayed.Load(),
-		DroppedOverload:  c.overload.Load(),
-	}
-	_, stats.Conns = e.conns.count()
-	if e.acceptor != nil {
-		stats.Handshakes = e.acceptor.handshakes()
-	}
-	return stats
-}
+func (e *Endpoint) Stats() EndpointStats { return EndpointStats(e.driver().Stats()) }

@@ -9,14 +9,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 const (
 	maxChunk = 32 << 10 // the largest message that a stream writes
 
-	// closePatience is long, because a stream's Close cannot report what it failed to deliver.
-	closePatience = 5 * time.Minute
+	// closeTimeout is long, because a stream's Close cannot report what it failed to deliver.
+	closeTimeout = 5 * time.Minute
 )
 
 // NewStream makes a net.Conn of one ReliableOrdered channel of a connection,
@@ -29,10 +31,10 @@ const (
 // reads io.EOF if it has had everything, and if not, an error that wraps
 // io.ErrUnexpectedEOF and the reason.
 func NewStream(c *Conn, channel int) (net.Conn, error) {
-	if err := c.e.checkStreamChannel(channel); err != nil {
+	if err := c.endpoint().checkStreamChannel(channel); err != nil {
 		return nil, err
 	}
-	s := &stream{conn: c, channel: channel, group: c.e.NewGroup(), closed: make(chan struct{})}
+	s := &stream{conn: c, channel: channel, group: c.endpoint().NewGroup(), closed: make(chan struct{})}
 	if err := c.MoveTo(s.group); err != nil {
 		return nil, err
 	}
@@ -40,7 +42,7 @@ func NewStream(c *Conn, channel int) (net.Conn, error) {
 }
 
 func (e *Endpoint) checkStreamChannel(channel int) error {
-	if e.virtual() {
+	if e.driver().Virtual() {
 		return ErrVirtual
 	}
 	if e.Mode(channel) != ReliableOrdered {
@@ -121,9 +123,9 @@ func (s *stream) refill() {
 
 // endOfStream returns io.EOF only if the peer closed in good order, and so has had every byte acknowledged.
 func (s *stream) endOfStream(cause error) error {
-	s.conn.mu.Lock()
-	defer s.conn.mu.Unlock()
-	switch end := s.conn.session.End(); {
+	var end *session.End
+	s.conn.driver().View(func(ended *session.Session) { end = ended.End() })
+	switch {
 	case end.Remote && *end.Farewell == wire.Farewell{}:
 		return io.EOF
 	case errors.Is(cause, io.EOF): // our own socket's, which a caller would take for the stream's
@@ -146,56 +148,53 @@ func (s *stream) Write(p []byte) (n int, err error) {
 
 // writeChunk queues the start of p, waiting for room if it must.
 func (s *stream) writeChunk(p []byte) (int, error) {
-	for flushed := false; ; flushed = true {
-		n, changed, err := s.offer(p)
-		switch {
-		case changed == nil:
+	if n, err := s.offer(p); n > 0 || err != nil {
+		return n, err
+	}
+	s.conn.Flush()
+	for {
+		changed := s.conn.driver().Watch()
+		if n, err := s.offer(p); n > 0 || err != nil {
 			return n, err
-		case !flushed:
-			s.conn.Flush()
-		default:
-			s.wait(changed, &s.writeBy)
 		}
+		s.wait(changed, &s.writeBy)
 		if err := s.usable(&s.writeBy); err != nil {
 			return 0, err
 		}
 	}
 }
 
-// offer queues the start of p, or else returns a channel that says when to try again.
-func (s *stream) offer(p []byte) (n int, changed <-chan struct{}, err error) {
-	c := s.conn
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session.Connecting() { // the peer's limit is not known yet
-		return 0, c.watch(), nil
+// offer queues as much of the start of p as it can, which may be nothing.
+func (s *stream) offer(p []byte) (int, error) {
+	var connecting bool
+	s.conn.driver().View(func(current *session.Session) { connecting = current.Connecting() })
+	if connecting { // the peer's limit is not known yet
+		return 0, nil
 	}
-	limit, _ := c.session.MaxSend(s.channel)
-	chunk := p[:min(len(p), max(limit, 1), maxChunk)]
-	switch err := c.session.Send(c.e.driver.now(), s.channel, outgoing{Data: chunk}); {
+	chunk := p[:min(len(p), max(s.conn.MaxMessage(s.channel), 1), maxChunk)]
+	switch err := s.conn.Send(s.channel, chunk); {
 	case errors.Is(err, ErrQueueFull):
-		return 0, c.watch(), nil
+		return 0, nil
 	case err != nil:
-		return 0, nil, err
+		return 0, err
 	}
-	c.charge(c.e.driver.now())
-	return len(chunk), nil, nil
+	return len(chunk), nil
 }
 
 func (s *stream) Close() error {
 	err := net.ErrClosed
 	s.closing.Do(func() {
 		close(s.closed)
-		s.conn.act(func(p *pump) {
-			s.conn.session.Close(p.now, wire.Farewell{})
-			s.conn.session.SetCloseTimeout(closePatience)
+		s.conn.driver().Act(func(now mono.Time, closing *session.Session) {
+			closing.Close(now, wire.Farewell{})
+			closing.SetCloseTimeout(closeTimeout)
 		})
 		err = s.SetDeadline(time.Time{})
 	})
 	return err
 }
 
-func (s *stream) LocalAddr() net.Addr  { return s.conn.e.LocalAddr() }
+func (s *stream) LocalAddr() net.Addr  { return s.conn.endpoint().LocalAddr() }
 func (s *stream) RemoteAddr() net.Addr { return net.UDPAddrFromAddrPort(s.conn.RemoteAddr()) }
 
 func (s *stream) SetDeadline(t time.Time) error {

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // A Token is a backend's word that a user may join a server. It is signed, not
@@ -75,23 +73,4 @@ func openToken(raw []byte, keys []TokenKey) (*Token, bool) {
 		User:    string(rest[:userLen]),
 		Data:    bytes.Clone(rest[userLen:]),
 	}, true
-}
-
-// checkToken returns the token that a client presented, or why it will not do.
-func (e *Endpoint) checkToken(raw []byte) (*Token, *wire.Farewell) {
-	if len(e.config.TokenKeys) == 0 {
-		return nil, nil
-	}
-	token, ok := openToken(raw, e.config.TokenKeys)
-	switch {
-	case len(raw) == 0:
-		return nil, &wire.Farewell{Cause: wire.CauseTokenMissing}
-	case !ok:
-		return nil, &wire.Farewell{Cause: wire.CauseTokenInvalid}
-	case token.Server != e.PublicKey():
-		return nil, &wire.Farewell{Cause: wire.CauseTokenServer}
-	case !e.Now().Before(token.Expires):
-		return nil, &wire.Farewell{Cause: wire.CauseTokenExpired}
-	}
-	return token, nil
 }

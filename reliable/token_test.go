@@ -154,15 +154,16 @@ func TestOnlyTheServersWallClockMattersAndOnlyAtConnect(t *testing.T) {
 	for _, clientOffset := range []time.Duration{-24 * time.Hour, 24 * time.Hour} {
 		p := &pair{world: newWorld(t, 1)}
 		p.srv, p.cli = p.server(guarded()), p.client(reliable.Config{}, rtt40)
-		serverClock := p.srv.Rig()
-		p.cli.Rig().WallOffset = clientOffset
+		var serverOffset time.Duration
+		p.srv.OffsetWallClock(&serverOffset)
+		p.cli.OffsetWallClock(&clientOffset)
 		var err error
 		p.up, err = p.cli.Connect(p.srv.LocalAddr().String(), p.ticket(backend, p.srv))
 		require.NoError(t, err)
 		p.down = p.await(p.srv, reliable.Connected).Conn
 
 		for offset, want := range map[time.Duration]error{time.Hour: reliable.ErrTokenExpired, -time.Hour: nil} {
-			serverClock.WallOffset = offset
+			serverOffset = offset
 			p.Advance(2 * time.Minute)
 			p.converse()
 			assert.InDelta(t, 40*ms, p.down.Stats().RTT, float64(ms))

@@ -1,6 +1,10 @@
 package reliable
 
-import "github.com/gamewire/gamewire/reliable/internal/channel"
+import (
+	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/session"
+)
 
 // A Transfer is a message that SendShared is sending. Its methods are safe from any goroutine.
 type Transfer struct {
@@ -23,22 +27,20 @@ func (c *Conn) SendShared(channel int, data []byte, tag uint64) (*Transfer, erro
 
 // Progress returns how many of the message's bytes the peer has acknowledged.
 func (t *Transfer) Progress() (done, size int) {
-	t.conn.mu.Lock()
-	defer t.conn.mu.Unlock()
-	return t.state.Acked, t.size
+	t.conn.driver().View(func(*session.Session) { done = t.state.Acked })
+	return done, t.size
 }
 
 // Cancel stops sending the message, whose receipt is then Lost. The channel's
 // other messages carry on. It is too late once the message has been
 // acknowledged, or has left in a single packet.
 func (t *Transfer) Cancel() {
-	t.conn.act(func(p *pump) { t.conn.session.Cancel(p.now, t.channel, &t.state) })
+	t.conn.driver().Act(func(now mono.Time, s *session.Session) { s.Cancel(now, t.channel, &t.state) })
 }
 
 // Receiving returns how much has arrived of the oldest unfinished message on a
 // reliable channel, for a progress bar. Both are zero if there is none.
 func (c *Conn) Receiving(channel int) (done, size int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.session.Progress(channel)
+	c.driver().View(func(s *session.Session) { done, size = s.Progress(channel) })
+	return done, size
 }

@@ -1,8 +1,9 @@
-// Package handshake agrees keys and terms: cookies, the Noise exchange and the
-// client's retries. Like the session, it has no socket, clock or goroutine.
+// Package handshake agrees keys and terms: cookies, the Noise exchange, a
+// client's retries, and whom a server lets in. Like the session, it has no
+// socket, clock or goroutine, and its driver does the locking.
 //
-// What costs key arithmetic (Initiator and Respond) is apart from what does
-// not (Dial and Gate), so that a driver can keep it off the packet path.
+// What costs key arithmetic (Client.Work and Server.Answer) is apart from what
+// does not, so that a driver can keep it off the packet path.
 package handshake
 
 import (

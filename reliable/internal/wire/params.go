@@ -1,6 +1,9 @@
 package wire
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A Mode is a channel's delivery guarantee.
 type Mode uint8
@@ -13,6 +16,14 @@ const (
 	Unreliable
 	UnreliableSequenced
 )
+
+// String returns the mode's name, as package reliable spells it.
+func (m Mode) String() string {
+	if m < ReliableOrdered || m > UnreliableSequenced {
+		return fmt.Sprintf("Mode(%d)", uint8(m))
+	}
+	return [...]string{"ReliableOrdered", "ReliableUnordered", "ReliableLatest", "Unreliable", "UnreliableSequenced"}[m-1]
+}
 
 // Reliable reports whether lost messages are sent again.
 func (m Mode) Reliable() bool { return ReliableOrdered <= m && m <= ReliableLatest }

@@ -1,0 +1,116 @@
+package driver
+
+import (
+	"context"
+
+	"github.com/gamewire/gamewire/reliable/internal/carrier"
+	"github.com/gamewire/gamewire/reliable/internal/handshake"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// A dial is a connection's state while it is being made.
+type dial struct {
+	client       *handshake.Client
+	cancelLookup context.CancelFunc // nil if the address needed none
+}
+
+// Connect starts a connection to a server. A nil serverKey trusts whoever answers.
+func (e *Endpoint) Connect(address string, serverKey *handshake.Key, token []byte) (*Conn, error) {
+	target, err := e.parseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	params := e.config.Params
+	params.Token = token
+	client, err := handshake.NewClient(e.loop.now(), address, serverKey, &params, e.secret())
+	if err != nil {
+		return nil, err
+	}
+	c := e.newConn(params.Protocol)
+	c.dial = &dial{client: client}
+	ws := e.borrowWorkspace()
+	defer ws.release()
+	c.mu.Lock()
+	if !c.register() {
+		c.mu.Unlock()
+		return nil, ErrEndpointClosed
+	}
+	if target.servers != nil {
+		e.routes.Expect(&c.route, target.servers)
+	} else {
+		var ctx context.Context
+		ctx, c.dial.cancelLookup = context.WithCancel(context.Background())
+		go c.lookUp(ctx, target)
+	}
+	c.finish(ws)
+	return c, nil
+}
+
+// advanceDial sends what the handshake calls for, and returns its next deadline.
+func (c *Conn) advanceDial(ws *workspace) mono.Time {
+	d := c.dial
+	timeout := c.session.Timeout()
+	if c.session.Connecting() { // an answer counts, however late it was read
+		if err := d.client.Failure(ws.now, timeout); err != nil {
+			c.session.Fail(ws.now, err)
+		}
+	}
+	if c.session.Connecting() {
+		return d.client.Transmit(ws.now, timeout, c.route.Servers(), ws.batch.Add)
+	}
+	c.dial = nil
+	if d.cancelLookup != nil {
+		d.cancelLookup()
+	}
+	return mono.Never
+}
+
+func (c *Conn) takeReply(in *carrier.Datagram, reply *wire.Reply) bool {
+	if c.dial == nil {
+		return false
+	}
+	job, owned := c.dial.client.TakeReply(in.At, in.Path, reply)
+	c.offload(job)
+	return owned
+}
+
+func (c *Conn) takeResponse(in *carrier.Datagram, response *wire.Response) bool {
+	if c.dial == nil {
+		return false
+	}
+	job, owned := c.dial.client.TakeResponse(in.Path, response)
+	c.offload(job)
+	return owned
+}
+
+// offload has a job done without the connection's lock, if there is one.
+func (c *Conn) offload(job *handshake.Job) {
+	if job == nil {
+		return
+	}
+	client := c.dial.client
+	c.e.loop.offload(func(ws *workspace) {
+		client.Work(job)
+		ws.now = c.e.loop.now()
+		c.mu.Lock()
+		if c.session.Connecting() {
+			c.complete(ws.now, job)
+		}
+		c.finish(ws)
+	})
+}
+
+// complete acts on a job's result, which may be the server's authentic answer.
+func (c *Conn) complete(now mono.Time, job *handshake.Job) {
+	terms, verdict := c.dial.client.Complete(now, job)
+	switch {
+	case terms == nil:
+		countDrop(c.e.counters.ofVerdict(verdict))
+	case terms.Peer.Refusal != nil:
+		c.session.Fail(now, c.e.errorFor(terms.Peer.Refusal, true))
+	default:
+		c.reset = terms.Peer.Reset
+		c.session.Establish(now, terms)
+	}
+}
