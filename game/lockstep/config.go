@@ -28,8 +28,11 @@ var (
 	ErrMismatch = errors.New("lockstep: settings differ")
 	// ErrViolation means that a player sent what no session would.
 	ErrViolation = errors.New("lockstep: protocol violation")
-	// ErrDropped means that the other players have gone on without us.
+	// ErrDropped means that the other players have gone on without us, or that
+	// we have lost so many at once that they may have.
 	ErrDropped = errors.New("lockstep: dropped by the other players")
+	// ErrLeft means that [Session.Leave] was called.
+	ErrLeft = errors.New("lockstep: we have left the match")
 )
 
 // Config sets up a [Session]. Players and Send are required. All players must
@@ -73,6 +76,10 @@ type Config struct {
 	// for the length of each. The most is 65,536. Zero means 4,096.
 	MaxTurnBytes int
 
+	// DropAfter is how long a stall may last before its late players are
+	// dropped. Zero means a minute, and a negative value means never.
+	DropAfter time.Duration
+
 	// Logger hears of desyncs and of players who leave. Nil means slog.Default.
 	Logger *slog.Logger
 }
@@ -82,6 +89,7 @@ func (c *Config) complete() error {
 	c.TurnLength = cmp.Or(c.TurnLength, 200*time.Millisecond)
 	c.Delay = cmp.Or(c.Delay, 2)
 	c.MaxTurnBytes = cmp.Or(c.MaxTurnBytes, 4096)
+	c.DropAfter = cmp.Or(c.DropAfter, time.Minute)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	return cmp.Or(
 		checkRange("Players", c.Players, 1, maxPlayers),

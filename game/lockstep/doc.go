@@ -11,7 +11,8 @@
 // stream of messages to each other player, or one to a [Relay].
 //
 // When players leave, even several at once, those who remain agree on each one's
-// last turn. Every turn's checksum is compared, and a [Desync] names the first
+// last turn, unless they are outnumbered by those that they have lost touch with.
+// Every turn's checksum is compared, and a [Desync] names the first
 // turn that differed, the calls made on the shared [Rand], and the objects.
 //
 // Players are trusted to fail only by stopping. One that lies cannot make a

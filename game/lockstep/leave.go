@@ -1,6 +1,9 @@
 package lockstep
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"fmt"
+)
 
 // A roll says who is still playing.
 //
@@ -20,6 +23,7 @@ type roll struct {
 	gone      set // no longer listened to
 	announced set // gone, as we last reported it
 	settled   set // gone, with an agreed last turn
+	quit      set // gone, and known not to be playing on elsewhere
 	accusers  set // those who have reported us as gone
 	cut       set // gone because a send failed, so that later messages would follow a gap
 }
@@ -35,7 +39,7 @@ func (s *Session) others() set {
 //
 // Drop all of a [Stall]'s players in one call: if it is our own link that has
 // failed, they then stay together. Numbers that are not other current players'
-// are ignored. To leave a match yourself, close your links.
+// are ignored.
 func (s *Session) Drop(players ...int) {
 	for _, i := range players {
 		if s.err == nil && i >= 0 && s.others().has(i) {
@@ -45,10 +49,20 @@ func (s *Session) Drop(players ...int) {
 	s.agree()
 }
 
+// Leave ends our part in the match, and tells the others that we are not merely
+// cut off from them. Close the links afterwards.
+func (s *Session) Leave() {
+	s.broadcast(s.begin(kindClosed))
+	if s.err == nil {
+		s.err = ErrLeft
+	}
+}
+
 // exclude stops listening to a player. The next agree tells the others.
 func (s *Session) exclude(player int, cause any) {
 	if !s.roll.gone.has(player) {
 		s.roll.gone |= only(player)
+		s.timer.restartStall(s.now) // the survivors' reports are not late yet
 		s.cfg.Logger.Info("lockstep: a player is leaving", "player", player, "cause", cause)
 	}
 }
@@ -89,6 +103,9 @@ func (s *Session) agree() {
 	if s.err != nil || r.settled == r.gone || s.unreported() != 0 {
 		return
 	}
+	if s.err = s.checkQuorum(); s.err != nil {
+		return
+	}
 	for i := range (r.gone &^ r.settled).each {
 		if first := s.players[i].have; first < s.next {
 			s.wrong = min(s.wrong, first) // it ran without Turn.Left
@@ -96,6 +113,17 @@ func (s *Session) agree() {
 		s.cfg.Logger.Info("lockstep: a player has left", "player", i, "last_turn", s.players[i].have-1)
 	}
 	r.settled = r.gone
+}
+
+// checkQuorum keeps the smaller part of a split match from playing on to a result
+// of its own. An even split passes, or no one could outlast an opponent in a duel.
+func (s *Session) checkQuorum() error {
+	lost := (s.roll.gone &^ s.roll.settled &^ s.roll.quit).count()
+	survivors := s.others().count() + 1
+	if lost > survivors {
+		return fmt.Errorf("%w: we have lost touch with %d of %d, who may be playing on", ErrDropped, lost, lost+survivors)
+	}
+	return nil
 }
 
 func (s *Session) announce(gone set) {

@@ -20,6 +20,9 @@ func (s *Session) Receive(from int, data []byte) error {
 	if from < 0 || from >= len(s.players) || from == s.cfg.Self {
 		return fmt.Errorf("lockstep: a message from %d, which is not another player", from)
 	}
+	if len(data) == 1 && data[0] == kindClosed { // it counts even if another's report came first
+		s.roll.quit |= only(from)
+	}
 	if s.err != nil || s.roll.gone.has(from) {
 		return nil
 	}
@@ -39,7 +42,7 @@ func (s *Session) Receive(from int, data []byte) error {
 func (s *Session) dispatch(m *message) error {
 	switch kind := m.ReadBits(8); {
 	case kind == kindClosed:
-		s.exclude(m.from, "its link to the relay closed")
+		s.exclude(m.from, "it quit, or its link to the relay closed")
 		return m.end()
 	case s.roll.accusers.has(m.from): // it is playing a match without us
 		return nil

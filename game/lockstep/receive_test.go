@@ -105,7 +105,7 @@ func TestAPlayerWhoSendsWhatNoSessionWouldIsDropped(t *testing.T) {
 			require.ErrorContains(t, err, want)
 
 			require.NoError(t, p.Receive(b, []byte{0xff}), "it is no longer heard")
-			p.Drop(c)
+			require.NoError(t, p.Receive(c, []byte{8}), "the other quits")
 			for turn := range 10 {
 				require.NoError(t, p.Update(epoch.Add(time.Duration(turn)*turnLength)))
 			}

@@ -12,6 +12,10 @@ const (
 	believeFor = 4 * tellEvery
 )
 
+// maxFrame is the most that the time between two Updates adds to a stall's
+// length for DropAfter. A longer gap is our own pause, and no one else's fault.
+const maxFrame = time.Second
+
 // A Stall is a turn that is due and cannot run.
 type Stall struct {
 	// Turn is the first turn whose commands are not all in.
@@ -21,12 +25,13 @@ type Stall struct {
 	// not named. The slice is valid until the next call of Stall.
 	Players []int
 
-	// For is how long the stall had lasted at the last Update.
+	// For is how long the stall had lasted at the last Update. It starts again
+	// when a player is dropped.
 	For time.Duration
 }
 
-// Stall reports whether the game is waiting, and for whom. A session waits for
-// ever: it is for the game to show a notice, and in the end to call Drop.
+// Stall reports whether the game is waiting, and for whom. The game can show a
+// notice, and call Drop sooner than [Config.DropAfter].
 func (s *Session) Stall() (Stall, bool) {
 	if s.err != nil || !s.timer.stalled || s.awaited() == 0 {
 		return Stall{}, false
@@ -74,7 +79,15 @@ func (s *Session) culprits() set {
 func (s *Session) wait() {
 	t := &s.timer
 	if !t.stalled {
-		t.stalled, t.since, t.told, t.toldAt = true, s.now, 0, s.now
+		t.stalled, t.told, t.toldAt = true, 0, s.now
+		t.restartStall(s.now)
+	}
+	t.waited += min(max(s.now.Sub(t.waitedAt), 0), maxFrame)
+	t.waitedAt = s.now
+	if s.cfg.DropAfter > 0 && t.waited >= s.cfg.DropAfter {
+		for i := range s.culprits().each {
+			s.exclude(i, "it held up the match for DropAfter")
+		}
 	}
 	late, quiet := s.awaited(), s.now.Sub(t.toldAt).Abs()
 	if quiet >= tellEvery || quiet >= tellAfter && late != t.told {

@@ -13,12 +13,14 @@ type timer struct {
 	// commands have no time to travel, since every turn then starts with a stall.
 	grace time.Duration
 
-	started bool
-	due     time.Time
-	stalled bool
-	since   time.Time // when the stall began
-	told    set       // whom we last said that we are waiting for
-	toldAt  time.Time
+	started  bool
+	due      time.Time
+	stalled  bool
+	since    time.Time     // when the stall began
+	waited   time.Duration // since then, without our own pauses
+	waitedAt time.Time     // when that was last added to
+	told     set           // whom we last said that we are waiting for
+	toldAt   time.Time
 }
 
 func (t *timer) update(now time.Time, length time.Duration) {
@@ -30,6 +32,10 @@ func (t *timer) update(now time.Time, length time.Duration) {
 	} else if t.due.Sub(now) > 2*length { // the caller's clock has stepped back
 		t.due = now.Add(length)
 	}
+}
+
+func (t *timer) restartStall(now time.Time) {
+	t.since, t.waited, t.waitedAt = now, 0, now
 }
 
 func (t *timer) advance(now time.Time, length time.Duration) {

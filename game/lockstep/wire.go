@@ -16,7 +16,7 @@ const (
 	kindPassed              // a leaver's commands for a turn
 	kindReport              // who has gone
 	kindObjects             // part of a list of objects, for one player
-	kindClosed              // from a relay: the player's link has closed
+	kindClosed              // the sender quits or, from a relay, its link has closed
 )
 
 // maxMessage allows for the longest header.
