@@ -1,9 +1,11 @@
 package message_test
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -134,6 +136,21 @@ func TestPendingRequestsAreBounded(t *testing.T) {
 	assert.ErrorIs(t, message.Call(c.Router, c.up, &shop.Buy{}, func(*shop.Bought, error) {}), message.ErrBusy)
 	w.Advance(time.Second)
 	ask(w, c.Router, c.up, &shop.Buy{})
+}
+
+func TestTheRequestsOfARouterThatIsNoLongerPolledAreFreed(t *testing.T) {
+	w, c := newPair(t)
+	other := w.dial(message.Config{Schema: shop.Schema})
+	message.Serve(c.Router, func(*reliable.Conn, *shop.Poke, message.Reply[shop.Wave]) {})
+	level := new([1024]byte) // what a closed room's callback refers to
+	held := weak.Make(level)
+	require.NoError(t, message.Call(w.srv.Fork(), c.down, &shop.Poke{}, func(*shop.Wave, error) { level[0]++ }))
+
+	w.Advance(2 * time.Minute)
+	ask(w, w.srv.Router, other.down, &shop.Poke{})
+	runtime.GC()
+	assert.Nil(t, held.Value())
+	runtime.KeepAlive(w)
 }
 
 func TestACallbackRunsOnItsOwnRouterAfterAMove(t *testing.T) {

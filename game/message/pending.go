@@ -10,6 +10,10 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
+// sweepEvery is how often the pending table drops calls that are overdue by as
+// long. A router that is still polled has expired its own long before.
+const sweepEvery = time.Minute
+
 // A call is a request that has yet to end.
 type call struct {
 	conn     *reliable.Conn
@@ -32,6 +36,7 @@ func (k *call) timeout() error { return fmt.Errorf("calling %s: %w", k.request.N
 type pendingTable struct {
 	mu     sync.Mutex
 	last   uint64
+	swept  time.Time
 	byConn map[*reliable.Conn][]*call // oldest first
 }
 
@@ -42,18 +47,16 @@ func (p *pendingTable) add(k *call, limit int, now time.Time) bool {
 	if p.byConn == nil {
 		p.byConn = map[*reliable.Conn][]*call{}
 	}
-	calls := p.byConn[k.conn]
-	if len(calls) >= limit {
-		// Some may belong to the router of a room that has closed, and expires nothing.
-		calls = slices.DeleteFunc(calls, func(old *call) bool {
-			if old.deadline.After(now) {
-				return false
-			}
-			old.err = old.timeout()
-			old.owner.post(old)
-			return true
-		})
+	if now.Sub(p.swept) >= sweepEvery {
+		p.swept = now
+		for c := range p.byConn {
+			p.expire(c, now.Add(-sweepEvery))
+		}
 	}
+	if len(p.byConn[k.conn]) >= limit {
+		p.expire(k.conn, now)
+	}
+	calls := p.byConn[k.conn]
 	if len(calls) >= limit {
 		return false
 	}
@@ -61,6 +64,22 @@ func (p *pendingTable) add(k *call, limit int, now time.Time) bool {
 	k.number = p.last
 	p.byConn[k.conn] = append(calls, k)
 	return true
+}
+
+// expire ends a connection's calls that were due by a time. They may belong to
+// the router of a room that has closed, which expires nothing. It needs the lock.
+func (p *pendingTable) expire(c *reliable.Conn, by time.Time) {
+	p.byConn[c] = slices.DeleteFunc(p.byConn[c], func(k *call) bool {
+		if k.deadline.After(by) {
+			return false
+		}
+		k.err = k.timeout()
+		k.owner.post(k)
+		return true
+	})
+	if len(p.byConn[c]) == 0 {
+		delete(p.byConn, c)
+	}
 }
 
 func (p *pendingTable) take(c *reliable.Conn, number uint64) *call {
