@@ -12,7 +12,13 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-const maxHold = 5 * time.Minute
+const (
+	maxHold = 5 * time.Minute
+
+	// defaultUserSeats allows for a lobby, a match, the next match, and a
+	// connection that its server has yet to find dead.
+	defaultUserSeats = 4
+)
 
 // AllocatorConfig sets up an Allocator.
 type AllocatorConfig struct {
@@ -23,6 +29,11 @@ type AllocatorConfig struct {
 	// A seat that is not taken is free again one lease after that.
 	// Zero means 15 seconds.
 	Hold time.Duration
+
+	// MaxUserSeats is how many seats one user may have in the whole fleet, connected
+	// or reserved. For one more, the oldest reservation is cancelled; if there is none,
+	// Reserve fails with ErrTooManySeats. Zero means four.
+	MaxUserSeats int
 }
 
 // An Allocator finds seats for players. A fleet may have any number, in any
@@ -38,21 +49,33 @@ type Allocator struct {
 
 	mu       sync.Mutex
 	view     *view
-	outage   outage                // the latest
-	progress chan struct{}         // closed when the view moves on; nil if nobody waits
-	queues   map[string][]*booking // by room; a key is present while that room's writer runs
+	outage   outage                   // the latest
+	progress chan struct{}            // closed when the view moves on; nil if nobody waits
+	queues   map[string][]*booking    // by room; a key is present while that room's writer runs
+	turns    map[string]chan struct{} // by user; closed when the request that names the user ends
 }
 
 // NewAllocator returns an allocator, once it has read the directory. The context
 // bounds only the wait for that.
 func (f *Fleet) NewAllocator(ctx context.Context, cfg AllocatorConfig) (*Allocator, error) {
-	switch cfg.Hold = cmp.Or(cfg.Hold, 15*time.Second); {
+	cfg.Hold = cmp.Or(cfg.Hold, 15*time.Second)
+	cfg.MaxUserSeats = cmp.Or(cfg.MaxUserSeats, defaultUserSeats)
+	switch {
 	case cfg.Signer == reliable.TokenSigner{}:
 		return nil, errors.New("fleet: bad AllocatorConfig: it has no Signer; use reliable.GenerateTokenSigner")
 	case cfg.Hold < time.Second || cfg.Hold > maxHold:
 		return nil, fmt.Errorf("fleet: bad AllocatorConfig: its Hold is %v, not from 1s to %v", cfg.Hold, maxHold)
+	case cfg.MaxUserSeats < 0:
+		return nil, fmt.Errorf("fleet: bad AllocatorConfig: its MaxUserSeats is negative: %d", cfg.MaxUserSeats)
 	}
-	a := &Allocator{fleet: f, config: cfg, view: newView(map[string]int{}), queues: map[string][]*booking{}, poll: make(chan poll, 1)}
+	a := &Allocator{
+		fleet:  f,
+		config: cfg,
+		poll:   make(chan poll, 1),
+		view:   newView(map[string]int{}),
+		queues: map[string][]*booking{},
+		turns:  map[string]chan struct{}{},
+	}
 	a.poll <- poll{}
 	a.ctx, a.stop = context.WithCancelCause(f.ctx)
 	a.watcher.Go(a.watch)
@@ -83,8 +106,8 @@ type Request struct {
 	// Room asks for the room with that ID, listed or not.
 	Room string
 
-	// Avoid is the ID of a server that will not do, such as one that has just
-	// stopped answering and whose lease has yet to run out.
+	// Avoid is the ID of a server that will not do, such as one that the
+	// player could not reach.
 	Avoid string
 
 	// Data goes in each token, for the server to read with [TokenData]: at most
@@ -113,11 +136,13 @@ func (r *Request) check() error {
 }
 
 // Reserve returns a seat for each of the request's users, in their order. It
-// fails with ErrNoRoom at once. If NATS is away it keeps trying, and fails with
-// ErrUnavailable when ctx ends, so give that a deadline.
+// fails with ErrNoRoom or ErrTooManySeats at once. If NATS or the room's server is away
+// it keeps trying, and fails with ErrUnavailable when ctx ends, so give that a deadline.
 //
 // A party that asks for the same Kind again gets the same seats while it has
 // yet to take them, and after that for as long as the room is listed.
+//
+// A user waits for one room of a kind at a time: a seat in another cancels the earlier.
 func (a *Allocator) Reserve(ctx context.Context, req Request) ([]Seat, error) {
 	if err := req.check(); err != nil {
 		return nil, fmt.Errorf("fleet: bad Request: %w", err)
@@ -125,18 +150,27 @@ func (a *Allocator) Reserve(ctx context.Context, req Request) ([]Seat, error) {
 	req.Users = slices.Clone(req.Users) // a write may outlast the call
 	ctx, cancel := during(ctx, a.ctx)
 	defer cancel()
+	endTurn, err := a.takeTurn(ctx, req.Users)
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
 	var g grant
-	err := persist(ctx, func(ctx context.Context) (err error) {
+	err = persist(ctx, func(attempt context.Context) (err error) {
 		if req.Room != "" {
-			g, err = a.reserveRoom(ctx, &req)
+			g, err = a.reserveRoom(attempt, &req)
 		} else {
-			g, err = a.reserveKind(ctx, &req)
+			g, err = a.reserveKind(attempt, &req)
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return a.confirm(ctx, g, req.Users)
 	})
 	if err != nil {
 		return nil, err
 	}
+	a.replace(ctx, g.replaced)
 
 	seats := make([]Seat, len(req.Users))
 	token := reliable.Token{Expires: g.expires, Server: g.server.Key, Data: packTokenData(g.room, req.Data)}

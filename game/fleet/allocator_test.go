@@ -205,6 +205,8 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 	assert.ErrorContains(t, err, "no Signer")
 	_, err = f.NewAllocator(soon(t), fleet.AllocatorConfig{Signer: signer, Hold: 15})
 	assert.ErrorContains(t, err, "Hold is 15ns")
+	_, err = f.NewAllocator(soon(t), fleet.AllocatorConfig{Signer: signer, MaxUserSeats: -1})
+	assert.ErrorContains(t, err, "MaxUserSeats is negative")
 }
 
 func TestTheLargestRoomHoldsTheMostAwkwardNames(t *testing.T) {

@@ -9,9 +9,10 @@ import (
 
 // A grant is a party's place in a room.
 type grant struct {
-	room    string
-	server  *serverRecord
-	expires time.Time
+	room     string
+	server   *serverRecord
+	expires  time.Time
+	replaced []Seat // the party's earlier reservations, which are yet to be cancelled
 }
 
 // A booking is a party that waits for a room's record to be written.
@@ -24,7 +25,19 @@ type booking struct {
 	err   error
 }
 
-// book reserves seats that were promised, and ends the promise.
+// claim reserves seats that were promised, and ends the promise.
+func (a *Allocator) claim(ctx context.Context, room string, req *Request) (grant, error) {
+	replaced, err := a.makeWay(ctx, room, req.Users)
+	if err != nil {
+		a.promise(room, -len(req.Users))
+		return grant{}, err
+	}
+	g, err := a.book(ctx, room, req)
+	g.replaced = replaced
+	return g, err
+}
+
+// book writes promised seats in the room's record, and ends the promise.
 //
 // Parties that want one room would only fail each other's compare-and-swap, so
 // they queue, and one write serves all who came while the last was on its way.
@@ -67,7 +80,7 @@ func (a *Allocator) serveQueue(room string) {
 		if err == nil {
 			a.view.setRoom(now, room, record, revision)
 			if r := a.view.room(room); record == nil && revision == 0 {
-				r.record = nil // NATS has lost it, and no watch will say so
+				a.view.setRecord(r, nil) // NATS has lost it, and no watch will say so
 			}
 		}
 		a.view.promise(now, room, -seats)

@@ -59,14 +59,19 @@ func (b *bucket) restore(ctx context.Context, err error) {
 	}
 }
 
-// persist calls try until it succeeds, finds no room, or ctx ends.
+// final reports whether an error is an answer, which another attempt would not change.
+func final(err error) bool {
+	return errors.Is(err, ErrNoRoom) || errors.Is(err, ErrTooManySeats) || errors.Is(err, ErrSeatTaken) || errors.Is(err, errors.ErrUnsupported)
+}
+
+// persist calls try until it succeeds, its error is final, or ctx ends.
 func persist(ctx context.Context, try func(context.Context) error) error {
 	var last error
 	for pause := 2 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 250*time.Millisecond) {
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		err := try(attempt)
 		cancel()
-		if err == nil || errors.Is(err, ErrNoRoom) {
+		if err == nil || final(err) {
 			return err
 		}
 		if ctx.Err() == nil {

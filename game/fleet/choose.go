@@ -20,7 +20,7 @@ func (a *Allocator) reserveRoom(ctx context.Context, req *Request) (grant, error
 		}
 	}
 	a.promise(req.Room, len(req.Users))
-	return a.book(ctx, req.Room, req)
+	return a.claim(ctx, req.Room, req)
 }
 
 // reserveKind makes one attempt at a request for any room of a kind.
@@ -28,17 +28,15 @@ func (a *Allocator) reserveRoom(ctx context.Context, req *Request) (grant, error
 // Before it books a room, it writes that room's id under the party's key, by
 // compare-and-swap. A repeat of the request, here or in another process, finds
 // the id and books the same room, where the party's seats already are. The key
-// moves on only when that room has refused.
+// moves on only when that room has refused, or its server is silent.
 func (a *Allocator) reserveKind(ctx context.Context, req *Request) (grant, error) {
 	key, size := partyKey(req), len(req.Users)
 	var revision uint64 // of the key; most parties have none yet
 	var earlier string  // the room in the key, unless it has refused
 	var err error
 	for informed := false; ; {
-		room := earlier
-		if room != "" && a.usable(req, room) {
-			a.promise(room, size)
-		} else if room = a.pick(req); room == "" {
+		room := a.pick(req, earlier)
+		if room == "" {
 			if informed {
 				return grant{}, a.unlessReturning(fmt.Errorf("%w: none of kind %q has %d free", ErrNoRoom, req.Kind, size))
 			}
@@ -63,7 +61,7 @@ func (a *Allocator) reserveKind(ctx context.Context, req *Request) (grant, error
 			}
 			continue
 		}
-		if g, err := a.book(ctx, room, req); !errors.Is(err, ErrNoRoom) {
+		if g, err := a.claim(ctx, room, req); !errors.Is(err, ErrNoRoom) {
 			return g, err
 		}
 		earlier = ""
@@ -83,21 +81,41 @@ func (a *Allocator) earlierChoice(ctx context.Context, key string) (room string,
 func (a *Allocator) usable(req *Request, id string) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	r := a.view.room(id)
-	return r != nil && r.record != nil && r.server.leased(time.Now()) && serverOf(id) != req.Avoid
+	return a.view.room(id).usable(time.Now(), req)
+}
+
+// leaseOf returns the record of a room's server, or nil if that is not live.
+func (a *Allocator) leaseOf(room string) *serverRecord {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if s := a.view.servers[serverOf(room)]; s.leased(time.Now()) {
+		return s.record
+	}
+	return nil
 }
 
 // pick chooses a room and promises its seats, so that requests which come
 // together spill into the next room without first being refused by this one.
-func (a *Allocator) pick(req *Request) string {
+//
+// It prefers the party's earlier room. A silent server comes last, but is still
+// asked, since it may only have been reconnecting.
+func (a *Allocator) pick(req *Request, earlier string) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now := time.Now()
-	room := a.view.pick(now, req)
-	if room != "" {
-		a.view.promise(now, room, len(req.Users))
+	usable := func(r *roomView) bool { return r.usable(now, req) }
+	answering := func(r *roomView) bool { return usable(r) && !r.server.silent }
+	for _, allowed := range []func(*roomView) bool{answering, usable} {
+		room := earlier
+		if !allowed(a.view.room(earlier)) {
+			room = a.view.pick(now, req, allowed)
+		}
+		if room != "" {
+			a.view.promise(now, room, len(req.Users))
+			return room
+		}
 	}
-	return room
+	return ""
 }
 
 func (a *Allocator) promise(room string, seats int) {

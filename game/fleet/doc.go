@@ -14,12 +14,14 @@
 // # Contracts
 //
 //   - A seat is held while its token is good or its player is connected. One
-//     that is never taken expires.
+//     that is never taken expires, or can be cancelled.
+//   - A token is issued only once the room's server knows of its seat.
+//   - A user has at most MaxUserSeats seats, and waits for one room of a kind.
 //   - A room never has more players than its capacity.
 //   - A party gets seats in one room, or none.
 //   - A request that is repeated, through any allocator, gets the same seats.
 //   - A token admits its holder only to the room that it was issued for.
-//   - A server that stops renewing its lease gets no players once that runs out.
+//   - A server that stops answering gets no more players.
 //
 // The package runs on the wall clock. The clocks of allocators and servers must
 // agree to within a few seconds, as they must for any token.

@@ -11,5 +11,8 @@ func (s *Server) Arrive(seat Seat) {
 	s.touch(r)
 }
 
+// Deafen stops the server from hearing notices.
+func (s *Server) Deafen() error { return s.notices.Unsubscribe() }
+
 // SyncsAlways reports whether the embedded server syncs each write to disk.
 func (f *Fleet) SyncsAlways() bool { return f.embedded.server.JetStreamConfig().SyncAlways }

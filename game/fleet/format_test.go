@@ -69,7 +69,7 @@ func TestAServerWritesFormat1(t *testing.T) {
 	var key reliable.PublicKey
 	require.NoError(t, key.UnmarshalText([]byte("gw1-public-"+strings.Repeat("ab", 32))))
 	s := must(f.Announce(soon(t), fleet.ServerConfig{Name: "pod-7", Address: "127.0.0.1:4000", Key: key, Lease: time.Minute}))
-	assert.Equal(t, golden()["dir.server.S"], get(t, f, "dir.server."+s.ID()))
+	assert.Equal(t, strings.Replace(golden()["dir.server.S"], `}`, `,"confirms":true}`, 1), get(t, f, "dir.server."+s.ID()))
 
 	must(s.Offer(fleet.RoomConfig{Capacity: 1}))
 	require.NoError(t, s.Drain(soon(t)))

@@ -101,6 +101,7 @@ func (r *Room) publish(ctx context.Context) (err error) {
 
 	s.mu.Lock()
 	record.Unlisted, record.Draining = r.unlisted, s.draining
+	r.applyHolds(time.Now(), record)
 	record.occupy(r.players)
 	for _, seat := range record.Seats {
 		if expires := time.Unix(seat.Expires, 0); expires.After(r.lastToken) {

@@ -38,6 +38,7 @@ type serverRecord struct {
 	Key      reliable.PublicKey `json:"key"`
 	Lease    time.Duration      `json:"lease_ns"`
 	Draining bool               `json:"draining,omitempty"`
+	Confirms bool               `json:"confirms,omitempty"` // it answers notices, which the first release's servers do not
 }
 
 // A roomRecord is changed by compare-and-swap: by allocators, which add seats,
@@ -77,7 +78,7 @@ func parseRoom(data []byte) *roomRecord {
 	return &r
 }
 
-func marshal[T *serverRecord | *roomRecord | Seat](v T) []byte {
+func marshal[T *serverRecord | *roomRecord | Seat | notice](v T) []byte {
 	data, err := json.Marshal(v)
 	if err != nil {
 		panic(err) // these types hold nothing that JSON cannot
@@ -96,6 +97,14 @@ func (r *roomRecord) current(now time.Time, lease time.Duration) *roomRecord {
 	c := *r
 	c.Seats = slices.DeleteFunc(slices.Clone(r.Seats), func(s seatRecord) bool { return !s.held(now, lease) })
 	return &c
+}
+
+// seats returns the seats of a record that may be nil.
+func (r *roomRecord) seats() []seatRecord {
+	if r == nil {
+		return nil
+	}
+	return r.Seats
 }
 
 func (r *roomRecord) find(user string) int {

@@ -12,7 +12,12 @@ import (
 // maxCapacity keeps a room's record within NATS's default limit of 1 MiB.
 const maxCapacity = 2048
 
-const seatTaken = "a newer connection took the seat"
+// Why a player is turned away.
+const (
+	seatTaken  = "a newer connection took the seat"
+	roomClosed = "the room has closed"
+	roomFull   = "the room is full"
+)
 
 // RoomConfig describes a room to the fleet.
 type RoomConfig struct {
@@ -40,6 +45,7 @@ type Room struct {
 
 	// Guarded by server.mu.
 	players   map[string]*reliable.Conn // by user
+	holds     map[string]hold           // by user
 	unlisted  bool
 	closed    bool
 	changed   uint64    // the number of its latest change
@@ -65,7 +71,13 @@ func (s *Server) Offer(cfg RoomConfig) (*Room, error) {
 		return nil, ErrDraining
 	}
 	s.offered++
-	r := &Room{server: s, id: s.id + "." + strconv.FormatUint(s.offered, 10), config: cfg, players: map[string]*reliable.Conn{}}
+	r := &Room{
+		server:  s,
+		id:      s.id + "." + strconv.FormatUint(s.offered, 10),
+		config:  cfg,
+		players: map[string]*reliable.Conn{},
+		holds:   map[string]hold{},
+	}
 	s.rooms[r.id] = r
 	s.touch(r)
 	return r, nil
@@ -129,7 +141,7 @@ func (s *Server) seat(c *reliable.Conn) (_ *Room, older *reliable.Conn, refusal 
 	defer s.mu.Unlock()
 	r := s.rooms[id]
 	if r == nil {
-		return nil, nil, "the room has closed"
+		return nil, nil, roomClosed
 	}
 	switch older = r.players[token.User]; {
 	case older == c:
@@ -138,8 +150,10 @@ func (s *Server) seat(c *reliable.Conn) (_ *Room, older *reliable.Conn, refusal 
 		return nil, nil, seatTaken
 	case time.Since(token.Expires) >= s.config.Lease:
 		return nil, nil, "the seat has expired"
+	case r.holds[token.User].voids(token.Expires.Unix()):
+		return nil, nil, "the reservation was cancelled"
 	case older == nil && len(r.players) >= r.config.Capacity:
-		return nil, nil, "the room is full" // NATS has lost a write, or a clock is wrong
+		return nil, nil, roomFull // a clock is wrong
 	}
 	if older != nil {
 		delete(s.seated, older)

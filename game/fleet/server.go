@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -64,6 +66,7 @@ type Server struct {
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
 	wake    chan struct{} // there is something to publish
+	notices *nats.Subscription
 	close   func() error
 
 	mu         sync.Mutex
@@ -88,13 +91,18 @@ func (f *Fleet) Announce(ctx context.Context, cfg ServerConfig) (*Server, error)
 		fleet: f, id: rand.Text()[:16], config: cfg, wake: make(chan struct{}, 1),
 		rooms: map[string]*Room{}, seated: map[*reliable.Conn]*Room{}, replaced: map[*reliable.Conn]bool{}, dirty: map[*Room]uint64{},
 	}
-	l := &lease{server: s}
+	s.ctx, s.stop = context.WithCancelCause(f.ctx)
+	l := &lease{server: s, reconnects: f.conn.Stats().Reconnects}
 	ctx, cancel := during(ctx, f.ctx)
 	defer cancel()
-	if err := persist(ctx, l.renew); err != nil {
+	err := persist(ctx, l.renew)
+	if err == nil {
+		s.notices, err = f.conn.Subscribe(f.noticeSubject(s.id), s.answer)
+	}
+	if err != nil {
+		s.stop(ErrClosed)
 		return nil, err
 	}
-	s.ctx, s.stop = context.WithCancelCause(f.ctx)
 	s.close = sync.OnceValue(s.withdraw)
 	s.workers.Go(l.keep)
 	s.workers.Go(s.publishRooms)
@@ -165,6 +173,7 @@ func (s *Server) Close() error { return s.close() }
 
 func (s *Server) withdraw() error {
 	s.stop(ErrClosed)
+	_ = s.notices.Unsubscribe() // fails only if the fleet has closed, which the Delete reports
 	s.workers.Wait()
 	ctx, cancel := context.WithTimeout(s.fleet.ctx, attemptTimeout)
 	defer cancel()

@@ -60,13 +60,14 @@ func TestTwoTokensForOneSeatAdmitOnePlayer(t *testing.T) {
 	assert.Equal(t, [2]int{1, 0}, [2]int{players, reserved})
 }
 
-func TestAServerRefusesOneTooManyIfNATSForgetsASeat(t *testing.T) {
-	f, s, a := small(t)
-	r := s.offer("battle", 1)
-	forgotten := reserve(t, a, battle("ada"))
-	put(t, f, "dir.room."+r.ID(), `{"v":1,"kind":"battle","capacity":1}`)
-	s.join(reserve(t, a, battle("bob")))
-	_, c := s.connect(forgotten)
+func TestAServerRefusesOneTooManyWhoeverSignedTheToken(t *testing.T) {
+	_, s, a := small(t)
+	s.offer("battle", 1)
+	seat := reserve(t, a, battle("ada"))
+	token := *s.join(seat).Token()
+	token.User = "bob"
+	seat.Token = must(signer.Issue(token))
+	_, c := s.connect(seat)
 	s.requireRefusal(c, "the room is full")
 }
 

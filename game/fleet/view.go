@@ -13,6 +13,7 @@ import (
 type view struct {
 	servers  map[string]*serverView
 	shelves  map[string][][]*roomView // listed rooms of live servers, by kind and then by free seats
+	roomsOf  map[string][]*roomView   // by user, the rooms whose record has a seat of theirs
 	promised map[string]int           // by room, the seats that this allocator is about to reserve
 	revision uint64                   // the newest that the watch has brought
 }
@@ -21,6 +22,7 @@ type serverView struct {
 	record *serverRecord // nil until it is heard of, and once it has withdrawn
 	heard  time.Time     // when its record last changed
 	live   bool          // as its rooms are shelved
+	silent bool          // it has seemed dead since its record last changed
 	rooms  map[string]*roomView
 }
 
@@ -37,7 +39,12 @@ type roomView struct {
 }
 
 func newView(promised map[string]int) *view {
-	return &view{servers: map[string]*serverView{}, shelves: map[string][][]*roomView{}, promised: promised}
+	return &view{
+		servers:  map[string]*serverView{},
+		shelves:  map[string][][]*roomView{},
+		roomsOf:  map[string][]*roomView{},
+		promised: promised,
+	}
 }
 
 func serverOf(room string) string {
@@ -47,6 +54,11 @@ func serverOf(room string) string {
 
 func (s *serverView) leased(now time.Time) bool {
 	return s != nil && s.record != nil && now.Sub(s.heard) < s.record.Lease
+}
+
+// usable reports whether there is such a room, open, on a live server that the request allows.
+func (r *roomView) usable(now time.Time, req *Request) bool {
+	return r != nil && r.record != nil && r.server.leased(now) && serverOf(r.id) != req.Avoid
 }
 
 // listed reports whether a request for the room's kind can find it.
@@ -74,6 +86,7 @@ func (v *view) apply(now, written time.Time, e jetstream.KeyValueEntry) {
 	if id, ok := strings.CutPrefix(e.Key(), serverPrefix); ok {
 		s := v.server(id)
 		s.record, s.heard = parseServer(e.Value()), written
+		s.silent = false
 		v.review(now, s)
 	} else if id, ok := strings.CutPrefix(e.Key(), roomPrefix); ok && len(id) <= maxRoomID {
 		if r := v.room(id); r == nil || r.revision < e.Revision() { // spares parsing what we wrote ourselves
@@ -91,7 +104,9 @@ func (v *view) setRoom(now time.Time, id string, record *roomRecord, revision ui
 		s.rooms[id] = r
 	}
 	if revision > r.revision {
-		r.record, r.revision, r.heard = record, revision, now
+		v.setRecord(r, record)
+		r.revision = revision
+		r.heard = now
 		v.shelve(now, r)
 	}
 }
@@ -113,6 +128,7 @@ func (v *view) sweep(now time.Time) {
 		for _, r := range s.rooms {
 			if now.Sub(r.heard) > recordLife {
 				v.unshelve(r)
+				v.setRecord(r, nil)
 				delete(s.rooms, r.id)
 			} else if !r.recheck.IsZero() && !now.Before(r.recheck) {
 				v.shelve(now, r)
@@ -172,15 +188,15 @@ func (v *view) unshelve(r *roomView) {
 	}
 }
 
-// pick returns the fullest room that fits a party, so that matches start soon,
+// pick returns the fullest allowed room that fits a party, so that matches start soon,
 // or "" if there is none. Equals are picked at random, which spreads matches
 // over the servers in proportion to their empty rooms.
-func (v *view) pick(now time.Time, req *Request) string {
+func (v *view) pick(now time.Time, req *Request, allowed func(*roomView) bool) string {
 	shelves := v.shelves[req.Kind]
 	for _, shelf := range shelves[min(len(req.Users), len(shelves)):] {
 		start := rand.Int()
 		for i := range shelf {
-			if r := shelf[(start%len(shelf)+i)%len(shelf)]; r.server.leased(now) && serverOf(r.id) != req.Avoid {
+			if r := shelf[(start%len(shelf)+i)%len(shelf)]; allowed(r) {
 				return r.id
 			}
 		}
@@ -189,7 +205,7 @@ func (v *view) pick(now time.Time, req *Request) string {
 	// before its reply does. So nobody is turned away on their account.
 	for id := range v.promised {
 		r := v.room(id)
-		if r != nil && r.listed() && r.record.Kind == req.Kind && r.server.leased(now) && serverOf(id) != req.Avoid &&
+		if allowed(r) && r.listed() && r.record.Kind == req.Kind &&
 			r.record.Capacity-len(r.record.current(now, r.server.record.Lease).Seats) >= len(req.Users) {
 			return id
 		}
