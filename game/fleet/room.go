@@ -2,10 +2,12 @@ package fleet
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"time"
 
+	"github.com/gamewire/gamewire/game/room"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -32,6 +34,7 @@ type RoomConfig struct {
 	Name string
 
 	// UserData is a value of the game's, such as its *room.Room. It stays in this process.
+	// If it is a *room.Room, the offer ends when that room does, as after a panic.
 	UserData any
 }
 
@@ -41,7 +44,8 @@ type Room struct {
 	server *Server
 	id     string
 	config RoomConfig
-	stored bool // its record may be in the directory; only publish uses this
+	stop   context.CancelFunc // ends closeWith
+	stored bool               // its record may be in the directory; only publish uses this
 
 	// Guarded by server.mu.
 	players   map[string]*reliable.Conn // by user
@@ -80,7 +84,22 @@ func (s *Server) Offer(cfg RoomConfig) (*Room, error) {
 	}
 	s.rooms[r.id] = r
 	s.touch(r)
+	var ctx context.Context
+	ctx, r.stop = context.WithCancel(s.ctx)
+	if running, _ := cfg.UserData.(*room.Room); running != nil {
+		go r.closeWith(ctx, running)
+	}
 	return r, nil
+}
+
+// closeWith closes the offer of a room that has ended. It would otherwise draw
+// players, as the fullest of its kind, and turn each away.
+func (r *Room) closeWith(ctx context.Context, running *room.Room) {
+	select {
+	case <-running.Done():
+		r.Close()
+	case <-ctx.Done():
+	}
 }
 
 // ID returns what Request.Room knows the room by. No other room ever has it.
@@ -104,6 +123,7 @@ func (r *Room) SetListed(listed bool) {
 // Close takes the room out of the directory, and voids its tokens. Its players
 // are left connected, without a seat.
 func (r *Room) Close() {
+	r.stop()
 	s := r.server
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gamewire/gamewire/game/fleet"
+	"github.com/gamewire/gamewire/game/room"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -110,6 +111,26 @@ func TestDrainingWaitsForThoseOnTheirWay(t *testing.T) {
 	seat := reserve(t, newAllocator(t, f, time.Second), battle("ada"))
 	require.NoError(t, s.Drain(soon(t)))
 	assert.False(t, time.Now().Before(seat.Expires))
+}
+
+func TestAnOfferEndsWithItsRoom(t *testing.T) {
+	_, s, a := small(t)
+	host := must(room.NewHost(s.endpoint, room.HostConfig{Place: func(*reliable.Conn) error { return nil }}))
+	ended := make(chan error)
+	ctx, stop := context.WithCancel(t.Context())
+	go func() { ended <- host.Run(ctx) }()
+	defer func() {
+		stop()
+		<-ended
+	}()
+	running := must(host.Open(room.Config{Period: time.Second / 20, New: func(r *room.Room) room.Game { return &match{room: r} }}))
+	must(s.Offer(fleet.RoomConfig{Kind: "battle", Capacity: 2, UserData: running}))
+	s.flush()
+	reserve(t, a, battle("ada"))
+
+	running.Close()
+	eventually(t, "the room has left the directory", func() bool { return len(servers(t, a)[0].Rooms) == 0 })
+	requireNoRoom(t, a, battle("bob"))
 }
 
 func TestServersShowsRoomsAndSeats(t *testing.T) {
