@@ -22,7 +22,7 @@ import (
 //	go test ./game/fleet -run '^$' -bench Reserve -benchtime 5000x
 func BenchmarkReserve(b *testing.B) {
 	b.Run("embedded", func(b *testing.B) { benchmarkReserve(b, fleet.Config{}) })
-	b.Run("cluster", func(b *testing.B) { benchmarkReserve(b, fleet.Config{URL: startCluster(b, "nats").url}) })
+	b.Run("cluster", func(b *testing.B) { benchmarkReserve(b, fleet.Config{URL: startCluster(b).url}) })
 }
 
 func benchmarkReserve(b *testing.B, cfg fleet.Config) {

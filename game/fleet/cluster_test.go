@@ -85,7 +85,7 @@ func deploy(t *testing.T, lease time.Duration) *deployment {
 	}
 	t.Parallel()
 	d := &deployment{t: t, began: time.Now(), games: map[string]*process{}}
-	d.nats = startCluster(t, "hasty nats")
+	d.nats = startCluster(t)
 	d.fleet = open(t, fleet.Config{URL: d.nats.url})
 	var games [3]*process
 	for i := range games {

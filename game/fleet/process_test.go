@@ -31,9 +31,6 @@ const roleVariable = "GAMEWIRE_FLEET_TEST_ROLE"
 
 func TestMain(m *testing.M) {
 	switch os.Getenv(roleVariable) {
-	case "hasty nats":
-		hastenElections()
-		fallthrough
 	case "nats":
 		runNode(os.Args[1], must(strconv.Atoi(os.Args[2])), must(strconv.Atoi(os.Args[3])), os.Args[4])
 	case "embedded":
@@ -81,13 +78,12 @@ func (p *process) line(t testing.TB) string {
 // A cluster is three NATS processes on loopback, which demand a password.
 type cluster struct {
 	t     testing.TB
-	role  string
 	url   string
 	args  [3][]string
 	nodes [3]*process
 }
 
-func startCluster(t testing.TB, role string) *cluster {
+func startCluster(t testing.TB) *cluster {
 	var ports [6]string
 	var held []net.Listener
 	for i := range ports {
@@ -97,7 +93,7 @@ func startCluster(t testing.TB, role string) *cluster {
 	for _, l := range held {
 		l.Close()
 	}
-	c := &cluster{t: t, role: role}
+	c := &cluster{t: t}
 	var urls, routes []string
 	for i := range c.nodes {
 		urls, routes = append(urls, "nats://game:secret@127.0.0.1:"+ports[i]), append(routes, "nats://127.0.0.1:"+ports[3+i])
@@ -112,7 +108,7 @@ func startCluster(t testing.TB, role string) *cluster {
 
 func (c *cluster) startAll() {
 	for i, args := range c.args {
-		c.nodes[i] = start(c.t, c.role, args...)
+		c.nodes[i] = start(c.t, "nats", args...)
 	}
 	for _, node := range c.nodes {
 		node.line(c.t)
