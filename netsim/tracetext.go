@@ -4,11 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
+
+	"github.com/gamewire/gamewire/internal/infile"
 )
 
 // traceText strips a trace file down to bounded text: no gzip, no byte order
@@ -22,18 +22,7 @@ func traceText(r io.Reader) (io.Reader, error) {
 		}
 		text = bufio.NewReader(&boundedReader{r: unzipped})
 	}
-	var err error
-	switch {
-	case startsWith(text, "\xef\xbb\xbf"):
-		_, err = text.Discard(3)
-	case startsWith(text, "\xff\xfe"):
-		_, err = text.Discard(2)
-		return &utf16Reader{r: text, order: binary.LittleEndian}, err
-	case startsWith(text, "\xfe\xff"):
-		_, err = text.Discard(2)
-		return &utf16Reader{r: text, order: binary.BigEndian}, err
-	}
-	return text, err
+	return infile.Text(text), nil
 }
 
 func startsWith(r *bufio.Reader, prefix string) bool {
@@ -57,27 +46,6 @@ func (b *boundedReader) Read(p []byte) (n int, err error) {
 		b.err = errors.New("more than 64 MiB of text; cut the trace short, since it loops")
 	}
 	return n, b.err
-}
-
-// A utf16Reader narrows UTF-16, which Windows PowerShell writes, to the ASCII
-// that a trace needs. Other characters become question marks.
-type utf16Reader struct {
-	r     io.Reader
-	order binary.ByteOrder
-	unit  [2]byte
-}
-
-func (u *utf16Reader) Read(p []byte) (int, error) {
-	for i := range p {
-		if _, err := io.ReadFull(u.r, u.unit[:]); err != nil {
-			return i, err
-		}
-		p[i] = '?'
-		if c := u.order.Uint16(u.unit[:]); c < utf8.RuneSelf {
-			p[i] = byte(c)
-		}
-	}
-	return len(p), nil
 }
 
 // scanAnyLines is a bufio.SplitFunc for lines that end in LF, CRLF or CR.

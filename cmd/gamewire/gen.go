@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gamewire/gamewire/internal/infile"
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/internal/schema/csharp"
 	"github.com/gamewire/gamewire/internal/schema/goback"
@@ -24,6 +25,9 @@ import (
 	_ "github.com/gamewire/gamewire/game/replicate"
 	_ "github.com/gamewire/gamewire/game/wire"
 )
+
+// maxXML bounds the XML files together. It has room for as many classes and fields as a schema may have.
+const maxXML = 4 << 20
 
 type genFlags struct {
 	check              bool
@@ -133,14 +137,18 @@ func (f *genFlags) load(files []string) (*schema.Schema, error) {
 
 func (f *genFlags) loadXML(files []string) (*schema.Schema, error) {
 	var sources []xmlfront.Source
+	room := maxXML
 	for _, name := range files {
 		if info, err := os.Stat(name); strings.HasSuffix(name, ".go") || err == nil && info.IsDir() {
 			return nil, fmt.Errorf("%s is not an XML file; for a Go schema, run gen in its package with no arguments", name)
 		}
-		data, err := os.ReadFile(name)
-		if err != nil {
+		data, err := infile.Read(name, room)
+		if errors.Is(err, infile.ErrTooLarge) {
+			return nil, fmt.Errorf("%s: the XML exceeds the size limit of %d MiB in all; split it into schemas, each in a package of its own", name, maxXML>>20)
+		} else if err != nil {
 			return nil, err
 		}
+		room -= len(data)
 		sources = append(sources, xmlfront.Source{Name: name, Data: data})
 	}
 	here, declared, err := gofront.Survey(".")

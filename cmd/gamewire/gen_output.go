@@ -10,9 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamewire/gamewire/internal/infile"
 	"github.com/gamewire/gamewire/internal/outfile"
 	"github.com/gamewire/gamewire/internal/schema"
 )
+
+// bannerRoom is far more than the first line of a generated file takes.
+const bannerRoom = 4096
 
 // A genOutput is the files that a schema should have, and the changes that
 // would bring the disk into line.
@@ -33,7 +37,7 @@ type genTarget struct {
 func newGenOutput(s *schema.Schema) *genOutput {
 	o := &genOutput{banners: []string{s.Banner()}}
 	// The package may have had another name when gen last ran.
-	if last, _ := readText(schema.GoFile); bytes.HasPrefix(last, []byte(schema.BannerPrefix)) {
+	if last, _ := readStart(schema.GoFile, bannerRoom); bytes.HasPrefix(last, []byte(schema.BannerPrefix)) {
 		o.banners = append(o.banners, firstLine(last))
 	}
 	return o
@@ -43,10 +47,14 @@ func (o *genOutput) add(dir, ext string, files []schema.File) {
 	o.targets = append(o.targets, genTarget{dir, ext, files})
 }
 
-// readText overlooks what Git and editors do to text on Windows.
-func readText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n")), err
+// readStart returns the text in a file's first n bytes. It overlooks what Git
+// and editors do to text on Windows.
+func readStart(path string, n int) ([]byte, error) {
+	data, err := infile.ReadText(path, n)
+	if errors.Is(err, infile.ErrTooLarge) {
+		err = nil
+	}
+	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
 }
 
 func firstLine(text []byte) string {
@@ -70,7 +78,8 @@ func (o *genOutput) compare() (err error) {
 }
 
 func (o *genOutput) compareFile(path string, want []byte) error {
-	switch have, err := readText(path); {
+	// Line ends can double the size. Any longer file differs within that much.
+	switch have, err := readStart(path, 2*len(want)+bannerRoom); {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
@@ -97,7 +106,7 @@ func (o *genOutput) findUnwanted(t genTarget) error {
 			continue
 		}
 		path := filepath.Join(t.dir, entry.Name())
-		if text, _ := readText(path); o.owns(text) {
+		if text, _ := readStart(path, bannerRoom); o.owns(text) {
 			o.remove = append(o.remove, path)
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -160,4 +161,34 @@ func TestGenExplainsAMistakenCommandLine(t *testing.T) {
 		assert.Contains(t, stderr+err.Error(), want)
 	}
 	assert.Equal(t, tree, genTree(t))
+}
+
+func TestGenRefusesASchemaPastALimitByName(t *testing.T) {
+	classes := func(n int, format string) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, format, i)
+		}
+		return text.String()
+	}
+	for want, text := range map[string]string{
+		"size limit of 4 MiB":               strings.Repeat("<A>", 2<<20),
+		"limit of 65536 structs and fields": classes(40_000, `<A%d x-x="int"/>`),
+		"limit of 1000 mistakes":            classes(20_000, `<A%d x="int"/>`),
+	} {
+		genIn(t, "a.xml", text)
+		stderr, err := gen(t, "a.xml")
+		require.Error(t, err, want)
+		assert.Contains(t, stderr+err.Error(), want)
+		assert.NoFileExists(t, "gamewire_gen.go")
+	}
+
+	genIn(t, "a.xml", "<A/>"+strings.Repeat(" ", 3<<20))
+	_, err := gen(t, "a.xml", "a.xml")
+	assert.ErrorContains(t, err, "4 MiB in all")
+
+	genIn(t, "game.go", genSource)
+	require.NoError(t, os.Truncate("game.go", 65<<20))
+	_, err = gen(t)
+	assert.ErrorContains(t, err, "size limit of 64 MiB")
 }

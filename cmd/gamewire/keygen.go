@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gamewire/gamewire/internal/infile"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -89,13 +90,10 @@ func writeSecret(path string, text []byte) error {
 }
 
 func printPublicKey(out io.Writer, path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxKeyFile))
-	if err != nil {
+	text, err := infile.ReadText(path, maxKeyFile)
+	if errors.Is(err, infile.ErrTooLarge) {
+		return fmt.Errorf("%s exceeds the limit of %d KiB for a key file; give the file that keygen wrote", path, maxKeyFile>>10)
+	} else if err != nil {
 		return err
 	}
 	public, err := publicKeyOf(text)

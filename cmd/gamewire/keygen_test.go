@@ -65,4 +65,8 @@ func TestKeygenSaysWhatIsWrongWithAKeyFile(t *testing.T) {
 	}
 	_, err := keygen(t, "--public")
 	assert.ErrorContains(t, err, "needs the FILE")
+
+	require.NoError(t, os.WriteFile("k", []byte("gw1-secret-"+digits+strings.Repeat(" ", 5000)), 0o600))
+	_, err = keygen(t, "--public", "k")
+	assert.ErrorContains(t, err, "limit of 4 KiB")
 }

@@ -80,6 +80,9 @@ func (s Scale) check(width int) error {
 	return unprefixed(err)
 }
 
+// maxPathShown is how many structs of a cycle fit a message.
+const maxPathShown = 16
+
 // nesting checks the struct inside a field, if there is one.
 func (c *checker) nesting(f *Field) error {
 	inner := f.Type.Inner().Struct
@@ -88,7 +91,11 @@ func (c *checker) nesting(f *Field) error {
 	}
 	if at := slices.Index(c.open, inner); at >= 0 {
 		var path string
-		for _, s := range c.open[at:] {
+		for i, s := range c.open[at:] {
+			if i == maxPathShown {
+				path += "... holds "
+				break
+			}
 			path += s.Name + " holds "
 		}
 		return fmt.Errorf("the type is recursive (%s%s), so its size is unbounded; refer to items of a list by index",

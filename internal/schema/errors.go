@@ -24,8 +24,14 @@ type Mistake struct {
 // Mistakes collects all that is wrong with a schema, to be reported at once.
 type Mistakes []Mistake
 
-// Add records a mistake, unless it is there already.
+// maxMistakes is more than anyone mends in one go. A wrong file can have a million.
+const maxMistakes = 1000
+
+// Add records a mistake, unless it is there already or the list is full.
 func (m *Mistakes) Add(pos Pos, format string, args ...any) {
+	if len(*m) >= maxMistakes {
+		return
+	}
 	if one := (Mistake{pos, fmt.Sprintf(format, args...)}); !slices.Contains(*m, one) {
 		*m = append(*m, one)
 	}
@@ -47,6 +53,9 @@ func (m Mistakes) Error() string {
 	lines := make([]string, len(m))
 	for i, one := range m {
 		lines[i] = one.Pos.String() + ": " + one.Cause
+	}
+	if len(m) >= maxMistakes {
+		lines = append(lines, fmt.Sprintf("the report stops at the limit of %d mistakes", maxMistakes))
 	}
 	return strings.Join(lines, "\n")
 }

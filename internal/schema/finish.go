@@ -11,6 +11,10 @@ import (
 const (
 	maxChannel = 31
 	maxCodes   = 1024 // of an entity
+
+	// maxDeclarations bounds structs and fields together, each of which takes
+	// the generator some tens of kilobytes.
+	maxDeclarations = 1 << 16
 )
 
 // Finish checks a schema, adding what is wrong to mistakes. If there are then
@@ -18,6 +22,9 @@ const (
 // hashes. A front end leaves out each field that it has found fault with.
 func (s *Schema) Finish(mistakes *Mistakes) {
 	c := checker{Mistakes: mistakes, done: map[*Struct]bool{}}
+	if !c.fits(s) {
+		return
+	}
 	slices.SortStableFunc(s.Structs, func(a, b *Struct) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(s.Enums, func(a, b *Enum) int { return cmp.Compare(a.Name, b.Name) })
 
@@ -55,6 +62,18 @@ type checker struct {
 	*Mistakes
 	done map[*Struct]bool
 	open []*Struct // the structs being checked, outermost first
+}
+
+// fits reports whether the schema is small enough to check and to generate.
+func (c *checker) fits(s *Schema) bool {
+	count := 0
+	for _, st := range s.Structs {
+		if count += 1 + len(st.Fields); count > maxDeclarations {
+			c.Add(st.Pos, "the schema exceeds the limit of %d structs and fields in all; split it into packages", maxDeclarations)
+			return false
+		}
+	}
+	return true
 }
 
 // A scope holds declarations by their names in lower case. Names that differ

@@ -2,6 +2,7 @@
 package gofront
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -10,12 +11,17 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/gamewire/gamewire/internal/infile"
 	"github.com/gamewire/gamewire/internal/schema"
 )
+
+// maxSource bounds a package's Go files together. It leaves room for embedded assets.
+const maxSource = 64 << 20
 
 // ErrNoSchema means that a package marks no type for gamewire gen.
 var ErrNoSchema = errors.New("no type is marked //gamewire:message, //gamewire:entity or //gamewire:value")
@@ -76,16 +82,24 @@ func parse(dir string) (*source, error) {
 		return nil, err
 	}
 	p := &source{fset: token.NewFileSet(), docs: map[token.Pos]string{}, declared: map[string]schema.Pos{}}
+	room := maxSource
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() || name == schema.GoFile || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		// If the file's head makes no sense, the parser will say where.
-		if built, err := build.Default.MatchFile(dir, name); err == nil && !built {
+		path := filepath.Join(dir, name)
+		text, err := infile.Read(path, room)
+		switch {
+		case !isBuilt(name, text):
 			continue
+		case errors.Is(err, infile.ErrTooLarge):
+			return nil, fmt.Errorf("%s: the package's Go files exceed the size limit of %d MiB in all; give the schema a package of its own", path, maxSource>>20)
+		case err != nil:
+			return nil, fmt.Errorf("reading the package: %w", err)
 		}
-		if err := p.parseFile(filepath.Join(dir, name)); err != nil {
+		room -= len(text)
+		if err := p.parseFile(path, text); err != nil {
 			return nil, err
 		}
 	}
@@ -99,8 +113,17 @@ func parse(dir string) (*source, error) {
 	return p, nil
 }
 
-func (p *source) parseFile(path string) error {
-	file, err := parser.ParseFile(p.fset, path, nil, parser.ParseComments|parser.SkipObjectResolution)
+// isBuilt reports whether a file's name and constraints make it part of the
+// package. If its head makes no sense, the parser will say where.
+func isBuilt(name string, text []byte) bool {
+	context := build.Default
+	context.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil }
+	built, err := context.MatchFile("", name)
+	return built || err != nil
+}
+
+func (p *source) parseFile(path string, text []byte) error {
+	file, err := parser.ParseFile(p.fset, path, text, parser.ParseComments|parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		for _, e := range list {
 			p.mistakes.Add(schema.Pos{File: e.Pos.Filename, Line: e.Pos.Line}, "%s", e.Msg)

@@ -3,18 +3,20 @@ package xmlfront
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/gamewire/gamewire/internal/infile"
 )
 
 var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)["']`)
 
-// toUTF8 converts a file by its byte order mark or, failing that, its declared
-// encoding, and ends each of its lines with \n alone.
+// toUTF8 converts a file by its byte order mark or, failing that, the encoding
+// that its opening declares (XML 1.0, appendix F). It ends each line with \n alone.
 func toUTF8(data []byte) ([]byte, error) {
 	encoding := unicode.UTF8
 	switch match := declaredEncoding.FindSubmatch(data); {
@@ -29,7 +31,7 @@ func toUTF8(data []byte) ([]byte, error) {
 			return nil, fmt.Errorf("unknown encoding %q; save the file as UTF-8", match[1])
 		}
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
+	text, err := io.ReadAll(encoding.NewDecoder().Reader(infile.Text(bytes.NewReader(data))))
 	if err != nil {
 		return nil, fmt.Errorf("%w; save the file as UTF-8", err)
 	}
