@@ -26,9 +26,9 @@ against what each client has acknowledged. It checks every state that a client
 decodes against the quantized source, and fails on a mismatch.
 
 FILE is CSV, plain or gzip, with a row for each entity in each tick: the columns
-tick, id and any others. Columns travel exactly unless --step or --rotation-bits
-rounds them. A FILE of - is standard input. Without FILE, it plays five seconds of
-a generated 32-vehicle battle.`,
+tick and id, or those that --tick and --id name, and any others. Columns travel
+exactly unless --step or --rotation-bits rounds them. A FILE of - is standard
+input. Without FILE, it plays five seconds of a generated 32-vehicle battle.`,
 		Example: `  gamewire replay --udp
   gamewire replay match.csv --hz 30 --step x,y,z=0.01 --rotation-bits 10
   gamewire replay match.csv --link rtt=100ms,jitter=5ms,loss=5% --report match.html`,

@@ -21,7 +21,7 @@ const battleSeconds = 5
 
 // replayFlags is replay's command line.
 type replayFlags struct {
-	file                     string
+	file, tick, id           string
 	columns, steps           []string
 	ticks                    int
 	link, traceDown, traceUp string
@@ -35,6 +35,8 @@ type replayFlags struct {
 func (f *replayFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&f.tick, "tick", "", "the `COLUMN` that numbers the ticks (default tick, or else frame or step)")
+	flags.StringVar(&f.id, "id", "", "the `COLUMN` that numbers the entities (default id, or else entity or entity_id)")
 	flags.StringArrayVar(&f.columns, "columns", nil, "play only these columns, as in `x,y,z`")
 	flags.StringArrayVar(&f.steps, "step", nil, "round columns to multiples of a step, as in `x,y=0.01` (repeatable)")
 	flags.IntVar(&f.precision.RotationBits, "rotation-bits", 0, "send qx,qy,qz,qw as a rotation, with `N` bits (4 to 20) for each of three parts")
@@ -62,6 +64,10 @@ func (f *replayFlags) complete(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case len(args) > 0 && f.file == "":
 		return errors.New("FILE is an empty name; leave it out to play the built-in battle")
+	case given("tick") && strings.TrimSpace(f.tick) == "", given("id") && strings.TrimSpace(f.id) == "":
+		return errors.New("--tick and --id each take a column's name, as in --tick frame --id player")
+	case f.file == "" && (given("tick") || given("id")):
+		return errors.New("--tick and --id name columns of a FILE, and none is given; for the length of the battle, use --ticks")
 	case f.traceDown == "-", f.traceUp == "-":
 		return errors.New("a trace cannot come from standard input; give --trace-down or --trace-up a file")
 	case f.ticks < 0:
@@ -155,11 +161,12 @@ func (f *replayFlags) loadScene(stdin io.Reader, stderr io.Writer) (*replay.Scen
 }
 
 func (f *replayFlags) loadRecording(stdin io.Reader) (*recording.Recording, error) {
+	choice := recording.Choice{Tick: strings.TrimSpace(f.tick), ID: strings.TrimSpace(f.id), Only: f.columns}
 	if f.file == "-" {
-		return recording.Read(stdin, "standard input", f.columns)
+		return recording.Read(stdin, "standard input", choice)
 	}
 	if f.file != "" {
-		return recording.ReadFile(f.file, f.columns)
+		return recording.ReadFile(f.file, choice)
 	}
 	ticks := f.ticks
 	if ticks == 0 {

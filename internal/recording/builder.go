@@ -22,7 +22,7 @@ func (b *builder) take(line int, cell string, mark notation) error {
 	case errors.Is(err, errNotNumber) && isNumber(cell):
 		return b.fault(line, fmt.Sprintf("has %s, but the file's decimal mark is %q; use one mark throughout", quote(cell), mark))
 	case err != nil:
-		return b.fault(line, fmt.Sprintf("has %s, which %v; correct it", quote(cell), err))
+		return b.fault(line, fmt.Sprintf("has %s, which %v%s; correct it", quote(cell), err, encodingHint(cell)))
 	case b.key && v.kind == Float:
 		return b.fault(line, fmt.Sprintf("has %s, but needs whole numbers, written in full", quote(cell)))
 	case !b.add(v), b.key && b.Kind == Float:

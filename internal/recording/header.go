@@ -10,9 +10,9 @@ import (
 const headerSearch = 200
 
 // findTable takes for the header a line that some separator splits into names
-// that include tick and id. A title may do so too, so it takes the last such
+// that include both keys. A title may do so too, so it takes the last such
 // line above the first row.
-func findTable(text string) (*table, error) {
+func findTable(text string, wanted keys) (*table, error) {
 	var (
 		best               *table // the line that looks most like a header
 		line, seen, offset int
@@ -24,22 +24,23 @@ func findTable(text string) (*table, error) {
 		if strings.TrimSpace(content) == "" {
 			continue
 		}
-		if seen++; seen > headerSearch || best != nil && best.keys() == 2 && best.mayBeRow(content) {
+		if seen++; seen > headerSearch || best != nil && best.keyCount == 2 && best.mayBeRow(content) {
 			break
 		}
 		for _, separator := range []byte(",;\t|") {
-			t := &table{separator: separator, line: line, text: rest}
+			t := &table{keys: wanted, separator: separator, line: line, text: rest}
 			if t.readNames(); best == nil || t.beats(best) {
 				best = t
 			}
 		}
 	}
-	switch {
-	case best == nil:
+	if best == nil {
 		return nil, errors.New("it is empty; a recording needs a header with tick and id, and rows")
-	case best.keys() < 2:
-		return nil, best.missingKeys()
-	case len(best.names) > maxColumns:
+	}
+	if err := best.settle(); err != nil {
+		return nil, err
+	}
+	if len(best.names) > maxColumns {
 		return nil, errorAt(best.line, "%d columns exceed the limit of %d; export fewer", len(best.names), maxColumns)
 	}
 	return best, nil
@@ -52,16 +53,17 @@ func (t *table) readNames() {
 		return
 	}
 	t.commented = strings.HasPrefix(s.row.cells[0], "#")
-	s.row.cells[0] = uncomment(s.row.cells[0])
+	s.row.cells[0] = t.uncomment(s.row.cells[0])
 	for _, name := range s.row.cells {
 		t.names = append(t.names, strings.Clone(name)) // names outlive the text
 	}
+	t.keyCount = t.keys.count(t.names)
 }
 
 // uncomment removes the # with which NumPy and gnuplot start a header.
-func uncomment(name string) string {
-	if key := trim(strings.TrimPrefix(name, "#")); isKeyName(key) {
-		return key
+func (t *table) uncomment(name string) string {
+	if bare := trim(strings.TrimPrefix(name, "#")); t.keys.count([]string{bare}) > 0 {
+		return bare
 	}
 	return name
 }
@@ -69,9 +71,9 @@ func uncomment(name string) string {
 // beats reports whether t is a likelier header than one that was tried earlier.
 func (t *table) beats(earlier *table) bool {
 	switch {
-	case t.keys() != earlier.keys():
-		return t.keys() > earlier.keys()
-	case t.keys() < 2:
+	case t.keyCount != earlier.keyCount:
+		return t.keyCount > earlier.keyCount
+	case t.keyCount < 2:
 		return len(t.names) > len(earlier.names)
 	case t.line == earlier.line, slices.EqualFunc(t.names, earlier.names, strings.EqualFold):
 		return false
@@ -94,18 +96,4 @@ func (t *table) mayBeRow(line string) bool {
 		}
 	}
 	return numbers > 1 || numbers == 1 && len(cells) >= len(trimEmpty(t.names))
-}
-
-// keys counts how many of tick and id the header has.
-func (t *table) keys() int { return min(t.index("tick")+1, 1) + min(t.index("id")+1, 1) }
-
-func (t *table) missingKeys() error {
-	missing := `columns "tick" and "id"`
-	if t.index("tick") >= 0 {
-		missing = `column "id"`
-	} else if t.index("id") >= 0 {
-		missing = `column "tick"`
-	}
-	return errorAt(t.line, "no header has the %s; this line has %s. Name the columns, with commas, semicolons or tabs between them",
-		missing, quoteAll(t.names))
 }

@@ -9,21 +9,32 @@ import (
 	"strings"
 )
 
+// A Choice says which columns to read. Names match in any case.
+type Choice struct {
+	// Tick and ID name the keys. Empty means the column of that name or,
+	// failing that, the only one with a usual name, which a warning reports.
+	Tick, ID string
+	// Only names the other columns. Empty means all that hold numbers.
+	Only []string
+}
+
 // ReadFile reads the recording in a file, as Read does.
-func ReadFile(path string, only []string) (*Recording, error) {
+func ReadFile(path string, choice Choice) (*Recording, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return Read(f, path, only)
+	return Read(f, path, choice)
 }
 
-// Read reads a recording, plain or gzip. Messages call it name. If only is not
-// empty, then tick, id and the columns that it names are read, and no others.
-func Read(r io.Reader, name string, only []string) (*Recording, error) {
+// Read reads a recording, plain or gzip. Messages call it name.
+func Read(r io.Reader, name string, choice Choice) (*Recording, error) {
+	if choice.Tick != "" && strings.EqualFold(choice.Tick, choice.ID) {
+		return nil, fmt.Errorf("--tick and --id both name %s; give each its own column", quote(choice.Tick))
+	}
 	rec := &Recording{Name: name}
-	err := rec.read(r, only)
+	err := rec.read(r, choice)
 	if _, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	} else if err != nil {
@@ -32,23 +43,24 @@ func Read(r io.Reader, name string, only []string) (*Recording, error) {
 	return rec, nil
 }
 
-func (r *Recording) read(from io.Reader, only []string) error {
+func (r *Recording) read(from io.Reader, choice Choice) error {
 	text, err := readText(from, maxBytes)
 	if err != nil {
 		return err
 	}
-	t, err := findTable(string(text))
+	t, err := findTable(string(text), newKeys(choice))
 	if err != nil {
 		return err
 	}
-	columns, err := chooseColumns(t, only)
+	r.reportKeys(t)
+	columns, err := chooseColumns(t, choice.Only)
 	if err != nil {
 		return err
 	}
 	if err := r.survey(t, columns); err != nil {
 		return err
 	}
-	columns = slices.DeleteFunc(columns, func(b *builder) bool { return r.skips(b, len(only) > 0) })
+	columns = slices.DeleteFunc(columns, func(b *builder) bool { return r.skips(b, len(choice.Only) > 0) })
 	if err := r.fill(t, columns); err != nil {
 		return err
 	}
@@ -58,17 +70,17 @@ func (r *Recording) read(from io.Reader, only []string) error {
 func chooseColumns(t *table, only []string) ([]*builder, error) {
 	for _, name := range only {
 		if name == "" || t.index(name) < 0 {
-			return nil, errorAt(t.line, "--columns names %s, but the header has %s", quote(name), quoteAll(t.names))
+			return nil, errorAt(t.line, "--columns names %s, but the header has %s%s", quote(name), quoteAll(t.names), encodingHint(t.names...))
 		}
 	}
 	var columns []*builder
 	for i, name := range t.names {
-		key := isKeyName(name)
+		key := slices.Contains(t.keyAt[:], t.index(name))
 		if len(only) > 0 && !key && indexFold(only, name) < 0 {
 			continue
 		}
 		if first := t.index(name); first < i && name != "" {
-			return nil, errorAt(t.line, "columns %d and %d are both named %s; rename one", first+1, i+1, quote(name))
+			return nil, errorAt(t.line, "columns %d and %d are both named %s; rename one%s", first+1, i+1, quote(name), encodingHint(name))
 		}
 		columns = append(columns, &builder{Column: Column{Name: name}, index: i, key: key})
 	}
@@ -132,10 +144,13 @@ func (r *Recording) fill(t *table, columns []*builder) error {
 	for _, b := range columns {
 		c := new(b.Column) // a copy, since the builder holds on to the file's text
 		r.Columns = append(r.Columns, c)
-		if strings.EqualFold(c.Name, "tick") {
+		if b.index == t.keyAt[0] {
 			r.Tick = c
 		} else if b.key {
 			r.ID = c
+		}
+		if hint := encodingHint(c.Name); hint != "" {
+			r.warnf("%s: column %s has a name that cannot be shown%s", r.Name, quote(c.Name), hint)
 		}
 		if b.grouped != nil {
 			r.warnf("%s:%v", r.Name, b.grouped)

@@ -1,8 +1,8 @@
 // Package recording reads recorded game state from CSV, in the forms that
 // programs, people and spreadsheets save it.
 //
-// A recording has a row for each entity in each tick. The columns tick and id
-// say which, and the others hold numbers. Whatever cannot be read with
+// A recording has a row for each entity in each tick. Two columns, the tick
+// and the id, say which, and the others hold numbers. Whatever cannot be read with
 // certainty is an error that names the file, the line and the cause.
 package recording
 
@@ -68,7 +68,7 @@ func (r *Recording) Find(name string) (*Column, error) {
 // Keep drops every state column that is not named.
 func (r *Recording) Keep(names []string) error {
 	for _, name := range names {
-		if _, err := r.Find(name); err != nil && !isKeyName(name) {
+		if _, err := r.Find(name); err != nil && indexFold([]string{r.Tick.Name, r.ID.Name}, name) < 0 {
 			return err
 		}
 	}

@@ -12,6 +12,10 @@ type table struct {
 	line      int    // of the header
 	commented bool   // the header starts with #
 	text      string // from the header on
+
+	keys     keys
+	keyCount int    // how many of them the names may have
+	keyAt    [2]int // their columns, once settled
 }
 
 func (t *table) index(name string) int { return indexFold(t.names, name) }
@@ -27,7 +31,7 @@ type shape struct {
 // names, until it fails. The row is reused. Blank rows, comments and repeats of
 // the header, as in files that were joined, are not rows.
 func (t *table) eachRow(visit func(*row) error) error {
-	want := shape{t, len(trimEmpty(t.names)), t.index("tick"), t.index("id")}
+	want := shape{t, len(trimEmpty(t.names)), t.keyAt[0], t.keyAt[1]}
 	for s := (splitter{text: t.text, separator: t.separator, line: t.line}); s.text != ""; {
 		if err := s.next(); err != nil {
 			return err
@@ -65,7 +69,7 @@ func (s shape) ignores(r *row) bool {
 		return true
 	}
 	return len(cells) == s.named && slices.EqualFunc(cells[1:], s.names[1:s.named], strings.EqualFold) &&
-		strings.EqualFold(uncomment(cells[0]), s.names[0])
+		strings.EqualFold(s.uncomment(cells[0]), s.names[0])
 }
 
 // checkSpan refuses a row whose lines would be more rows if its quotes were only
@@ -102,8 +106,4 @@ func trimEmpty(cells []string) []string {
 
 func indexFold(names []string, name string) int {
 	return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-}
-
-func isKeyName(name string) bool {
-	return strings.EqualFold(name, "tick") || strings.EqualFold(name, "id")
 }

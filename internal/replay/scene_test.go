@@ -13,7 +13,7 @@ import (
 )
 
 func sceneOf(t *testing.T, text string, p Precision) (*Scene, error) {
-	rec, err := recording.Read(strings.NewReader(text), "in.csv", nil)
+	rec, err := recording.Read(strings.NewReader(text), "in.csv", recording.Choice{})
 	require.NoError(t, err)
 	return NewScene(rec, p)
 }

@@ -79,7 +79,7 @@ func (f family) compare(path string) error {
 	if f.columns != "" {
 		columns = strings.Fields(f.columns)
 	}
-	rec, err := recording.Read(file, path, columns)
+	rec, err := recording.Read(file, path, recording.Choice{Only: columns})
 	if err != nil {
 		return err
 	}

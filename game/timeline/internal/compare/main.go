@@ -74,7 +74,7 @@ func run(args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	rec, err := recording.ReadFile(o.path, o.columns)
+	rec, err := recording.ReadFile(o.path, recording.Choice{Only: o.columns})
 	if err != nil {
 		return err
 	}
