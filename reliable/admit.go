@@ -1,7 +1,9 @@
 package reliable
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"net/netip"
 
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
@@ -15,15 +17,39 @@ type Request struct {
 	Token    *Token // verified; nil if the server has no TokenKeys
 }
 
+const (
+	// addressShare is the part of a server's seats and handshakes that one address may have.
+	addressShare = 4
+
+	// minPerAddress lets a household or an office into a small server.
+	minPerAddress = 32
+
+	// defaultConnsPerUser allows for a few devices, and for connections that a relaunch left behind.
+	defaultConnsPerUser = 4
+)
+
 // policy returns whom a server with the given config lets in.
 func (e *Endpoint) policy(cfg *Config) handshake.Policy {
+	connsPerAddress := max(cfg.MaxConns/addressShare, minPerAddress)
+	handshakesPerAddress := max(cfg.MaxHandshakes/addressShare, minPerAddress)
 	return handshake.Policy{
-		AlsoAccept:    cfg.AlsoAccept,
-		MaxConns:      cfg.MaxConns,
-		MaxHandshakes: cfg.MaxHandshakes,
-		CheckToken:    func(raw []byte) (handshake.Credential, *wire.Farewell) { return e.checkToken(raw, cfg.TokenKeys) },
-		Admit:         cfg.admit,
+		AlsoAccept:              cfg.AlsoAccept,
+		MaxConns:                cfg.MaxConns,
+		MaxConnsPerAddress:      limitOr(cfg.MaxConnsPerAddress, connsPerAddress),
+		MaxConnsPerUser:         limitOr(cfg.MaxConnsPerUser, defaultConnsPerUser),
+		MaxHandshakes:           cfg.MaxHandshakes,
+		MaxHandshakesPerAddress: max(limitOr(cfg.MaxConnsPerAddress, 0), handshakesPerAddress),
+		CheckToken:              func(raw []byte) (handshake.Credential, *wire.Farewell) { return e.checkToken(raw, cfg.TokenKeys) },
+		Admit:                   cfg.admit,
 	}
+}
+
+// limitOr reads a setting for which zero means the default, and negative means no limit.
+func limitOr(setting, byDefault int) int {
+	if setting < 0 {
+		return math.MaxInt
+	}
+	return cmp.Or(setting, byDefault)
 }
 
 // checkToken returns the token that a client presented, or why it will not do.
@@ -42,7 +68,7 @@ func (e *Endpoint) checkToken(raw []byte, keys []TokenKey) (none handshake.Crede
 	case !e.Now().Before(token.Expires):
 		return none, &wire.Farewell{Cause: wire.CauseTokenExpired}
 	}
-	return handshake.Credential{Token: token}, nil
+	return handshake.Credential{Token: token, User: token.User}, nil
 }
 
 // admit asks Config.Admit, and returns its refusal.

@@ -46,8 +46,21 @@ type Config struct {
 	// group to be polled. Zero means 4,096.
 	MaxConns int
 
+	// MaxConnsPerAddress bounds the connections from one IPv4 address or IPv6 /64,
+	// and further ones are refused with ErrAddressLimit. Loopback is exempt, and so
+	// is a client whose token names a user. Zero means a quarter of MaxConns, and
+	// at least 32. Negative means no limit, for a server behind a proxy.
+	MaxConnsPerAddress int
+
+	// MaxConnsPerUser bounds the connections whose tokens name one user. The
+	// oldest gives way to a newer one, and ends with ErrUserLimit.
+	// Zero means 4. Negative means no limit.
+	MaxConnsPerUser int
+
 	// MaxHandshakes bounds the handshakes that a server remembers, at about
-	// 2 KB each. Clients beyond it are kept waiting. Zero means 4,096.
+	// 2 KB each. One address may have a quarter of them and at least 32, or a
+	// MaxConnsPerAddress that is set higher. Clients beyond either bound are kept
+	// waiting. Zero means 4,096.
 	MaxHandshakes int
 
 	// MaxMemory bounds the bytes that all peers together make the endpoint hold:

@@ -36,6 +36,7 @@ var (
 	ErrProtocol        = errors.New("reliable: the server does not accept this protocol")
 	ErrChannelMismatch = errors.New("reliable: the two sides give a channel different modes")
 	ErrServerFull      = errors.New("reliable: the server is full")
+	ErrAddressLimit    = errors.New("reliable: the server has too many connections from this address")
 	ErrDraining        = errors.New("reliable: the server is draining, and takes nobody new")
 	ErrTokenMissing    = errors.New("reliable: the server requires a token")
 	ErrTokenInvalid    = errors.New("reliable: the token is damaged, or signed with an unknown key")
@@ -48,7 +49,9 @@ var (
 	ErrTimeout   = session.ErrTimeout   // the peer fell silent, or never answered
 	ErrReset     = session.ErrReset     // the server has restarted, or given up on us
 	ErrViolation = session.ErrViolation // one side broke the protocol
-	ErrReplaced  = errors.New("reliable: a newer connection took this one's token or address")
+	ErrReplaced  = errors.New("reliable: a newer connection took this one's place")
+	// ErrUserLimit is the ErrReplaced of the oldest connection of a user who went past Config.MaxConnsPerUser.
+	ErrUserLimit = fmt.Errorf("%w, as its user had too many", ErrReplaced)
 	// ErrMemory means that one side reached its Config.MaxMemory, and that this
 	// connection was among its largest holders.
 	ErrMemory   = errors.New("reliable: the connection held too much of an endpoint's memory")
@@ -105,6 +108,8 @@ func causeError(cause wire.Cause) error {
 		wire.CauseTokenInvalid: ErrTokenInvalid,
 		wire.CauseTokenExpired: ErrTokenExpired,
 		wire.CauseTokenServer:  ErrTokenServer,
+		wire.CauseAddressLimit: ErrAddressLimit,
+		wire.CauseUserLimit:    ErrUserLimit,
 		wire.CauseMemory:       ErrMemory,
 	}[cause]
 }

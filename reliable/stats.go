@@ -42,6 +42,9 @@ type EndpointStats struct {
 	Handshakes int    // remembered just now, finished or not
 	Refused    uint64 // handshakes
 
+	RefusedAddressLimit uint64 // of those, with ErrAddressLimit
+	ClosedUserLimit     uint64 // connections closed with ErrUserLimit
+
 	Memory       int64  // bytes that count against MaxMemory just now
 	SlowedMemory uint64 // messages and packets that were turned away to stay within it
 	ClosedMemory uint64 // connections closed with ErrMemory
@@ -58,7 +61,7 @@ type EndpointStats struct {
 	DroppedUnknown   uint64 // for no connection or handshake that we have
 	DroppedForged    uint64 // failed authentication, or had a bad cookie; damage looks the same
 	DroppedReplayed  uint64 // seen before, or too late to tell
-	DroppedOverload  uint64 // beyond MaxHandshakes
+	DroppedOverload  uint64 // beyond MaxHandshakes, or an address's share of them
 }
 
 // Stats returns the endpoint's figures.

@@ -13,7 +13,8 @@ import (
 
 // A Token is a backend's word that a user may join a server. It is signed, not
 // encrypted, so its holder can read it. It holds one live connection: a newer
-// connection with the same token replaces the older.
+// connection with the same token replaces the older. Config.MaxConnsPerUser
+// bounds those of one User.
 type Token struct {
 	User    string    // at most 64 bytes
 	Expires time.Time // to the second; judged by the server, at connect only

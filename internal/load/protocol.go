@@ -27,6 +27,8 @@ func Config() reliable.Config {
 		Protocol: "gamewire-load/1",
 		Channels: []reliable.Channel{{Mode: reliable.Unreliable, MaxMessage: MaxInput}},
 		MaxConns: MaxClients,
+
+		MaxConnsPerAddress: -1, // a crowd comes from one machine
 	}
 }
 

@@ -96,6 +96,25 @@ func TestAConnectionThatHasEndedIsNotObserved(t *testing.T) {
 	require.Equal(t, 1.0, got["rtt_seconds"])
 }
 
+func TestLimitsAndMemoryAreCounted(t *testing.T) {
+	f := newFixture(t)
+	cli := must(reliable.NewClient(must(f.net.Listen("192.0.2.1:1")), reliable.Config{}))
+	f.srv = must(reliable.NewServer(must(f.net.Listen("198.51.100.1:4000")), reliable.Config{MaxConnsPerAddress: 2}))
+	f.registry = prometheus.NewPedanticRegistry()
+	f.registry.MustRegister(metrics.NewCollector(f.srv))
+	for range 5 {
+		conn := must(cli.Connect("198.51.100.1:4000", reliable.ConnectOptions{ServerKey: f.srv.PublicKey()}))
+		require.NoError(t, conn.Send(0, make([]byte, 1000)))
+	}
+	f.net.Advance(time.Second)
+
+	got := f.scrape()
+	require.Equal(t, 3.0, got["limited_total/address"])
+	require.GreaterOrEqual(t, got["memory_bytes"], 2000.0, "two messages wait for Poll")
+	require.Contains(t, got, "limited_total/user")
+	require.Contains(t, got, "limited_total/memory")
+}
+
 func TestBytesAndDropsAreThoseOnTheWire(t *testing.T) {
 	f := newFixture(t)
 	want := map[string]float64{"dropped_packets_total/malformed": 1, "dropped_packets_total/forged": 0}

@@ -38,6 +38,14 @@ func endpointSeries() []series {
 			func(s stats) []sample { return only(uint64(s.Handshakes)) }},
 		{desc("refused_total", "Handshakes that the server refused."), counter,
 			func(s stats) []sample { return only(s.Refused) }},
+		{desc("limited_total", "Clients refused or closed for having more than their share.", "limit"), counter,
+			func(s stats) []sample {
+				return []sample{where("address", s.RefusedAddressLimit), where("user", s.ClosedUserLimit), where("memory", s.ClosedMemory)}
+			}},
+		{desc("memory_bytes", "Bytes that count against MaxMemory."), gauge,
+			func(s stats) []sample { return only(uint64(s.Memory)) }},
+		{desc("memory_slowed_total", "Messages and packets turned away to stay within MaxMemory."), counter,
+			func(s stats) []sample { return only(s.SlowedMemory) }},
 		{desc("packets_total", "Datagrams, handshakes and junk included.", "direction"), counter,
 			func(s stats) []sample {
 				return []sample{where("sent", s.PacketsSent), where("received", s.PacketsReceived)}

@@ -105,6 +105,9 @@ func (a *acceptor) answer(ws *workspace, attempt *handshake.Attempt, from wire.P
 
 func (a *acceptor) countRefusal(from wire.Path, refusal *wire.Farewell) {
 	a.e.counters.refused.Add(1)
+	if refusal.Cause == wire.CauseAddressLimit {
+		a.e.counters.refusedAddress.Add(1)
+	}
 	a.e.config.Logger.Debug("reliable: refused", "peer", from.Remote, "err", a.e.errorFor(refusal, false))
 }
 
@@ -147,7 +150,13 @@ func (a *acceptor) confirm(ws *workspace, in *session.Arrival) (*Conn, handshake
 	seat, evicted, refusal := a.server.Seat(admission, c)
 	a.mu.Unlock()
 
+	if refusal != nil {
+		a.countRefusal(admission.Terms.Path, refusal)
+	}
 	for _, eviction := range evicted {
+		if eviction.Farewell.Cause == wire.CauseUserLimit {
+			a.e.counters.closedUser.Add(1)
+		}
 		old := eviction.Seat.Holder.(*Conn)
 		old.mu.Lock()
 		old.evict(ws.now, eviction.Farewell)

@@ -19,6 +19,8 @@ func (c *counters) ofVerdict(v handshake.Verdict) dropCounter {
 		return &c.forged
 	case handshake.Overloaded:
 		return &c.overload
+	case handshake.Replayed:
+		return &c.replayed
 	case handshake.Unknown:
 		return &c.unknown
 	default:

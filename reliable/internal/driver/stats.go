@@ -3,11 +3,11 @@ package driver
 import "sync/atomic"
 
 type counters struct {
-	packetsSent, bytesSent, sendErrors             atomic.Uint64
-	packetsReceived, bytesReceived, readErrors     atomic.Uint64
-	malformed, unknown, forged, replayed, overload atomic.Uint64
-	refused, closedMemory                          atomic.Uint64
-	batchesSent, timersFired                       atomic.Uint64
+	packetsSent, bytesSent, sendErrors                atomic.Uint64
+	packetsReceived, bytesReceived, readErrors        atomic.Uint64
+	malformed, unknown, forged, replayed, overload    atomic.Uint64
+	refused, refusedAddress, closedUser, closedMemory atomic.Uint64
+	batchesSent, timersFired                          atomic.Uint64
 
 	open atomic.Int64 // connections that have not ended
 }
@@ -17,6 +17,9 @@ type Stats struct {
 	Conns      int
 	Handshakes int
 	Refused    uint64
+
+	RefusedAddressLimit uint64
+	ClosedUserLimit     uint64
 
 	Memory       int64
 	SlowedMemory uint64
@@ -40,22 +43,24 @@ type Stats struct {
 func (e *Endpoint) Stats() Stats {
 	c := &e.counters
 	stats := Stats{
-		Conns:            int(c.open.Load()),
-		Refused:          c.refused.Load(),
-		Memory:           e.config.Session.Memory.Used(),
-		SlowedMemory:     e.config.Session.Memory.Refusals(),
-		ClosedMemory:     c.closedMemory.Load(),
-		PacketsSent:      c.packetsSent.Load(),
-		PacketsReceived:  c.packetsReceived.Load(),
-		BytesSent:        c.bytesSent.Load(),
-		BytesReceived:    c.bytesReceived.Load(),
-		SendErrors:       c.sendErrors.Load(),
-		ReadErrors:       c.readErrors.Load(),
-		DroppedMalformed: c.malformed.Load(),
-		DroppedUnknown:   c.unknown.Load(),
-		DroppedForged:    c.forged.Load(),
-		DroppedReplayed:  c.replayed.Load(),
-		DroppedOverload:  c.overload.Load(),
+		Conns:               int(c.open.Load()),
+		Refused:             c.refused.Load(),
+		RefusedAddressLimit: c.refusedAddress.Load(),
+		ClosedUserLimit:     c.closedUser.Load(),
+		Memory:              e.config.Session.Memory.Used(),
+		SlowedMemory:        e.config.Session.Memory.Refusals(),
+		ClosedMemory:        c.closedMemory.Load(),
+		PacketsSent:         c.packetsSent.Load(),
+		PacketsReceived:     c.packetsReceived.Load(),
+		BytesSent:           c.bytesSent.Load(),
+		BytesReceived:       c.bytesReceived.Load(),
+		SendErrors:          c.sendErrors.Load(),
+		ReadErrors:          c.readErrors.Load(),
+		DroppedMalformed:    c.malformed.Load(),
+		DroppedUnknown:      c.unknown.Load(),
+		DroppedForged:       c.forged.Load(),
+		DroppedReplayed:     c.replayed.Load(),
+		DroppedOverload:     c.overload.Load(),
 	}
 	if a := e.acceptor; a != nil {
 		a.mu.Lock()

@@ -16,8 +16,13 @@ type Policy struct {
 	Params     wire.Params // what every response announces
 	AlsoAccept []string    // protocols beside that of Params
 
-	MaxConns      int
-	MaxHandshakes int
+	// The limits, each at least 1. Those for an address pass over loopback, and
+	// a client whose token names a user counts by that and not by its address.
+	MaxConns                int
+	MaxConnsPerAddress      int
+	MaxConnsPerUser         int
+	MaxHandshakes           int
+	MaxHandshakesPerAddress int
 
 	// CheckToken says what a client's token is worth, or why it will not do.
 	CheckToken func(raw []byte) (Credential, *wire.Farewell)
@@ -35,10 +40,12 @@ type Policy struct {
 // A Credential is a verified token. It is zero on a server that demands none.
 type Credential struct {
 	Token any // for Admit and the connection
+	User  string
 }
 
 // admit decides whether a client may join.
-func (s *Server) admit(now mono.Time, from wire.Path, client *wire.Params, guard sync.Locker) (*Admission, *wire.Farewell) {
+func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, guard sync.Locker) (*Admission, *wire.Farewell) {
+	from := t.from
 	policy := &s.policy
 	if ours := policy.Params.Protocol; client.Protocol != ours && !slices.Contains(policy.AlsoAccept, client.Protocol) {
 		return nil, refuse(wire.CauseProtocol, "the server has %s, the client %s", ours, client.Protocol)
@@ -50,7 +57,10 @@ func (s *Server) admit(now mono.Time, from wire.Path, client *wire.Params, guard
 	if refusal != nil {
 		return nil, refusal
 	}
-	who := identity{addr: from.Remote, instance: client.Instance}
+	who := identity{addr: from.Remote, instance: client.Instance, user: credential.User}
+	if who.user == "" {
+		who.host = hostOf(from)
+	}
 	if credential.Token != nil {
 		sum := sha256.Sum256(client.Token)
 		who.token = tokenID(sum[:])
@@ -58,6 +68,9 @@ func (s *Server) admit(now mono.Time, from wire.Path, client *wire.Params, guard
 
 	guard.Lock()
 	refusal = s.checkRoom(now, &who)
+	if refusal == nil {
+		s.history.record(now, t.id, s.history.senderAt(from))
+	}
 	guard.Unlock()
 	if refusal != nil {
 		return nil, refusal
@@ -88,25 +101,41 @@ func (s *Server) checkRoom(now mono.Time, who *identity) *wire.Farewell {
 	switch {
 	case s.draining:
 		return &wire.Farewell{Cause: wire.CauseDraining}
-	case !s.hasSeat(now, who), s.policy.Backlogged():
+	case s.policy.Backlogged():
 		return &wire.Farewell{Cause: wire.CauseFull}
 	}
-	return nil
+	claimedAtHost, claimed := s.countClaims(now, who)
+	return s.checkSeats(who, s.rivals(who), claimedAtHost, claimed)
 }
 
-// hasSeat reports whether there is room for a client, beside those who were
-// admitted a moment ago. However often one token is presented, it claims one seat.
-func (s *Server) hasSeat(now mono.Time, who *identity) bool {
-	free := s.policy.MaxConns - s.seats.count
-	if free > len(s.pending) || len(s.seats.rivals(who)) > 0 {
-		return true
+// countClaims counts the seats that are kept for other clients, who were admitted
+// a moment ago: at this one's address, and in all. However often a token is
+// presented it claims one seat, and a user claims no more than it may have.
+func (s *Server) countClaims(now mono.Time, who *identity) (atHost, inAll int) {
+	roomInAll := s.seats.count+len(s.pending) < s.policy.MaxConns
+	roomAtHost := who.host == host{} || s.seats.byHost[who.host]+len(s.pending) < s.policy.MaxConnsPerAddress
+	if roomInAll && roomAtHost {
+		return 0, 0 // the count could change nothing
 	}
-	claimed := map[tokenID]bool{who.token: true}
-	for _, t := range s.pending {
-		if token := t.admission.who.token; t.claims(now) && (token == tokenID{} || !claimed[token]) {
-			claimed[token] = true
-			free--
+	tokens := map[tokenID]bool{who.token: true}
+	users := map[string]int{who.user: 1}
+	for element := s.order.Front(); element != nil; element = element.Next() {
+		t := element.Value.(*Attempt)
+		if !t.claims(now) {
+			continue
+		}
+		other := &t.admission.who
+		repeated := other.token != tokenID{} && tokens[other.token]
+		excess := other.user != "" && len(s.seats.byUser[other.user])+users[other.user] >= s.policy.MaxConnsPerUser
+		if repeated || excess {
+			continue
+		}
+		tokens[other.token] = true
+		users[other.user]++
+		inAll++
+		if other.host == who.host {
+			atHost++
 		}
 	}
-	return free > 0
+	return atHost, inAll
 }

@@ -2,6 +2,7 @@ package handshake
 
 import (
 	"net/netip"
+	"slices"
 
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -9,11 +10,16 @@ import (
 // A tokenID tells one token from another. It is zero for none.
 type tokenID [16]byte
 
-// An identity is what lets a newer connection replace an older one.
+// An identity is what a client is counted by, and what lets a newer connection replace an older one.
 type identity struct {
 	addr     netip.AddrPort
 	instance uint64
 	token    tokenID
+	user     string
+
+	// host is where it was admitted from, or zero if it counts by its user. It
+	// does not follow a move, which would let one address seat any number.
+	host host
 }
 
 // A Seat is an accepted connection's place among the MaxConns.
@@ -35,46 +41,83 @@ type seats struct {
 	count   int
 	byAddr  map[netip.AddrPort]*Seat // the newest at each address
 	byToken map[tokenID]*Seat
+	byUser  map[string][]*Seat // oldest first
+	byHost  map[host]int
 }
 
 func newSeats() seats {
-	return seats{byAddr: map[netip.AddrPort]*Seat{}, byToken: map[tokenID]*Seat{}}
+	return seats{
+		byAddr:  map[netip.AddrPort]*Seat{},
+		byToken: map[tokenID]*Seat{},
+		byUser:  map[string][]*Seat{},
+		byHost:  map[host]int{},
+	}
 }
 
-func (s *seats) size() int { return len(s.byAddr) + len(s.byToken) }
+func (s *seats) size() int { return len(s.byAddr) + len(s.byToken) + len(s.byUser) + len(s.byHost) }
 
-// rivals returns the connections that one with the given identity replaces:
-// the holder of its token, and one whose client has since restarted at its address.
-func (s *seats) rivals(who *identity) (rivals []Eviction) {
+// rivals returns the connections that one with the given identity replaces: the
+// holder of its token, one whose client has since restarted at its address, and
+// its user's oldest if the user is still at the limit.
+func (s *Server) rivals(who *identity) (rivals []Eviction) {
 	replaced := wire.Farewell{Cause: wire.CauseReplaced}
-	sameToken := s.byToken[who.token]
+	sameToken := s.seats.byToken[who.token]
 	if sameToken != nil {
 		rivals = append(rivals, Eviction{sameToken, replaced})
 	}
-	if seat := s.byAddr[who.addr]; seat != nil && seat != sameToken && seat.who.instance != who.instance {
+	if seat := s.seats.byAddr[who.addr]; seat != nil && seat != sameToken && seat.who.instance != who.instance {
 		rivals = append(rivals, Eviction{seat, replaced})
 	}
+	own := s.seats.byUser[who.user]
+	replacesOwn := slices.ContainsFunc(rivals, func(r Eviction) bool { return r.Seat.who.user == who.user })
+	if limit := s.policy.MaxConnsPerUser; len(own) >= limit && !replacesOwn {
+		rivals = append(rivals, Eviction{own[0], *refuse(wire.CauseUserLimit, "a user may have %d connections", limit)})
+	}
 	return rivals
+}
+
+// checkSeats says why a client may not have a seat in place of its rivals, beside
+// the seats that others have claimed at its address and in all.
+func (s *Server) checkSeats(who *identity, rivals []Eviction, claimedAtHost, claimed int) *wire.Farewell {
+	takenAtHost := s.seats.byHost[who.host] + claimedAtHost
+	replacesAtHost := slices.ContainsFunc(rivals, func(r Eviction) bool { return r.Seat.who.host == who.host })
+	if limit := s.policy.MaxConnsPerAddress; who.host != (host{}) && takenAtHost >= limit && !replacesAtHost {
+		return refuse(wire.CauseAddressLimit, "an address may have %d connections", limit)
+	}
+	if s.seats.count+claimed >= s.policy.MaxConns && len(rivals) == 0 {
+		return &wire.Farewell{Cause: wire.CauseFull}
+	}
+	return nil
 }
 
 // Seat gives a confirmed client its seat, in place of any that it replaces. The
 // caller ends those connections. It refuses a client whose claim ran out, if
 // another has taken the seat.
 func (s *Server) Seat(a *Admission, holder any) (seat *Seat, evicted []Eviction, refusal *wire.Farewell) {
-	evicted = s.seats.rivals(&a.who)
-	if s.seats.count-len(evicted) >= s.policy.MaxConns {
-		return nil, nil, &wire.Farewell{Cause: wire.CauseFull}
+	evicted = s.rivals(&a.who)
+	if refusal = s.checkSeats(&a.who, evicted, 0, 0); refusal != nil {
+		return nil, nil, refusal
 	}
 	for _, eviction := range evicted {
 		s.Vacate(eviction.Seat)
 	}
-	seat = &Seat{Holder: holder, who: a.who, held: true}
-	s.seats.count++
-	s.seats.byAddr[seat.who.addr] = seat
-	if seat.who.token != (tokenID{}) {
-		s.seats.byToken[seat.who.token] = seat
-	}
+	seat = &Seat{Holder: holder, who: a.who}
+	s.seats.add(seat)
 	return seat, evicted, nil
+}
+
+func (s *seats) add(seat *Seat) {
+	who := &seat.who
+	seat.held = true
+	s.count++
+	s.byAddr[who.addr] = seat
+	s.byHost[who.host]++
+	if who.token != (tokenID{}) {
+		s.byToken[who.token] = seat
+	}
+	if who.user != "" {
+		s.byUser[who.user] = append(s.byUser[who.user], seat)
+	}
 }
 
 // Moved notes that a seat's client has proved a new address.
@@ -88,13 +131,25 @@ func (s *Server) Moved(seat *Seat, to wire.Path) {
 
 // Vacate frees a seat, if it is still held.
 func (s *Server) Vacate(seat *Seat) {
-	if !seat.held {
-		return
+	if seat.held {
+		s.seats.remove(seat)
 	}
+}
+
+func (s *seats) remove(seat *Seat) {
+	who := &seat.who
 	seat.held = false
-	s.seats.count--
-	deleteIfOwn(s.seats.byAddr, seat.who.addr, seat)
-	deleteIfOwn(s.seats.byToken, seat.who.token, seat)
+	s.count--
+	deleteIfOwn(s.byAddr, who.addr, seat)
+	deleteIfOwn(s.byToken, who.token, seat)
+	s.byHost[who.host]--
+	if s.byHost[who.host] == 0 {
+		delete(s.byHost, who.host)
+	}
+	s.byUser[who.user] = slices.DeleteFunc(s.byUser[who.user], func(other *Seat) bool { return other == seat })
+	if len(s.byUser[who.user]) == 0 {
+		delete(s.byUser, who.user)
+	}
 }
 
 func deleteIfOwn[K comparable](m map[K]*Seat, key K, seat *Seat) {

@@ -5,7 +5,6 @@ import (
 	"container/list"
 	"encoding/binary"
 	"io"
-	"net/netip"
 	"sync"
 	"time"
 
@@ -35,6 +34,7 @@ const (
 	Forged             // its cookie or its authentication failed
 	Overloaded         // there is no room for another handshake
 	Unknown            // it belongs to no handshake
+	Replayed           // it is a recording of an earlier handshake
 )
 
 // A Server is a server's side of handshakes, and its record of who has a seat.
@@ -48,27 +48,25 @@ type Server struct {
 	random   io.Reader
 	draining bool
 
-	attempts map[attemptKey]*Attempt
+	attempts map[initID]*Attempt
 	order    list.List           // of the attempts, oldest first
+	byHost   map[host]*list.List // the same, for each host
+	history  history
 	pending  map[uint32]*Attempt // admitted, and waiting for a data packet; by connection id
 	seats    seats
 }
 
-type attemptKey struct {
-	addr      netip.AddrPort
-	ephemeral Key
-}
-
 // An Attempt is a handshake whose cookie was good.
 type Attempt struct {
-	key       attemptKey
+	id        initID
 	from      wire.Path
 	init      *wire.Init // until it has been answered
 	at        mono.Time  // when it began, and then when it was answered
 	askedAt   mono.Time  // when its init last came
 	response  []byte
-	admission *Admission // nil unless it is pending
-	element   *list.Element
+	admission *Admission    // nil unless it is pending
+	element   *list.Element // in order
+	atHost    *list.Element // in byHost
 }
 
 // An Admission is what a connection is made from, once its client proves live.
@@ -100,7 +98,9 @@ func NewServer(private Key, policy Policy, random io.Reader) (*Server, error) {
 		policy:   policy,
 		key:      key,
 		random:   random,
-		attempts: map[attemptKey]*Attempt{},
+		attempts: map[initID]*Attempt{},
+		byHost:   map[host]*list.List{},
+		history:  newHistory(),
 		pending:  map[uint32]*Attempt{},
 		seats:    newSeats(),
 	}, nil
@@ -123,19 +123,32 @@ func (s *Server) Drain() { s.draining = true }
 // Begin takes an init that the Gate has admitted. It returns the response to
 // send again if the init has had one, or else a new attempt to give to Answer.
 func (s *Server) Begin(now mono.Time, from wire.Path, init *wire.Init) (response []byte, begun *Attempt, v Verdict) {
-	key := attemptKey{from.Remote, init.Ephemeral()}
-	if known := s.attempts[key]; known != nil {
-		known.askedAt = now
+	id := idOf(init)
+	if known := s.attempts[id]; known != nil {
+		// From another address, it is a client that has moved or else a copy.
+		// Either way the response is of use only to the client.
+		if from.Remote == known.from.Remote {
+			known.askedAt = now
+		}
 		return known.response, nil, Accepted
 	}
-	if !s.makeRoom(now, &s.order, s.policy.MaxHandshakes) {
+	if s.history.isCopy(id, from) {
+		return nil, nil, Replayed
+	}
+	source := hostOf(from)
+	roomAtHost := source == host{} || s.byHost[source] == nil || s.makeRoom(now, s.byHost[source], s.policy.MaxHandshakesPerAddress)
+	if !roomAtHost || !s.makeRoom(now, &s.order, s.policy.MaxHandshakes) {
 		return nil, nil, Overloaded
+	}
+	if s.byHost[source] == nil {
+		s.byHost[source] = list.New()
 	}
 	own := *init
 	own.Noise = bytes.Clone(init.Noise)
-	t := &Attempt{key: key, from: from, init: &own, at: now, askedAt: now}
+	t := &Attempt{id: id, from: from, init: &own, at: now, askedAt: now}
 	t.element = s.order.PushBack(t)
-	s.attempts[key] = t
+	t.atHost = s.byHost[source].PushBack(t)
+	s.attempts[id] = t
 	return nil, t, Accepted
 }
 
@@ -165,7 +178,7 @@ func (t *Attempt) claims(now mono.Time) bool {
 func (s *Server) Answer(now mono.Time, t *Attempt, guard sync.Locker) Answer {
 	var answer Answer
 	response, keys, err := Respond(s.key, Secret(s.random), t.init, func(client *wire.Params) wire.Params {
-		answer.admission, answer.Refusal = s.admit(now, t.from, client, guard)
+		answer.admission, answer.Refusal = s.admit(now, t, client, guard)
 		if answer.Refusal != nil {
 			return wire.Params{Refusal: answer.Refusal}
 		}
@@ -227,6 +240,7 @@ func (s *Server) Confirm(at mono.Time, id uint32, authentic func(*session.Terms)
 		return nil, Forged
 	}
 	admission.Terms.RTT = min(max(at.Sub(t.at), 0), maxRTTGuess)
+	s.history.record(at, t.id, nobody)
 	delete(s.pending, id)
 	t.admission = nil
 	return admission, Accepted
@@ -242,6 +256,7 @@ func (s *Server) Expire(now mono.Time) {
 			return
 		case t.init != nil || stillTrying:
 			s.order.MoveToBack(t.element)
+			s.byHost[hostOf(t.from)].MoveToBack(t.atHost)
 		default:
 			s.forget(t)
 		}
@@ -249,8 +264,13 @@ func (s *Server) Expire(now mono.Time) {
 }
 
 func (s *Server) forget(t *Attempt) {
+	source := hostOf(t.from)
 	s.order.Remove(t.element)
-	delete(s.attempts, t.key)
+	s.byHost[source].Remove(t.atHost)
+	if s.byHost[source].Len() == 0 {
+		delete(s.byHost, source)
+	}
+	delete(s.attempts, t.id)
 	if t.admission != nil {
 		delete(s.pending, t.admission.Terms.ConnID)
 	}
@@ -260,4 +280,6 @@ func (s *Server) forget(t *Attempt) {
 func (s *Server) Attempts() int { return s.order.Len() }
 
 // Size counts the entries of the server's tables of attempts and seats.
-func (s *Server) Size() int { return len(s.attempts) + len(s.pending) + s.order.Len() + s.seats.size() }
+func (s *Server) Size() int {
+	return len(s.attempts) + len(s.pending) + s.order.Len() + len(s.byHost) + s.seats.size()
+}

@@ -1,0 +1,33 @@
+package handshake
+
+import (
+	"net/netip"
+
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// subnetBits is the length of the IPv6 prefix that one subscriber has to itself
+// (RFC 4291, section 2.5.4).
+const subnetBits = 64
+
+// A host is what the limits for an address count by. Zero is exempt from them.
+type host struct{ addr netip.Addr }
+
+func hostOf(from wire.Path) host {
+	addr := from.Remote.Addr()
+	switch {
+	case addr.IsLoopback():
+		return host{}
+	case addr.Is4(), isTranslated(addr):
+		return host{addr}
+	}
+	subnet, _ := addr.Prefix(subnetBits) // fails only for a length that does not fit
+	return host{subnet.Addr()}
+}
+
+// isTranslated reports whether an IPv6 address stands for an IPv4 one, in the
+// prefix 64:ff9b::/96 that all IPv4 clients of an IPv6-only server share (RFC 6052).
+func isTranslated(addr netip.Addr) bool {
+	bytes := addr.As16()
+	return [12]byte(bytes[:]) == [12]byte{0x00, 0x64, 0xff, 0x9b}
+}
