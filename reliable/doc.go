@@ -19,8 +19,9 @@
 //   - Each accepted [Conn.SendTracked] gets exactly one receipt, before Closed.
 //     [Delivered] means that the peer's Poll has yielded the message or will.
 //     [Lost] is a verdict, and may be wrong.
-//   - Everything that a peer can make us hold is bounded by [Config]. A sender
-//     that outruns its peer is slowed, and then gets [ErrQueueFull].
+//   - Everything that a peer can make us hold is bounded by [Config], and so is
+//     the sum over peers. A sender that outruns its peer is slowed, and then
+//     gets [ErrQueueFull].
 //   - Send, Flush, Poll and the background work allocate nothing once warm,
 //     for messages of up to 64 KiB.
 //
