@@ -29,7 +29,8 @@ type Config struct {
 // Shared is what all the channels of a connection have in common.
 type Shared struct {
 	Inbox        ring.Queue[Event]
-	FragmentSize int // known once the handshake is done
+	Format       wire.Format // known once the handshake is done
+	FragmentSize int         // the most of a message that a frame may carry on the path as it is now
 	held         Held
 }
 
@@ -64,8 +65,9 @@ type Packet struct {
 	Refs   []recovery.Ref // what its senders want to hear about
 }
 
-func (p *Packet) refer(channel uint8, kind wire.Kind, id uint64, index int) {
-	p.Refs = append(p.Refs, recovery.Ref{ID: id, Index: uint32(index), Channel: channel, Kind: kind})
+func (p *Packet) refer(channel uint8, kind wire.Kind, id uint64, bytes span) {
+	ref := recovery.Ref{ID: id, Offset: uint32(bytes.start), Length: uint16(bytes.len()), Channel: channel, Kind: kind}
+	p.Refs = append(p.Refs, ref)
 }
 
 // ErrViolation reports frames that no honest peer sends.
@@ -114,15 +116,6 @@ func (p *port) mode() wire.Mode { return p.config.Receive.Mode }
 func (p *port) deliver(at mono.Time, message []byte) {
 	p.held.Unread += int64(cap(message))
 	p.Inbox.Push(Event{Kind: Received, Channel: p.index, At: at, Message: message})
-}
-
-// fragments returns how many frames a message of the given size takes.
-func (p *port) fragments(size int) int { return max(1, (size+p.FragmentSize-1)/p.FragmentSize) }
-
-// fragment returns piece i of data.
-func (p *port) fragment(data []byte, i int) []byte {
-	data = data[i*p.FragmentSize:]
-	return data[:min(len(data), p.FragmentSize)]
 }
 
 // New returns the two halves of a channel.

@@ -25,7 +25,7 @@ func (t tally) fits(cost int, released tally, window *wire.Limits) bool {
 // channel those all cost the same.
 func (p *port) cost(size int, window *wire.Limits) int {
 	if p.mode() == wire.ReliableLatest {
-		return max(size, min(p.FragmentSize, window.MaxMessage))
+		return max(size, min(p.Format.MaxWhole, window.MaxMessage))
 	}
 	return size
 }
@@ -43,7 +43,7 @@ func (r *ReliableReceiver) CreditDue() bool {
 func (r *ReliableReceiver) WriteCredit(p *Packet) {
 	if p.Credit(int(r.index), r.released.messages, r.released.bytes) {
 		r.announced, r.creditLost = r.released, false
-		p.refer(r.index, wire.FrameCredit, 0, 0)
+		p.refer(r.index, wire.FrameCredit, 0, span{})
 	}
 }
 

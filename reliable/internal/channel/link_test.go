@@ -16,6 +16,8 @@ const (
 	fragmentSize = 500
 )
 
+var format = wire.Format{MaxWhole: fragmentSize, Resizable: true}
+
 // A link is two ends of one channel. The test plays the network between them.
 type link struct {
 	t        *testing.T
@@ -36,7 +38,7 @@ func newLink(t *testing.T, mode wire.Mode, change func(*Config)) *link {
 	l := &link{t: t}
 	for _, s := range []*Set{&l.from, &l.to} {
 		s.Init(NewPlan([]Config{config}))
-		require.NoError(t, s.Open(0, []wire.Limits{config.Receive}, fragmentSize))
+		require.NoError(t, s.Open(0, []wire.Limits{config.Receive}, format))
 	}
 	return l
 }
@@ -52,7 +54,7 @@ func (l *link) push(messages ...string) {
 func (l *link) pack(s *Set, after time.Duration) *Packet {
 	l.now, l.number = l.now.Add(after), l.number+1
 	p := &Packet{Now: l.now, Number: l.number, Copies: l.copies}
-	p.Reset(make([]byte, 0, fragmentSize+15), fragmentSize+15)
+	p.Reset(make([]byte, 0, fragmentSize+15), s.FragmentSize+15)
 	s.FillCredit(p)
 	s.FillLive(p)
 	return p
@@ -64,7 +66,7 @@ func (l *link) frames(p *Packet) (frames []wire.Frame) {
 	for rest := p.Bytes(); len(rest) > 0; {
 		var f wire.Frame
 		var err error
-		rest, err = f.Parse(rest, fragmentSize)
+		rest, err = f.Parse(rest, format)
 		require.NoError(l.t, err)
 		frames = append(frames, f)
 	}

@@ -16,7 +16,8 @@ type ReliableSender struct {
 	peer     wire.Limits
 	waiting  ring.Queue[Outgoing]
 	flights  ring.Queue[flight] // the newest has id started.messages-1
-	resends  ring.Queue[piece]
+	resends  int                // flights that are queued
+	resendID uint64             // none below this one is
 	repeats  ring.Queue[repeat]
 	started  tally
 	credited tally
@@ -25,20 +26,22 @@ type ReliableSender struct {
 // A flight is a message that has an id.
 type flight struct {
 	Outgoing
-	acked    bitset
-	due      bitset // fragments that are among the resends
+	acked    spanSet // of a message that is cut
+	due      spanSet // bytes to send again
 	size     int32
-	sent     int32 // fragments that have left at least once
-	unacked  int32
-	airborne uint16 // of an unfragmented message: copies whose fate is unknown
+	sent     int32  // bytes that have left at least once
+	unacked  int32  // bytes
+	airborne uint16 // whole copies whose fate is unknown
+	cut      bool   // it travels in fragments, though it may have left whole on a wider path
+	queued   bool   // something of it is to be sent again
 	skipped  bool   // cancelled: what remains to be delivered is the skip frame
 	done     bool
 }
 
-// A piece is one fragment of a flight.
+// A piece is what one frame carries of a flight.
 type piece struct {
 	id    uint64
-	index int
+	bytes span // if it is a fragment
 }
 
 // Push queues a message. On a ReliableLatest channel it replaces any that waits.
@@ -64,7 +67,7 @@ func (s *ReliableSender) Open(_ mono.Time, peer wire.Limits) { s.peer = peer }
 
 // Ready reports whether there is something to send, leaving repeats aside.
 func (s *ReliableSender) Ready() bool {
-	return s.resends.Len() > 0 || s.unfinished() != nil || s.canStart()
+	return s.resends > 0 || s.unfinished() != nil || s.canStart()
 }
 
 // Idle reports whether the peer has everything.
@@ -83,7 +86,7 @@ func (s *ReliableSender) flight(id uint64) *flight {
 // unfinished returns the newest flight, if part of it has yet to leave.
 func (s *ReliableSender) unfinished() *flight {
 	if n := s.flights.Len(); n > 0 {
-		if f := s.flights.At(n - 1); !f.skipped && int(f.sent)*s.FragmentSize < int(f.size) {
+		if f := s.flights.At(n - 1); !f.skipped && f.sent < f.size {
 			return f
 		}
 	}
@@ -96,33 +99,51 @@ func (s *ReliableSender) canStart() bool {
 	}
 	// If newer messages could displace a fragmented one, none might ever arrive.
 	if n := s.flights.Len(); n > 0 && s.mode() == wire.ReliableLatest {
-		if f := s.flights.At(n - 1); !f.done && int(f.size) > s.FragmentSize {
+		if f := s.flights.At(n - 1); !f.done && f.cut {
 			return false
 		}
 	}
 	return s.started.fits(s.cost(len(s.waiting.At(0).Data), &s.peer), s.credited, &s.peer)
 }
 
-// Fill adds resends, then new messages, then repeats.
+// Fill adds resends, then new messages, then repeats. The oldest message is
+// resent first: a peer that is short of memory takes no other.
 func (s *ReliableSender) Fill(p *Packet) {
-	for ; s.resends.Len() > 0; s.resends.Pop() {
-		next := *s.resends.At(0)
-		f := s.flight(next.id)
-		if f == nil {
+	for ; s.resends > 0; s.resendID++ {
+		f := s.flight(s.resendID)
+		if f == nil || !f.queued {
 			continue
 		}
-		if f.skipped || !f.acked.has(next.index) {
-			if !s.write(p, f, next) {
-				return
-			}
-			s.scheduleRepeats(p, f, next.id)
+		if !s.writeAgain(p, f, s.resendID) {
+			return
 		}
-		f.due.unset(next.index)
+		s.unqueue(f)
 	}
 	for s.advance(p) {
 		continue
 	}
 	s.fillRepeats(p)
+}
+
+// writeAgain adds what is due of a flight, cut to the path's present size, and
+// reports whether all of it fitted.
+func (s *ReliableSender) writeAgain(p *Packet, f *flight, id uint64) bool {
+	if f.skipped || !f.cut && s.travelsWhole(int(f.size)) {
+		if !s.write(p, f, piece{id: id}) {
+			return false
+		}
+		s.scheduleRepeats(p, f, id)
+		return true
+	}
+	f.cut = true
+	for len(f.due.spans()) > 0 {
+		next := s.fragment(f.acked.firstMissing(f.due.spans()[0]))
+		if next.len() > 0 && !s.write(p, f, piece{id, next}) {
+			return false
+		}
+		f.due.removeBefore(next.end)
+	}
+	return true
 }
 
 // advance adds the next piece that has never been sent, and reports whether it did.
@@ -131,12 +152,7 @@ func (s *ReliableSender) advance(p *Packet) bool {
 	if f == nil {
 		return s.start(p)
 	}
-	if !s.write(p, f, piece{s.started.messages - 1, int(f.sent)}) {
-		return false
-	}
-	s.backlog.Unsent -= len(s.fragment(f.Data, int(f.sent)))
-	f.sent++
-	return true
+	return s.writeNew(p, f, s.started.messages-1)
 }
 
 // start gives the next message an id, if its first piece fits in p.
@@ -144,18 +160,28 @@ func (s *ReliableSender) start(p *Packet) bool {
 	if !s.canStart() {
 		return false
 	}
-	f, id := flight{Outgoing: *s.waiting.At(0), sent: 1}, s.started.messages
+	id := s.started.messages
+	f := flight{Outgoing: *s.waiting.At(0)}
 	f.size = int32(len(f.Data))
-	if !s.write(p, &f, piece{id, 0}) {
+	f.unacked = f.size
+	f.cut = !s.travelsWhole(len(f.Data))
+	if !s.writeNew(p, &f, id) {
 		return false
 	}
-	n := s.fragments(len(f.Data))
-	f.acked, f.due, f.unacked = newBitset(n), newBitset(n), int32(n)
-	s.backlog.Unsent -= len(s.fragment(f.Data, 0))
 	s.started.add(s.cost(len(f.Data), &s.peer))
 	s.waiting.Pop()
 	s.flights.Push(f)
 	s.scheduleRepeats(p, &f, id)
+	return true
+}
+
+func (s *ReliableSender) writeNew(p *Packet, f *flight, id uint64) bool {
+	next := s.fragment(span{f.sent, f.size})
+	if !s.write(p, f, piece{id, next}) {
+		return false
+	}
+	s.backlog.Unsent -= next.len()
+	f.sent = next.end
 	return true
 }
 
@@ -164,48 +190,60 @@ func (s *ReliableSender) write(p *Packet, f *flight, at piece) (fitted bool) {
 	switch {
 	case f.skipped:
 		kind, fitted = wire.FrameSkip, p.Skip(channel, at.id, int(f.size))
-	case len(f.Data) > s.FragmentSize:
+	case f.cut:
 		kind = wire.FrameReliableFragment
-		fitted = p.ReliableFragment(channel, at.id, len(f.Data), at.index, s.fragment(f.Data, at.index))
+		fitted = p.ReliableFragment(s.Format, channel, at.id, fragmentOf(f.Data, at.bytes))
 	default:
+		at.bytes = span{0, f.size}
 		if fitted = p.Reliable(channel, at.id, f.Data); fitted {
 			f.airborne++
 		}
 	}
 	if fitted {
-		p.refer(s.index, kind, at.id, at.index)
+		p.refer(s.index, kind, at.id, at.bytes)
 	}
 	return fitted
 }
 
 // Settle learns the fate of a piece.
 func (s *ReliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate) {
-	f, index := s.flight(ref.ID), int(ref.Index)
-	if f == nil || f.skipped != (ref.Kind == wire.FrameSkip) || !f.skipped && f.acked.has(index) {
+	f := s.flight(ref.ID)
+	if f == nil || f.skipped != (ref.Kind == wire.FrameSkip) {
 		return
 	}
-	if ref.Kind == wire.FrameReliable && fate != recovery.Overdue {
+	whole := ref.Kind == wire.FrameReliable
+	if whole && fate != recovery.Overdue {
 		f.airborne--
 	}
+	bytes := spanOf(int(ref.Offset), int(ref.Length))
 	// The newest message cannot be stale, whatever else its packet lost.
 	superseded := s.superseded(ref.ID)
 	switch {
-	case !fate.Arrived() && fate != recovery.Overdue && f.airborne > 0:
-		// Another copy may yet arrive.
+	case whole && !fate.Arrived() && (f.cut || fate != recovery.Overdue && f.airborne > 0):
+		// Its fragments, or another copy, may yet arrive.
 	case superseded && fate == recovery.Overdue:
 	case superseded && fate != recovery.Acked, f.skipped && fate.Arrived():
 		s.report(now, &f.Outgoing, Lost)
 		s.finish(now, f)
 	case !fate.Arrived():
-		s.resend(f, piece{ref.ID, index})
+		s.resend(f, piece{ref.ID, bytes})
 	default:
-		f.acked.set(index)
-		if f.Transfer != nil {
-			f.Transfer.Acked += len(s.fragment(f.Data, index))
-		}
-		if f.unacked--; f.unacked == 0 {
-			s.finish(now, f)
-		}
+		s.acknowledge(now, f, bytes)
+	}
+}
+
+// acknowledge notes bytes that have arrived.
+func (s *ReliableSender) acknowledge(now mono.Time, f *flight, bytes span) {
+	fresh := bytes.len()
+	if f.cut {
+		fresh = f.acked.add(bytes)
+	}
+	if f.Transfer != nil {
+		f.Transfer.Acked += fresh
+	}
+	f.unacked -= int32(fresh)
+	if f.unacked == 0 {
+		s.finish(now, f)
 	}
 }
 
@@ -214,19 +252,33 @@ func (s *ReliableSender) superseded(id uint64) bool {
 	return s.mode() == wire.ReliableLatest && id+1 < s.started.messages
 }
 
-// resend queues a piece, unless it is waiting already. Otherwise every probe
-// that goes unanswered would add a copy for good.
+// resend queues a piece, as far as it is not waiting already. Otherwise every
+// probe that goes unanswered would add a copy for good.
 func (s *ReliableSender) resend(f *flight, at piece) {
-	if !f.due.has(at.index) {
-		f.due.set(at.index)
-		s.resends.Push(at)
+	f.due.add(at.bytes)
+	if !f.queued {
+		f.queued = true
+		if s.resends == 0 || at.id < s.resendID {
+			s.resendID = at.id
+		}
+		s.resends++
 	}
+}
+
+func (s *ReliableSender) unqueue(f *flight) {
+	if f.queued {
+		f.queued = false
+		s.resends--
+	}
+	f.due.clear()
 }
 
 // finish retires a flight. An ordered message is only Delivered once all
 // before it are, since until then the peer's game cannot have it.
 func (s *ReliableSender) finish(now mono.Time, f *flight) {
 	f.done = true
+	f.acked.clear()
+	s.unqueue(f)
 	if !f.skipped {
 		s.free(&f.Outgoing, len(f.Data))
 	}
@@ -253,8 +305,8 @@ func (s *ReliableSender) Cancel(now mono.Time, t *Transfer) {
 		}
 	}
 	for i := range s.flights.Len() {
-		if f := s.flights.At(i); f.Transfer == t && !f.done && len(f.Data) > s.FragmentSize {
-			s.discard(now, &f.Outgoing, int(f.sent)*s.FragmentSize)
+		if f := s.flights.At(i); f.Transfer == t && !f.done && f.cut {
+			s.discard(now, &f.Outgoing, int(f.sent))
 			f.skipped = true
 			s.resend(f, piece{id: s.started.messages - uint64(s.flights.Len()-i)})
 		}
@@ -267,7 +319,7 @@ func (s *ReliableSender) Drop(now mono.Time) {
 		f := s.flights.Pop()
 		s.report(now, &f.Outgoing, Lost)
 		if !f.done && !f.skipped {
-			s.free(&f.Outgoing, int(f.sent)*s.FragmentSize)
+			s.free(&f.Outgoing, int(f.sent))
 		}
 	}
 	for s.waiting.Len() > 0 {

@@ -45,8 +45,10 @@ func (s *Set) Init(plan *Plan) {
 
 // Open applies the peer's limits. It fails if a message that was queued
 // during the handshake exceeds them.
-func (s *Set) Open(now mono.Time, peer []wire.Limits, fragmentSize int) error {
-	s.FragmentSize, s.common = fragmentSize, min(len(peer), len(s.halves))
+func (s *Set) Open(now mono.Time, peer []wire.Limits, format wire.Format) error {
+	s.Format = format
+	s.FragmentSize = format.MaxWhole
+	s.common = min(len(peer), len(s.halves))
 	for i := range s.halves {
 		h := &s.halves[i]
 		if i < s.common {

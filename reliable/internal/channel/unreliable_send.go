@@ -16,8 +16,8 @@ type unreliableSender struct {
 	open    bool
 	waiting ring.Queue[perishable]
 
-	sent  int    // fragments of the front message that have left
-	first uint64 // the packet that its first one left in
+	sent  int    // bytes of the front message that have left
+	first uint64 // the packet that the latest message in fragments began in
 
 	watches    ring.Queue[watch]
 	firstWatch uint64 // the id of the front one
@@ -31,7 +31,7 @@ type perishable struct {
 // A watch is a tracked message that has begun to leave.
 type watch struct {
 	tag     uint64
-	unacked int // fragments; zero once it has had its receipt
+	unacked int // bytes; zero once it has had its receipt
 }
 
 func (s *unreliableSender) Push(now mono.Time, m Outgoing) bool {
@@ -70,19 +70,19 @@ func (s *unreliableSender) expire(now mono.Time, held bool) {
 func (s *unreliableSender) Fill(p *Packet) {
 	for s.expire(p.Now, p.Held); s.Ready(); s.expire(p.Now, p.Held) {
 		m := &s.waiting.At(0).Outgoing
-		if !s.write(p, m.Data) {
+		next := s.fragment(span{int32(s.sent), int32(len(m.Data))})
+		if !s.write(p, m.Data, next) {
 			return
 		}
-		n := s.fragments(len(m.Data))
 		if m.Tracked {
 			if s.sent == 0 {
-				s.watches.Push(watch{m.Tag, n})
+				s.watches.Push(watch{m.Tag, max(1, len(m.Data))}) // an empty message counts as a byte
 			}
 			// If the watch has already ended in loss, this names one that has gone.
-			p.refer(s.index, wire.FrameUnreliable, s.firstWatch+uint64(s.watches.Len())-1, 0)
+			p.refer(s.index, wire.FrameUnreliable, s.firstWatch+uint64(s.watches.Len())-1, next)
 		}
-		s.backlog.Unsent -= len(s.fragment(m.Data, s.sent))
-		if s.sent++; s.sent == n {
+		s.backlog.Unsent -= next.len()
+		if s.sent += next.len(); s.sent == len(m.Data) {
 			s.free(m, len(m.Data))
 			s.waiting.Pop()
 			s.sent = 0
@@ -91,14 +91,22 @@ func (s *unreliableSender) Fill(p *Packet) {
 }
 
 // write adds the next piece of the front message.
-func (s *unreliableSender) write(p *Packet, data []byte) bool {
-	if len(data) <= s.FragmentSize {
+func (s *unreliableSender) write(p *Packet, data []byte, next span) bool {
+	first := s.first
+	switch {
+	case s.sent > 0:
+	case s.travelsWhole(len(data)):
 		return p.Unreliable(int(s.index), data)
+	case first == p.Number: // the peer would take the two messages for one
+		return false
+	default:
+		first = p.Number
 	}
-	if s.sent == 0 {
-		s.first = p.Number
+	if !p.UnreliableFragment(s.Format, int(s.index), p.Number-first, fragmentOf(data, next)) {
+		return false
 	}
-	return p.UnreliableFragment(int(s.index), p.Number-s.first, len(data), s.sent, s.fragment(data, s.sent))
+	s.first = first
+	return true
 }
 
 func (s *unreliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate) {
@@ -111,7 +119,7 @@ func (s *unreliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery
 		w.unacked = 0
 		s.receipt(now, w.tag, Lost)
 	default:
-		if w.unacked--; w.unacked == 0 {
+		if w.unacked -= max(1, int(ref.Length)); w.unacked == 0 {
 			s.receipt(now, w.tag, Delivered)
 		}
 	}
@@ -130,7 +138,7 @@ func (s *unreliableSender) Drop(now mono.Time) {
 	for ; s.waiting.Len() > 0; s.sent = 0 {
 		m := s.waiting.Pop()
 		m.Tracked = m.Tracked && s.sent == 0 // one that had begun to leave had a watch
-		s.discard(now, &m.Outgoing, s.sent*s.FragmentSize)
+		s.discard(now, &m.Outgoing, s.sent)
 	}
 	s.waiting, s.watches = ring.Queue[perishable]{}, ring.Queue[watch]{}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestUnknownParametersAreSkipped(t *testing.T) {
-	future := join(varint(11), sized(nil), varint(11), sized([]byte("again")), varint(0), sized([]byte{1}), varint(1<<63), sized(make([]byte, 200)))
+	future := join(varint(63), sized(nil), varint(63), sized([]byte("again")), varint(0), sized([]byte{1}), varint(1<<63), sized(make([]byte, 200)))
 
 	c := newWorld(t).client()
 	c.finish(c.ask(c.init(join(future, clientParams().encode(), future))))

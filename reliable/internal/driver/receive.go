@@ -57,7 +57,7 @@ func (e *Endpoint) handleDatagram(ws *workspace, d *carrier.Datagram) dropCounte
 		return e.handleHandshake(ws, d)
 	}
 	in := &ws.arrival
-	if len(d.Data) > e.config.Params.MaxDatagram || !in.Header.Parse(d.Data) {
+	if len(d.Data) > max(e.config.Params.MaxDatagram, e.config.Params.Ceiling) || !in.Header.Parse(d.Data) {
 		return &e.counters.malformed
 	}
 	in.Data = d.Data

@@ -42,6 +42,7 @@ type Dial struct {
 	sendAt  mono.Time
 	firstAt mono.Time // of the first hello
 	rtt     time.Duration
+	fit     initFit
 
 	doubts  []claim   // bad news since the last good
 	doubtAt mono.Time // when the first of it came
@@ -78,9 +79,14 @@ func (d *Dial) Transmit(now mono.Time) (datagram []byte, to netip.AddrPort) {
 		d.tries++
 		return d.init, d.server
 	}
+	if d.init != nil {
+		d.fit.unanswered(len(d.init))
+	}
 	d.server, d.init = netip.AddrPort{}, nil
 	hello := wire.Hello{Offer: offer(), Nonce: d.nonce}
-	return hello.Append(nil), to
+	datagram = hello.Append(nil)
+	padding := max(0, d.fit.helloSize()-len(datagram))
+	return append(datagram, make([]byte, padding)...), to
 }
 
 // Owns reports whether a reply or response that begins with echo is for this handshake.
@@ -99,6 +105,7 @@ func (d *Dial) Replied(at mono.Time, from netip.AddrPort, r *wire.Reply) bool {
 		if d.rtt == 0 {
 			d.rtt = min(max(at.Sub(d.firstAt), 1), maxRTTGuess)
 		}
+		d.fit.replied()
 		d.server, d.sendAt, d.doubts, d.hint = from, mono.Never, nil, nil
 		return true
 	}
@@ -130,7 +137,10 @@ func (d *Dial) RTT() time.Duration { return d.rtt }
 // Failure returns the bad news that has outlasted its grace, or the time
 // allowed for the whole handshake.
 func (d *Dial) Failure(now mono.Time, outOfTime bool) error {
-	if outOfTime || now >= d.doubtAt.Add(hintGrace) {
+	if outOfTime {
+		return cmp.Or(d.hint, d.fit.failure())
+	}
+	if now >= d.doubtAt.Add(hintGrace) {
 		return d.hint
 	}
 	return nil

@@ -36,7 +36,8 @@ func (f Fate) Arrived() bool { return f <= Discarded }
 // The Ledger only keeps it.
 type Ref struct {
 	ID      uint64
-	Index   uint32
+	Offset  uint32 // of the bytes of a message
+	Length  uint16
 	Channel uint8
 	Kind    wire.Kind
 }
@@ -46,6 +47,7 @@ type Packet struct {
 	SentAt   mono.Time
 	InFlight int32  // bytes in flight once it had left
 	Size     uint16 // what it counts against the congestion window; 0 for a bare ack
+	Probe    uint16 // the size that it tests the path for, if it does; its loss is then no sign of a bad path
 	Ask      wire.Ask
 	Bulk     bool // it carried nothing but bulk data
 	Limited  bool // the path, not the game, set the pace
@@ -216,7 +218,7 @@ func (l *Ledger) settle(now mono.Time, n uint64, fate Fate) {
 	}
 	p.settled = true
 	l.count(p, -1)
-	if !p.Detour && fate != Abandoned {
+	if p.ordinary() && fate != Abandoned {
 		l.loss.count(!fate.Arrived())
 	}
 	l.observer.Settled(now, n, p, fate)

@@ -68,6 +68,12 @@ func (d *lossDetector) arrived(now mono.Time, lo, hi uint64, rtt *RTT) {
 	}
 }
 
+// NextArrived reports whether the packet after the one that is being reported as Lost was acknowledged.
+func (l *Ledger) NextArrived(number uint64) bool { return l.packet(number + 1).settled }
+
+// ordinary reports whether the packet's fate counts towards the path's loss rate.
+func (p *Packet) ordinary() bool { return !p.Detour && p.Probe == 0 }
+
 // detectLoss settles the packets that acknowledged ones have left behind.
 func (l *Ledger) detectLoss(now mono.Time) {
 	d := &l.loss
@@ -80,7 +86,7 @@ func (l *Ledger) detectLoss(now mono.Time) {
 			d.at = deadline
 			return
 		}
-		if !p.Detour {
+		if p.ordinary() {
 			d.recent[d.total%uint64(len(d.recent))] = verdict{l.first, p.SentAt}
 		}
 		d.slack -= d.slack / 64 // reordering that has stopped is slowly forgotten

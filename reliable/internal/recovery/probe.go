@@ -39,6 +39,9 @@ func (t *probeTimer) sent(p *Packet) {
 	}
 }
 
+// AckWait returns how long an ack that was asked for may take.
+func (l *Ledger) AckWait() time.Duration { return l.RTT.Overdue() + l.probe.ackDelay }
+
 func (l *Ledger) probeAt() mono.Time {
 	t := &l.probe
 	wait := max(l.RTT.Overdue(), minProbeWait)
@@ -52,7 +55,7 @@ func (l *Ledger) probeAt() mono.Time {
 // section 7.6). Unlike the RFC's, it needs no ack, so that receipts still come
 // and fresh state still leaves while the way back is cut.
 func (l *Ledger) abandonAt() mono.Time {
-	patience := max(minPatience, 3*(l.RTT.Overdue()+l.probe.ackDelay))
+	patience := max(minPatience, 3*l.AckWait())
 	if l.RTT.measured { // packets that sat out one outage must not make us slow to see the next
 		patience = min(patience, minPatience+3*(l.RTT.least+l.probe.ackDelay))
 	}

@@ -40,7 +40,7 @@ func (s *Session) mayReceive(f *wire.Frame, frames []byte) bool {
 	}
 	for len(frames) > 0 {
 		var err error
-		frames, err = f.Parse(frames, s.channels.FragmentSize)
+		frames, err = f.Parse(frames, s.channels.Format)
 		if err != nil {
 			return true // the violation is found again when the frames are applied
 		}

@@ -77,6 +77,12 @@ func (s *Session) checkProof(from wire.Path, nonce uint64) {
 func (s *Session) NewRoute() {
 	if s.exchanging() {
 		s.ledger.NewRoute()
-		s.throttle.control.Init(s.datagram, s.ledger.RTT.Smoothed, s.ledger.Next())
+		s.mtu.Restart(s.ledger.Next())
+		s.fitFragments()
+		s.restartCongestion()
 	}
+}
+
+func (s *Session) restartCongestion() {
+	s.throttle.control.Init(s.datagram, s.ledger.RTT.Smoothed, s.ledger.Next())
 }

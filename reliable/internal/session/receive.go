@@ -65,7 +65,7 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 	var discarded, refused bool
 	slowed := !s.mayReceive(&sc.frame, payload)
 	for f := &sc.frame; len(payload) > 0; {
-		if payload, err = f.Parse(payload, s.channels.FragmentSize); err != nil {
+		if payload, err = f.Parse(payload, s.channels.Format); err != nil {
 			return err
 		}
 		switch {
@@ -73,6 +73,7 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 			s.peerClosed(s.now, f.Farewell)
 			s.acker.Arrived(in.At, h, discarded)
 			return nil
+		case f.Kind == wire.FramePadding:
 		case f.Kind == wire.FrameChallenge:
 			s.proof = new(f.Nonce)
 		case f.Kind == wire.FrameProof:
@@ -123,6 +124,7 @@ func (s *observer) Measured(now mono.Time, number uint64, p *recovery.Packet, rt
 }
 
 func (s *observer) Settled(_ mono.Time, number uint64, p *recovery.Packet, fate recovery.Fate) {
+	(*Session)(s).settleSize(number, p, fate)
 	if p.Size == 0 {
 		return
 	}

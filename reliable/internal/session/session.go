@@ -14,6 +14,7 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/mtu"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -21,7 +22,8 @@ import (
 // Config is what all of an endpoint's sessions share. It is immutable.
 type Config struct {
 	Plan        *channel.Plan
-	MaxDatagram int
+	MaxDatagram int // as announced: the size that a new path is taken to carry
+	Ceiling     int // as announced; zero keeps datagrams at one size
 	AckDelay    time.Duration
 	Timeout     time.Duration
 	Rand        io.Reader
@@ -65,7 +67,7 @@ type Session struct {
 	sending  bool // queued data has been flushed, or is overdue
 	probe    bool // a packet must leave now, and ask for an ack
 	connID   uint32
-	datagram int       // the largest that both sides allow
+	datagram int       // the size that both sides start from, and the unit of the congestion window
 	now      mono.Time // of the call in progress
 	config   *Config
 	path     wire.Path
@@ -77,6 +79,7 @@ type Session struct {
 	channels  channel.Set
 	ledger    recovery.Ledger
 	throttle  throttle
+	mtu       mtu.Finder
 	acker     recovery.Acker
 	resets    resets
 	detour    *detour  // an unproven path of the peer's
@@ -97,15 +100,15 @@ func (s *Session) Establish(now mono.Time, t *Terms) {
 		return
 	}
 	s.now, s.server, s.connID = now, t.Server, t.ConnID
-	s.datagram = min(s.config.MaxDatagram, t.Peer.MaxDatagram)
-	if err := s.channels.Open(now, t.Peer.Channels, wire.FragmentSize(s.datagram)); err != nil {
+	if err := s.channels.Open(now, t.Peer.Channels, s.agreeSizes(&t.Peer)); err != nil {
 		s.Fail(now, err)
 		return
 	}
+	s.fitFragments()
 	s.keys, s.path = newKeys(t), t.Path
 	s.acker.Init(s.config.AckDelay)
 	s.ledger.Init((*observer)(s), t.Peer.AckDelay, t.RTT)
-	s.throttle.control.Init(s.datagram, t.RTT, s.ledger.Next())
+	s.restartCongestion()
 	s.alive.start(now, t.Peer.Timeout)
 	s.counters.since = now
 	s.channels.Inbox.Push(channel.Event{Kind: channel.Connected, At: now})
@@ -185,6 +188,7 @@ func (s *Session) Deadline() mono.Time {
 	if s.state == parting {
 		return min(at, s.ending.sendAt)
 	}
+	at = min(at, s.mtu.Deadline())
 	if !s.throttle.limited {
 		at = min(at, s.channels.RepeatAt())
 	}

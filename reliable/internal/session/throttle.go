@@ -195,6 +195,6 @@ func (s *Session) Budget(now mono.Time) int {
 		room = max(room, s.datagram)
 	}
 	onWire := int64(min(paced, room))
-	payload := int(onWire * int64(s.channels.FragmentSize) / int64(s.datagram))
+	payload := int(onWire * int64(s.channels.FragmentSize) / int64(s.mtu.Size()))
 	return max(0, payload-unsent)
 }

@@ -8,17 +8,20 @@ import (
 )
 
 // Transmit writes the next datagram into buf, which must be empty with room
-// for MaxDatagram bytes. It returns nil when nothing may leave now.
+// for wire.MaxDatagram bytes. It returns nil when nothing may leave now.
 func (s *Session) Transmit(now mono.Time, sc *Scratch, buf []byte) (datagram []byte, to wire.Path) {
 	s.advance(now)
 	if s.state == finishing && s.channels.Empty() {
 		s.part(now)
 	}
+	s.endIfBlocked()
 	switch {
 	case s.state == connecting || s.state == gone:
 		return nil, to
 	case s.detour != nil && s.detour.due:
 		return s.challenge(sc, buf), s.detour.path
+	case s.exchanging() && s.now >= s.mtu.Deadline():
+		return s.probePath(sc, buf), s.path
 	case s.exchanging():
 		return s.exchange(sc, buf), s.path
 	}
@@ -48,7 +51,7 @@ func (s *Session) begin(sc *Scratch, buf []byte, withAck bool) (d draft) {
 		d.header.HasAck, d.header.WideAck = true, ack.Wide
 	}
 	p := &sc.packet
-	p.Reset(buf, s.datagram-wire.TagSize)
+	p.Reset(buf, s.mtu.Size()-wire.TagSize)
 	p.Now, p.Number, p.Refs = s.now, number, p.Refs[:0]
 	d.frames = len(buf)
 	return d
@@ -116,6 +119,7 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 	case len(p.Refs) > 0, s.wantsNews(bare):
 		d.header.Ask = wire.AskSoon
 	}
+	s.watchSize(&d)
 	if d.header.Ask != wire.AskNone {
 		s.alive.asked(s.now, d.header.Number)
 	}

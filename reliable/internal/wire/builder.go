@@ -61,17 +61,43 @@ func (b *Builder) whole(kind Kind, channel int, id uint64, idBytes int, data []b
 }
 
 // UnreliableFragment adds a piece of a message whose first piece left back packets ago.
-func (b *Builder) UnreliableFragment(channel int, back uint64, size, index int, data []byte) bool {
+func (b *Builder) UnreliableFragment(format Format, channel int, back uint64, f Fragment) bool {
 	var room [24]byte
 	head := binary.AppendUvarint(append(room[:0], byte(FrameUnreliableFragment)|byte(channel)), back)
-	return b.add(appendInt(appendInt(head, size), index), data)
+	return b.fragment(format, head, f)
 }
 
 // ReliableFragment adds a piece of a reliable message.
-func (b *Builder) ReliableFragment(channel int, id uint64, size, index int, data []byte) bool {
+func (b *Builder) ReliableFragment(format Format, channel int, id uint64, f Fragment) bool {
 	var room [24]byte
 	head := appendFixed(append(room[:0], byte(FrameReliableFragment)|byte(channel)), id, idSize)
-	return b.add(appendInt(appendInt(head, size), index), data)
+	return b.fragment(format, head, f)
+}
+
+func (b *Builder) fragment(format Format, head []byte, f Fragment) bool {
+	head = appendInt(head, f.Size)
+	if format.Resizable {
+		head = appendInt(appendInt(head, f.Offset), len(f.Data))
+	} else {
+		head = appendInt(head, f.Offset/format.MaxWhole)
+	}
+	return b.add(head, f.Data)
+}
+
+// Pad makes the packet size bytes long, with frames that have no effect. It must
+// have no other frames, and its buffer must have that capacity.
+//
+// A peer that knows no padding frame ignores a proof that it did not ask for.
+// Its packet ends within a proof's length of size: above it, if there is room.
+func (b *Builder) Pad(format Format, size int) {
+	if !format.Resizable {
+		for len(b.buf) < size && b.Nonce(FrameProof, 0) {
+			continue
+		}
+	} else if n := size - len(b.buf); n > 0 {
+		b.buf = append(b.buf, make([]byte, n)...)
+		b.buf[size-n] = byte(FramePadding)
+	}
 }
 
 // Credit adds the totals that a channel's receiver has released.

@@ -28,6 +28,7 @@ const (
 	CauseAddressLimit
 	CauseUserLimit
 	CauseMemory
+	CausePathMTU // only for a peer that announced a ceiling
 )
 
 // OfGame reports whether the code and the reason are the game's.

@@ -13,6 +13,7 @@ const (
 	FrameChallenge Kind = 0x03 // prove that you are at this address
 	FrameProof     Kind = 0x04
 	FrameClose     Kind = 0x05
+	FramePadding   Kind = 0x06 // the rest of the packet only makes it a probe of the path
 
 	FrameUnreliable         Kind = 2 << 5
 	FrameReliable           Kind = 4 << 5
@@ -28,11 +29,29 @@ const (
 const idSize = 3
 
 // fragmentOverhead is what a datagram keeps beside a fragment: the widest
-// header, the tag, the widest fragment frame and a short ack.
-const fragmentOverhead = 9 + TagSize + 15 + 8
+// header, the tag, the widest fragment frame and the shortest ack.
+const fragmentOverhead = 9 + TagSize + 19 + 4
 
-// FragmentSize returns the size of the pieces that larger messages are cut into.
-func FragmentSize(maxDatagram int) int { return maxDatagram - fragmentOverhead }
+// FragmentSize returns the most of a message that any datagram of the given size has room for.
+func FragmentSize(datagram int) int { return datagram - fragmentOverhead }
+
+// A Format is what the handshake settles about frames.
+type Format struct {
+	// MaxWhole is the size of the largest message that may travel whole.
+	MaxWhole int
+
+	// Resizable says that both sides announced a datagram ceiling. A fragment
+	// then gives its offset and length, and padding is allowed. Otherwise every
+	// fragment but the last has MaxWhole bytes, and gives its index.
+	Resizable bool
+}
+
+// A Fragment is part of a message.
+type Fragment struct {
+	Size   int // of the whole message
+	Offset int
+	Data   []byte
+}
 
 // A Frame is one unit of a packet's payload. Kind says which fields apply.
 type Frame struct {
@@ -40,7 +59,7 @@ type Frame struct {
 	Channel int
 	ID      uint64 // reliable: the message's id; unreliable fragment: packets since the first one
 	Size    int    // of the whole message
-	Index   int    // of this fragment
+	Offset  int    // of this fragment
 	Data    []byte
 
 	Messages, Bytes uint64 // credit: totals released
@@ -52,25 +71,25 @@ type Frame struct {
 func (f *Frame) ExpandID(expected uint64) uint64 { return nearest(expected, f.ID, 8*idSize) }
 
 // Parse reads the frame at the front of payload and returns what follows it.
-func (f *Frame) Parse(payload []byte, fragmentSize int) (rest []byte, err error) {
+func (f *Frame) Parse(payload []byte, format Format) (rest []byte, err error) {
 	c := cursor{rest: payload}
 	first := Kind(c.fixed(1))
-	f.Kind, f.Channel, f.Index = first&^channelMask, int(first&channelMask), 0
+	f.Kind, f.Channel, f.Offset = first&^channelMask, int(first&channelMask), 0
 	switch f.Kind {
 	case FrameReliable, FrameReliable | toEnd:
 		f.ID = c.fixed(idSize)
-		f.parseWhole(&c, fragmentSize)
+		f.parseWhole(&c, format.MaxWhole)
 	case FrameUnreliable, FrameUnreliable | toEnd:
-		f.parseWhole(&c, fragmentSize)
+		f.parseWhole(&c, format.MaxWhole)
 	case FrameReliableFragment:
 		f.ID = c.fixed(idSize)
-		f.parseFragment(&c, fragmentSize)
+		f.parseFragment(&c, format)
 	case FrameUnreliableFragment:
 		f.ID = uint64(c.upTo(math.MaxInt32))
-		f.parseFragment(&c, fragmentSize)
+		f.parseFragment(&c, format)
 	default:
 		f.Kind, f.Channel = first, 0
-		f.parseControl(&c)
+		f.parseControl(&c, format)
 	}
 	if c.bad {
 		return nil, ErrMalformed
@@ -78,28 +97,36 @@ func (f *Frame) Parse(payload []byte, fragmentSize int) (rest []byte, err error)
 	return c.rest, nil
 }
 
-func (f *Frame) parseWhole(c *cursor, fragmentSize int) {
+func (f *Frame) parseWhole(c *cursor, maxWhole int) {
 	if f.Kind&toEnd != 0 {
 		f.Data = c.bytes(len(c.rest))
 	} else {
-		f.Data = c.sized(fragmentSize)
+		f.Data = c.sized(maxWhole)
 	}
 	f.Kind &^= toEnd
-	if f.Size = len(f.Data); f.Size > fragmentSize {
+	if f.Size = len(f.Data); f.Size > maxWhole {
 		c.fail()
 	}
 }
 
-func (f *Frame) parseFragment(c *cursor, fragmentSize int) {
-	if f.Size = c.upTo(MaxMessage); f.Size <= fragmentSize {
+func (f *Frame) parseFragment(c *cursor, format Format) {
+	f.Size = c.upTo(MaxMessage)
+	switch {
+	case format.Resizable:
+		f.Offset = c.upTo(f.Size)
+		f.Data = c.sized(f.Size - f.Offset)
+	case f.Size > format.MaxWhole:
+		f.Offset = format.MaxWhole * c.upTo((f.Size-1)/format.MaxWhole)
+		f.Data = c.bytes(min(format.MaxWhole, f.Size-f.Offset))
+	default:
 		c.fail()
-		return
 	}
-	f.Index = c.upTo((f.Size - 1) / fragmentSize)
-	f.Data = c.bytes(min(fragmentSize, f.Size-f.Index*fragmentSize))
+	if len(f.Data) == 0 {
+		c.fail()
+	}
 }
 
-func (f *Frame) parseControl(c *cursor) {
+func (f *Frame) parseControl(c *cursor, format Format) {
 	switch f.Kind {
 	case FrameCredit:
 		f.Channel, f.Messages, f.Bytes = c.upTo(channelMask), c.varint(), c.varint()
@@ -109,6 +136,11 @@ func (f *Frame) parseControl(c *cursor) {
 		f.Nonce = c.fixed(8)
 	case FrameClose:
 		f.Farewell.parse(c)
+	case FramePadding:
+		c.bytes(len(c.rest))
+		if !format.Resizable {
+			c.fail()
+		}
 	default:
 		c.fail()
 	}

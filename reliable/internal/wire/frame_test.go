@@ -16,7 +16,8 @@ func drawFarewell(t *rapid.T) Farewell {
 	return Farewell{Cause(rapid.Byte().Draw(t, "cause")), rapid.Uint32().Draw(t, "code"), rapid.StringN(0, -1, MaxReason).Draw(t, "reason")}
 }
 
-func drawFrame(t *rapid.T, fragmentSize int) Frame {
+func drawFrame(t *rapid.T, format Format) Frame {
+	fragmentSize := format.MaxWhole
 	f := Frame{Kind: rapid.SampledFrom([]Kind{
 		FrameCredit, FrameSkip, FrameChallenge, FrameProof, FrameClose,
 		FrameUnreliable, FrameReliable, FrameUnreliableFragment, FrameReliableFragment,
@@ -36,8 +37,14 @@ func drawFrame(t *rapid.T, fragmentSize int) Frame {
 		f.Data = data(f.Size)
 	default:
 		f.Size = rapid.IntRange(fragmentSize+1, MaxMessage).Draw(t, "size")
-		f.Index = rapid.IntRange(0, (f.Size-1)/fragmentSize).Draw(t, "index")
-		f.Data = data(min(fragmentSize, f.Size-f.Index*fragmentSize))
+		f.Offset = fragmentSize * rapid.IntRange(0, (f.Size-1)/fragmentSize).Draw(t, "index")
+		length := fragmentSize
+		if format.Resizable {
+			f.Size = rapid.IntRange(1, MaxMessage).Draw(t, "any size")
+			f.Offset = rapid.IntRange(0, f.Size-1).Draw(t, "offset")
+			length = rapid.IntRange(1, fragmentSize).Draw(t, "length")
+		}
+		f.Data = data(min(length, f.Size-f.Offset))
 	}
 	if f.Kind != FrameCredit && f.Kind != FrameUnreliable {
 		f.ID = rapid.Uint64Max(1<<24-1).Draw(t, "id")
@@ -49,13 +56,14 @@ func drawFrame(t *rapid.T, fragmentSize int) Frame {
 func TestFramesThatFitRoundTripAndOthersLeaveNoTrace(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		datagram := rapid.IntRange(MinDatagram, MaxDatagram).Draw(t, "datagram")
+		format := Format{MaxWhole: FragmentSize(datagram), Resizable: rapid.Bool().Draw(t, "resizable")}
 		limit := datagram - TagSize
 		var b Builder
 		b.Reset(append(make([]byte, 0, limit), "header"...), limit)
 		var want []Frame
 		for range rapid.IntRange(1, 30).Draw(t, "frames") {
-			f, before := drawFrame(t, FragmentSize(datagram)), slices.Clone(b.Bytes())
-			if build(&b, &f) {
+			f, before := drawFrame(t, format), slices.Clone(b.Bytes())
+			if build(&b, format, &f) {
 				want = append(want, f)
 			} else {
 				require.Equal(t, before, b.Bytes())
@@ -63,7 +71,7 @@ func TestFramesThatFitRoundTripAndOthersLeaveNoTrace(t *testing.T) {
 		}
 		require.NotEmpty(t, want, "any one frame fits")
 		require.LessOrEqual(t, len(b.Bytes()), limit)
-		require.Equal(t, want, parseFrames(t, bytes.TrimPrefix(b.Bytes(), []byte("header")), FragmentSize(datagram)))
+		require.Equal(t, want, parseFrames(t, bytes.TrimPrefix(b.Bytes(), []byte("header")), format))
 	})
 }
 
@@ -73,7 +81,26 @@ func TestWidestFragmentFitsBesideTheWidestHeaderAndAShortAck(t *testing.T) {
 	front = (&Ack{Wide: true, Runs: []byte{0x41, 0x81, 0x01}}).Append(front)
 	var b Builder
 	b.Reset(front, MinDatagram-TagSize)
-	assert.True(t, b.UnreliableFragment(0, math.MaxInt32, MaxMessage, MaxMessage/size-1, make([]byte, size)))
+	widest := Fragment{Size: MaxMessage, Offset: (MaxMessage/size - 1) * size, Data: make([]byte, size)}
+	assert.True(t, b.UnreliableFragment(Format{MaxWhole: size}, 0, math.MaxInt32, widest))
+
+	front = (&Header{Wide: true}).Append(front[:0])
+	b.Reset((&Ack{Runs: []byte{0x01}}).Append(front), MinDatagram-TagSize)
+	assert.True(t, b.UnreliableFragment(Format{MaxWhole: size, Resizable: true}, 0, math.MaxInt32, widest))
+}
+
+func TestPaddingIsOnlyForAPeerThatAnnouncedACeiling(t *testing.T) {
+	var b Builder
+	b.Reset(make([]byte, 0, 100), 100)
+	b.Pad(Format{Resizable: true}, 50)
+	assert.Len(t, b.Bytes(), 50)
+	assert.Equal(t, []Frame{{Kind: FramePadding}}, parseFrames(t, b.Bytes(), Format{Resizable: true}))
+	_, err := new(Frame).Parse(b.Bytes(), Format{})
+	assert.ErrorIs(t, err, ErrMalformed)
+
+	b.Reset(b.Bytes()[:0], 100)
+	b.Pad(Format{}, 50)
+	assert.Equal(t, slices.Repeat([]Frame{{Kind: FrameProof}}, 6), parseFrames(t, b.Bytes(), Format{}))
 }
 
 func TestMessageIDSurvivesAWrap(t *testing.T) {
@@ -83,7 +110,7 @@ func TestMessageIDSurvivesAWrap(t *testing.T) {
 		var b Builder
 		b.Reset(make([]byte, 0, 8), 8)
 		require.True(t, b.Reliable(0, id, nil))
-		require.Equal(t, id, parseFrames(t, b.Bytes(), 1)[0].ExpandID(next))
+		require.Equal(t, id, parseFrames(t, b.Bytes(), Format{MaxWhole: 1})[0].ExpandID(next))
 	})
 }
 

@@ -35,8 +35,8 @@ func FuzzParsers(f *testing.F) {
 		for _, either := range []bool{false, true} {
 			checkAck(t, data, either)
 			checkParams(t, data, either)
+			checkFrames(t, data, Format{MaxWhole: FragmentSize(MinDatagram), Resizable: either})
 		}
-		checkFrames(t, data, FragmentSize(MinDatagram))
 	})
 }
 
@@ -103,36 +103,37 @@ func checkParams(t *testing.T, data []byte, fromServer bool) {
 	require.Equal(t, p, again)
 }
 
-func checkFrames(t *testing.T, data []byte, fragmentSize int) {
+func checkFrames(t *testing.T, data []byte, format Format) {
 	var b Builder
 	b.Reset(make([]byte, 0, len(data)), len(data))
 	var frames []Frame
 	for len(data) > 0 {
 		var f Frame
-		rest, err := f.Parse(data, fragmentSize)
-		if err != nil {
+		rest, err := f.Parse(data, format)
+		if err != nil || f.Kind == FramePadding {
 			break
 		}
 		require.Less(t, len(rest), len(data))
-		require.True(t, f.Channel < MaxChannels && f.Size <= MaxMessage && len(f.Data) <= fragmentSize)
-		require.True(t, f.Index >= 0 && f.Index*fragmentSize+len(f.Data) <= f.Size)
-		require.True(t, build(&b, &f), "the builder's encoding is the shortest")
+		require.True(t, f.Channel < MaxChannels && f.Size <= MaxMessage && (format.Resizable || len(f.Data) <= format.MaxWhole))
+		require.True(t, f.Offset >= 0 && f.Offset+len(f.Data) <= f.Size)
+		require.True(t, build(&b, format, &f), "the builder's encoding is the shortest")
 		frames, data = append(frames, f), rest
 	}
-	require.Equal(t, frames, parseFrames(t, b.Bytes(), fragmentSize))
+	require.Equal(t, frames, parseFrames(t, b.Bytes(), format))
 }
 
 // build adds the frame that f describes.
-func build(b *Builder, f *Frame) bool {
+func build(b *Builder, format Format, f *Frame) bool {
+	fragment := Fragment{f.Size, f.Offset, f.Data}
 	switch f.Kind {
 	case FrameUnreliable:
 		return b.Unreliable(f.Channel, f.Data)
 	case FrameReliable:
 		return b.Reliable(f.Channel, f.ID, f.Data)
 	case FrameUnreliableFragment:
-		return b.UnreliableFragment(f.Channel, f.ID, f.Size, f.Index, f.Data)
+		return b.UnreliableFragment(format, f.Channel, f.ID, fragment)
 	case FrameReliableFragment:
-		return b.ReliableFragment(f.Channel, f.ID, f.Size, f.Index, f.Data)
+		return b.ReliableFragment(format, f.Channel, f.ID, fragment)
 	case FrameCredit:
 		return b.Credit(f.Channel, f.Messages, f.Bytes)
 	case FrameSkip:
@@ -143,11 +144,11 @@ func build(b *Builder, f *Frame) bool {
 	return b.Nonce(f.Kind, f.Nonce)
 }
 
-func parseFrames(t require.TestingT, payload []byte, fragmentSize int) (frames []Frame) {
+func parseFrames(t require.TestingT, payload []byte, format Format) (frames []Frame) {
 	for len(payload) > 0 {
 		var f Frame
 		var err error
-		payload, err = f.Parse(payload, fragmentSize)
+		payload, err = f.Parse(payload, format)
 		require.NoError(t, err)
 		frames = append(frames, f)
 	}

@@ -48,6 +48,7 @@ type Params struct {
 	Protocol    string
 	Channels    []Limits
 	MaxDatagram int
+	Ceiling     int // optional: datagrams may follow the path's size, up to this
 	AckDelay    time.Duration
 	Timeout     time.Duration
 
@@ -58,6 +59,15 @@ type Params struct {
 	Reset  Reset  // from a server
 
 	Refusal *Farewell // from a server, instead of all the rest
+}
+
+// Ceiling returns the ceiling to announce for datagrams of at most the given size.
+// At the least size there is no other to change to, and none is announced.
+func Ceiling(maxDatagram int) int {
+	if maxDatagram == MinDatagram {
+		return 0
+	}
+	return maxDatagram
 }
 
 // Each parameter is an id, a length and a value, so that a peer can skip those
@@ -73,6 +83,8 @@ const (
 	paramConnID
 	paramReset
 	paramRefusal
+	paramCeiling
+	paramEnd // the first that is unknown
 )
 
 // Append appends the parameters that a server or a client sends to b.
@@ -92,6 +104,9 @@ func (p *Params) Append(b []byte, fromServer bool) []byte {
 	put(paramMaxDatagram, appendInt(nil, p.MaxDatagram))
 	put(paramAckDelay, appendInt(nil, milliseconds(p.AckDelay)))
 	put(paramTimeout, appendInt(nil, milliseconds(p.Timeout)))
+	if p.Ceiling > 0 {
+		put(paramCeiling, appendInt(nil, p.Ceiling))
+	}
 	if fromServer {
 		put(paramConnID, appendFixed(nil, uint64(p.ConnID), 4))
 		put(paramReset, p.Reset[:])
@@ -114,7 +129,7 @@ func (p *Params) Parse(payload []byte, fromServer bool) error {
 		if c.bad {
 			return ErrMalformed
 		}
-		if id < paramProtocol || id > paramRefusal {
+		if id < paramProtocol || id >= paramEnd {
 			continue
 		}
 		p.parseValue(id, &value)
@@ -135,6 +150,9 @@ func (p *Params) Parse(payload []byte, fromServer bool) error {
 	if seen&need != need || len(p.Channels) == 0 || p.MaxDatagram < MinDatagram || p.Timeout < MinTimeout {
 		return ErrMalformed
 	}
+	if seen&(1<<paramCeiling) != 0 && p.Ceiling < p.MaxDatagram {
+		return ErrMalformed
+	}
 	return nil
 }
 
@@ -152,6 +170,8 @@ func (p *Params) parseValue(id uint64, c *cursor) {
 		}
 	case paramMaxDatagram:
 		p.MaxDatagram = c.upTo(1<<16 - 1)
+	case paramCeiling:
+		p.Ceiling = c.upTo(1<<16 - 1)
 	case paramAckDelay:
 		p.AckDelay = time.Duration(c.upTo(milliseconds(MaxAckDelay))) * time.Millisecond
 	case paramTimeout:

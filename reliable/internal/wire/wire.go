@@ -24,6 +24,7 @@ const (
 	MaxProtocol       = 64
 	MaxReason         = 255
 	MinDatagram       = 512
+	SafeDatagram      = 1200 // what every IPv6 path carries, and nearly every other (RFC 9000, section 14)
 	MaxDatagram       = 1452 // what Ethernet carries over IPv6
 )
 

@@ -1,0 +1,108 @@
+package session
+
+import (
+	"fmt"
+
+	"github.com/gamewire/gamewire/reliable/internal/mtu"
+	"github.com/gamewire/gamewire/reliable/internal/recovery"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
+)
+
+// heavyBytes in one rateWindow make a connection look for datagrams above the
+// first size. That is 1.6 Mbit/s, at which they take about 1 ms longer to send.
+const heavyBytes = 200_000
+
+// agreeSizes settles the sizes that the two sides allow, and returns the format of their frames.
+func (s *Session) agreeSizes(peer *wire.Params) wire.Format {
+	s.datagram = min(s.config.MaxDatagram, peer.MaxDatagram)
+	format := wire.Format{
+		MaxWhole:  wire.FragmentSize(s.datagram),
+		Resizable: s.config.Ceiling > 0 && peer.Ceiling > 0,
+	}
+	start := mtu.Size(s.datagram)
+	limits := mtu.Limits{Floor: start, Start: start, Ceiling: start}
+	if format.Resizable {
+		limits.Floor = wire.MinDatagram
+		limits.Ceiling = mtu.Size(min(s.config.Ceiling, peer.Ceiling))
+	}
+	s.mtu.Init(limits)
+	return format
+}
+
+// FragmentSize returns the size of the largest message that now fits one
+// datagram, or zero before the session is established.
+func (s *Session) FragmentSize() int { return s.channels.FragmentSize }
+
+// LimitDatagrams keeps datagrams within size, whatever the path carries, until it is called
+// again. It may be called before Establish. Zero lifts the limit. No limit takes datagrams below
+// wire.MinDatagram or, with a peer that announced no ceiling, below the size that was agreed.
+func (s *Session) LimitDatagrams(size int) {
+	s.mtu.SetLimit(mtu.Size(min(size, wire.MaxDatagram)), s.ledger.Next())
+	if s.exchanging() {
+		s.fitFragments()
+	}
+}
+
+// fitFragments makes fragments follow the path's size.
+func (s *Session) fitFragments() { s.channels.FragmentSize = wire.FragmentSize(s.mtu.Size()) }
+
+// watchSize notes a packet of data, and makes it ask for an ack if the path's size
+// calls for one. While other acks are awaited, the packets that ask anyway are enough.
+func (s *Session) watchSize(d *draft) {
+	size := mtu.Size(d.record.Size)
+	if size == 0 || !s.mtu.Concerns(s.now, size) || d.header.Ask == wire.AskNone && s.ledger.Awaiting() {
+		return
+	}
+	heavy := max(s.counters.out.current, s.counters.out.previous) > heavyBytes
+	if s.mtu.Sent(s.now, mtu.Packet{Number: d.header.Number, Size: size, Heavy: heavy}, s.ledger.AckWait()) {
+		d.header.Ask = max(d.header.Ask, wire.AskSoon)
+	}
+}
+
+// probePath returns the probe or the witness that is due. Neither carries
+// messages or counts against the congestion window: they are few, and the loss
+// of a probe is no sign of congestion (RFC 8899, section 3).
+func (s *Session) probePath(sc *Scratch, buf []byte) []byte {
+	size := int(s.mtu.Probe(s.now))
+	witness := size == 0
+	d := s.begin(sc, buf, witness) // an ack is not risked on a probe
+	if !witness {
+		sc.packet.Pad(s.channels.Format, size-wire.TagSize)
+		d.record.Probe = uint16(size)
+	}
+	d.header.Ask = wire.AskNow
+	return s.finish(sc, &d)
+}
+
+// settleSize learns what the fate of a packet says of the path's size.
+func (s *Session) settleSize(number uint64, p *recovery.Packet, fate recovery.Fate) {
+	packet := mtu.Packet{Number: number, Size: mtu.Size(max(p.Size, p.Probe)), Probe: p.Probe > 0}
+	if packet.Size == 0 {
+		return
+	}
+	before := s.mtu.Size()
+	if fate.Arrived() {
+		s.mtu.Arrived(s.now, packet)
+	} else {
+		s.mtu.Lost(s.now, packet, fate == recovery.Lost && s.ledger.NextArrived(number))
+	}
+	s.fitFragments()
+	if s.mtu.Size() < before {
+		s.restartCongestion() // it has taken the black hole for a full path
+	}
+}
+
+// endIfBlocked ends the session if the path drops packets that cannot be made smaller.
+func (s *Session) endIfBlocked() {
+	size := s.mtu.Blocked()
+	if size == 0 || !s.exchanging() {
+		return
+	}
+	farewell := wire.Farewell{Cause: wire.CausePathMTU}
+	need := wire.MinDatagram
+	if !s.channels.Format.Resizable { // such a peer may not know the cause
+		farewell = wire.Farewell{Cause: wire.CauseTimeout, Reason: "the path's MTU is too small"}
+		need = s.datagram
+	}
+	s.Evict(s.now, farewell, fmt.Errorf("%w: it drops datagrams of %d bytes, and must carry %d", mtu.ErrTooSmall, size, need))
+}
