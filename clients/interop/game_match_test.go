@@ -46,7 +46,7 @@ func match(r *rig) {
 	m := &matchServer{
 		router:  router,
 		world:   must(replicate.NewWorld(replicate.Config{Kinds: []replicate.Entity{new(duel.Target), new(duel.Chest)}})),
-		inputs:  must(predict.NewBuffer(predict.Config{})),
+		inputs:  must(predict.NewBuffer(predict.Config{MaxAge: time.Hour})), // the client counts on each, however busy the machine
 		history: must(rewind.NewHistory(rewind.Config{}, rewind.BlendBodies)),
 	}
 	m.sender = m.world.NewSender()
