@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"net"
 	"net/netip"
 
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
@@ -12,7 +13,8 @@ import (
 
 // A Request describes a client to Config.Admit.
 type Request struct {
-	Addr     netip.AddrPort // proven to reach the client
+	Addr     netip.AddrPort // proven to reach the client; zero if it has no IP address
+	Peer     net.Addr       // the same, as the socket names it
 	Protocol string
 	Token    *Token // verified; nil if the server has no TokenKeys
 }
@@ -76,7 +78,7 @@ func (c *Config) admit(from wire.Path, protocol string, token any) *wire.Farewel
 	if c.Admit == nil {
 		return nil
 	}
-	request := Request{Addr: from.Remote, Protocol: protocol}
+	request := Request{Addr: from.Remote, Peer: from.Peer(), Protocol: protocol}
 	request.Token, _ = token.(*Token)
 	err := c.Admit(request)
 	if err == nil {

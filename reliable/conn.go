@@ -2,6 +2,7 @@ package reliable
 
 import (
 	"fmt"
+	"net"
 	"net/netip"
 	"time"
 
@@ -90,10 +91,13 @@ func (c *Conn) MaxMessage(channel int) int {
 }
 
 // RemoteAddr returns the peer's address, which changes if a client moves. It
-// is zero until a dialled connection is made.
+// is zero until a dialled connection is made, and if the peer has no IP address.
 func (c *Conn) RemoteAddr() netip.AddrPort {
 	return c.path().Remote
 }
+
+// Peer is RemoteAddr as the socket names it, whatever its network, or else nil.
+func (c *Conn) Peer() net.Addr { return c.path().Peer() }
 
 func (c *Conn) path() (path wire.Path) {
 	c.driver().View(func(s *session.Session) { path = s.Path() })

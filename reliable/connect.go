@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/session"
-	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // ConnectOptions say whom a client expects to reach, and who it is.
@@ -27,6 +27,8 @@ type ConnectOptions struct {
 // Connect starts a connection to a server at "host:port", and returns at once.
 // A Connected or Closed event follows in the default group. Messages may be
 // sent in the meantime, and are queued.
+//
+// On a socket whose addresses are not IP, such as a Unix one, address is the server's name there.
 func (e *Endpoint) Connect(address string, opts ConnectOptions) (*Conn, error) {
 	var serverKey *handshake.Key
 	switch {
@@ -56,8 +58,28 @@ func (e *Endpoint) Dial(ctx context.Context, address string, opts ConnectOptions
 		c.Abort(0, "dial cancelled")
 		return nil, ctx.Err()
 	}
-	if c.path() == (wire.Path{}) { // it never got as far as Connected
+	if !c.path().Valid() { // it never got as far as Connected
 		return nil, c.Err()
 	}
 	return c, nil
+}
+
+// Dial opens a client on a UDP socket of its own, connects it to a server at
+// "host:port", and waits for the outcome. Close the endpoint when done with the connection.
+func Dial(ctx context.Context, address string, cfg Config, opts ConnectOptions) (*Endpoint, *Conn, error) {
+	socket, err := net.ListenUDP("udp", nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("reliable: %w", err)
+	}
+	e, err := NewClient(socket, cfg)
+	if err != nil {
+		_ = socket.Close() // it was never used
+		return nil, nil, err
+	}
+	c, err := e.Dial(ctx, address, opts)
+	if err != nil {
+		_ = e.Close() // the dial's failure is the news
+		return nil, nil, err
+	}
+	return e, c, nil
 }

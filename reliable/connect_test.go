@@ -246,7 +246,7 @@ func TestAdmitRefusesWithACodeAndKeepsOtherErrorsToItself(t *testing.T) {
 	srv := w.server(cfg)
 	cli, err := w.attempt(srv, cfg, reliable.ConnectOptions{})
 	require.NoError(t, err)
-	assert.Equal(t, reliable.Request{Addr: cli.addr(), Protocol: "arena"}, request)
+	assert.Equal(t, reliable.Request{Addr: cli.addr(), Peer: cli.LocalAddr(), Protocol: "arena"}, request)
 
 	verdict = fmt.Errorf("checking: %w", &reliable.CloseError{Code: 403, Reason: "banned"})
 	assert.Equal(t, &reliable.CloseError{Code: 403, Reason: "banned", Remote: true}, w.outcome(srv, cfg, reliable.ConnectOptions{}))

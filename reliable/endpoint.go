@@ -36,8 +36,9 @@ func Listen(address string, cfg Config) (*Endpoint, error) {
 	return e, nil
 }
 
-// NewServer makes a server of a socket, which must not be connected. A server
-// may also Connect. If NewServer fails, the socket is still the caller's.
+// NewServer makes a server of a socket, which must not be connected, and whose
+// addresses need not be IP. A server may also Connect. If NewServer fails, the
+// socket is still the caller's.
 func NewServer(pc net.PacketConn, cfg Config) (*Endpoint, error) { return adopt(pc, cfg, true) }
 
 // NewClient is like NewServer, for an endpoint that accepts nobody.
@@ -57,8 +58,7 @@ func adopt(pc net.PacketConn, cfg Config, server bool) (*Endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.driver().Adopt(pc)
-	return e, nil
+	return e, e.driver().Adopt(pc)
 }
 
 func checkSocket(pc net.PacketConn) error {
@@ -110,7 +110,21 @@ func newEndpoint(cfg Config, server bool, wall func() time.Time, random io.Reade
 	return e, err
 }
 
-// LocalAddr returns the socket's address.
+// AddSocket makes a server listen on one more socket, such as another port or
+// another kind of network, and gives it the socket to own. Its clients share the
+// server's key, limits and groups, and may move between its sockets. If this
+// socket fails, that is logged and the others carry on.
+func (e *Endpoint) AddSocket(pc net.PacketConn) error {
+	if err := checkSocket(pc); err != nil {
+		return err
+	}
+	if !e.driver().Accepts() {
+		return errors.New("reliable: only a server can have several sockets; a client changes its own with Rebind")
+	}
+	return e.driver().AddSocket(pc)
+}
+
+// LocalAddr returns the address of the first socket.
 func (e *Endpoint) LocalAddr() net.Addr { return e.driver().LocalAddr() }
 
 // Mode returns the mode of one of Config.Channels, or zero if there is no such channel.

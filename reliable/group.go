@@ -55,7 +55,7 @@ func (g *Group) Broadcast(channel int, data []byte) error {
 	now := g.driver().Endpoint().Now()
 	for _, c := range g.driver().Members() {
 		if err := c.Send(now, channel, outgoing{Data: data}); err != nil && !errors.Is(err, ErrClosed) {
-			errs = append(errs, fmt.Errorf("%v: %w", (*Conn)(c).RemoteAddr(), err))
+			errs = append(errs, fmt.Errorf("%v: %w", (*Conn)(c).path(), err))
 		}
 	}
 	return errors.Join(errs...)

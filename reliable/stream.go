@@ -194,8 +194,14 @@ func (s *stream) Close() error {
 	return err
 }
 
-func (s *stream) LocalAddr() net.Addr  { return s.conn.endpoint().LocalAddr() }
-func (s *stream) RemoteAddr() net.Addr { return net.UDPAddrFromAddrPort(s.conn.RemoteAddr()) }
+func (s *stream) LocalAddr() net.Addr { return s.conn.endpoint().LocalAddr() }
+
+func (s *stream) RemoteAddr() net.Addr {
+	if peer := s.conn.Peer(); peer != nil {
+		return peer
+	}
+	return new(net.UDPAddr) // it is still connecting
+}
 
 func (s *stream) SetDeadline(t time.Time) error {
 	return errors.Join(s.SetReadDeadline(t), s.SetWriteDeadline(t))

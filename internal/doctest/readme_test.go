@@ -20,9 +20,9 @@ import (
 const program = `package main
 
 import (
+	"context"
 	"fmt"
 	"log"
-	"net"
 	"os"
 	"time"
 

@@ -2,10 +2,10 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"log"
-	"net"
 
 	"github.com/gamewire/gamewire/reliable"
 )
@@ -18,14 +18,10 @@ func main() {
 		log.Fatal("usage: client [-server ADDRESS] -key KEY MESSAGE...")
 	}
 
-	sock, err := net.ListenPacket("udp", ":0")
-	check(err)
-	cli, err := reliable.NewClient(sock, reliable.Config{Protocol: "echo/1"})
+	cli, conn, err := reliable.Dial(context.Background(), *server, reliable.Config{Protocol: "echo/1"}, reliable.ConnectOptions{ServerKey: key})
 	check(err)
 	defer cli.Close()
-	conn, err := cli.Connect(*server, reliable.ConnectOptions{ServerKey: key})
-	check(err)
-	for _, message := range flag.Args() { // queued until the connection is made
+	for _, message := range flag.Args() {
 		check(conn.Send(0, []byte(message)))
 	}
 

@@ -1,11 +1,10 @@
-// Package carrier moves batches of datagrams through the operating system, or
-// through any net.PacketConn.
+// Package carrier moves batches of datagrams to and from peers: through the
+// operating system's UDP, or through any net.PacketConn.
 package carrier
 
 import (
 	"net"
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
@@ -22,13 +21,16 @@ const (
 )
 
 // A Carrier moves datagrams to and from peers. One goroutine reads; any number may write.
+//
+// It names a UDP peer by its address alone. Any other peer gets a wire.Link,
+// which comes back to Write in the path of each datagram for that peer.
 type Carrier interface {
 	// Read waits for datagrams, which are valid until the next call. It
 	// reports whether more are expected within a millisecond or so, in which
 	// case the next call returns by then, with or without any.
 	Read() (datagrams []Datagram, busy bool, err error)
-	// Write sends a batch, and returns how many datagrams were refused.
-	// Refusal is loss, which the transport already has to bear.
+	// Write sends a batch, and returns how many datagrams were refused. It must not
+	// wait for a peer: refusal is loss, which the transport already has to bear.
 	Write(b *Batch) (failed int)
 	Close() error
 	LocalAddr() net.Addr
@@ -41,54 +43,12 @@ type Datagram struct {
 	At   mono.Time
 }
 
-// Options describe how a socket will be used.
+// Options describe how a carrier will be used.
 type Options struct {
 	Epoch  time.Time // the zero of mono.Time
 	Server bool
+	Links  *Links // for its peers that are not UDP
 }
-
-// A Batch is datagrams to send, laid end to end. The zero value is empty, and
-// takes only as much memory as it has needed.
-type Batch struct {
-	data    []byte
-	entries []entry
-	sys     batchState
-}
-
-type entry struct {
-	start, end int
-	path       wire.Path
-}
-
-// Len returns the number of datagrams.
-func (b *Batch) Len() int { return len(b.entries) }
-
-// Size returns their total length.
-func (b *Batch) Size() int { return len(b.data) }
-
-// Full reports whether the batch should be written before more is added.
-func (b *Batch) Full() bool { return len(b.entries) >= BatchSize }
-
-// Room returns an empty slice in which to build the next datagram.
-func (b *Batch) Room() []byte {
-	b.data = slices.Grow(b.data, wire.MaxDatagram)
-	return b.data[len(b.data):]
-}
-
-// Commit adds the n bytes that were built in Room.
-func (b *Batch) Commit(n int, to wire.Path) {
-	start := len(b.data)
-	b.data = b.data[:start+n]
-	b.entries = append(b.entries, entry{start, start + n, to})
-}
-
-// Add adds a copy of a datagram.
-func (b *Batch) Add(datagram []byte, to wire.Path) {
-	b.Commit(len(append(b.Room(), datagram...)), to)
-}
-
-// Reset empties the batch.
-func (b *Batch) Reset() { b.data, b.entries = b.data[:0], b.entries[:0] }
 
 // Canonical returns the one form of an address, so that 127.0.0.1 and
 // ::ffff:127.0.0.1 are the same peer.

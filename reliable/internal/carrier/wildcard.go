@@ -1,7 +1,6 @@
 package carrier
 
 import (
-	"net"
 	"net/netip"
 	"sync"
 
@@ -20,7 +19,6 @@ const maxRemembered = 256
 // Control messages are remembered, because parsing and making them allocates.
 type wildcard struct {
 	*portable
-	udp     *net.UDPConn
 	control []byte
 	dialled map[string]netip.Addr // by control message
 
@@ -29,15 +27,14 @@ type wildcard struct {
 }
 
 // newWildcard returns s as it is if the system will not say where a datagram was sent.
-func newWildcard(s *portable, udp *net.UDPConn) Carrier {
-	err4 := ipv4.NewPacketConn(udp).SetControlMessage(ipv4.FlagDst, true)
-	err6 := ipv6.NewPacketConn(udp).SetControlMessage(ipv6.FlagDst, true)
+func newWildcard(s *portable) Carrier {
+	err4 := ipv4.NewPacketConn(s.udp).SetControlMessage(ipv4.FlagDst, true)
+	err6 := ipv6.NewPacketConn(s.udp).SetControlMessage(ipv6.FlagDst, true)
 	if err4 != nil && err6 != nil {
 		return s
 	}
 	return &wildcard{
 		portable: s,
-		udp:      udp,
 		control:  append(ipv4.NewControlMessage(ipv4.FlagDst), ipv6.NewControlMessage(ipv6.FlagDst)...),
 		dialled:  map[string]netip.Addr{},
 		sources:  map[netip.Addr][]byte{},
@@ -68,11 +65,10 @@ func (s *wildcard) destination(control []byte) netip.Addr {
 }
 
 func (s *wildcard) Write(b *Batch) (failed int) {
-	for _, e := range b.entries {
-		datagram := b.data[e.start:e.end]
-		_, _, err := s.udp.WriteMsgUDPAddrPort(datagram, s.source(e.path.Local), e.path.Remote)
+	for datagram, to := range b.All() {
+		_, _, err := s.udp.WriteMsgUDPAddrPort(datagram, s.source(to.Local), to.Remote)
 		if err != nil { // some systems refuse an IPv4 source on a dual-stack socket
-			_, err = s.udp.WriteToUDPAddrPort(datagram, e.path.Remote)
+			_, err = s.udp.WriteToUDPAddrPort(datagram, to.Remote)
 		}
 		if err != nil {
 			failed++

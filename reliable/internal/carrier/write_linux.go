@@ -94,13 +94,13 @@ func (b *Batch) address(entries []entry, segment bool) {
 }
 
 // train counts the leading datagrams that the kernel can cut from one message:
-// to one peer, and of one size, but for a shorter last one.
+// to one peer, end to end in memory, and of one size, but for a shorter last one.
 func train(entries []entry) int {
 	first := &entries[0]
 	size, n := first.end-first.start, 1
 	for ; n < min(len(entries), BatchSize); n++ {
 		e, previous := &entries[n], &entries[n-1]
-		if e.path != first.path || e.end-e.start > size || previous.end-previous.start < size || e.end-first.start > maxTrain {
+		if e.path != first.path || e.start != previous.end || e.end-e.start > size || previous.end-previous.start < size || e.end-first.start > maxTrain {
 			break
 		}
 	}

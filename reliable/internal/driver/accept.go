@@ -64,12 +64,12 @@ func (e *Endpoint) Drain() {
 }
 
 func (a *acceptor) handleHello(ws *workspace, from wire.Path, hello *wire.Hello) {
-	reply := a.server.Gate.Reply(ws.now, from.Remote, hello)
+	reply := a.server.Gate.Reply(ws.now, from, hello)
 	ws.send(reply.Append(ws.batch.Room()), from)
 }
 
 func (a *acceptor) handleInit(ws *workspace, from wire.Path, init *wire.Init) dropCounter {
-	if !a.server.Gate.Admits(ws.now, from.Remote, init) {
+	if !a.server.Gate.Admits(ws.now, from, init) {
 		return &a.e.counters.forged
 	}
 	a.mu.Lock()
@@ -108,7 +108,7 @@ func (a *acceptor) countRefusal(from wire.Path, refusal *wire.Farewell) {
 	if refusal.Cause == wire.CauseAddressLimit {
 		a.e.counters.refusedAddress.Add(1)
 	}
-	a.e.config.Logger.Debug("reliable: refused", "peer", from.Remote, "err", a.e.errorFor(refusal, false))
+	a.e.config.Logger.Debug("reliable: refused", "peer", from, "err", a.e.errorFor(refusal, false))
 }
 
 // handleUnknownConn takes a data packet for no connection. It is the first of a

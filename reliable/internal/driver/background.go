@@ -31,48 +31,51 @@ const (
 // A background is the loop of an endpoint on the process clock.
 type background struct {
 	e       *Endpoint
-	sock    atomic.Pointer[carrier.Carrier]
 	alarm   *time.Timer
-	busy    atomic.Bool
+	busy    atomic.Int32 // readers that are coming round every millisecond
+	timing  sync.Once
 	running sync.WaitGroup
 
 	mu      sync.Mutex
 	jobs    ring.Queue[func(*workspace)] // bounded by MaxHandshakes, and one for each dial
 	working bool
-	stopped bool
 }
 
-func newBackground(e *Endpoint, sock carrier.Carrier) *background {
+func newBackground(e *Endpoint) *background {
 	b := &background{e: e, alarm: time.NewTimer(time.Hour)}
 	b.alarm.Stop()
-	b.sock.Store(&sock)
 	return b
 }
 
-func (b *background) start() {
-	sock := b.sock.Load()
-	b.running.Go(func() { b.read(sock) })
-	b.running.Go(b.keepTime)
+func (b *background) now() mono.Time { return mono.Time(time.Since(b.e.config.Epoch)) }
+func (b *background) wait()          { b.running.Wait() }
+
+func (b *background) adopt(pc net.PacketConn, opt carrier.Options) (carrier.Carrier, error) {
+	if _, virtual := AsVirtual(pc); virtual {
+		return nil, errMixedClocks
+	}
+	return carrier.Adopt(pc, opt), nil
 }
 
-func (b *background) now() mono.Time                 { return mono.Time(time.Since(b.e.config.Epoch)) }
-func (b *background) write(batch *carrier.Batch) int { return (*b.sock.Load()).Write(batch) }
-func (b *background) localAddr() net.Addr            { return (*b.sock.Load()).LocalAddr() }
-func (b *background) wait()                          { b.running.Wait() }
+func (b *background) startReading(a *attachment) {
+	b.timing.Do(func() { b.running.Go(b.keepTime) })
+	b.running.Go(func() { b.read(a) })
+}
 
-func (b *background) read(sock *carrier.Carrier) {
+func (b *background) read(a *attachment) {
 	ws := b.e.borrowWorkspace()
+	wasBusy := false
 	for failures := 0; ; {
 		began := ws.now
-		datagrams, busy, err := (*sock).Read()
+		datagrams, busy, err := a.Read()
 		ws.now = b.now()
-		if b.busy.Load() != busy {
-			b.busy.Store(busy)
-			b.e.timers.Refresh()
+		if busy != wasBusy {
+			wasBusy = busy
+			b.noteBusy(busy)
 		}
 		if err == nil {
 			failures = 0
-			b.e.receive(ws, datagrams)
+			b.e.receive(ws, a, datagrams)
 			if busy && b.e.timers.Due(ws.now) {
 				b.e.runTimers(ws)
 			}
@@ -80,7 +83,7 @@ func (b *background) read(sock *carrier.Carrier) {
 			continue
 		}
 
-		if b.retired(sock) {
+		if a.detached.Load() {
 			return
 		}
 		b.e.counters.readErrors.Add(1)
@@ -89,7 +92,7 @@ func (b *background) read(sock *carrier.Carrier) {
 			failures = 1
 		}
 		if failures >= errorsBeforeFailure || errors.Is(err, net.ErrClosed) {
-			b.e.fail(err)
+			b.e.carrierFailed(a, err)
 			return
 		}
 		if failures > errorsBeforeBackoff {
@@ -98,11 +101,13 @@ func (b *background) read(sock *carrier.Carrier) {
 	}
 }
 
-// retired reports whether we closed the socket ourselves.
-func (b *background) retired(sock *carrier.Carrier) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.stopped || b.sock.Load() != sock
+func (b *background) noteBusy(busy bool) {
+	if busy {
+		b.busy.Add(1)
+	} else {
+		b.busy.Add(-1)
+	}
+	b.e.timers.Refresh()
 }
 
 func (b *background) keepTime() {
@@ -123,7 +128,7 @@ func (b *background) wakeAt(at mono.Time) {
 	switch {
 	case at == mono.Never:
 		b.alarm.Stop()
-	case b.busy.Load():
+	case b.busy.Load() > 0:
 		b.alarm.Reset(at.Sub(b.now()) + busySlack)
 	default:
 		b.alarm.Reset(at.Sub(b.now()))
@@ -152,36 +157,9 @@ func (b *background) runJobs() {
 func (b *background) nextJob() func(*workspace) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.working = b.jobs.Len() > 0 && !b.stopped
+	b.working = b.jobs.Len() > 0 && b.e.Err() == nil
 	if !b.working {
 		return nil
 	}
 	return b.jobs.Pop()
-}
-
-func (b *background) rebind(pc net.PacketConn) error {
-	if _, virtual := AsVirtual(pc); virtual {
-		return errMixedClocks
-	}
-	b.mu.Lock()
-	if b.stopped {
-		b.mu.Unlock()
-		return ErrEndpointClosed
-	}
-	sock := carrier.Adopt(pc, b.e.carrierOptions())
-	old := b.sock.Swap(&sock)
-	b.running.Go(func() { b.read(&sock) })
-	b.mu.Unlock()
-	_ = (*old).Close() // it is being replaced, most likely because it is broken
-	return nil
-}
-
-func (b *background) stop() error {
-	b.mu.Lock()
-	b.stopped = true
-	b.mu.Unlock()
-	if err := (*b.sock.Load()).Close(); !errors.Is(err, net.ErrClosed) {
-		return err
-	}
-	return nil
 }

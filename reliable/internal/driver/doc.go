@@ -10,14 +10,14 @@
 //
 // A goroutine takes locks in this order, and never two of one rank:
 //
-//  1. acceptor.seating, while a handshake becomes a connection.
+//  1. acceptor.seating, while a handshake becomes a connection, or carriers.mu.
 //  2. Conn.mu, which guards a session and its handshake.
 //  3. acceptor.mu, which guards the handshake.Server.
 //  4. Group.mu, the route.Table's lock, or background.mu.
 //  5. The timer.Queue's lock.
 //
-// Carriers are written, and Admit and the logger are called, with no lock of rank
-// 2 or below held, since they can be anyone's code. Timers fire with no lock held.
+// Carriers are written, and Admit and the logger are called, with no lock held
+// but that of rank 1, since they can be anyone's code. Timers fire with no lock held.
 //
 // Whatever may have given a session something to send releases its lock through
 // Conn.finish, which does all that the session then needs.

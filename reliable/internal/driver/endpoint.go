@@ -45,6 +45,7 @@ type Config struct {
 type Endpoint struct {
 	config       Config
 	loop         loop
+	carriers     carriers
 	defaultGroup *Group
 	acceptor     *acceptor // nil if it accepts nobody
 
@@ -64,18 +65,14 @@ type Endpoint struct {
 // A timerOwner is what has a deadline: a connection, a group, the acceptor or the reclaimer.
 type timerOwner interface{ fire(*workspace) }
 
-// A loop connects an endpoint to a carrier, a clock and a source of goroutines:
-// the real ones, or a simulation's.
+// A loop gives an endpoint a clock and a source of goroutines: the real ones, or a simulation's.
 type loop interface {
-	start()
 	now() mono.Time
 	wakeAt(at mono.Time)          // run the timers then
 	offload(job func(*workspace)) // run key arithmetic, one job at a time, with no lock held
-	write(b *carrier.Batch) (failed int)
-	localAddr() net.Addr
-	rebind(pc net.PacketConn) error
-	stop() error // close the carrier
-	wait()       // for the goroutines to end
+	adopt(pc net.PacketConn, opt carrier.Options) (carrier.Carrier, error)
+	startReading(a *attachment)
+	wait() // for the goroutines to end
 }
 
 // New returns an endpoint that accepts nobody, and has yet to be started.
@@ -89,31 +86,26 @@ func New(config Config) *Endpoint {
 
 // Listen starts the endpoint on a UDP socket of its own.
 func (e *Endpoint) Listen(address string) error {
-	c, err := carrier.Listen(address, e.carrierOptions())
-	if err != nil {
+	e.setLoop(newBackground(e))
+	if err := e.AddCarrier(func(opt carrier.Options) (carrier.Carrier, error) { return carrier.Listen(address, opt) }); err != nil {
 		return fmt.Errorf("reliable: %w", err)
 	}
-	e.start(newBackground(e, c))
 	return nil
 }
 
 // Adopt starts the endpoint on the caller's socket, which may be a simulation's.
-func (e *Endpoint) Adopt(pc net.PacketConn) {
-	if v, virtual := AsVirtual(pc); virtual {
-		e.start(&virtualLoop{e: e, socket: v})
-		return
+func (e *Endpoint) Adopt(pc net.PacketConn) error {
+	if _, virtual := AsVirtual(pc); virtual {
+		e.setLoop(&virtualLoop{e: e})
+	} else {
+		e.setLoop(newBackground(e))
 	}
-	e.start(newBackground(e, carrier.Adopt(pc, e.carrierOptions())))
+	return e.AddSocket(pc)
 }
 
-func (e *Endpoint) start(l loop) {
+func (e *Endpoint) setLoop(l loop) {
 	e.loop = l
 	e.timers.Init(l.wakeAt)
-	l.start()
-}
-
-func (e *Endpoint) carrierOptions() carrier.Options {
-	return carrier.Options{Epoch: e.config.Epoch, Server: e.Accepts()}
 }
 
 func (e *Endpoint) secret() handshake.Key { return handshake.Secret(e.config.Session.Rand) }
@@ -126,8 +118,8 @@ func (e *Endpoint) Config() *Config { return &e.config }
 // Now returns the time that sessions go by.
 func (e *Endpoint) Now() mono.Time { return e.loop.now() }
 
-// LocalAddr returns the carrier's address.
-func (e *Endpoint) LocalAddr() net.Addr { return e.loop.localAddr() }
+// LocalAddr returns the first carrier's address.
+func (e *Endpoint) LocalAddr() net.Addr { return e.carriers.first().LocalAddr() }
 
 // DefaultGroup returns the group that every connection starts in.
 func (e *Endpoint) DefaultGroup() *Group { return e.defaultGroup }
@@ -137,7 +129,7 @@ func (e *Endpoint) Conns() []*Conn { return e.routes.All() }
 
 // Rebind moves a client to another socket, and closes the old one.
 func (e *Endpoint) Rebind(pc net.PacketConn) error {
-	if err := e.loop.rebind(pc); err != nil {
+	if err := e.replaceFirstCarrier(pc); err != nil {
 		return err
 	}
 	e.actOnAll(func(_ mono.Time, s *session.Session) {

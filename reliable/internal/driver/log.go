@@ -17,9 +17,9 @@ func (e *Endpoint) logEnd(now mono.Time, peer wire.Path, end *session.End) {
 	if errors.Is(end.Err, session.ErrViolation) {
 		next := e.nextWarning.Load()
 		if int64(now) >= next && e.nextWarning.CompareAndSwap(next, int64(now.Add(warnEvery))) {
-			e.config.Logger.Warn("reliable: a peer broke the protocol", "peer", peer.Remote, "err", end.Err)
+			e.config.Logger.Warn("reliable: a peer broke the protocol", "peer", peer, "err", end.Err)
 			return
 		}
 	}
-	e.config.Logger.Debug("reliable: closed", "peer", peer.Remote, "err", e.config.Explain(end))
+	e.config.Logger.Debug("reliable: closed", "peer", peer, "err", e.config.Explain(end))
 }

@@ -35,7 +35,7 @@ func countDrop(dropped dropCounter) {
 }
 
 // receive takes each datagram to whatever it is for.
-func (e *Endpoint) receive(ws *workspace, datagrams []carrier.Datagram) {
+func (e *Endpoint) receive(ws *workspace, from *attachment, datagrams []carrier.Datagram) {
 	size := 0
 	if len(datagrams) > 1 {
 		e.routes.Prefetch(datagrams)
@@ -43,6 +43,9 @@ func (e *Endpoint) receive(ws *workspace, datagrams []carrier.Datagram) {
 	for i := range datagrams {
 		d := &datagrams[i]
 		size += len(d.Data)
+		if d.Path.Link == nil {
+			d.Path.Link = from.udpLink
+		}
 		countDrop(e.handleDatagram(ws, d))
 	}
 	e.counters.packetsReceived.Add(uint64(len(datagrams)))
@@ -68,7 +71,7 @@ func (e *Endpoint) handleDatagram(ws *workspace, d *carrier.Datagram) dropCounte
 		// A server's packets name no connection. Several to one address are
 		// rare, and are told apart by whose key opens the packet.
 		dropped := &e.counters.unknown
-		for _, c := range e.routes.DialledTo(d.Path.Remote) {
+		for _, c := range e.routes.DialledTo(d.Path) {
 			if dropped = c.receive(ws, in); dropped == nil {
 				break
 			}
@@ -117,7 +120,7 @@ func (e *Endpoint) handleHandshake(ws *workspace, d *carrier.Datagram) dropCount
 // offerToDialled shows a server's datagram to each connection that was dialled
 // to its address, locked, until one takes it.
 func (e *Endpoint) offerToDialled(ws *workspace, d *carrier.Datagram, take func(*Conn) bool) dropCounter {
-	for _, c := range e.routes.DialledTo(d.Path.Remote) {
+	for _, c := range e.routes.DialledTo(d.Path) {
 		c.mu.Lock()
 		if take(c) {
 			c.finish(ws)

@@ -9,8 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gamewire/gamewire/reliable/internal/carrier"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // maxPerFamily bounds the IPv4 and the IPv6 addresses of one name that are tried,
@@ -21,11 +23,24 @@ const maxPerFamily = 2
 type target struct {
 	host    string
 	port    uint16
-	servers []netip.AddrPort // nil if host must be looked up
+	servers []wire.Path // nil if host must be looked up
 }
 
-// parseAddress reads "host:port".
+// parseAddress reads "host:port" or, on a socket of another network, a peer's name.
 func (e *Endpoint) parseAddress(address string) (target, error) {
+	t, err := e.parseHostPort(address)
+	if err == nil {
+		return t, nil
+	}
+	first := e.carriers.first()
+	peer := carrier.Named(first.LocalAddr(), address)
+	if peer == nil {
+		return t, err
+	}
+	return target{servers: []wire.Path{{Link: first.links.Of(peer)}}}, nil
+}
+
+func (e *Endpoint) parseHostPort(address string) (target, error) {
 	host, portText, err := net.SplitHostPort(address)
 	if err != nil {
 		return target{}, fmt.Errorf("reliable: %w", err)
@@ -49,11 +64,11 @@ func (e *Endpoint) parseAddress(address string) (target, error) {
 }
 
 // candidates takes the first few addresses of each family.
-func candidates(ips []netip.Addr, port uint16) (servers []netip.AddrPort) {
+func candidates(ips []netip.Addr, port uint16) (servers []wire.Path) {
 	taken := map[bool]int{}
 	for _, ip := range ips {
 		ip = ip.Unmap()
-		if server := netip.AddrPortFrom(ip, port); taken[ip.Is4()] < maxPerFamily && !slices.Contains(servers, server) {
+		if server := (wire.Path{Remote: netip.AddrPortFrom(ip, port)}); taken[ip.Is4()] < maxPerFamily && !slices.Contains(servers, server) {
 			taken[ip.Is4()]++
 			servers = append(servers, server)
 		}

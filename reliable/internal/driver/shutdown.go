@@ -30,14 +30,14 @@ func (e *Endpoint) Shutdown(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// Close sends what it can without waiting, tells each peer once, and closes the carrier.
+// Close sends what it can without waiting, tells each peer once, and closes the carriers.
 func (e *Endpoint) Close() error {
 	e.closing.Do(func() { e.shut(ErrEndpointClosed) })
 	e.loop.wait()
 	return e.closeErr
 }
 
-// fail closes the endpoint because its carrier will not read.
+// fail closes the endpoint because its first carrier will not read.
 func (e *Endpoint) fail(cause error) {
 	e.closing.Do(func() {
 		err := fmt.Errorf("%w; reading failed: %w", ErrEndpointClosed, cause)
@@ -52,7 +52,7 @@ func (e *Endpoint) shut(err error) {
 	e.actOnAll(func(now mono.Time, s *session.Session) { s.Evict(now, wire.Farewell{Cause: wire.CauseShutdown}, err) })
 	e.actOnAll(func(now mono.Time, s *session.Session) { s.Fail(now, err) })
 	e.err = err
-	e.closeErr = e.loop.stop()
+	e.closeErr = e.carriers.close()
 	close(e.done)
 }
 

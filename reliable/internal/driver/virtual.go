@@ -26,7 +26,7 @@ type VirtualSocket interface {
 	Err() error
 }
 
-var errMixedClocks = errors.New("reliable: an endpoint cannot move between a virtual clock and a real one")
+var errMixedClocks = errors.New("reliable: an endpoint cannot have both a virtual clock and a real one")
 
 // AsVirtual reports whether a socket runs on a simulation's clock.
 func AsVirtual(pc net.PacketConn) (VirtualSocket, bool) {
@@ -40,36 +40,68 @@ func (e *Endpoint) Virtual() bool {
 	return ok
 }
 
-// A virtualLoop drives an endpoint from a simulation's steps, with no goroutine.
-type virtualLoop struct {
-	e      *Endpoint
-	socket VirtualSocket
-	jobs   ring.Queue[func(*workspace)]
-	one    [1]carrier.Datagram
+// A virtualCarrier is a simulation's socket, which only a virtualLoop reads.
+type virtualCarrier struct{ VirtualSocket }
+
+func (virtualCarrier) Read() ([]carrier.Datagram, bool, error) { return nil, false, ErrVirtual }
+func (c virtualCarrier) Write(b *carrier.Batch) int            { return b.WriteEach(c.VirtualSocket) }
+
+func (c virtualCarrier) Close() error {
+	c.OnStep(nil)
+	if c.Err() != nil {
+		return nil
+	}
+	return c.VirtualSocket.Close()
 }
 
-func (l *virtualLoop) start()                       { l.socket.OnStep(l.step) }
-func (l *virtualLoop) now() mono.Time               { return mono.Time(l.socket.Now().Sub(l.e.config.Epoch)) }
+// A virtualLoop drives an endpoint from a simulation's steps, with no goroutine.
+type virtualLoop struct {
+	e     *Endpoint
+	clock VirtualSocket // the first carrier's
+	jobs  ring.Queue[func(*workspace)]
+	one   [1]carrier.Datagram
+}
+
+func (l *virtualLoop) now() mono.Time               { return mono.Time(l.clock.Now().Sub(l.e.config.Epoch)) }
 func (l *virtualLoop) offload(job func(*workspace)) { l.jobs.Push(job) } // only a step makes jobs
-func (l *virtualLoop) write(b *carrier.Batch) int   { return b.WriteEach(l.socket) }
-func (l *virtualLoop) localAddr() net.Addr          { return l.socket.LocalAddr() }
 func (l *virtualLoop) wait()                        {}
 
+func (l *virtualLoop) adopt(pc net.PacketConn, _ carrier.Options) (carrier.Carrier, error) {
+	v, virtual := AsVirtual(pc)
+	if !virtual {
+		return nil, errMixedClocks
+	}
+	return virtualCarrier{v}, nil
+}
+
+func (l *virtualLoop) startReading(a *attachment) {
+	socket := a.Carrier.(virtualCarrier).VirtualSocket
+	socket.OnStep(func() { l.step(a, socket) })
+	if a.links.Carrier == 0 {
+		l.clock = socket
+		l.e.timers.Refresh()
+	}
+}
+
 // step reads before it runs the timers, so that no peer is timed out while its packets wait.
-func (l *virtualLoop) step() {
-	if err := l.socket.Err(); err != nil {
-		l.e.fail(err)
+func (l *virtualLoop) step(a *attachment, socket VirtualSocket) {
+	if err := socket.Err(); err != nil {
+		l.e.carrierFailed(a, err)
 		return
 	}
 	ws := l.e.borrowWorkspace()
 	defer ws.release()
 	for {
-		n, from, at, ok := l.socket.Receive(ws.inbound[:])
+		n, from, at, ok := socket.Receive(ws.inbound[:])
 		if !ok {
 			break
 		}
-		l.one[0] = carrier.Datagram{Data: ws.inbound[:n], Path: wire.Path{Remote: carrier.Canonical(from)}, At: mono.Time(at.Sub(l.e.config.Epoch))}
-		l.e.receive(ws, l.one[:])
+		l.one[0] = carrier.Datagram{
+			Data: ws.inbound[:n],
+			Path: wire.Path{Remote: carrier.Canonical(from)},
+			At:   mono.Time(at.Sub(l.e.config.Epoch)),
+		}
+		l.e.receive(ws, a, l.one[:])
 	}
 	for l.jobs.Len() > 0 {
 		l.jobs.Pop()(ws)
@@ -81,31 +113,8 @@ func (l *virtualLoop) step() {
 
 func (l *virtualLoop) wakeAt(at mono.Time) {
 	if at == mono.Never {
-		l.socket.StepAt(time.Time{})
+		l.clock.StepAt(time.Time{})
 	} else {
-		l.socket.StepAt(l.e.timeOf(at))
+		l.clock.StepAt(l.e.timeOf(at))
 	}
-}
-
-func (l *virtualLoop) rebind(pc net.PacketConn) error {
-	v, virtual := AsVirtual(pc)
-	if !virtual {
-		return errMixedClocks
-	}
-	if err := l.e.Err(); err != nil {
-		return err
-	}
-	_ = l.stop() // a virtual socket has nothing to fail at
-	l.socket = v
-	l.start()
-	l.e.timers.Refresh()
-	return nil
-}
-
-func (l *virtualLoop) stop() error {
-	l.socket.OnStep(nil)
-	if l.socket.Err() != nil {
-		return nil
-	}
-	return l.socket.Close()
 }

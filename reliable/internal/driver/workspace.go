@@ -15,7 +15,8 @@ type workspace struct {
 	e       *Endpoint
 	now     mono.Time
 	batch   carrier.Batch
-	conns   []*Conn // spare memory for a group's list
+	part    carrier.Batch // of batch, for one carrier
+	conns   []*Conn       // spare memory for a group's list
 	arrival session.Arrival
 	scratch session.Scratch
 	inbound [carrier.ReadSize]byte // for a loop that has no buffers of its own
@@ -56,7 +57,7 @@ func (ws *workspace) write() {
 		return
 	}
 	counters := &ws.e.counters
-	if failed := ws.e.loop.write(&ws.batch); failed > 0 {
+	if failed := ws.e.carriers.write(&ws.batch, &ws.part); failed > 0 {
 		counters.sendErrors.Add(uint64(failed))
 	}
 	counters.batchesSent.Add(1)

@@ -57,7 +57,7 @@ func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, guard syn
 	if refusal != nil {
 		return nil, refusal
 	}
-	who := identity{addr: from.Remote, instance: client.Instance, user: credential.User}
+	who := identity{addr: from.Far(), instance: client.Instance, user: credential.User}
 	if who.user == "" {
 		who.host = hostOf(from)
 	}

@@ -3,7 +3,6 @@ package handshake
 import (
 	"bytes"
 	"fmt"
-	"net/netip"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
@@ -76,16 +75,16 @@ func (c *Client) Failure(now mono.Time, timeout time.Duration) error {
 
 // Transmit follows Failure. It sends what is due to the server, which may be at
 // any of the given addresses, and returns when to call both again.
-func (c *Client) Transmit(now mono.Time, timeout time.Duration, servers []netip.AddrPort, send func([]byte, wire.Path)) mono.Time {
+func (c *Client) Transmit(now mono.Time, timeout time.Duration, servers []wire.Path, send func([]byte, wire.Path)) mono.Time {
 	c.dueAt = c.began.Add(timeout)
 	if len(servers) == 0 {
 		return c.dueAt // its name is being looked up
 	}
-	if datagram, chosen := c.dial.Transmit(now); chosen.IsValid() {
-		send(datagram, wire.Path{Remote: chosen})
+	if datagram, chosen := c.dial.Transmit(now); chosen.Valid() {
+		send(datagram, chosen)
 	} else if datagram != nil {
 		for _, server := range servers {
-			send(datagram, wire.Path{Remote: server})
+			send(datagram, server)
 		}
 	}
 	c.dueAt = min(c.dueAt, c.dial.Deadline())
@@ -97,7 +96,7 @@ func (c *Client) TakeReply(at mono.Time, from wire.Path, reply *wire.Reply) (job
 	if !c.dial.Owns(reply.Nonce[:]) {
 		return nil, false
 	}
-	if c.working || !c.dial.Replied(at, from.Remote, reply) {
+	if c.working || !c.dial.Replied(at, from.Far(), reply) {
 		return nil, true
 	}
 	c.working = true
@@ -114,7 +113,7 @@ func (c *Client) TakeResponse(from wire.Path, response *wire.Response) (job *Job
 	}
 	c.working = true
 	own := &wire.Response{Echo: response.Echo, Noise: bytes.Clone(response.Noise)}
-	return &Job{response: own, from: wire.Path{Remote: from.Remote}}, true
+	return &Job{response: own, from: from.Far()}, true
 }
 
 // Work does a job. That is slow, so it is called without the lock that guards the client.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -36,8 +35,8 @@ type Dial struct {
 	nonce     Key
 	serverKey *Key // nil accepts any
 
-	server  netip.AddrPort // who replied; zero while hellos are being sent
-	init    []byte         // nil until the key arithmetic is done
+	server  wire.Path // who replied; zero while hellos are being sent
+	init    []byte    // nil until the key arithmetic is done
 	tries   int
 	sendAt  mono.Time
 	firstAt mono.Time // of the first hello
@@ -70,7 +69,7 @@ func (d *Dial) Deadline() mono.Time {
 
 // Transmit returns the datagram to send now, if any. A hello has no address:
 // it goes to each one that the server's name has.
-func (d *Dial) Transmit(now mono.Time) (datagram []byte, to netip.AddrPort) {
+func (d *Dial) Transmit(now mono.Time) (datagram []byte, to wire.Path) {
 	if now < d.sendAt {
 		return nil, to
 	}
@@ -82,7 +81,7 @@ func (d *Dial) Transmit(now mono.Time) (datagram []byte, to netip.AddrPort) {
 	if d.init != nil {
 		d.fit.unanswered(len(d.init))
 	}
-	d.server, d.init = netip.AddrPort{}, nil
+	d.server, d.init = wire.Path{}, nil
 	hello := wire.Hello{Offer: offer(), Nonce: d.nonce}
 	datagram = hello.Append(nil)
 	padding := max(0, d.fit.helloSize()-len(datagram))
@@ -94,9 +93,9 @@ func (d *Dial) Owns(echo []byte) bool { return string(d.nonce[:len(echo)]) == st
 
 // Replied takes in a reply, and reports whether to go on with it. The caller
 // must then call Proceed.
-func (d *Dial) Replied(at mono.Time, from netip.AddrPort, r *wire.Reply) bool {
+func (d *Dial) Replied(at mono.Time, from wire.Path, r *wire.Reply) bool {
 	switch said := (claim{r.Version, r.ServerKey}); {
-	case d.server.IsValid():
+	case d.server.Valid():
 	case !offer().Includes(r.Version):
 		d.doubt(at, said, fmt.Errorf("%w: the server speaks %d, and this build %d", ErrVersion, r.Version, wire.Version))
 	case d.serverKey != nil && *d.serverKey != r.ServerKey:

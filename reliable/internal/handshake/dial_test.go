@@ -1,7 +1,6 @@
 package handshake
 
 import (
-	"net/netip"
 	"testing"
 	"time"
 
@@ -25,7 +24,7 @@ func newDial() *Dial {
 }
 
 // expectNext checks that the dial is silent until the given millisecond, and what it then sends.
-func expectNext(t *testing.T, d *Dial, at int64, first byte, to netip.AddrPort) {
+func expectNext(t *testing.T, d *Dial, at int64, first byte, to wire.Path) {
 	t.Helper()
 	require.Equal(t, ms(at), d.Deadline())
 	early, _ := d.Transmit(ms(at) - 1)
@@ -37,14 +36,14 @@ func expectNext(t *testing.T, d *Dial, at int64, first byte, to netip.AddrPort) 
 
 func TestDialStartsOverAfterFourUnansweredInits(t *testing.T) {
 	d := newDial()
-	expectNext(t, d, 250, wire.TypeHello, netip.AddrPort{})
+	expectNext(t, d, 250, wire.TypeHello, wire.Path{})
 	require.True(t, d.Replied(ms(300), here, &goodReply))
 	require.False(t, d.Replied(ms(300), there, &goodReply), "the first address to answer wins")
 	d.Proceed(ms(300), []byte{wire.TypeInit})
 	for _, at := range []int64{300, 550, 800, 1050} {
 		expectNext(t, d, at, wire.TypeInit, here)
 	}
-	expectNext(t, d, 1300, wire.TypeHello, netip.AddrPort{})
+	expectNext(t, d, 1300, wire.TypeHello, wire.Path{})
 
 	require.True(t, d.Replied(ms(1400), there, &goodReply))
 	d.Proceed(ms(1400), []byte{wire.TypeInit})
@@ -57,7 +56,7 @@ func TestDialGoesBackToHellosAfterAnUnusableKey(t *testing.T) {
 	d.Transmit(0)
 	require.True(t, d.Replied(ms(10), here, &wrongKey), "with no key expected, any will do")
 	d.Proceed(ms(10), nil)
-	expectNext(t, d, 260, wire.TypeHello, netip.AddrPort{})
+	expectNext(t, d, 260, wire.TypeHello, wire.Path{})
 	assert.True(t, d.Replied(ms(270), here, &goodReply))
 }
 

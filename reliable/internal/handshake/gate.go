@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash"
-	"net/netip"
 	"sync"
 	"time"
 
@@ -24,7 +23,7 @@ type Gate struct {
 	mu      sync.Mutex
 	cookies hash.Hash // keyed for this run only
 	resets  hash.Hash // keyed by the lasting key, so that it outlives a restart
-	room    [64]byte
+	room    []byte
 }
 
 // NewGate returns a gate for the server with the given key. secret must be random.
@@ -33,13 +32,14 @@ func NewGate(static *KeyPair, secret Key) *Gate {
 	derive.Write([]byte("gamewire reset"))
 	return &Gate{
 		public:  static.Public,
+		room:    make([]byte, 0, 128),
 		cookies: hmac.New(sha256.New, secret[:]),
 		resets:  hmac.New(sha256.New, derive.Sum(nil)),
 	}
 }
 
 // Reply returns the answer to a hello.
-func (g *Gate) Reply(now mono.Time, from netip.AddrPort, hello *wire.Hello) wire.Reply {
+func (g *Gate) Reply(now mono.Time, from wire.Path, hello *wire.Hello) wire.Reply {
 	return wire.Reply{
 		Nonce:     hello.Nonce,
 		Cookie:    g.cookie(stamp(now), from, hello.Nonce),
@@ -50,7 +50,7 @@ func (g *Gate) Reply(now mono.Time, from netip.AddrPort, hello *wire.Hello) wire
 
 // Admits reports whether an init comes from an address that has just had our
 // reply, and chose the version that we did.
-func (g *Gate) Admits(now mono.Time, from netip.AddrPort, init *wire.Init) bool {
+func (g *Gate) Admits(now mono.Time, from wire.Path, init *wire.Init) bool {
 	issued := binary.LittleEndian.Uint32(init.Cookie[:])
 	if init.Version != wire.Version || !init.Offer.Includes(wire.Version) ||
 		stamp(now)-issued > stamp(mono.Time(CookieLife)) {
@@ -70,14 +70,19 @@ func (g *Gate) Reset(connID uint32) wire.Reset {
 // stamp counts tenths of a second, and wraps after thirteen years.
 func stamp(t mono.Time) uint32 { return uint32(t / mono.Time(100*time.Millisecond)) }
 
-func (g *Gate) cookie(issued uint32, from netip.AddrPort, ephemeral Key) (cookie [wire.CookieSize]byte) {
+func (g *Gate) cookie(issued uint32, from wire.Path, ephemeral Key) (cookie [wire.CookieSize]byte) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	ip := from.Addr().As16()
+	ip := from.Remote.Addr().As16()
 	covered := binary.LittleEndian.AppendUint32(g.room[:0], issued)
-	covered = binary.LittleEndian.AppendUint16(append(covered, ip[:]...), from.Port())
+	covered = binary.LittleEndian.AppendUint16(append(covered, ip[:]...), from.Remote.Port())
+	covered = append(covered, ephemeral[:]...)
+	if link := from.Link; link != nil {
+		covered = binary.LittleEndian.AppendUint32(covered, uint32(link.Carrier))
+		covered = append(covered, link.Name...)
+	}
 	binary.LittleEndian.PutUint32(cookie[:], issued)
-	copy(cookie[4:], g.sum(g.cookies, append(covered, ephemeral[:]...)))
+	copy(cookie[4:], g.sum(g.cookies, covered))
 	return cookie
 }
 

@@ -2,7 +2,6 @@ package handshake
 
 import (
 	"math"
-	"net/netip"
 	"testing"
 	"time"
 
@@ -14,8 +13,8 @@ import (
 )
 
 var (
-	here  = netip.MustParseAddrPort("127.0.0.2:5000")
-	there = netip.MustParseAddrPort("[::1]:5000")
+	here  = at("127.0.0.2:5000")
+	there = at("[::1]:5000")
 )
 
 func ms(n int64) mono.Time { return mono.Time(n) * mono.Time(time.Millisecond) }
@@ -38,7 +37,10 @@ func TestCookieOpensTheGateForItsOwnerAlone(t *testing.T) {
 	require.True(t, g.Admits(now, here, knock(g, now)))
 
 	for _, from := range []string{"127.0.0.2:5001", "127.0.0.3:5000", "[::127.0.0.2]:5000"} {
-		assert.False(t, g.Admits(now, netip.MustParseAddrPort(from), knock(g, now)), from)
+		assert.False(t, g.Admits(now, at(from), knock(g, now)), from)
+	}
+	for _, link := range []*wire.Link{{Carrier: 1}, {Name: "another peer"}} {
+		assert.False(t, g.Admits(now, wire.Path{Remote: here.Remote, Link: link}, knock(g, now)), link)
 	}
 	for name, change := range map[string]func(*wire.Init){
 		"another ephemeral key": func(i *wire.Init) { i.Noise[31]++ },

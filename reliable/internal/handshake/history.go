@@ -45,7 +45,7 @@ const nobody sender = 0
 func newHistory() history { return history{seed: maphash.MakeSeed(), newer: map[initID]sender{}} }
 
 func (h *history) senderAt(from wire.Path) sender {
-	return max(sender(maphash.Comparable(h.seed, from.Remote)), 1)
+	return max(sender(maphash.String(h.seed, from.String())), 1)
 }
 
 func (h *history) record(now mono.Time, id initID, mayRepeat sender) {

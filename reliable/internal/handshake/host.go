@@ -11,18 +11,23 @@ import (
 const subnetBits = 64
 
 // A host is what the limits for an address count by. Zero is exempt from them.
-type host struct{ addr netip.Addr }
+type host struct {
+	addr netip.Addr
+	name string // of a peer that has no IP address
+}
 
 func hostOf(from wire.Path) host {
 	addr := from.Remote.Addr()
 	switch {
+	case !addr.IsValid():
+		return host{name: from.Via().Name}
 	case addr.IsLoopback():
 		return host{}
 	case addr.Is4(), isTranslated(addr):
-		return host{addr}
+		return host{addr: addr}
 	}
 	subnet, _ := addr.Prefix(subnetBits) // fails only for a length that does not fit
-	return host{subnet.Addr()}
+	return host{addr: subnet.Addr()}
 }
 
 // isTranslated reports whether an IPv6 address stands for an IPv4 one, in the

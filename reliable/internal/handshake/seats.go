@@ -1,7 +1,6 @@
 package handshake
 
 import (
-	"net/netip"
 	"slices"
 
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -12,7 +11,7 @@ type tokenID [16]byte
 
 // An identity is what a client is counted by, and what lets a newer connection replace an older one.
 type identity struct {
-	addr     netip.AddrPort
+	addr     wire.Path
 	instance uint64
 	token    tokenID
 	user     string
@@ -39,7 +38,7 @@ type Eviction struct {
 // seats are those that are held.
 type seats struct {
 	count   int
-	byAddr  map[netip.AddrPort]*Seat // the newest at each address
+	byAddr  map[wire.Path]*Seat // the newest at each address
 	byToken map[tokenID]*Seat
 	byUser  map[string][]*Seat // oldest first
 	byHost  map[host]int
@@ -47,7 +46,7 @@ type seats struct {
 
 func newSeats() seats {
 	return seats{
-		byAddr:  map[netip.AddrPort]*Seat{},
+		byAddr:  map[wire.Path]*Seat{},
 		byToken: map[tokenID]*Seat{},
 		byUser:  map[string][]*Seat{},
 		byHost:  map[host]int{},
@@ -124,7 +123,7 @@ func (s *seats) add(seat *Seat) {
 func (s *Server) Moved(seat *Seat, to wire.Path) {
 	if seat.held {
 		deleteIfOwn(s.seats.byAddr, seat.who.addr, seat)
-		seat.who.addr = to.Remote
+		seat.who.addr = to.Far()
 		s.seats.byAddr[seat.who.addr] = seat
 	}
 }

@@ -127,7 +127,7 @@ func (s *Server) Begin(now mono.Time, from wire.Path, init *wire.Init) (response
 	if known := s.attempts[id]; known != nil {
 		// From another address, it is a client that has moved or else a copy.
 		// Either way the response is of use only to the client.
-		if from.Remote == known.from.Remote {
+		if from.Far() == known.from.Far() {
 			known.askedAt = now
 		}
 		return known.response, nil, Accepted

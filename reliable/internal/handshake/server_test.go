@@ -309,7 +309,7 @@ func TestAClientAndAServerAgreeTerms(t *testing.T) {
 	var sent []byte
 	transmit := func() {
 		require.NoError(t, client.Failure(0, time.Second))
-		client.Transmit(0, time.Second, []netip.AddrPort{to.Remote}, func(datagram []byte, _ wire.Path) { sent = datagram })
+		client.Transmit(0, time.Second, []wire.Path{to}, func(datagram []byte, _ wire.Path) { sent = datagram })
 	}
 	do := func(job *Job, owned bool) *session.Terms {
 		require.True(t, owned)
@@ -325,9 +325,9 @@ func TestAClientAndAServerAgreeTerms(t *testing.T) {
 	)
 	transmit()
 	require.True(t, hello.Parse(sent))
-	require.Nil(t, do(client.TakeReply(0, to, new(r.Gate.Reply(0, from.Remote, &hello)))))
+	require.Nil(t, do(client.TakeReply(0, to, new(r.Gate.Reply(0, from, &hello)))))
 	transmit()
-	require.True(t, init.Parse(sent) && r.Gate.Admits(0, from.Remote, &init))
+	require.True(t, init.Parse(sent) && r.Gate.Admits(0, from, &init))
 	_, attempt, _ := r.Begin(0, from, &init)
 	answer := r.Answer(0, attempt, new(sync.Mutex))
 	r.Answered(0, attempt, answer)

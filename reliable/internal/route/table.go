@@ -18,8 +18,8 @@ import (
 type Table[C any] struct {
 	mu      sync.RWMutex
 	byID    map[uint32]*C
-	dialled map[netip.AddrPort][]*C // the slices are never changed in place
-	all     list.List               // in a stable order, so that simulations repeat
+	dialled map[wire.Path][]*C // the slices are never changed in place
+	all     list.List          // in a stable order, so that simulations repeat
 	closed  bool
 }
 
@@ -27,7 +27,7 @@ type Table[C any] struct {
 // concurrent use. The zero value is in no table.
 type Entry struct {
 	element *list.Element
-	servers []netip.AddrPort
+	servers []wire.Path
 	id      uint32
 }
 
@@ -35,11 +35,15 @@ type Entry struct {
 func (e *Entry) Listed() bool { return e.element != nil }
 
 // Servers returns what Expect was given.
-func (e *Entry) Servers() []netip.AddrPort { return e.servers }
+func (e *Entry) Servers() []wire.Path { return e.servers }
 
-// dialKey leaves out the zone, which sockets spell in different ways.
-func dialKey(a netip.AddrPort) netip.AddrPort {
-	return netip.AddrPortFrom(a.Addr().WithZone(""), a.Port())
+// dialKey is a server's IP address if it has one, without the zone, which sockets
+// spell in different ways.
+func dialKey(server wire.Path) wire.Path {
+	if a := server.Remote; a.IsValid() {
+		return wire.Path{Remote: netip.AddrPortFrom(a.Addr().WithZone(""), a.Port())}
+	}
+	return server.Far()
 }
 
 // Add lists a connection that no datagram finds yet. It fails once the table is closed.
@@ -65,11 +69,11 @@ func (t *Table[C]) Assign(e *Entry, id uint32) {
 }
 
 // Expect routes datagrams from a server's addresses to a listed connection.
-func (t *Table[C]) Expect(e *Entry, servers []netip.AddrPort) {
+func (t *Table[C]) Expect(e *Entry, servers []wire.Path) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.dialled == nil {
-		t.dialled = map[netip.AddrPort][]*C{}
+		t.dialled = map[wire.Path][]*C{}
 	}
 	e.servers = servers
 	for _, server := range servers {
@@ -105,7 +109,7 @@ func (t *Table[C]) WithID(id uint32) *C {
 
 // DialledTo returns the connections that expect a server at the address, newest
 // first. The caller must not change the slice.
-func (t *Table[C]) DialledTo(server netip.AddrPort) []*C {
+func (t *Table[C]) DialledTo(server wire.Path) []*C {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	return t.dialled[dialKey(server)]

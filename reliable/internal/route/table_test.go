@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 func TestAConnectionIsFoundUntilItIsRemoved(t *testing.T) {
@@ -17,12 +19,12 @@ func TestAConnectionIsFoundUntilItIsRemoved(t *testing.T) {
 	for i, c := range []*string{accepted, older, newer} {
 		require.True(t, table.Add(&entries[i], c))
 	}
-	server := netip.MustParseAddrPort("[fe80::1%eth0]:4000")
+	server := wire.Path{Remote: netip.MustParseAddrPort("[fe80::1%eth0]:4000")}
 	table.Assign(&entries[0], 0)
-	table.Expect(&entries[1], []netip.AddrPort{server})
-	table.Expect(&entries[2], []netip.AddrPort{server})
+	table.Expect(&entries[1], []wire.Path{server})
+	table.Expect(&entries[2], []wire.Path{server})
 	assert.Equal(t, []*string{accepted, older, newer}, table.All())
-	assert.Equal(t, []*string{newer, older}, table.DialledTo(netip.MustParseAddrPort("[fe80::1%2]:4000")))
+	assert.Equal(t, []*string{newer, older}, table.DialledTo(wire.Path{Remote: netip.MustParseAddrPort("[fe80::1%2]:4000")}))
 
 	table.Remove(&entries[2])
 	assert.Equal(t, []*string{older}, table.DialledTo(server))

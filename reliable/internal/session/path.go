@@ -67,7 +67,8 @@ func (s *Session) checkProof(from wire.Path, nonce uint64) {
 		return
 	}
 	// A new port alone is most likely a NAT, on the same route (RFC 9000, section 9.4).
-	if from.Remote.Addr() != s.path.Remote.Addr() {
+	if from.Remote.Addr() != s.path.Remote.Addr() || from.Link != s.path.Link {
+		s.limitDatagrams(from)
 		s.NewRoute()
 	}
 	s.path, s.detour, s.probe = from, nil, true

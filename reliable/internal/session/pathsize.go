@@ -33,14 +33,11 @@ func (s *Session) agreeSizes(peer *wire.Params) wire.Format {
 // datagram, or zero before the session is established.
 func (s *Session) FragmentSize() int { return s.channels.FragmentSize }
 
-// LimitDatagrams keeps datagrams within size, whatever the path carries, until it is called
-// again. It may be called before Establish. Zero lifts the limit. No limit takes datagrams below
+// limitDatagrams keeps datagrams within what a path's carrier takes. No limit takes them below
 // wire.MinDatagram or, with a peer that announced no ceiling, below the size that was agreed.
-func (s *Session) LimitDatagrams(size int) {
-	s.mtu.SetLimit(mtu.Size(min(size, wire.MaxDatagram)), s.ledger.Next())
-	if s.exchanging() {
-		s.fitFragments()
-	}
+func (s *Session) limitDatagrams(path wire.Path) {
+	s.mtu.SetLimit(mtu.Size(min(path.Via().MaxDatagram, wire.MaxDatagram)), s.ledger.Next())
+	s.fitFragments()
 }
 
 // fitFragments makes fragments follow the path's size.

@@ -104,7 +104,7 @@ func (s *Session) Establish(now mono.Time, t *Terms) {
 		s.Fail(now, err)
 		return
 	}
-	s.fitFragments()
+	s.limitDatagrams(t.Path)
 	s.keys, s.path = newKeys(t), t.Path
 	s.acker.Init(s.config.AckDelay)
 	s.ledger.Init((*observer)(s), t.Peer.AckDelay, t.RTT)

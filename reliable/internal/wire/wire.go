@@ -9,7 +9,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"net/netip"
 )
 
 // Version is the one wire version that this code speaks.
@@ -38,12 +37,6 @@ const (
 
 // ErrMalformed reports bytes that do not follow the format.
 var ErrMalformed = errors.New("malformed packet")
-
-// A Path is the two ends of a datagram's journey.
-type Path struct {
-	Remote netip.AddrPort
-	Local  netip.Addr // where the peer dialled us; zero if the socket does not say
-}
 
 // A cursor reads fields off the front of a slice. After the first read that
 // fails, bad is set and every read returns zero.
