@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/internal/schema/port"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
 // A language spells C# inside one class.
@@ -17,8 +18,10 @@ type language struct {
 }
 
 func (language) Syntax() port.Syntax {
-	return port.Syntax{Bool: "bool", Codes: "ulong[]", Constant: "private static readonly", Inherit: "/// <inheritdoc/>",
-		Count: "Count", Internal: "internal "}
+	return port.Syntax{
+		Bool: "bool", Int: "int", Codes: "ulong[]", Inherit: "/// <inheritdoc/>", Count: "Count", Internal: "internal ",
+		Local: "%s %s", Param: "%s %s", Field: "%s %s", Constant: "private static readonly %s %s", Method: "%s %s(%s)",
+	}
 }
 
 func (language) Member(name string) string { return name }
@@ -150,27 +153,30 @@ func (l language) EnumCodec(t *schema.Type) (class, members string) {
 	return l.Runtime("EnumCodec"), strings.Join(values, ", ")
 }
 
-func (language) Item(list, i string) port.Place { return port.Variable(list + "[" + i + "]") }
+func (language) Item(list, i string) walk.Place { return walk.Variable(list + "[" + i + "]") }
 
-func (language) Option(t *schema.Type, x port.Place) port.Option {
+func (language) Option(t *schema.Type, x walk.Place) walk.Option {
 	switch {
 	case !assignable(t):
-		return port.Boxed(x.Get+".HasValue", x.Get+".Value")
+		return walk.Boxed(x.Get+".HasValue", x.Get+".Value")
 	case t.Elem.Kind == schema.String:
-		return port.Option{Present: "(" + x.Get + " != null)", Value: x, Empty: x.Set("null")}
+		return walk.Option{Present: walk.Equals(x.Get, "null").Not(), Value: x, Empty: x.Set("null")}
 	}
-	value := port.Place{Get: x.Get + ".GetValueOrDefault()", Setter: x.Setter}
-	return port.Option{Present: x.Get + ".HasValue", Value: value, Empty: x.Set("null")}
+	value := walk.Place{Get: x.Get + ".GetValueOrDefault()", Setter: x.Setter}
+	return walk.Option{Present: walk.Truth(x.Get + ".HasValue"), Value: value, Empty: x.Set("null")}
 }
 
-func (language) Assign(t *schema.Type, x port.Place, from string) (string, bool) {
-	return x.Set(from), assignable(t)
+func (language) Assign(t *schema.Type, x walk.Place, from string) string {
+	if assignable(t) {
+		return x.Set(from)
+	}
+	return ""
 }
 
-func (l language) SetParts(t *schema.Type, x port.Place, parts string) string {
+func (l language) SetParts(t *schema.Type, x walk.Place, parts string) string {
 	return x.Set("new " + l.Type(t) + "(" + parts + ")")
 }
 
-func (language) Fetch(x port.Place, method, args string) string {
+func (language) Fetch(x walk.Place, method, args string) string {
 	return x.Set(method + "(" + args + ")")
 }

@@ -1719,48 +1719,48 @@ func (m *Groups) EncodeDelta(w *bitstream.Writer, base *Groups) {
 			}
 		}
 	}
-	if wire.WriteIf(w, (m.Target == nil) != (base.Target == nil) || m.Target != nil && *m.Target != *base.Target) {
+	if wire.WriteIf(w, (m.Target != nil) != (base.Target != nil) || (m.Target != nil && *m.Target != *base.Target)) {
 		if wire.WriteIf(w, m.Target != nil) {
 			w.WriteBits(uint64(*m.Target), 16)
 		}
 	}
-	if wire.WriteIf(w, (m.Nick == nil) != (base.Nick == nil) || m.Nick != nil && *m.Nick != *base.Nick) {
+	if wire.WriteIf(w, (m.Nick != nil) != (base.Nick != nil) || (m.Nick != nil && *m.Nick != *base.Nick)) {
 		if wire.WriteIf(w, m.Nick != nil) {
 			wire.WriteString(w, *m.Nick, 10)
 		}
 	}
-	if wire.WriteIf(w, (m.Held == nil) != (base.Held == nil) || m.Held != nil && !m.Held.Equal(base.Held)) {
-		switch {
-		case !wire.WriteIf(w, m.Held != nil):
-		case base.Held == nil:
-			m.Held.Encode(w)
-		default:
-			m.Held.EncodeDelta(w, base.Held)
+	if wire.WriteIf(w, (m.Held != nil) != (base.Held != nil) || (m.Held != nil && !m.Held.Equal(base.Held))) {
+		if wire.WriteIf(w, m.Held != nil) {
+			if base.Held != nil {
+				m.Held.EncodeDelta(w, base.Held)
+			} else {
+				m.Held.Encode(w)
+			}
 		}
 	}
-	if wire.WriteIf(w, (m.Trail == nil) != (base.Trail == nil) || m.Trail != nil && !slices.EqualFunc(*m.Trail, *base.Trail, func(a, b float32) bool {
+	if wire.WriteIf(w, (m.Trail != nil) != (base.Trail != nil) || (m.Trail != nil && !slices.EqualFunc(*m.Trail, *base.Trail, func(a, b float32) bool {
 		return groupsTrailCodec.Encode(float64(a)) == groupsTrailCodec.Encode(float64(b))
-	})) {
-		switch {
-		case !wire.WriteIf(w, m.Trail != nil):
-		case base.Trail == nil:
-			w.WriteCount(len(*m.Trail), 3)
-			for i := range *m.Trail {
-				groupsTrailCodec.Write(w, float64((*m.Trail)[i]))
-			}
-		default:
-			w.WriteCount(len(*m.Trail), 3)
-			for i := range *m.Trail {
-				if i >= len(*base.Trail) {
-					groupsTrailCodec.Write(w, float64((*m.Trail)[i]))
-				} else if wire.WriteIf(w, groupsTrailCodec.Encode(float64((*m.Trail)[i])) != groupsTrailCodec.Encode(float64((*base.Trail)[i]))) {
+	}))) {
+		if wire.WriteIf(w, m.Trail != nil) {
+			if base.Trail != nil {
+				w.WriteCount(len(*m.Trail), 3)
+				for i := range *m.Trail {
+					if i >= len(*base.Trail) {
+						groupsTrailCodec.Write(w, float64((*m.Trail)[i]))
+					} else if wire.WriteIf(w, groupsTrailCodec.Encode(float64((*m.Trail)[i])) != groupsTrailCodec.Encode(float64((*base.Trail)[i]))) {
+						groupsTrailCodec.Write(w, float64((*m.Trail)[i]))
+					}
+				}
+			} else {
+				w.WriteCount(len(*m.Trail), 3)
+				for i := range *m.Trail {
 					groupsTrailCodec.Write(w, float64((*m.Trail)[i]))
 				}
 			}
 		}
 	}
 	if wire.WriteIf(w, !slices.EqualFunc(m.Slots, base.Slots, func(a, b *Item) bool {
-		return (a == nil) == (b == nil) && (a == nil || a.Equal(b))
+		return (a != nil) == (b != nil) && (a == nil || a.Equal(b))
 	})) {
 		w.WriteCount(len(m.Slots), 2)
 		for i := range m.Slots {
@@ -1768,54 +1768,54 @@ func (m *Groups) EncodeDelta(w *bitstream.Writer, base *Groups) {
 				if wire.WriteIf(w, m.Slots[i] != nil) {
 					m.Slots[i].Encode(w)
 				}
-			} else if wire.WriteIf(w, (m.Slots[i] == nil) != (base.Slots[i] == nil) || m.Slots[i] != nil && !m.Slots[i].Equal(base.Slots[i])) {
-				switch {
-				case !wire.WriteIf(w, m.Slots[i] != nil):
-				case base.Slots[i] == nil:
-					m.Slots[i].Encode(w)
-				default:
-					m.Slots[i].EncodeDelta(w, base.Slots[i])
+			} else if wire.WriteIf(w, (m.Slots[i] != nil) != (base.Slots[i] != nil) || (m.Slots[i] != nil && !m.Slots[i].Equal(base.Slots[i]))) {
+				if wire.WriteIf(w, m.Slots[i] != nil) {
+					if base.Slots[i] != nil {
+						m.Slots[i].EncodeDelta(w, base.Slots[i])
+					} else {
+						m.Slots[i].Encode(w)
+					}
 				}
 			}
 		}
 	}
-	if wire.WriteIf(w, m.Timer.Valid != base.Timer.Valid || m.Timer.Valid && math.Float32bits(m.Timer.Value) != math.Float32bits(base.Timer.Value)) {
+	if wire.WriteIf(w, m.Timer.Valid != base.Timer.Valid || (m.Timer.Valid && math.Float32bits(m.Timer.Value) != math.Float32bits(base.Timer.Value))) {
 		if wire.WriteIf(w, m.Timer.Valid) {
 			w.WriteFloat32(m.Timer.Value)
 		}
 	}
-	if wire.WriteIf(w, m.Spot.Valid != base.Spot.Valid || m.Spot.Valid && groupsSpotCodec.Encode(m.Spot.Value) != groupsSpotCodec.Encode(base.Spot.Value)) {
+	if wire.WriteIf(w, m.Spot.Valid != base.Spot.Valid || (m.Spot.Valid && groupsSpotCodec.Encode(m.Spot.Value) != groupsSpotCodec.Encode(base.Spot.Value))) {
 		if wire.WriteIf(w, m.Spot.Valid) {
 			groupsSpotCodec.Write(w, m.Spot.Value)
 		}
 	}
-	if wire.WriteIf(w, m.Worn.Valid != base.Worn.Valid || m.Worn.Valid && !m.Worn.Value.Equal(&base.Worn.Value)) {
-		switch {
-		case !wire.WriteIf(w, m.Worn.Valid):
-		case !base.Worn.Valid:
-			m.Worn.Value.Encode(w)
-		default:
-			m.Worn.Value.EncodeDelta(w, &base.Worn.Value)
+	if wire.WriteIf(w, m.Worn.Valid != base.Worn.Valid || (m.Worn.Valid && !m.Worn.Value.Equal(&base.Worn.Value))) {
+		if wire.WriteIf(w, m.Worn.Valid) {
+			if base.Worn.Valid {
+				m.Worn.Value.EncodeDelta(w, &base.Worn.Value)
+			} else {
+				m.Worn.Value.Encode(w)
+			}
 		}
 	}
-	if wire.WriteIf(w, m.Extra.Valid != base.Extra.Valid || m.Extra.Valid && !slices.Equal(m.Extra.Value, base.Extra.Value)) {
+	if wire.WriteIf(w, m.Extra.Valid != base.Extra.Valid || (m.Extra.Valid && !slices.Equal(m.Extra.Value, base.Extra.Value))) {
 		if wire.WriteIf(w, m.Extra.Valid) {
 			w.WriteBytes(m.Extra.Value, 3)
 		}
 	}
-	if wire.WriteIf(w, m.Corners.Valid != base.Corners.Valid || m.Corners.Valid && !slices.EqualFunc(m.Corners.Value[:], base.Corners.Value[:], func(a, b Item) bool {
+	if wire.WriteIf(w, m.Corners.Valid != base.Corners.Valid || (m.Corners.Valid && !slices.EqualFunc(m.Corners.Value[:], base.Corners.Value[:], func(a, b Item) bool {
 		return a.Equal(&b)
-	})) {
-		switch {
-		case !wire.WriteIf(w, m.Corners.Valid):
-		case !base.Corners.Valid:
-			for i := range m.Corners.Value {
-				m.Corners.Value[i].Encode(w)
-			}
-		default:
-			for i := range m.Corners.Value {
-				if wire.WriteIf(w, !m.Corners.Value[i].Equal(&base.Corners.Value[i])) {
-					m.Corners.Value[i].EncodeDelta(w, &base.Corners.Value[i])
+	}))) {
+		if wire.WriteIf(w, m.Corners.Valid) {
+			if base.Corners.Valid {
+				for i := range m.Corners.Value {
+					if wire.WriteIf(w, !m.Corners.Value[i].Equal(&base.Corners.Value[i])) {
+						m.Corners.Value[i].EncodeDelta(w, &base.Corners.Value[i])
+					}
+				}
+			} else {
+				for i := range m.Corners.Value {
+					m.Corners.Value[i].Encode(w)
 				}
 			}
 		}
@@ -1824,7 +1824,7 @@ func (m *Groups) EncodeDelta(w *bitstream.Writer, base *Groups) {
 		return a.Valid == b.Valid && (!a.Valid || a.Value == b.Value)
 	})) {
 		for i := range m.Sides {
-			if wire.WriteIf(w, m.Sides[i].Valid != base.Sides[i].Valid || m.Sides[i].Valid && m.Sides[i].Value != base.Sides[i].Value) {
+			if wire.WriteIf(w, m.Sides[i].Valid != base.Sides[i].Valid || (m.Sides[i].Valid && m.Sides[i].Value != base.Sides[i].Value)) {
 				if wire.WriteIf(w, m.Sides[i].Valid) {
 					wire.WriteEnum(w, m.Sides[i].Value, statusMembers)
 				}
@@ -2111,15 +2111,14 @@ func (m *Groups) DecodeDelta(r *bitstream.Reader, base *Groups) {
 		}
 	}
 	if r.ReadBool() {
-		switch {
-		case !r.ReadBool():
+		if !r.ReadBool() {
 			m.Held = nil
-		case base.Held == nil:
-			m.Held = wire.Ensure(m.Held)
-			m.Held.Decode(r)
-		default:
+		} else if base.Held != nil {
 			m.Held = wire.Ensure(m.Held)
 			m.Held.DecodeDelta(r, base.Held)
+		} else {
+			m.Held = wire.Ensure(m.Held)
+			m.Held.Decode(r)
 		}
 	} else {
 		if base.Held != nil {
@@ -2130,16 +2129,9 @@ func (m *Groups) DecodeDelta(r *bitstream.Reader, base *Groups) {
 		}
 	}
 	if r.ReadBool() {
-		switch {
-		case !r.ReadBool():
+		if !r.ReadBool() {
 			m.Trail = nil
-		case base.Trail == nil:
-			m.Trail = wire.Ensure(m.Trail)
-			*m.Trail = wire.Resize(*m.Trail, r.ReadCount(3, 3))
-			for i := range *m.Trail {
-				(*m.Trail)[i] = float32(groupsTrailCodec.Read(r))
-			}
-		default:
+		} else if base.Trail != nil {
 			m.Trail = wire.Ensure(m.Trail)
 			known := len(*base.Trail)
 			*m.Trail = wire.Resize(*m.Trail, r.ReadCount(3, 1))
@@ -2151,6 +2143,12 @@ func (m *Groups) DecodeDelta(r *bitstream.Reader, base *Groups) {
 				} else {
 					(*m.Trail)[i] = (*base.Trail)[i]
 				}
+			}
+		} else {
+			m.Trail = wire.Ensure(m.Trail)
+			*m.Trail = wire.Resize(*m.Trail, r.ReadCount(3, 3))
+			for i := range *m.Trail {
+				(*m.Trail)[i] = float32(groupsTrailCodec.Read(r))
 			}
 		}
 	} else {
@@ -2173,15 +2171,14 @@ func (m *Groups) DecodeDelta(r *bitstream.Reader, base *Groups) {
 					m.Slots[i] = nil
 				}
 			} else if r.ReadBool() {
-				switch {
-				case !r.ReadBool():
+				if !r.ReadBool() {
 					m.Slots[i] = nil
-				case base.Slots[i] == nil:
-					m.Slots[i] = wire.Ensure(m.Slots[i])
-					m.Slots[i].Decode(r)
-				default:
+				} else if base.Slots[i] != nil {
 					m.Slots[i] = wire.Ensure(m.Slots[i])
 					m.Slots[i].DecodeDelta(r, base.Slots[i])
+				} else {
+					m.Slots[i] = wire.Ensure(m.Slots[i])
+					m.Slots[i].Decode(r)
 				}
 			} else {
 				if base.Slots[i] != nil {
@@ -2224,15 +2221,14 @@ func (m *Groups) DecodeDelta(r *bitstream.Reader, base *Groups) {
 		m.Spot = base.Spot
 	}
 	if r.ReadBool() {
-		switch {
-		case !r.ReadBool():
+		if !r.ReadBool() {
 			m.Worn.Valid = false
-		case !base.Worn.Valid:
-			m.Worn.Valid = true
-			m.Worn.Value.Decode(r)
-		default:
+		} else if base.Worn.Valid {
 			m.Worn.Valid = true
 			m.Worn.Value.DecodeDelta(r, &base.Worn.Value)
+		} else {
+			m.Worn.Valid = true
+			m.Worn.Value.Decode(r)
 		}
 	} else {
 		if base.Worn.Valid {
@@ -2258,15 +2254,9 @@ func (m *Groups) DecodeDelta(r *bitstream.Reader, base *Groups) {
 		}
 	}
 	if r.ReadBool() {
-		switch {
-		case !r.ReadBool():
+		if !r.ReadBool() {
 			m.Corners.Valid = false
-		case !base.Corners.Valid:
-			m.Corners.Valid = true
-			for i := range m.Corners.Value {
-				m.Corners.Value[i].Decode(r)
-			}
-		default:
+		} else if base.Corners.Valid {
 			m.Corners.Valid = true
 			for i := range m.Corners.Value {
 				if r.ReadBool() {
@@ -2274,6 +2264,11 @@ func (m *Groups) DecodeDelta(r *bitstream.Reader, base *Groups) {
 				} else {
 					m.Corners.Value[i].CopyFrom(&base.Corners.Value[i])
 				}
+			}
+		} else {
+			m.Corners.Valid = true
+			for i := range m.Corners.Value {
+				m.Corners.Value[i].Decode(r)
 			}
 		}
 	} else {
@@ -2338,14 +2333,14 @@ func (m *Groups) Equal(other *Groups) bool {
 		slices.EqualFunc(m.Nothings, other.Nothings, func(a, b Nothing) bool {
 			return a.Equal(&b)
 		}) &&
-		(m.Target == nil) == (other.Target == nil) && (m.Target == nil || *m.Target == *other.Target) &&
-		(m.Nick == nil) == (other.Nick == nil) && (m.Nick == nil || *m.Nick == *other.Nick) &&
-		(m.Held == nil) == (other.Held == nil) && (m.Held == nil || m.Held.Equal(other.Held)) &&
-		(m.Trail == nil) == (other.Trail == nil) && (m.Trail == nil || slices.EqualFunc(*m.Trail, *other.Trail, func(a, b float32) bool {
+		(m.Target != nil) == (other.Target != nil) && (m.Target == nil || *m.Target == *other.Target) &&
+		(m.Nick != nil) == (other.Nick != nil) && (m.Nick == nil || *m.Nick == *other.Nick) &&
+		(m.Held != nil) == (other.Held != nil) && (m.Held == nil || m.Held.Equal(other.Held)) &&
+		(m.Trail != nil) == (other.Trail != nil) && (m.Trail == nil || slices.EqualFunc(*m.Trail, *other.Trail, func(a, b float32) bool {
 		return groupsTrailCodec.Encode(float64(a)) == groupsTrailCodec.Encode(float64(b))
 	})) &&
 		slices.EqualFunc(m.Slots, other.Slots, func(a, b *Item) bool {
-			return (a == nil) == (b == nil) && (a == nil || a.Equal(b))
+			return (a != nil) == (b != nil) && (a == nil || a.Equal(b))
 		}) &&
 		m.Timer.Valid == other.Timer.Valid && (!m.Timer.Valid || math.Float32bits(m.Timer.Value) == math.Float32bits(other.Timer.Value)) &&
 		m.Spot.Valid == other.Spot.Valid && (!m.Spot.Valid || groupsSpotCodec.Encode(m.Spot.Value) == groupsSpotCodec.Encode(other.Spot.Value)) &&

@@ -4,27 +4,25 @@ import (
 	"fmt"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
-func (g *generator) checkMethod(s *schema.Struct) {
-	g.method(s, "WireCheck", "() error", "names the first field whose value has no code, if any has none.", func() {
-		g.fields(s, func(f *schema.Field) { g.check(f.Type, "m."+f.Name, fmt.Sprintf("%q", f.Name)) })
-		g.p("return nil")
+// check prints a return for each value that has no code.
+func (g *generator) check(s *schema.Struct) {
+	g.walk.Fields(s, func(f *schema.Field, x walk.Place) {
+		if !hasCheck(f.Type.Inner()) {
+			return
+		}
+		g.walk.Flat(f.Type, x, func(t *schema.Type, x walk.Place) {
+			place := fmt.Sprintf("%q", f.Name)
+			for _, loop := range g.walk.Loops {
+				place += ", " + loop.Index
+			}
+			// The call is made twice, since a variable could hide one of the user's names.
+			g.p("if %s != nil {\nreturn %s.InField(%[1]s, %[3]s)\n}", g.checkCall(t, x.Get), g.wire(), place)
+		})
 	})
-}
-
-// check prints a return for a value that has no code. Its place is the field's
-// name and an index for each array around it, as arguments.
-func (g *generator) check(t *schema.Type, v, place string) {
-	if !hasCheck(t.Inner()) {
-		return
-	}
-	if t.Kind == schema.Array {
-		g.loop(v, func(i string) { g.check(t.Elem, item(v, i), place+", "+i) })
-		return
-	}
-	// The call is made twice, since a variable could hide one of the user's names.
-	g.p("if %s != nil {\nreturn %s.InField(%[1]s, %[3]s)\n}", g.checkCall(t, v), g.wire(), place)
+	g.p("return nil")
 }
 
 func hasCheck(t *schema.Type) bool {

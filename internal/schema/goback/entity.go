@@ -4,15 +4,23 @@ import (
 	"fmt"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
-// axis is one part of an exact vector.
-var axis = &schema.Type{Kind: schema.Float, Width: 32}
+// flat visits the parts of a field that have codes. An exact vector is an array of floats.
+func (g *generator) flat(f *schema.Field, x walk.Place, visit func(t *schema.Type, v string)) {
+	g.walk.Flat(f.Type, x, func(t *schema.Type, x walk.Place) {
+		if t.Kind == schema.Vector && t.Axes == nil {
+			t = &schema.Type{Kind: schema.Array, Len: t.Len, Elem: &schema.Type{Kind: schema.Float, Width: 32}}
+		}
+		g.walk.Flat(t, x, func(t *schema.Type, x walk.Place) { visit(t, x.Get) })
+	})
+}
 
 func (g *generator) entity(s *schema.Struct) {
 	if s.Entity {
 		result := "[]" + g.use(replicatePath) + ".Field"
-		g.method(s, "Fields", "() "+result, "describes the entity's codes, in a new slice. It works on a nil pointer.", func() {
+		g.method(s, "Fields", "() "+result, "describes the entity's codes, in a new slice. It works on a nil pointer.", func(*schema.Struct) {
 			g.p("return %s{", result)
 			for _, code := range s.Codes() {
 				g.p("{%s},", describe(code))
@@ -20,16 +28,16 @@ func (g *generator) entity(s *schema.Struct) {
 			g.p("}")
 		})
 	}
-	g.checkMethod(s)
-	g.method(s, "AppendCodes", "(codes []uint64) []uint64", "appends m's codes. A value that WireCheck refuses is clamped.", func() {
-		g.fields(s, func(f *schema.Field) { g.appendCodes(f.Type, "m."+f.Name) })
+	g.method(s, "WireCheck", "() error", "names the first field whose value has no code, if any has none.", g.check)
+	g.method(s, "AppendCodes", "(codes []uint64) []uint64", "appends m's codes. A value that WireCheck refuses is clamped.", func(*schema.Struct) {
+		g.walk.Fields(s, func(f *schema.Field, x walk.Place) { g.flat(f, x, g.appendCodes) })
 		g.p("return codes")
 	})
-	g.method(s, "SetCodes", "(codes []uint64)", "overwrites m from as many codes as AppendCodes appends.", func() {
-		var at offset
-		g.fields(s, func(f *schema.Field) {
-			g.setCodes(f.Type, "m."+f.Name, at)
-			at = at.plus(f.Type.CodeCount())
+	g.method(s, "SetCodes", "(codes []uint64)", "overwrites m from as many codes as AppendCodes appends.", func(*schema.Struct) {
+		first := 0
+		g.walk.Fields(s, func(f *schema.Field, x walk.Place) {
+			g.flat(f, x, func(t *schema.Type, v string) { g.setCodes(t, v, g.offset(first)) })
+			first += f.Type.CodeCount()
 		})
 	})
 }
@@ -58,10 +66,6 @@ func (g *generator) appendCodes(t *schema.Type, v string) {
 	switch {
 	case t.Kind == schema.Nested:
 		g.p("codes = %s.AppendCodes(codes)", v)
-	case t.Kind == schema.Array:
-		g.loop(v, func(i string) { g.appendCodes(t.Elem, item(v, i)) })
-	case t.Kind == schema.Vector && t.Axes == nil:
-		g.loop(v, func(i string) { g.appendCodes(axis, item(v, i)) })
 	case t.Kind == schema.Rotation:
 		g.p("codes = %s.AppendRotation(codes, %s.Encode(%s))", g.wire(), g.codec(t), v)
 	case t.Parts() > 1:
@@ -94,33 +98,23 @@ func (g *generator) code(t *schema.Type, v string) string {
 	return g.as("uint64", t, v)
 }
 
-// An offset is an index into codes: a number, and a term for each loop around it.
-type offset struct {
-	terms string
-	n     int
+// offset returns an index into codes: a field's first, and a term for each loop around it.
+func (g *generator) offset(first int) string {
+	at := fmt.Sprint(first)
+	for _, loop := range g.walk.Loops {
+		at += "+"
+		if n := loop.Elem.CodeCount(); n != 1 {
+			at += fmt.Sprint(n, "*")
+		}
+		at += loop.Index
+	}
+	return at
 }
 
-func (o offset) plus(n int) offset { return offset{o.terms, o.n + n} }
-
-func (o offset) String() string { return fmt.Sprint(o.n) + o.terms }
-
-func (g *generator) setCodes(t *schema.Type, v string, at offset) {
-	each := func(elem *schema.Type) {
-		g.loop(v, func(i string) {
-			term := "+" + i
-			if n := elem.CodeCount(); n != 1 {
-				term = fmt.Sprintf("+%d*%s", n, i)
-			}
-			g.setCodes(elem, item(v, i), offset{at.terms + term, at.n})
-		})
-	}
+func (g *generator) setCodes(t *schema.Type, v, at string) {
 	switch {
 	case t.Kind == schema.Nested:
 		g.p("%s.SetCodes(codes[%s:])", v, at)
-	case t.Kind == schema.Array:
-		each(t.Elem)
-	case t.Kind == schema.Vector && t.Axes == nil:
-		each(axis)
 	case t.Kind == schema.Rotation:
 		g.p("%s = %s.Decode(%s.RotationAt(codes[%s:]))", v, g.codec(t), g.wire(), at)
 	case t.Parts() > 1:

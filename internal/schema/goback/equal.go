@@ -1,31 +1,20 @@
 package goback
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
-// A relation is the operators that say "equal", or those that say the opposite.
-type relation struct{ op, not string }
-
-var (
-	equals  = relation{"==", ""}
-	differs = relation{"!=", "!"}
-)
-
-func (g *generator) equalMethod(s *schema.Struct) {
-	g.method(s, "Equal", "(other *"+s.Name+") bool", "reports whether m and other are the same once quantized.", func() {
-		var terms []string
-		g.fields(s, func(f *schema.Field) {
-			terms = append(terms, g.compare(f.Type, "m."+f.Name, equals, "other."+f.Name))
-		})
-		if terms == nil {
-			terms = []string{"true"}
-		}
-		g.p("return %s", strings.Join(terms, " &&\n"))
-	})
+func (g *generator) equal(s *schema.Struct) {
+	var terms []string
+	for _, same := range g.walk.Equal(s) {
+		terms = append(terms, same.Holds)
+	}
+	g.p("return %s", cmp.Or(strings.Join(terms, " &&\n"), "true"))
 }
 
 // exact reports whether == tells if two values of t encode alike.
@@ -36,39 +25,25 @@ func exact(t *schema.Type) bool {
 	return t.Leaf() && t.Parts() == 0 && t.Kind != schema.Bytes
 }
 
-func (g *generator) compare(t *schema.Type, a string, is relation, b string) string {
+func (g *generator) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
+	a, b := x.Get, y.Get
 	switch {
 	case exact(t):
-		return fmt.Sprintf("%s %s %s", a, is.op, b)
+		return walk.Equals(a, b)
 	case hasCodec(t):
-		return fmt.Sprintf("%s.Encode(%s) %s %[1]s.Encode(%[4]s)", g.codec(t), g.plain(t, a), is.op, g.plain(t, b))
+		return walk.Equals(g.code(t, a), g.code(t, b))
 	case t.Kind == schema.Float:
-		return fmt.Sprintf("%s %s %s", g.floatBits(t, a), is.op, g.floatBits(t, b))
+		return walk.Equals(g.floatBits(t, a), g.floatBits(t, b))
 	case t.Kind == schema.Vector:
-		return fmt.Sprintf("%s%s.EqualFloats(%s, %s)", is.not, g.wire(), item(a, ":"), item(b, ":"))
-	case t.Kind == schema.Nested:
-		return fmt.Sprintf("%s%s.Equal(%s)", is.not, receiver(a), address(b))
-	case t.Kind == schema.Optional:
-		return g.compareOptional(t, a, is, b)
+		return walk.Truth(g.helper("EqualFloats", item(a, ":"), item(b, ":")))
 	case t.Kind == schema.Bytes || exact(t.Elem):
-		return fmt.Sprintf("%s%s.Equal(%s, %s)", is.not, g.use("slices"), a, b)
+		return walk.Truth(g.Invoke(g.use("slices"), "Equal", a, b))
 	case t.Kind == schema.Array:
 		a, b = item(a, ":"), item(b, ":")
 	}
-	return fmt.Sprintf("%s%s.EqualFunc(%s, %s, func(a, b %s) bool {\nreturn %s\n})",
-		is.not, g.use("slices"), a, b, g.typeName(t.Elem), g.compare(t.Elem, "a", equals, "b"))
-}
-
-func (g *generator) compareOptional(t *schema.Type, a string, is relation, b string) string {
-	presence := fmt.Sprintf("%s %s %s", present(t, a), is.op, present(t, b))
-	if t.Go.Pointer {
-		presence = fmt.Sprintf("(%s) %s (%s)", absent(t, a), is.op, absent(t, b))
-	}
-	inside := g.compare(t.Elem, content(t, a), is, content(t, b))
-	if is == equals {
-		return fmt.Sprintf("%s && (%s || %s)", presence, absent(t, a), inside)
-	}
-	return fmt.Sprintf("%s || %s && %s", presence, present(t, a), inside)
+	same := g.walk.Same(t.Elem, walk.Variable("a"), walk.Variable("b"))
+	items := fmt.Sprintf("func(a, b %s) bool {\nreturn %s\n}", g.typeName(t.Elem), same.Holds)
+	return walk.Truth(g.Invoke(g.use("slices"), "EqualFunc", a, b, items))
 }
 
 func (g *generator) floatBits(t *schema.Type, v string) string {

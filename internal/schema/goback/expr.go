@@ -19,36 +19,11 @@ func operand(v string) string {
 
 func item(v, index string) string { return operand(v) + "[" + index + "]" }
 
-// receiver returns what to call one of v's methods on.
-func receiver(v string) string { return strings.TrimPrefix(v, "*") }
-
 func address(v string) string {
 	if pointer, ok := strings.CutPrefix(v, "*"); ok {
 		return pointer
 	}
 	return "&" + v
-}
-
-// content returns the value inside an optional.
-func content(t *schema.Type, v string) string {
-	if t.Go.Pointer {
-		return "*" + v
-	}
-	return v + ".Value"
-}
-
-func present(t *schema.Type, v string) string {
-	if t.Go.Pointer {
-		return v + " != nil"
-	}
-	return v + ".Valid"
-}
-
-func absent(t *schema.Type, v string) string {
-	if t.Go.Pointer {
-		return v + " == nil"
-	}
-	return "!" + v + ".Valid"
 }
 
 func (g *generator) typeName(t *schema.Type) string {
@@ -128,7 +103,7 @@ func hasCodec(t *schema.Type) bool {
 }
 
 func (g *generator) codec(t *schema.Type) string {
-	return g.variable(t, g.owner+"Codec", func() string {
+	return g.variable(t, g.owner+g.walk.Field.Name+"Codec", func() string {
 		quantize := g.use(quantizePath)
 		float := func(s schema.Scale) string {
 			if s.NeedsExact() {
@@ -179,7 +154,7 @@ func (g *generator) defaultOf(f *schema.Field) string {
 		return strconv.FormatInt(v.Int, 10)
 	}
 	// A variable is rounded to its type, as the field is. A constant would not be.
-	return g.variable(f, g.owner+"Default", func() string {
+	return g.variable(f, g.owner+g.walk.Field.Name+"Default", func() string {
 		parts := make([]string, len(v.Floats))
 		for i, x := range v.Floats {
 			parts[i] = strconv.FormatFloat(x, 'g', -1, max(t.Width, 32))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
 // Options says what to print besides the codecs.
@@ -46,8 +47,8 @@ type generator struct {
 	imports    map[string]string // by path
 	varNames   map[any]string    // by what each variable stands for
 
-	owner string // the struct and field being printed, to name variables after
-	depth int    // of loops
+	walk  walk.Walker
+	owner string // the struct being printed, to name variables after
 }
 
 // p prints a line of the body.
@@ -73,7 +74,7 @@ func (g *generator) file() []byte {
 	if len(g.imports) > 0 {
 		fmt.Fprintf(&out, "import (\n%s\n%s)\n\n", standard, others)
 	}
-	out.Write(g.body.Bytes())
+	out.WriteString(strings.ReplaceAll(g.body.String(), walk.SoftBreak, " "))
 	if g.vars.Len() > 0 {
 		fmt.Fprintf(&out, "\n// The codecs and tables of the fields above.\nvar (\n%s)\n", &g.vars)
 	}

@@ -27,10 +27,12 @@ var locals = []string{"m", "w", "r", "base", "other", "codes", "i", "known", "a"
 func isLocal(name string) bool { return slices.Contains(locals, strings.TrimRight(name, "0123456789")) }
 
 func newGenerator(s *schema.Schema, opts Options) *generator {
-	return &generator{
+	g := &generator{
 		schema: s, opts: opts,
 		made: map[string]bool{}, imports: map[string]string{}, varNames: map[any]string{},
 	}
+	g.walk.Target = g
+	return g
 }
 
 // fresh takes a name that nobody else refers to, so any that is free will do.
@@ -83,22 +85,4 @@ func (g *generator) variable(key any, name string, value func() string) string {
 		fmt.Fprintf(&g.vars, "%s = %s\n", g.varNames[key], value())
 	}
 	return g.varNames[key]
-}
-
-// loop prints a loop over v, and has body print its inside.
-func (g *generator) loop(v string, body func(i string)) {
-	i := g.local("i")
-	g.p("for %s := range %s {", i, v)
-	g.depth++
-	body(i)
-	g.depth--
-	g.p("}")
-}
-
-// local returns a variable's name at the present depth of loops.
-func (g *generator) local(name string) string {
-	if g.depth == 0 {
-		return name
-	}
-	return name + strconv.Itoa(g.depth+1)
 }

@@ -8,6 +8,7 @@ import (
 )
 
 func (g *generator) structure(s *schema.Struct) {
+	g.owner = s.Name
 	if g.opts.Structs {
 		g.declaration(s)
 	}
@@ -18,26 +19,18 @@ func (g *generator) structure(s *schema.Struct) {
 	}
 	g.codecs(s)
 	g.deltas(s)
-	g.equalMethod(s)
-	g.method(s, "CopyFrom", "(other *"+s.Name+")", "copies the fields that are sent, sharing no memory that can change.", func() {
-		g.fields(s, func(f *schema.Field) { g.copy(f.Type, "m."+f.Name, "other."+f.Name) })
-	})
+	other := "(other *" + s.Name + ")"
+	g.method(s, "Equal", other+" bool", "reports whether m and other are the same once quantized.", g.equal)
+	g.method(s, "CopyFrom", other, "copies the fields that are sent, sharing no memory that can change.", g.walk.CopyFrom)
 	if s.InEntity {
 		g.entity(s)
 	}
 }
 
-func (g *generator) method(s *schema.Struct, name, signature, doc string, body func()) {
+func (g *generator) method(s *schema.Struct, name, signature, doc string, body func(*schema.Struct)) {
 	g.p("\n// %s %s\nfunc (m *%s) %[1]s%[4]s {", name, doc, s.Name, signature)
-	body()
+	body(s)
 	g.p("}")
-}
-
-func (g *generator) fields(s *schema.Struct, each func(*schema.Field)) {
-	for _, f := range s.Fields {
-		g.owner = s.Name + f.Name
-		each(f)
-	}
 }
 
 func (g *generator) declaration(s *schema.Struct) {
@@ -78,11 +71,11 @@ func (g *generator) message(s *schema.Struct) {
 		g.p("Reply: %s,", g.typeVar(m.Reply))
 	}
 	g.p("Layout: %#016x,\n}", m.Layout)
-	g.method(s, "WireType", "() *"+message+".Type", "describes the message. It works on a nil pointer.", func() {
+	g.method(s, "WireType", "() *"+message+".Type", "describes the message. It works on a nil pointer.", func(*schema.Struct) {
 		g.p("return %s", g.typeVar(s))
 	})
 	if m.Reply != nil {
-		g.method(s, "WireReply", "() *"+m.Reply.Name, "returns nil. Its type is that of the reply.", func() {
+		g.method(s, "WireReply", "() *"+m.Reply.Name, "returns nil. Its type is that of the reply.", func(*schema.Struct) {
 			g.p("return nil")
 		})
 	}
@@ -92,28 +85,24 @@ func (g *generator) writer() string { return "w *" + g.use(bitstreamPath) + ".Wr
 func (g *generator) reader() string { return "r *" + g.use(bitstreamPath) + ".Reader" }
 
 func (g *generator) codecs(s *schema.Struct) {
-	g.method(s, "Encode", "("+g.writer()+")", "writes m. A value that its field cannot carry is an error in w.", func() {
+	g.method(s, "Encode", "("+g.writer()+")", "writes m. A value that its field cannot carry is an error in w.", func(*schema.Struct) {
 		if s.Compressed() {
 			g.p("%s.WriteCompressed(w, %d, func(%s) {", g.wire(), s.BodyBytes(), g.writer())
 			defer g.p("})")
 		}
-		g.fields(s, g.writeField)
+		g.walk.Encode(s)
 	})
-	g.method(s, "Decode", "("+g.reader()+")", "overwrites m, reusing its memory. If r then has an error, m means nothing.", func() {
+	g.method(s, "Decode", "("+g.reader()+")", "overwrites m, reusing its memory. If r then has an error, m means nothing.", func(*schema.Struct) {
 		if s.Compressed() {
 			g.p("%s.ReadCompressed(r, %d, func(%s) {", g.wire(), s.BodyBytes(), g.reader())
 			defer g.p("})")
 		}
-		g.fields(s, g.readField)
+		g.walk.Decode(s)
 	})
 }
 
 func (g *generator) deltas(s *schema.Struct) {
 	base := ", base *" + s.Name + ")"
-	g.method(s, "EncodeDelta", "("+g.writer()+base, "writes how m differs from base.", func() {
-		g.fields(s, func(f *schema.Field) { g.writeChange(f.Type, "m."+f.Name, "base."+f.Name) })
-	})
-	g.method(s, "DecodeDelta", "("+g.reader()+base, "reads what EncodeDelta wrote against an equal base, which may be m.", func() {
-		g.fields(s, func(f *schema.Field) { g.readChange(f.Type, "m."+f.Name, "base."+f.Name) })
-	})
+	g.method(s, "EncodeDelta", "("+g.writer()+base, "writes how m differs from base.", g.walk.EncodeDelta)
+	g.method(s, "DecodeDelta", "("+g.reader()+base, "reads what EncodeDelta wrote against an equal base, which may be m.", g.walk.DecodeDelta)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/internal/schema/port"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
 // A language spells Java inside one file.
@@ -18,8 +19,10 @@ type language struct {
 }
 
 func (l language) Syntax() port.Syntax {
-	return port.Syntax{Bool: "boolean", Codes: "long[]", This: "this.", Constant: "private static final",
-		Inherit: "@" + l.builtin("Override"), Count: "size()"}
+	return port.Syntax{
+		Bool: "boolean", Int: "int", Codes: "long[]", This: "this.", Inherit: "@" + l.builtin("Override"), Count: "size()",
+		Local: "%s %s", Param: "%s %s", Field: "%s %s", Constant: "private static final %s %s", Method: "%s %s(%s)",
+	}
 }
 
 func (language) Member(name string) string { return port.Camel(name) }
@@ -159,25 +162,28 @@ func (l language) EnumCodec(t *schema.Type) (class, members string) {
 	return l.Runtime("EnumCodec") + "<" + l.Type(t) + ">", l.Type(t) + ".values()"
 }
 
-func (language) Item(list, i string) port.Place {
-	return port.Place{Get: list + ".get(" + i + ")", Setter: list + ".set(" + i + ", %s);"}
+func (language) Item(list, i string) walk.Place {
+	return walk.Place{Get: list + ".get(" + i + ")", Setter: list + ".set(" + i + ", %s)"}
 }
 
-func (language) Option(_ *schema.Type, x port.Place) port.Option {
-	return port.Boxed(x.Get+".present", x.Get+".value")
+func (language) Option(_ *schema.Type, x walk.Place) walk.Option {
+	return walk.Boxed(x.Get+".present", x.Get+".value")
 }
 
-func (l language) Assign(t *schema.Type, x port.Place, from string) (string, bool) {
-	if t.Parts() > 1 {
-		return l.SetParts(t, x, from), true
+func (l language) Assign(t *schema.Type, x walk.Place, from string) string {
+	switch {
+	case t.Parts() > 1:
+		return l.SetParts(t, x, from)
+	case assignable(t):
+		return x.Set(from)
 	}
-	return x.Set(from), assignable(t)
+	return ""
 }
 
-func (language) SetParts(_ *schema.Type, x port.Place, parts string) string {
-	return x.Get + ".set(" + parts + ");"
+func (language) SetParts(_ *schema.Type, x walk.Place, parts string) string {
+	return x.Get + ".set(" + parts + ")"
 }
 
-func (language) Fetch(x port.Place, method, args string) string {
-	return method + "(" + args + ", " + x.Get + ");"
+func (language) Fetch(x walk.Place, method, args string) string {
+	return method + "(" + args + ", " + x.Get + ")"
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
 var axisNames = [...]string{"X", "Y", "Z"}
@@ -16,41 +17,41 @@ type scalar struct {
 	member string // what leads from the leaf to it
 }
 
-func (f *field) scalars(t *schema.Type) []scalar {
+func (c *Class) scalars(t *schema.Type) []scalar {
 	if t.Kind != schema.Vector {
-		return []scalar{{Type: t, codec: strings.Join(f.codecs, "")}}
+		return []scalar{{Type: t, codec: strings.Join(c.codecs[t], "")}}
 	}
 	axes := make([]scalar, t.Len)
 	for i := range axes {
-		axes[i] = scalar{&schema.Type{Kind: schema.Float, Width: 32}, "", "." + f.lang.Member(axisNames[i])}
+		axes[i] = scalar{&schema.Type{Kind: schema.Float, Width: 32}, "", "." + c.lang.Member(axisNames[i])}
 		if t.Axes != nil {
-			axes[i].Kind, axes[i].codec = schema.Quantized, f.codecs[i]
+			axes[i].Kind, axes[i].codec = schema.Quantized, c.codecs[t][i]
 		}
 	}
 	return axes
 }
 
 // store prints the setting of a leaf, given an expression for each of its scalars.
-func (f *field) store(t *schema.Type, x Place, value func(scalar) string) {
+func (c *Class) store(t *schema.Type, x walk.Place, value func(scalar) string) {
 	var parts []string
-	for _, s := range f.scalars(t) {
-		parts = append(parts, f.lang.Narrow(s.Type, value(s)))
+	for _, s := range c.scalars(t) {
+		parts = append(parts, c.lang.Narrow(s.Type, value(s)))
 	}
 	if t.Kind == schema.Vector {
-		f.Add(f.lang.SetParts(t, x, strings.Join(parts, ", ")))
+		c.Do(c.lang.SetParts(t, x, strings.Join(parts, ", ")))
 	} else {
-		f.Add(x.Set(parts[0]))
+		c.Do(x.Set(parts[0]))
 	}
 }
 
 // format names the pair of methods that write and read a leaf without a codec,
 // and gives the arguments that they share.
-func (f *field) format(t *schema.Type) (name string, args []any) {
+func (c *Class) format(t *schema.Type) (name string, args []any) {
 	switch {
 	case t.Kind == schema.Bool:
 		return "Bool", nil
 	case t.Kind == schema.Flags:
-		return "Flags", []any{f.lang.Unsigned(t.Enum.Mask())}
+		return "Flags", []any{c.lang.Unsigned(t.Enum.Mask())}
 	case t.Kind == schema.Float:
 		return fmt.Sprint("Float", t.Width), nil
 	case t.Kind == schema.String:
@@ -58,7 +59,7 @@ func (f *field) format(t *schema.Type) (name string, args []any) {
 	case t.Kind == schema.Bytes:
 		return "Bytes", []any{t.Len}
 	case t.Ranged:
-		return "Range", []any{f.lang.Long(t.Lo), f.lang.Long(t.Hi)}
+		return "Range", []any{c.lang.Long(t.Lo), c.lang.Long(t.Hi)}
 	case t.Varint && t.Signed:
 		return "Varint", []any{t.Width}
 	case t.Varint:
@@ -69,48 +70,33 @@ func (f *field) format(t *schema.Type) (name string, args []any) {
 	return "Bits", []any{t.Width}
 }
 
-func (f *field) writeLeaf(t *schema.Type, x string) {
-	for _, s := range f.scalars(t) {
-		value := f.lang.Widen(s.Type, x+s.member)
+func (c target) WriteLeaf(t *schema.Type, x walk.Place) {
+	for _, s := range c.scalars(t) {
+		value := c.lang.Widen(s.Type, x.Get+s.member)
 		if s.codec != "" {
-			f.do(s.codec, "Write", "w", value)
+			c.Do(c.call(s.codec, "Write", "w", value))
 			continue
 		}
-		name, args := f.format(s.Type)
-		f.do("w", "Write"+name, append([]any{value}, args...)...)
+		name, args := c.format(s.Type)
+		c.Do(c.call("w", "Write"+name, append([]any{value}, args...)...))
 	}
 }
 
-func (f *field) readLeaf(t *schema.Type, x Place) {
+func (c target) ReadLeaf(t *schema.Type, x walk.Place) {
 	switch t.Kind {
 	case schema.String:
-		f.Add(x.Set(f.call("r", "ReadString", t.Len, x.Get)))
+		c.Do(x.Set(c.call("r", "ReadString", t.Len, x.Get)))
 	case schema.Bytes:
-		f.do("r", "ReadBytes", x.Get, t.Len)
+		c.Do(c.call("r", "ReadBytes", x.Get, t.Len))
 	case schema.UnitVec, schema.Rotation:
-		f.Add(f.lang.Fetch(x, f.codecs[0]+"."+f.lang.Member("Read"), "r"))
+		c.Do(c.lang.Fetch(x, c.codecs[t][0]+"."+c.lang.Member("Read"), "r"))
 	default:
-		f.store(t, x, func(s scalar) string {
+		c.store(t, x, func(s scalar) string {
 			if s.codec != "" {
-				return f.call(s.codec, "Read", "r")
+				return c.call(s.codec, "Read", "r")
 			}
-			name, args := f.format(s.Type)
-			return f.call("r", "Read"+name, args...)
+			name, args := c.format(s.Type)
+			return c.call("r", "Read"+name, args...)
 		})
 	}
-}
-
-func (f *field) sameLeaf(t *schema.Type, a, b string) condition {
-	var parts []condition
-	for _, s := range f.scalars(t) {
-		switch a, b := a+s.member, b+s.member; s.Kind {
-		case schema.Bool, schema.Int, schema.Enumerated, schema.Flags:
-			parts = append(parts, equals(a, b))
-		case schema.Float, schema.String, schema.Bytes:
-			parts = append(parts, called(f.static("Wire", "Same", a, b)))
-		default:
-			parts = append(parts, equals(f.call(s.codec, "Encode", a), f.call(s.codec, "Encode", b)))
-		}
-	}
-	return allOf(parts)
 }

@@ -29,9 +29,9 @@ func Declaration(lang Language, modifiers string, f *schema.Field, name string) 
 		value = defaultOf(lang, f)
 	}
 	if value != "" {
-		name += " = " + value
+		value = " = " + value
 	}
-	return fmt.Sprintf("%s %s %s;", modifiers, lang.Type(f.Type), name)
+	return modifiers + " " + fmt.Sprintf(lang.Syntax().Field, lang.Type(f.Type), name) + value + ";"
 }
 
 // defaultOf returns an expression for a field's default, which makes a new object if the field holds one.

@@ -3,18 +3,16 @@ package port
 import (
 	"fmt"
 	"html"
-	"regexp"
-	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
 const (
 	indent = "    "
 	// lineWidth is the longest that a line should be, not counting its indent.
 	lineWidth = 108
-	// softBreak is a space at which a long line may be folded. No literal or comment holds one.
-	softBreak = "\v"
 )
 
 // A Printer collects lines of source, and indents blocks.
@@ -33,6 +31,13 @@ func (p *Printer) Line(format string, args ...any) {
 func (p *Printer) Add(line string) {
 	if line != "" {
 		p.lines = append(p.lines, line)
+	}
+}
+
+// Do adds a statement and its semicolon, unless it is empty.
+func (p *Printer) Do(statement string) {
+	if statement != "" {
+		p.Add(statement + ";")
 	}
 }
 
@@ -74,7 +79,7 @@ func (p *Printer) Bytes() (source []byte) {
 		if len(text) > lineWidth {
 			space = "\n" + line[:len(line)-len(text)] + indent + indent
 		}
-		source = append(append(source, strings.ReplaceAll(line, softBreak, space)...), '\n')
+		source = append(append(source, strings.ReplaceAll(line, walk.SoftBreak, space)...), '\n')
 	}
 	return source
 }
@@ -115,7 +120,7 @@ func short(header string, body []string) bool {
 		!strings.HasPrefix(body[0], "if (") && !strings.HasPrefix(body[0], "for (")
 }
 
-// control adds a loop, or a condition with no else.
+// control adds a loop.
 func (p *Printer) control(header string, body func()) {
 	if lines := p.capture(body); short(header, lines) {
 		p.Add(header + " " + lines[0])
@@ -124,33 +129,29 @@ func (p *Printer) control(header string, body func()) {
 	}
 }
 
-func (p *Printer) when(condition string, body func()) { p.control("if ("+condition+")", body) }
-
-func (p *Printer) either(condition string, then, otherwise func()) {
-	header, first, second := "if ("+condition+")", p.capture(then), p.capture(otherwise)
-	if short(header, first) && (short("else", second) || oneIf(second) && strings.HasSuffix(second[0], ";")) {
-		p.lines = append(append(p.lines, header+" "+first[0], "else "+second[0]), second[1:]...)
-		return
+// If adds a choice of the first branch whose condition holds.
+func (p *Printer) If(branches ...walk.Branch) {
+	headers, bodies, allShort := make([]string, len(branches)), make([][]string, len(branches)), true
+	for i, b := range branches {
+		if headers[i] = "else"; i == 0 {
+			headers[i] = "if (" + b.Condition + ")"
+		} else if b.Condition != "" {
+			headers[i] = "else if (" + b.Condition + ")"
+		}
+		bodies[i] = p.capture(b.Body)
+		allShort = allShort && short(headers[i], bodies[i])
 	}
-	p.braced(header, first)
-	joint := "else"
-	if !p.OwnLineBraces {
-		p.lines, joint = p.lines[:len(p.lines)-1], "} else"
+	for i, header := range headers {
+		switch {
+		case allShort:
+			p.Add(header + " " + bodies[i][0])
+		case i > 0 && !p.OwnLineBraces:
+			p.lines = p.lines[:len(p.lines)-1]
+			p.braced("} "+header, bodies[i])
+		default:
+			p.braced(header, bodies[i])
+		}
 	}
-	if oneIf(second) {
-		p.lines = append(append(p.lines, joint+" "+second[0]), second[1:]...)
-	} else {
-		p.braced(joint, second)
-	}
-}
-
-var restOfIf = regexp.MustCompile(`^([ {}]|else\b)`)
-
-// oneIf reports whether lines are a single if statement, which can follow an else directly.
-func oneIf(lines []string) bool {
-	return strings.HasPrefix(lines[0], "if (") && !slices.ContainsFunc(lines[1:], func(line string) bool {
-		return !restOfIf.MatchString(line)
-	})
 }
 
 // DocLines splits a user's comment at all that either language takes for the

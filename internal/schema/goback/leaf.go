@@ -5,25 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
-
-func (g *generator) writeField(f *schema.Field) {
-	v := "m." + f.Name
-	if f.Flagged() {
-		g.p("if %s.WriteIf(w, %s) {", g.wire(), g.compare(f.Type, v, differs, g.defaultOf(f)))
-		defer g.p("}")
-	}
-	g.write(f.Type, v)
-}
-
-func (g *generator) readField(f *schema.Field) {
-	v := "m." + f.Name
-	if f.Flagged() {
-		g.p("if r.ReadBool() {")
-		defer g.p("} else {\n%s = %s\n}", v, g.defaultOf(f))
-	}
-	g.read(f.Type, v)
-}
 
 // A primitive is a pair of bitstream's methods, such as WriteRange and
 // ReadRange, with the type that they carry and the arguments that both take.
@@ -60,7 +43,8 @@ func primitiveOf(t *schema.Type) (primitive, bool) {
 	return primitive{"Bits", "uint64", fmt.Sprint(t.Width)}, true
 }
 
-func (g *generator) write(t *schema.Type, v string) {
+func (g *generator) WriteLeaf(t *schema.Type, x walk.Place) {
+	v := x.Get
 	if p, ok := primitiveOf(t); ok {
 		if p.args != "" {
 			p.args = ", " + p.args
@@ -83,21 +67,11 @@ func (g *generator) write(t *schema.Type, v string) {
 		g.p("%s.WriteString(w, %s, %d)", g.wire(), g.as("string", t, v), t.Len)
 	case schema.Bytes:
 		g.p("w.WriteBytes(%s, %d)", v, t.Len)
-	case schema.List:
-		g.p("w.WriteCount(len(%s), %d)", v, t.Len)
-		fallthrough
-	case schema.Array:
-		g.loop(v, func(i string) { g.write(t.Elem, item(v, i)) })
-	case schema.Optional:
-		g.p("if %s.WriteIf(w, %s) {", g.wire(), present(t, v))
-		g.write(t.Elem, content(t, v))
-		g.p("}")
-	case schema.Nested:
-		g.p("%s.Encode(w)", receiver(v))
 	}
 }
 
-func (g *generator) read(t *schema.Type, v string) {
+func (g *generator) ReadLeaf(t *schema.Type, x walk.Place) {
+	v := x.Get
 	if p, ok := primitiveOf(t); ok {
 		call := fmt.Sprintf("r.Read%s(%s)", p.name, p.args)
 		// A type with a name may be an int, which has 32 bits on some machines.
@@ -123,47 +97,5 @@ func (g *generator) read(t *schema.Type, v string) {
 		g.p("%s = %s", v, g.from("string", t, fmt.Sprintf("%s.ReadString(r, %s, %d)", g.wire(), g.as("string", t, v), t.Len)))
 	case schema.Bytes:
 		g.p("%s = r.ReadBytes(%s, %d)", v, item(v, ":0"), t.Len)
-	case schema.List:
-		g.readCount(t, v, t.Elem.MinBits())
-		fallthrough
-	case schema.Array:
-		g.loop(v, func(i string) { g.read(t.Elem, item(v, i)) })
-	case schema.Optional:
-		g.optional(t, v, "r.ReadBool()", func() { g.read(t.Elem, content(t, v)) })
-	case schema.Nested:
-		g.p("%s.Decode(r)", receiver(v))
-	}
-}
-
-func (g *generator) readCount(t *schema.Type, v string, itemBits int) {
-	g.p("%s = %s.Resize(%[1]s, r.ReadCount(%[3]d, %d))", v, g.wire(), t.Len, itemBits)
-}
-
-// optional makes v absent or, if a condition holds, present and filled.
-func (g *generator) optional(t *schema.Type, v, condition string, fill func()) {
-	g.p("if %s {", condition)
-	g.makePresent(t, v)
-	fill()
-	g.p("} else {")
-	g.makeAbsent(t, v)
-	g.p("}")
-}
-
-func (g *generator) makePresent(t *schema.Type, v string) {
-	if t.Go.Pointer {
-		g.p("%s = %s.Ensure(%[1]s)", v, g.wire())
-	} else {
-		g.p("%s.Valid = true", v)
-	}
-}
-
-func (g *generator) makeAbsent(t *schema.Type, v string) {
-	switch {
-	case t.Go.Pointer:
-		g.p("%s = nil", v)
-	case assignable(t):
-		g.p("%s = %s{}", v, g.typeName(t))
-	default: // keep the memory inside
-		g.p("%s.Valid = false", v)
 	}
 }
