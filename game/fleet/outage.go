@@ -27,6 +27,16 @@ func (o outage) hides(now time.Time, v *view) bool {
 	return slices.ContainsFunc(o.servers, func(id string) bool { return !v.servers[id].leased(now) })
 }
 
+// lapsed returns the servers whose lease has run out without their withdrawing.
+func (v *view) lapsed(now time.Time) (ids []string) {
+	for id, s := range v.servers {
+		if s.record != nil && !s.leased(now) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // recentServers returns those whose lease is running, or ran out while we
 // waited to be sure that the watch had failed.
 func (a *Allocator) recentServers() (ids []string) {

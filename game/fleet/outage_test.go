@@ -86,6 +86,23 @@ func TestAnOutageDoesNotLookLikeAnEmptyFleetWhileServersReconnect(t *testing.T) 
 	reserve(t, a, battle("ada"))
 }
 
+func TestAnAllocatorThatStartsJustAfterAnOutageWaitsForServersToo(t *testing.T) {
+	t.Parallel()
+	const lease = 2 * time.Second
+	hub := open(t, fleet.Config{Listen: "127.0.0.1:0"})
+	var game line
+	newGameServer(t, game.open(t, hub, new(journal)), lease).offer("battle", 1)
+	game.setDown(true)
+	time.Sleep(lease + lease/4)
+
+	a := newAllocator(t, hub, 0)
+	brief, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, err := a.Reserve(brief, battle("ada"))
+	require.ErrorIs(t, err, fleet.ErrUnavailable)
+	requireNoRoom(t, a, battle("ada")) // once the server has had its time
+}
+
 func TestAFleetWithNoServersOutlivesTheLossOfItsDirectory(t *testing.T) {
 	t.Parallel()
 	t.Run("an allocator", func(t *testing.T) {

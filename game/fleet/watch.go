@@ -97,9 +97,13 @@ func (a *Allocator) load(now time.Time, entries []jetstream.KeyValueEntry) {
 	if a.outage.ended.IsZero() {
 		a.outage.ended = now
 	}
+	first := a.view.revision == 0
 	a.view = newView(a.view.promised)
 	for _, e := range entries {
 		a.view.apply(now, now.Add(-max(now.Sub(e.Created()), 0)), e)
+	}
+	if first { // we may have started just after an outage, with no memory of who was there
+		a.outage.servers = append(a.outage.servers, a.view.lapsed(now)...)
 	}
 	a.announceProgress()
 }
