@@ -95,6 +95,15 @@ func TestReplayReadsStandardInputAndWritesGzip(t *testing.T) {
 	assert.Equal(t, "Tick,ID,HP\n0,5,100\n1,5,90\n", string(text))
 }
 
+func TestReplayTakesTheKeysThatItsFlagsName(t *testing.T) {
+	inReplayFolder(t)
+	require.NoError(t, os.WriteFile("in.csv", []byte("Frame;Player;X;Y\n0;7;1;2\n1;7;3;4\n"), 0o600))
+	_, stderr, err := replayWith(t, "in.csv --id player --dump out.csv")
+	require.NoError(t, err)
+	assert.Contains(t, stderr, `column "Frame" is taken for the tick`)
+	assert.Equal(t, "Frame,Player,X,Y\n0,7,1,2\n1,7,3,4\n", fileText(t, "out.csv"))
+}
+
 func TestReplayFollowsATrace(t *testing.T) {
 	inReplayFolder(t)
 	trace := "10\n20\n30\n40\n50\n60\n70\n80\n90\n100\n400\n" // silent for 300 ms in every 400
@@ -110,37 +119,40 @@ func TestAFailedReplayExplainsItselfAndHarmsNoFile(t *testing.T) {
 	inReplayFolder(t)
 	require.NoError(t, os.WriteFile("old", []byte("1\n"), 0o600))
 	for flags, want := range map[string]string{
-		"absent.csv":                 "absent.csv",
-		"old":                        "it is an input",
-		"in.csv in.csv":              "at most 1 arg",
-		"in.csv --pcap ./in.csv":     "--pcap: cannot write ./in.csv: it is an input",
-		"--trace-up old":             "--dump: cannot write old: it is an input",
-		"--report old":               "--report: cannot write old: another output",
-		"--trace-down in.csv":        "--trace-down: ",
-		"in.csv --columns y":         `in.csv:3: --columns names "y"`,
-		"--columns ,":                "--columns names no column",
-		"--columns w":                `--columns: "w" is not among`,
-		"in.csv --step y=1":          `--step: "y" is not among`,
-		"--step x":                   "as in x,y=0.01",
-		"--step 0.1":                 "as in x,y=0.01",
-		"--step x=0,01":              "as in x,y=0.01",
-		"--step x=0":                 "a positive step",
-		"--step x=NaN":               "a positive step",
-		"--rotation-bits 0":          "--rotation-bits cannot be 0",
-		"in.csv --rotation-bits 10":  "a rotation needs qx",
-		"--hz 0":                     "--hz must be from 0.1 to 1000",
-		"--hz NaN":                   "--hz must be from 0.1 to 1000",
-		"--ticks -1":                 "--ticks must not be negative",
-		"--ticks 100001":             "the built-in battle has at most",
-		"--clients 0":                "--clients must be from 1 to 1000",
-		"--link speed=1":             "--link: ",
-		"--link loss=100%":           "at 100% loss",
-		"in.csv --link loss=99.999%": "could not connect",
-		"--profile disk":             "--profile must be cpu or mem",
-		"--dump -":                   "--dump: cannot write -: standard output carries the result",
-		"--pcap out.zst":             "only gzip can be written",
-		"--trace-up -":               "a trace cannot come from standard input",
-		"--fast":                     "see gamewire replay --help",
+		"absent.csv":                             "absent.csv",
+		"old":                                    "it is an input",
+		"in.csv in.csv":                          "at most 1 arg",
+		"in.csv --pcap ./in.csv":                 "--pcap: cannot write ./in.csv: it is an input",
+		"--trace-up old":                         "--dump: cannot write old: it is an input",
+		"--report old":                           "--report: cannot write old: another output",
+		"--trace-down in.csv":                    "--trace-down: ",
+		"in.csv --columns y":                     `in.csv:3: --columns names "y"`,
+		"in.csv --tick t":                        "which --tick names",
+		"--id player":                            "--tick and --id name columns of a FILE",
+		"--hz 1000 --clients 1000 --link rtt=1s": "exceeds the memory limit",
+		"--columns ,":                            "--columns names no column",
+		"--columns w":                            `--columns: "w" is not among`,
+		"in.csv --step y=1":                      `--step: "y" is not among`,
+		"--step x":                               "as in x,y=0.01",
+		"--step 0.1":                             "as in x,y=0.01",
+		"--step x=0,01":                          "as in x,y=0.01",
+		"--step x=0":                             "a positive step",
+		"--step x=NaN":                           "a positive step",
+		"--rotation-bits 0":                      "--rotation-bits cannot be 0",
+		"in.csv --rotation-bits 10":              "a rotation needs qx",
+		"--hz 0":                                 "--hz must be from 0.1 to 1000",
+		"--hz NaN":                               "--hz must be from 0.1 to 1000",
+		"--ticks -1":                             "--ticks must not be negative",
+		"--ticks 100001":                         "the built-in battle has at most",
+		"--clients 0":                            "--clients must be from 1 to 1000",
+		"--link speed=1":                         "--link: ",
+		"--link loss=100%":                       "at 100% loss",
+		"in.csv --link loss=99.999%":             "could not connect",
+		"--profile disk":                         "--profile must be cpu or mem",
+		"--dump -":                               "--dump: cannot write -: standard output carries the result",
+		"--pcap out.zst":                         "only gzip can be written",
+		"--trace-up -":                           "a trace cannot come from standard input",
+		"--fast":                                 "see gamewire replay --help",
 	} {
 		stdout, _, err := replayWith(t, "--dump old "+flags)
 		assert.ErrorContains(t, err, want, flags)

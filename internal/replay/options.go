@@ -16,9 +16,8 @@ const (
 	minHz, maxHz = 0.1, 1000
 	maxClients   = 1000
 
-	// maxHeld bounds the values in one tick of all clients together, each of
-	// which holds several ticks in this one process.
-	maxHeld = 1 << 23
+	// A client keeps from replication's default to its maximum of baselines.
+	minHistory, maxHistory = 64, 1024
 
 	// maxEntities is the most that replication lets a client hold. A replay asks
 	// for all, so that no entity waits for another's leave to be acknowledged.
@@ -77,6 +76,8 @@ func (o *Options) transport() reliable.Config {
 		},
 		Timeout:  o.timeout(),
 		MaxConns: o.Clients,
+
+		MaxConnsPerAddress: -1, // the clients share one
 	}
 }
 
@@ -84,13 +85,9 @@ func (o *Options) transport() reliable.Config {
 // what a game would spend on them.
 func (o *Options) replication(s *Scene) (replicate.Config, error) {
 	entities := s.mostEntities()
-	if values := int64(entities) * int64(len(s.fields)+1); values*int64(o.Clients) > maxHeld {
-		return replicate.Config{}, fmt.Errorf("%d clients with %d values a tick each exceed the limit of %d in all; use fewer --clients, --columns or entities",
-			o.Clients, values, maxHeld)
-	}
 	if entities > maxEntities/2 {
 		return replicate.Config{}, fmt.Errorf("a tick of %d entities exceeds the limit of %d; play fewer", entities, maxEntities/2)
 	}
 	history := math.Ceil((time.Second + 3*o.roundTrip()).Seconds() * o.Hz)
-	return replicate.Config{Fields: s.fields, MaxEntities: maxEntities, History: int(min(max(history, 64), 1024)), Plain: o.Plain}, nil
+	return replicate.Config{Fields: s.fields, MaxEntities: maxEntities, History: int(min(max(history, minHistory), maxHistory)), Plain: o.Plain}, nil
 }

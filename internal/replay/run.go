@@ -32,6 +32,9 @@ func Run(ctx context.Context, scene *Scene, opts Options) (*Result, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
+	if err := opts.checkMemory(scene); err != nil {
+		return nil, err
+	}
 	s := &session{Options: opts, scene: scene, net: &virtualNetwork{net: netsim.New(opts.Seed)}}
 	if opts.UDP {
 		s.net = newLoopback(opts.Seed)
@@ -70,7 +73,7 @@ func (s *session) run(ctx context.Context) (*Result, error) {
 	}
 	for tick := 1; tick <= s.scene.Ticks(); tick++ {
 		if err := s.server.play(uint64(tick)); err != nil {
-			return nil, fmt.Errorf("%w; play fewer --columns or entities, or round them with --step", err)
+			return nil, err
 		}
 		if err := s.wait(ctx, start.Add(s.at(tick)), func() bool { return false }); err != nil {
 			return nil, s.blameLink(ctx, fmt.Sprintf("stopped after %d of %d ticks", tick, s.scene.Ticks()), err)
@@ -97,6 +100,7 @@ func (s *session) open() error {
 		return err
 	}
 	s.server = &server{scene: s.scene, byConn: map[*reliable.Conn]*peer{}}
+	s.server.memory = memoryWatch{start: liveBytes(), limit: maxMemory}
 	if s.server.world, err = replicate.NewWorld(cfg); err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ type server struct {
 	world    *replicate.World
 	peers    []*peer
 	byConn   map[*reliable.Conn]*peer
+	memory   memoryWatch
 
 	stateBytes uint64 // to all clients
 	largest    int    // snapshot so far, in bytes
@@ -66,7 +67,11 @@ func (s *server) play(tick uint64) error {
 	s.world.Commit()
 	for _, p := range s.peers {
 		if err := s.send(p); err != nil {
-			return fmt.Errorf("cannot send snapshot %d: %w", tick, err)
+			return fmt.Errorf("cannot send snapshot %d: %w; play fewer --columns or entities, or round them with --step", tick, err)
+		}
+		// All senders tend to grow in the same tick.
+		if err := s.memory.check(); err != nil {
+			return fmt.Errorf("stopped at tick %d: %w", tick, err)
 		}
 	}
 	s.endpoint.Flush()
