@@ -19,6 +19,8 @@ type Reader struct {
 	// It is zero if data is shorter than that, and after an error.
 	limit uint
 	err   error
+
+	version int // of the schema; see SetVersion
 }
 
 // wordBits is the widest field that one 8-byte load holds at any bit offset.

@@ -18,6 +18,8 @@ type Writer struct {
 	// A failed Writer goes on appending, which spares each write a test.
 	// Len and Bytes hide whatever follows the fault.
 	fault writeFault
+
+	version int // of the schema; see SetVersion
 }
 
 // A writeFault is a Writer's first error. WriteBits stores only its

@@ -67,7 +67,7 @@ func (r *Router) start(request Message, k *call) error {
 var errWrongAnswer = errors.New("it does not answer the request that it names")
 
 // answered ends the call that a reply or a failure names.
-func (r *Router) answered(ev reliable.Event, h header, t *Type, body []byte) {
+func (r *Router) answered(ev reliable.Event, h header, t *Type, body []byte, version int) {
 	k := r.pending.take(ev.Conn, h.number)
 	if k == nil {
 		r.drops.late.Add(1)
@@ -76,7 +76,7 @@ func (r *Router) answered(ev reliable.Event, h header, t *Type, body []byte) {
 	damage := errWrongAnswer
 	switch {
 	case h.kind == kindReply && t.Layout == k.request.Reply.Layout:
-		damage = decode(&r.reader, body, k.reply)
+		damage = decode(&r.reader, body, version, k.reply)
 	case h.kind == kindFailure && t.Layout == k.request.Layout:
 		if k.err = parseFailure(t, body); k.err != nil {
 			damage = nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gamewire/gamewire/bitstream"
 )
@@ -51,29 +52,43 @@ func parseHeader(data []byte) (h header, body []byte, err error) {
 	return h, body[n:], nil
 }
 
-// An encoder holds one message's body, to go under one header or many.
+// An encoder holds one message's body, to go under one header or many. It
+// encodes the message once for each version that it is asked for.
 type encoder struct {
-	body   bitstream.Writer
+	bodies []bitstream.Writer
 	packet []byte
 }
 
-func (e *encoder) encode(m Message) error {
-	e.body.Reset(e.body.Bytes())
-	m.Encode(&e.body)
-	if err := e.body.Err(); err != nil {
-		return fmt.Errorf("message: encoding %s: %w", m.WireType().Name, err)
+// begin forgets the last message, and keeps its memory.
+func (e *encoder) begin() { e.bodies = e.bodies[:0] }
+
+func (e *encoder) body(m Message, version int) ([]byte, error) {
+	at := 0
+	for at < len(e.bodies) && e.bodies[at].Version() != version {
+		at++
 	}
-	return nil
+	if at == len(e.bodies) {
+		e.bodies = slices.Grow(e.bodies, 1)[:at+1]
+		w := &e.bodies[at]
+		w.Reset(w.Bytes())
+		w.SetVersion(version)
+		m.Encode(w)
+	}
+	if err := e.bodies[at].Err(); err != nil {
+		return nil, fmt.Errorf("message: encoding %s: %w", m.WireType().Name, err)
+	}
+	return e.bodies[at].Bytes(), nil
 }
 
-func (e *encoder) under(h header) []byte {
-	e.packet = append(h.append(e.packet[:0]), e.body.Bytes()...)
+func (e *encoder) under(h header, body []byte) []byte {
+	e.packet = append(h.append(e.packet[:0]), body...)
 	return e.packet
 }
 
 // decode fills m from a body, which must hold nothing more.
-func decode(r *bitstream.Reader, body []byte, m Message) error {
+func decode(r *bitstream.Reader, body []byte, version int, m Message) error {
 	r.Reset(body)
+	r.SetVersion(version)
 	m.Decode(r)
 	if err := r.Err(); err != nil {
 		return err

@@ -74,24 +74,24 @@ func (r *Router) receive(s *Schema, ev reliable.Event) {
 	case ev.Channel != t.Channel:
 		r.drop(ev, h, t, causeMalformed, errWrongChannel)
 	case h.kind == kindReply || h.kind == kindFailure:
-		r.answered(ev, h, t, body)
+		r.answered(ev, h, t, body, s.version)
 	case t.Direction == r.sends:
 		r.drop(ev, h, t, causeDirection, nil)
 	case (h.kind == kindRequest) != (t.Reply != nil):
 		r.drop(ev, h, t, causeMalformed, errWrongKind)
 	default:
-		r.deliver(ev, h, t, body)
+		r.deliver(ev, h, t, body, s.version)
 	}
 }
 
-func (r *Router) deliver(ev reliable.Event, h header, t *Type, body []byte) {
+func (r *Router) deliver(ev reliable.Event, h header, t *Type, body []byte, version int) {
 	rt := r.routes[t.Layout]
 	if rt == nil {
 		r.drop(ev, h, t, causeUnhandled, nil)
 		return
 	}
 	run := func(s *subscriber) bool {
-		if err := decode(&r.reader, body, s.value); err != nil {
+		if err := decode(&r.reader, body, version, s.value); err != nil {
 			r.drop(ev, h, t, causeMalformed, err)
 			return false
 		}

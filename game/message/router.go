@@ -20,8 +20,9 @@ type Config struct {
 	// that it uses carries its messages and nothing else.
 	Schema *Schema
 
-	// AlsoAccept lists the schemas of other builds, during a rolling deploy.
-	// A connection uses the one that its protocol names: see [Schema.Protocol].
+	// AlsoAccept lists the schemas of builds that differ by more than additions.
+	// Schema's own older versions need no listing. A connection uses the schema
+	// and the version that its protocol names: see [Schema.Protocols].
 	AlsoAccept []*Schema
 
 	// Timeout is how long [Call] waits for a reply. Zero means ten seconds.
@@ -42,7 +43,7 @@ type Config struct {
 // A Router hands one group's messages to their handlers.
 //
 // It belongs to the goroutine that polls that group. Only Send, Broadcast,
-// Multicast, Fork and Stats are safe from others.
+// Multicast, Fork, Version and Stats are safe from others.
 type Router struct {
 	*family
 	routes map[uint64]*route // by Layout
@@ -85,7 +86,9 @@ func newRouter(e *reliable.Endpoint, cfg Config, sends Direction) (*Router, erro
 
 	f := &family{cfg: cfg, now: e.Now, sends: sends, schemas: map[string]*Schema{"": cfg.Schema}}
 	for _, s := range slices.Concat(cfg.AlsoAccept, []*Schema{cfg.Schema}) {
-		f.schemas[s.suffix()] = s
+		for _, view := range s.views() {
+			f.schemas[view.suffix] = view
+		}
 	}
 	f.encoders.New = func() any { return new(encoder) }
 	return &Router{family: f, routes: map[uint64]*route{}}, nil

@@ -43,6 +43,7 @@ type Type struct {
 	Direction Direction
 	MaxBytes  int   // the most that Encode writes
 	Reply     *Type // nil unless it is a request
+	Since     int   // the first version of the schema that has it; zero if all do
 
 	// Layout is a hash of all that gives the message its meaning, except ID:
 	// name, channel, direction, fields, and the reply's Layout. Types of two
@@ -54,6 +55,9 @@ type Type struct {
 // goroutine may use it.
 type Schema struct {
 	fingerprint uint64
+	suffix      string // of its protocols
+	version     int
+	older       []*Schema // what each earlier version knows of it, from 1
 	byID        map[uint32]*Type
 	byLayout    map[uint64]*Type
 	channels    uint32 // a bit for each channel that a message uses
@@ -64,6 +68,8 @@ type Schema struct {
 func MustSchema(fingerprint uint64, types ...*Type) *Schema {
 	s := &Schema{
 		fingerprint: fingerprint,
+		suffix:      fmt.Sprintf("#%016x", fingerprint),
+		version:     1,
 		byID:        make(map[uint32]*Type, len(types)),
 		byLayout:    make(map[uint64]*Type, len(types)),
 	}
@@ -87,9 +93,7 @@ func (s *Schema) Fingerprint() uint64 { return s.fingerprint }
 // and the fingerprint in 16 hexadecimal digits. A client that was built from
 // another schema is then refused with reliable.ErrProtocol. The name may have
 // up to 47 bytes.
-func (s *Schema) Protocol(game string) string { return game + s.suffix() }
-
-func (s *Schema) suffix() string { return fmt.Sprintf("#%016x", s.fingerprint) }
+func (s *Schema) Protocol(game string) string { return game + s.suffix }
 
 // protocolSuffix returns the part of a protocol that names its schema, if any.
 func protocolSuffix(protocol string) string {

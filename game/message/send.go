@@ -18,10 +18,10 @@ func (r *Router) Send(c *reliable.Conn, m Message) error {
 	return r.send(c, header{kind: kindPlain}, m)
 }
 
-// Broadcast encodes a message once, and sends it to every connection in a group.
+// Broadcast sends a message to every connection in a group, and encodes it once
+// for each version of the schema among them.
 //
-// It passes over those that are closing, and those whose schema lacks the
-// message, so during a rolling deploy a game can broadcast each version of one.
+// It passes over those that are closing, and those whose schema lacks the message.
 // A connection that refuses does not stop the others, and the error names each such.
 func (r *Router) Broadcast(g *reliable.Group, m Message) error {
 	b, err := r.newBroadcast(m)
@@ -49,6 +49,7 @@ func (r *Router) Multicast(conns []*reliable.Conn, m Message) error {
 // A broadcast is one encoded message on its way to many connections.
 type broadcast struct {
 	*family
+	message Message
 	typ     *Type
 	encoder *encoder
 	err     error
@@ -63,15 +64,22 @@ func (f *family) newBroadcast(m Message) (broadcast, error) {
 		return broadcast{}, fmt.Errorf("sending %s: %w", t.Name, ErrSchema)
 	}
 	e := f.encoders.Get().(*encoder)
-	return broadcast{family: f, typ: t, encoder: e}, e.encode(m)
+	e.begin()
+	// The newest version has every field, so a bad value reaches nobody.
+	_, err := e.body(m, f.cfg.Schema.version)
+	return broadcast{family: f, message: m, typ: t, encoder: e}, err
 }
 
 func (b *broadcast) to(c *reliable.Conn) {
-	theirs := b.schemaOf(c).counterpart(b.typ)
+	s := b.schemaOf(c)
+	theirs := s.counterpart(b.typ)
 	if theirs == nil {
 		return
 	}
-	err := c.Send(theirs.Channel, b.encoder.under(header{kind: kindPlain, id: theirs.ID}))
+	body, err := b.encoder.body(b.message, s.version)
+	if err == nil {
+		err = c.Send(theirs.Channel, b.encoder.under(header{kind: kindPlain, id: theirs.ID}, body))
+	}
 	if err != nil && !errors.Is(err, reliable.ErrClosed) {
 		b.err = errors.Join(b.err, fmt.Errorf("sending %s to %v: %w", theirs.Name, c.RemoteAddr(), err))
 	}
@@ -98,17 +106,20 @@ func (f *family) checkDirection(t *Type) error {
 
 // send gives h the id that the connection's schema has for m.
 func (f *family) send(c *reliable.Conn, h header, m Message) error {
-	theirs := f.schemaOf(c).counterpart(m.WireType())
+	s := f.schemaOf(c)
+	theirs := s.counterpart(m.WireType())
 	if theirs == nil {
 		return fmt.Errorf("sending %s: %w", m.WireType().Name, ErrSchema)
 	}
 	e := f.encoders.Get().(*encoder)
 	defer f.encoders.Put(e)
-	if err := e.encode(m); err != nil {
+	e.begin()
+	body, err := e.body(m, s.version)
+	if err != nil {
 		return err
 	}
 	h.id = theirs.ID
-	if err := c.Send(theirs.Channel, e.under(h)); err != nil {
+	if err := c.Send(theirs.Channel, e.under(h, body)); err != nil {
 		return fmt.Errorf("sending %s: %w", theirs.Name, err)
 	}
 	return nil

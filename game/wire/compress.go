@@ -26,6 +26,7 @@ func WriteCompressed(w *bitstream.Writer, limit int, encode func(*bitstream.Writ
 	defer scratches.Put(s)
 
 	s.writer.Reset(s.content)
+	s.writer.SetVersion(w.Version())
 	encode(&s.writer)
 	s.content = s.writer.Bytes()
 	if err := s.writer.Err(); err != nil {
@@ -49,6 +50,7 @@ func ReadCompressed(r *bitstream.Reader, limit int, decode func(*bitstream.Reade
 	r.Fail(err)
 
 	s.reader.Reset(s.content)
+	s.reader.SetVersion(r.Version())
 	s.reader.Fail(r.Err())
 	decode(&s.reader)
 	if extra := s.reader.Remaining() / 8; extra > 0 {

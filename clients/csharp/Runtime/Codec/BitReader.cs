@@ -30,10 +30,17 @@ namespace Gamewire
         /// <summary>The first error and the bit at which it arose, or null.</summary>
         public string? Error => Failed ? $"read at bit {Position}: {fault}" : null;
 
+        /// <summary>The version of the schema that the writer of these bits had. Zero means the newest, and Reset returns to that.</summary>
+        public int Version { get; set; }
+
+        /// <summary>Reports whether <see cref="Version"/> has what was added in version since.</summary>
+        public bool Knows(int since) => Version == 0 || Version >= since;
+
         /// <summary>Starts reading input, which must not change meanwhile, and clears any error.</summary>
         public void Reset(ArraySegment<byte> input)
         {
             (data, offset, Position, Failed) = (input.Array ?? Array.Empty<byte>(), input.Offset, 0, false);
+            Version = 0;
             if (input.Count > int.MaxValue / 8) FailAt(0, "an int cannot count the bits of {0} bytes; split the input", input.Count);
             else end = 8 * input.Count;
         }

@@ -32,10 +32,16 @@ namespace Gamewire
         /// <summary>The first error and the bit at which it arose, or null.</summary>
         public string? Error => Failed ? $"write at bit {Length}: {fault}" : null;
 
+        /// <summary>The version of the schema that the reader of these bits has. Zero means the newest, and Reset returns to that.</summary>
+        public int Version { get; set; }
+
+        /// <summary>Reports whether <see cref="Version"/> has what was added in version since.</summary>
+        public bool Knows(int since) => Version == 0 || Version >= since;
+
         /// <summary>Empties the writer and clears its error.</summary>
         public void Reset()
         {
-            (Length, Failed) = (0, false);
+            (Length, Failed, Version) = (0, false, 0);
             buffer[0] = 0;
         }
 

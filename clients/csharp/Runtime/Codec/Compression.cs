@@ -14,6 +14,9 @@ namespace Gamewire
         private const byte Stored = 0, Deflated = 1;
         private const long MaxRatio = 4 * 258; // at best, two bits stand for a match of 258 bytes
 
+        /// <summary>Returns a writer for the body of a message that is to go in w.</summary>
+        public static BitWriter Begin(BitWriter w) => new BitWriter { Version = w.Version };
+
         /// <summary>Writes a body of at most limit bytes, compressed if that makes it smaller, or passes on its error.</summary>
         public static void Write(BitWriter w, BitWriter body, int limit)
         {
@@ -50,6 +53,7 @@ namespace Gamewire
             ulong method = body.ReadBits(8);
             if (method == Deflated) Inflate(body, limit);
             else if (method != Stored) body.Fail("the method is not deflate");
+            body.Version = r.Version;
             return body;
         }
 

@@ -8,6 +8,7 @@ namespace Gamewire
     {
         private readonly string name;
         private readonly long[] members;
+        private (int Index, int Since, int Older)[] added = Array.Empty<(int, int, int)>();
 
         /// <summary>Makes a codec for one or more distinct values.</summary>
         public EnumCodec(string name, params long[] members)
@@ -15,6 +16,17 @@ namespace Gamewire
             Arithmetic.Require(members.Length > 0, "an enum needs a member");
             (this.name, this.members) = (name, (long[])members.Clone());
             Array.Sort(this.members);
+        }
+
+        /// <summary>
+        /// Is called by generated code, in order of index, for each member that a version added. Builds before that
+        /// version get the member at the index older.
+        /// </summary>
+        public EnumCodec Added(int index, int since, int older)
+        {
+            Array.Resize(ref added, added.Length + 1);
+            added[added.Length - 1] = (index, since, older);
+            return this;
         }
 
         /// <summary>Returns the code of v, or of the first member if v is none.</summary>
@@ -28,10 +40,41 @@ namespace Gamewire
         {
             int index = Array.BinarySearch(members, v);
             if (index < 0) w.Fail($"{v} is not a member of {name}");
-            w.WriteRange(index, 0, members.Length - 1);
+            index = Known(w, index);
+            int code = index, last = members.Length - 1;
+            foreach (var member in added)
+            {
+                if (w.Knows(member.Since)) continue;
+                last--;
+                if (member.Index < index) code--;
+            }
+            w.WriteRange(code, 0, last);
+        }
+
+        // Returns the index of the member that the writer's version gets for another.
+        private int Known(BitWriter w, int index)
+        {
+            foreach (var member in added)
+            {
+                if (member.Index == index && !w.Knows(member.Since)) return Known(w, member.Older);
+            }
+            return index;
         }
 
         /// <summary>Reads a member. A code above the last is an error. After any error it returns the first.</summary>
-        public long Read(BitReader r) => members[r.ReadRange(0, members.Length - 1)];
+        public long Read(BitReader r)
+        {
+            int last = members.Length - 1;
+            foreach (var member in added)
+            {
+                if (!r.Knows(member.Since)) last--;
+            }
+            long index = r.ReadRange(0, last);
+            foreach (var member in added)
+            {
+                if (!r.Knows(member.Since) && member.Index <= index) index++;
+            }
+            return members[index];
+        }
     }
 }

@@ -41,10 +41,10 @@ namespace Gamewire
 
         /// <summary>Is called by generated code.</summary>
         public MessageType(string name, uint id, int channel, MessageDirection direction, int maxBytes, MessageType? reply,
-            ulong layout, Func<IMessage> create)
+            ulong layout, Func<IMessage> create, int since = 0)
         {
             (Name, Id, Channel, Direction, MaxBytes, Reply, Layout) = (name, id, channel, direction, maxBytes, reply, layout);
-            this.create = create;
+            (this.create, Since) = (create, since);
         }
 
         /// <summary>The message's name in the schema.</summary>
@@ -67,6 +67,9 @@ namespace Gamewire
 
         /// <summary>A hash of all that gives it its meaning, except <see cref="Id"/>.</summary>
         public ulong Layout { get; }
+
+        /// <summary>The first version of the schema that has it, or zero if all do.</summary>
+        public int Since { get; }
 
         /// <summary>Returns a new message of this type.</summary>
         public IMessage Create() => create();

@@ -8,6 +8,7 @@ namespace Gamewire
     public sealed class Schema
     {
         private readonly Dictionary<uint, MessageType> byId = new Dictionary<uint, MessageType>();
+        private ulong[] older = Array.Empty<ulong>(); // the fingerprint of each earlier version, from 1
 
         /// <summary>Is called by generated code.</summary>
         /// <exception cref="ArgumentException">Two types share an id.</exception>
@@ -20,6 +21,16 @@ namespace Gamewire
             }
         }
 
+        /// <summary>Is called by generated code, with the fingerprint of each version before the newest.</summary>
+        public Schema WithOlder(params ulong[] fingerprints)
+        {
+            older = fingerprints;
+            return this;
+        }
+
+        /// <summary>The highest N that the schema marks with since=N, or 1.</summary>
+        public int Version => older.Length + 1;
+
         /// <summary>A hash of all in the schema that matters on the wire.</summary>
         public ulong Fingerprint { get; }
 
@@ -31,6 +42,22 @@ namespace Gamewire
         /// from another schema then refuses the client by name.
         /// </summary>
         public string Protocol(string game) => $"{game}#{Fingerprint:x16}";
+
+        /// <summary>Returns the protocol of each version, from 1. With an older one, a client plays on a server of that version.</summary>
+        public string[] Protocols(string game)
+        {
+            var protocols = new string[Version];
+            for (int i = 0; i < older.Length; i++) protocols[i] = $"{game}#{older[i]:x16}";
+            protocols[older.Length] = Protocol(game);
+            return protocols;
+        }
+
+        /// <summary>Returns the version that a protocol names: the newest, unless it has the fingerprint of an older.</summary>
+        public int VersionOf(string protocol)
+        {
+            int index = Array.FindIndex(Protocols(""), suffix => protocol.EndsWith(suffix, StringComparison.Ordinal));
+            return index < 0 ? Version : index + 1;
+        }
 
         /// <summary>Returns the type with an id, or null.</summary>
         public MessageType? Find(uint id) => byId.TryGetValue(id, out MessageType type) ? type : null;

@@ -23,7 +23,7 @@ namespace Gamewire.Messages
             reader.Reset(e.Data);
             Envelope header = Envelope.Read(reader);
             if (reader.Failed) Drop(e, header, null, MessageFault.Malformed, "its header is damaged");
-            else if (!routes.TryGetValue(header.Id, out Route route)) Drop(e, header, null, MessageFault.Schema);
+            else if (!routes.TryGetValue(header.Id, out Route route) || route.Type.Since > Version) Drop(e, header, null, MessageFault.Schema);
             else Receive(e, header, route);
             return true;
         }
@@ -65,6 +65,7 @@ namespace Gamewire.Messages
 
         private void Decode(IMessage message)
         {
+            reader.Version = Version;
             message.Decode(reader);
             if (reader.Remaining >= 8) reader.Fail("bytes follow its last field");
         }

@@ -28,10 +28,11 @@ namespace Gamewire.Messages
         public Router(Connection connection, Schema schema, RouterConfig? config = null)
         {
             this.connection = connection ?? throw new ArgumentNullException(nameof(connection));
-            foreach (MessageType type in (schema ?? throw new ArgumentNullException(nameof(schema))).Types)
+            Version = (schema ?? throw new ArgumentNullException(nameof(schema))).VersionOf(connection.Protocol);
+            foreach (MessageType type in schema.Types)
             {
                 routes[type.Id] = new Route(type);
-                channels |= 1u << type.Channel;
+                if (type.Since <= Version) channels |= 1u << type.Channel;
             }
             config ??= new RouterConfig();
             defaultTimeout = ChooseTimeout(config.Timeout, TimeSpan.FromSeconds(10));
@@ -43,6 +44,9 @@ namespace Gamewire.Messages
             log = config.Log ?? (line => Console.Error.WriteLine(line));
     #endif
         }
+
+        /// <summary>The version of the schema that the connection speaks. Give it to a writer of inputs or other values.</summary>
+        public int Version { get; }
 
         /// <summary>When the message that is being handled reached the socket, by <see cref="Connection.Now"/>.</summary>
         public TimeSpan ReceivedAt { get; private set; }
@@ -90,7 +94,9 @@ namespace Gamewire.Messages
         internal SendResult Transmit(EnvelopeKind kind, ulong number, IMessage message)
         {
             MessageType type = message.WireType;
+            if (type.Since > Version) return SendResult.NotInSchema;
             new Envelope(kind, type.Id, number).Begin(writer);
+            writer.Version = Version;
             message.Encode(writer);
             if (writer.Failed) throw new ArgumentException($"encoding {type}: {writer.Error}");
             return connection.Send(type.Channel, writer.Bytes);

@@ -17,6 +17,7 @@ namespace Gamewire
         private Connection(string address, ConnectionConfig config, ConnectOptions options)
         {
             config = config.Resolve();
+            Protocol = config.Protocol;
             var dialer = new Dialer(config, options.ParseKey(), options.CheckedToken());
             session = new Session(config);
             Driver = new Driver(ServerAddress.Parse(address), dialer, session);
@@ -38,6 +39,9 @@ namespace Gamewire
             connection.Driver.Start();
             return connection;
         }
+
+        /// <summary>The <see cref="ConnectionConfig.Protocol"/> that it was made with.</summary>
+        public string Protocol { get; }
 
         /// <summary>The time since <see cref="Connect"/>, on a clock that never steps.</summary>
         public TimeSpan Now => new TimeSpan(Driver.Now);

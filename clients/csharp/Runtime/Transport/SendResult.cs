@@ -15,5 +15,7 @@ namespace Gamewire
         NoChannel = 3,
         /// <summary>The connection is closing or closed.</summary>
         Closed = 4,
+        /// <summary>A router did not send it, because the connection speaks a version of the schema from before the message.</summary>
+        NotInSchema = 5,
     }
 }

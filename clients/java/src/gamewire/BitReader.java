@@ -14,6 +14,7 @@ public final class BitReader {
     private byte[] data = {};
     private int offset; // of the input in data
     private int position;
+    private int version;
     private int end; // in bits; equal to position after an error
 
     /** Makes a reader with no input. */
@@ -29,9 +30,25 @@ public final class BitReader {
         offset = Objects.checkFromIndexSize(start, count, input.length);
         data = input;
         position = 0;
+        version = 0;
         fault.clear();
         if (count > Integer.MAX_VALUE / 8) failAt(0, "an int cannot count the bits of %d bytes; split the input", count, 0, 0);
         else end = 8 * count;
+    }
+
+    /** Says which version of the schema the writer of these bits had. Zero means the newest, and a reset returns to that. */
+    public void setVersion(int version) {
+        this.version = version;
+    }
+
+    /** Returns what {@link #setVersion} was given since the last reset, or zero. */
+    public int version() {
+        return version;
+    }
+
+    /** Reports whether that version has what was added in version since. */
+    public boolean knows(int since) {
+        return version == 0 || version >= since;
     }
 
     /** Returns the number of bits read. After an error, the bit at which it arose. */

@@ -14,6 +14,7 @@ public final class BitWriter {
     private final Fault fault = new Fault();
     private byte[] buffer = new byte[256]; // in the last byte, the bits above length are zero
     private int length;
+    private int version;
 
     /** Makes an empty writer. */
     public BitWriter() {}
@@ -48,10 +49,26 @@ public final class BitWriter {
         return failed() ? "write at bit " + length + ": " + fault : null;
     }
 
+    /** Says which version of the schema the reader of these bits has. Zero means the newest, and a reset returns to that. */
+    public void setVersion(int version) {
+        this.version = version;
+    }
+
+    /** Returns what {@link #setVersion} was given since the last reset, or zero. */
+    public int version() {
+        return version;
+    }
+
+    /** Reports whether that version has what was added in version since. */
+    public boolean knows(int since) {
+        return version == 0 || version >= since;
+    }
+
     /** Empties the writer and clears its error. */
     public void reset() {
         fault.clear();
         length = 0;
+        version = 0;
         buffer[0] = 0;
     }
 

@@ -14,6 +14,13 @@ public final class Compression {
 
     private Compression() {}
 
+    /** Returns a writer for the body of a message that is to go in w. */
+    public static BitWriter begin(BitWriter w) {
+        var body = new BitWriter();
+        body.setVersion(w.version());
+        return body;
+    }
+
     /** Writes a body of at most limit bytes, compressed if that makes it smaller, or passes on its error. */
     public static void write(BitWriter w, BitWriter body, int limit) {
         if (body.failed()) {
@@ -59,6 +66,7 @@ public final class Compression {
         long method = body.readBits(8);
         if (method == DEFLATED) inflate(body, payload.array(), readSize(body, limit));
         else if (method != STORED) body.fail("the method is not deflate");
+        body.setVersion(r.version());
         return body;
     }
 

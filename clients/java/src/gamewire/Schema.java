@@ -1,5 +1,6 @@
 package gamewire;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -10,6 +11,7 @@ public final class Schema {
     private final long fingerprint;
     private final List<MessageType> types;
     private final Map<Long, MessageType> byId = new HashMap<>();
+    private long[] older = {}; // the fingerprint of each earlier version, from 1
 
     /**
      * Is called by generated code.
@@ -22,6 +24,17 @@ public final class Schema {
         for (MessageType type : types) {
             Arithmetic.require(byId.put(type.id(), type) == null, type.name() + " has the id of another type");
         }
+    }
+
+    /** Is called by generated code, with the fingerprint of each version before the newest. */
+    public Schema withOlder(long... fingerprints) {
+        older = fingerprints;
+        return this;
+    }
+
+    /** Returns the highest N that the schema marks with since=N, or 1. */
+    public int version() {
+        return older.length + 1;
     }
 
     /** Returns a hash of all in the schema that matters on the wire. */
@@ -37,6 +50,14 @@ public final class Schema {
     /** Returns the game's name, "#" and the fingerprint, as Go's Schema.Protocol does. */
     public String protocol(String game) {
         return game + "#" + HexFormat.of().toHexDigits(fingerprint);
+    }
+
+    /** Returns the protocol of each version, from 1 to the newest. */
+    public List<String> protocols(String game) {
+        var protocols = new ArrayList<String>();
+        for (long earlier : older) protocols.add(game + "#" + HexFormat.of().toHexDigits(earlier));
+        protocols.add(protocol(game));
+        return protocols;
     }
 
     /** Returns the type with an id, or null. */
