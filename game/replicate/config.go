@@ -40,6 +40,9 @@ type Field struct {
 	// [View.Owned]. Others read Default, and cannot tell when it changes.
 	Private bool
 
+	// Since is the first version of the schema that has the field, or zero if all do.
+	Since int
+
 	// Meaning is any text that changes when the same code comes to stand for
 	// another value, such as "0..100 by 0.1". Both sides must give the same.
 	// gamewire gen puts a hash of the range, step or enum members here.

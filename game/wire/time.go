@@ -47,6 +47,9 @@ func ReadTime(r *bitstream.Reader) time.Time {
 	return timeOf(seconds, r.ReadRange(0, maxNanos))
 }
 
+// EqualTimes reports whether a and b encode alike. Unlike Time.Equal, it ignores monotonic readings.
+func EqualTimes(a, b time.Time) bool { return a.Unix() == b.Unix() && a.Nanosecond() == b.Nanosecond() }
+
 // RoundTime returns what a reader gets for t.
 func RoundTime(t time.Time) time.Time { return timeOf(secondsOf(t), int64(t.Nanosecond())) }
 

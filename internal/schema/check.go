@@ -194,7 +194,7 @@ func (c *checker) flatten(s *Struct) {
 func (c *checker) privacy(s *Schema) {
 	for _, st := range s.Structs {
 		for _, f := range st.Fields {
-			if f.Private && !st.InEntity {
+			if f.Private && !st.InEntity && st.Go.Import == "" {
 				c.Add(f.Pos, "%s.%s: private applies only to an entity; a message sends all its fields", st.Name, f.Name)
 			}
 		}

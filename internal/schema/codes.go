@@ -1,8 +1,10 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/gamewire/gamewire/quantize"
 )
@@ -14,6 +16,7 @@ type Code struct {
 	Float   bool   // it is the bits of a float32
 	Default uint64
 	Private bool
+	Since   int // the version that added it, or 0
 
 	Meaning string // a hash of the type that it is part of
 	Levels  uint64 // the number of codes, or 0 if its bits hold no more
@@ -25,7 +28,11 @@ func (s *Struct) Codes() []Code { return s.appendCodes(nil, "", false) }
 
 func (s *Struct) appendCodes(codes []Code, prefix string, private bool) []Code {
 	for _, f := range s.Fields {
+		first := len(codes)
 		codes = f.Type.appendCodes(codes, prefix+f.Name, f.Default, private || f.Private)
+		for i := first; i < len(codes); i++ {
+			codes[i].Since = max(codes[i].Since, f.Since)
+		}
 	}
 	return codes
 }
@@ -40,6 +47,9 @@ func (t *Type) appendCodes(codes []Code, name string, def *Value, private bool) 
 		}
 		return codes
 	}
+	if t.Grown() {
+		return t.appendGrownCodes(codes, name, cmp.Or(def, t.Blank()), private)
+	}
 	if def == nil {
 		def = &Value{Floats: make([]float64, t.Parts())}
 	}
@@ -47,6 +57,8 @@ func (t *Type) appendCodes(codes []Code, name string, def *Value, private bool) 
 	switch t.Kind {
 	case Vector, UnitVec:
 		suffixes = []string{".x", ".y", ".z"}
+	case Time:
+		suffixes = []string{".seconds", ".nanos"}
 	case Rotation:
 		suffixes = []string{".largest", ".a", ".b", ".c"}
 	}
@@ -71,6 +83,8 @@ func (t *Type) levels(part int) uint64 {
 	switch {
 	case t.Kind == Enumerated:
 		return uint64(len(t.Enum.Members))
+	case t.Kind == Time && part == 1:
+		return uint64(time.Second)
 	case t.Kind == Quantized:
 		return t.Scale.Codec().Levels()
 	case t.Axes != nil:
@@ -89,6 +103,9 @@ func (t *Type) CodeCount() int {
 	case Array:
 		return product(t.Len, t.Elem.CodeCount())
 	}
+	if t.Grown() {
+		return len(t.Enum.Versions())
+	}
 	return len(t.widths())
 }
 
@@ -101,6 +118,8 @@ func (t *Type) encode(v *Value) []uint64 {
 	switch t.Kind {
 	case Enumerated:
 		return []uint64{uint64(max(t.Enum.Index(v.Int), 0))}
+	case Time:
+		return []uint64{0, 0} // it has no default but the zero Time
 	case Float:
 		if t.Width == 32 {
 			return []uint64{uint64(math.Float32bits(parts[0]))}

@@ -16,20 +16,37 @@ func hash(text string) uint64 {
 	return binary.BigEndian.Uint64(digest[:])
 }
 
-func (s *Schema) fingerprint() uint64 {
+// hash sets the layouts and the fingerprint.
+func (s *Schema) hash() {
 	var text strings.Builder
 	for _, st := range s.Structs {
-		if m := st.Message; m != nil {
-			fmt.Fprintf(&text, "message %d %016x\n", m.ID, m.Layout)
+		if st.Message != nil {
+			st.Message.Layout = st.layout()
 		}
-		if st.Entity {
-			fmt.Fprintf(&text, "entity %s %016x\n", st.Name, st.shape)
-		}
-		if st.Value {
-			fmt.Fprintf(&text, "value %s %016x\n", st.Name, st.shape)
-		}
+		text.WriteString(st.roles())
 	}
-	return hash(text.String())
+	s.Fingerprint = hash(text.String())
+}
+
+// roles returns the lines that s adds to the fingerprint.
+func (s *Struct) roles() (text string) {
+	if m := s.Message; m != nil {
+		text += fmt.Sprintf("message %d %016x\n", m.ID, m.Layout)
+	}
+	if s.Entity {
+		text += fmt.Sprintf("entity %s %016x%s\n", s.Name, s.shape, describeSince(s.Since))
+	}
+	if s.Value {
+		text += fmt.Sprintf("value %s %016x%s\n", s.Name, s.shape, describeSince(s.Since))
+	}
+	return text
+}
+
+func describeSince(version int) string {
+	if version == 0 {
+		return ""
+	}
+	return fmt.Sprint(" since ", version)
 }
 
 func (s *Struct) layout() uint64 {
@@ -41,7 +58,7 @@ func (s *Struct) layout() uint64 {
 	if m.Reply != nil {
 		text += fmt.Sprintf(" reply %016x", m.Reply.layout())
 	}
-	return hash(text)
+	return hash(text + describeSince(m.Since))
 }
 
 func (s *Struct) hashFields() uint64 {
@@ -62,14 +79,14 @@ func (s *Struct) hashFields() uint64 {
 		if f.Private {
 			text.WriteString(" private")
 		}
-		text.WriteByte('\n')
+		text.WriteString(describeSince(f.Since) + "\n")
 	}
 	return hash(text.String())
 }
 
 var kindNames = [...]string{
 	Bool: "bool", Int: "int", Enumerated: "enum", Flags: "flags", Float: "float", Quantized: "quantized",
-	Angle: "angle", Vector: "vector", UnitVec: "unit", Rotation: "rotation", String: "string", Bytes: "bytes",
+	Angle: "angle", Vector: "vector", UnitVec: "unit", Rotation: "rotation", Time: "time", String: "string", Bytes: "bytes",
 	Array: "array", List: "list", Optional: "optional", Nested: "struct",
 }
 
@@ -89,7 +106,10 @@ func (t *Type) describe() string {
 		}
 	case Enumerated, Flags:
 		for _, m := range t.Enum.Members {
-			text += fmt.Sprintf(" %s=%d", m.Name, m.Value)
+			text += fmt.Sprintf(" %s=%d", m.Name, m.Value) + describeSince(m.Since)
+			if m.Since > 0 && t.Kind == Enumerated {
+				text += fmt.Sprint(" older ", m.Older)
+			}
 		}
 	case Float:
 		text += fmt.Sprintf(" %d", t.Width)

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"regexp"
 	"slices"
@@ -32,6 +33,7 @@ func (s *Schema) Finish(mistakes *Mistakes) {
 	for _, e := range s.Enums {
 		c.declare(types, e.Decl)
 		c.enum(e)
+		c.growth(e)
 	}
 	for _, st := range s.Structs {
 		c.declare(types, st.Decl)
@@ -41,6 +43,10 @@ func (s *Schema) Finish(mistakes *Mistakes) {
 		if st.Entity {
 			c.entity(st)
 		}
+	}
+	for _, st := range s.Structs {
+		c.ages(st)
+		st.markAdditions(false)
 	}
 	c.privacy(s)
 	c.goNames(s)
@@ -52,10 +58,10 @@ func (s *Schema) Finish(mistakes *Mistakes) {
 	if len(*mistakes) > 0 {
 		return
 	}
-	for _, st := range messages {
-		st.Message.Layout = st.layout()
+	s.hash()
+	for version := range s.newest() - 1 {
+		s.Older = append(s.Older, s.at(version+1).Fingerprint)
 	}
-	s.Fingerprint = s.fingerprint()
 }
 
 type checker struct {
@@ -141,6 +147,9 @@ func (c *checker) structure(s *Struct) {
 	c.open, c.done[s] = c.open[:len(c.open)-1], true
 
 	s.measure()
+	for _, f := range s.Fields {
+		s.Newest = max(s.Newest, f.Since, f.Type.Newest())
+	}
 	s.shape = s.hashFields()
 	if max(s.MaxBits, s.MaxDeltaBits) >= maxBits {
 		c.Add(s.Pos, "%s can take %d MiB or more; lower the bounds of its lists and strings (for XML, --max-array and --max-string)",
@@ -149,9 +158,20 @@ func (c *checker) structure(s *Struct) {
 	}
 }
 
-// number gives the messages without an id the lowest free ones, in order of name.
+// number goes a version at a time, so that an addition moves no id.
 func (c *checker) number(messages []*Struct) {
+	added := map[int][]*Struct{}
+	for _, s := range messages {
+		added[s.Message.Since] = append(added[s.Message.Since], s)
+	}
 	owners := map[uint32]*Struct{}
+	for _, version := range slices.Sorted(maps.Keys(added)) {
+		c.numberAdded(added[version], owners)
+	}
+}
+
+// numberAdded gives the messages without an id the lowest free ones, in order of name.
+func (c *checker) numberAdded(messages []*Struct, owners map[uint32]*Struct) {
 	for _, s := range messages {
 		if !s.Message.FixedID {
 			continue

@@ -1,6 +1,10 @@
 package schema
 
-import "maps"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // GoFile is the name of the one file of Go that a schema becomes.
 const GoFile = "gamewire_gen.go"
@@ -15,8 +19,11 @@ func (s *Struct) GoMethods() []string {
 	}
 	if s.InEntity {
 		if names = append(names, "WireCheck", "AppendCodes", "SetCodes"); s.Entity {
-			names = append(names, "Fields")
+			names = append(names, "Fields", "WireSince")
 		}
+	}
+	if s.Fills() {
+		names = append(names, "WireFill")
 	}
 	return names
 }
@@ -27,6 +34,10 @@ func (c *checker) goNames(s *Schema) {
 	taken := map[string]Pos{}
 	needed := []string{"Schema", "len", "append"}
 	for _, st := range s.Structs {
+		if st.Go.Name != "" {
+			c.standInNames(st)
+			continue
+		}
 		taken[st.Name] = st.Pos
 		for _, f := range st.Fields {
 			taken[st.Name+"."+f.Name] = f.Pos
@@ -43,3 +54,15 @@ func (c *checker) goNames(s *Schema) {
 		}
 	}
 }
+
+// standInNames checks a struct whose methods go on a generated type, which has only its fields.
+func (c *checker) standInNames(s *Struct) {
+	for _, f := range s.Fields {
+		if slices.Contains(s.GoMethods(), f.GoSelector()) {
+			c.Add(f.Pos, "generated code needs the name %s.%s; rename that field, or send a struct of your own", s.Go.Name, f.Name)
+		}
+	}
+}
+
+// GoSelector returns the field's name in Go.
+func (f *Field) GoSelector() string { return cmp.Or(f.GoName, f.Name) }

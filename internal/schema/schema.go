@@ -16,7 +16,9 @@ type Schema struct {
 	// method and field as "Type.Name". Generated Go must keep clear of them.
 	Declared map[string]Pos
 
-	Fingerprint uint64 // set by Finish
+	// Finish sets the rest. The newest version is len(Older) + 1.
+	Fingerprint uint64
+	Older       []uint64 // the fingerprint of each earlier version, from 1
 }
 
 // Messages returns the structs that are messages.
@@ -43,11 +45,18 @@ type Struct struct {
 	Message *Message // nil unless it can be sent by itself
 	Entity  bool     // package replicate can carry it; see Codes
 	Value   bool     // the game sends it by its own means, so it is in the fingerprint
+	Since   int      // the version that made it an entity or a value. Here and below, 0 stands for 1
+
+	// Go is set if the Go type cannot have the methods: it is another package's,
+	// is unexported, or is sent in several ways. A type declared over it has them.
+	Go GoType
 
 	// Finish sets the rest. The sizes leave compression out.
 	MinBits, MaxBits int
 	MaxDeltaBits     int
 	InEntity         bool // it is an entity, or inside one
+	Newest           int  // the last version to add a field to it, or to a struct inside it
+	InAddition       bool // it is inside a field that a version has added
 	codeCount        int
 	shape            uint64 // a hash of its fields
 }
@@ -70,6 +79,7 @@ type Message struct {
 	Direction Direction
 	Reply     *Struct // nil unless it is a request
 	Compress  bool
+	Since     int // the version that added it
 
 	Layout uint64 // set by Finish
 }
@@ -80,6 +90,8 @@ type Field struct {
 	Type    *Type
 	Default *Value // nil if it has none
 	Private bool   // only an entity's owner gets it
+	Since   int    // the version that added it
+	GoName  string // its name in Go, if that is not Name
 }
 
 // Flagged reports whether a bit that says "not the default" precedes the
@@ -100,6 +112,7 @@ type Enum struct {
 	Flags  bool
 	Width  int // of the integer that holds it: 8, 16, 32 or 64
 	Signed bool
+	Go     GoType // set if it is another package's, and has no name in this one
 	// Members has at least one. Once finished they are distinct and rising;
 	// an enum's are within int64, and each flag is one bit, in a uint64's bits.
 	Members []Member
@@ -109,6 +122,8 @@ type Enum struct {
 type Member struct {
 	Decl
 	Value int64
+	Since int   // the version that added it
+	Older int64 // what earlier versions get instead, unless it is a flag
 }
 
 // Dense reports whether an enum's members are consecutive, so that a member's

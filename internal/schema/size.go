@@ -13,7 +13,7 @@ const maxBits = 255 << 23
 func sum(a, b int) int     { return int(min(int64(a)+int64(b), maxBits)) }
 func product(a, b int) int { return int(min(int64(a)*int64(b), maxBits)) }
 
-// MinBits returns the fewest bits that a value of t takes.
+// MinBits returns the fewest bits that a value of t takes, in any version.
 func (t *Type) MinBits() int {
 	switch t.Kind {
 	case String, Bytes, List:
@@ -27,6 +27,12 @@ func (t *Type) MinBits() int {
 	}
 	if t.Varint {
 		return 8
+	}
+	if t.Grown() {
+		oldest := *t
+		if oldest.Enum = t.Enum.At(1); len(oldest.Enum.Members) > 0 {
+			return oldest.MaxBits()
+		}
 	}
 	return t.MaxBits()
 }
@@ -93,6 +99,8 @@ func (t *Type) widths() []int {
 		return widths
 	case UnitVec:
 		return []int{t.Bits, t.Bits}
+	case Time:
+		return []int{40, 30} // seconds and nanoseconds
 	case Rotation:
 		return []int{2, t.Bits, t.Bits, t.Bits}
 	}
@@ -108,6 +116,9 @@ func (s *Struct) measure() {
 		least, most := f.Type.MinBits(), f.Type.MaxBits()
 		if f.Flagged() {
 			least, most = 1, sum(1, most)
+		}
+		if f.Since > 0 {
+			least = 0
 		}
 		s.MinBits, s.MaxBits = sum(s.MinBits, least), sum(s.MaxBits, most)
 		s.MaxDeltaBits = sum(s.MaxDeltaBits, sum(1, f.Type.maxDeltaBits()))

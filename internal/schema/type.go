@@ -21,6 +21,7 @@ const (
 	Vector          // Len (2 or 3) float32s; Axes, or nil if it is sent exactly
 	UnitVec         // Bits; three float32s
 	Rotation        // Bits; four float32s
+	Time            // an instant
 	String          // Len, the most bytes of UTF-8
 	Bytes           // Len, the most bytes
 	Array           // Len, Elem

@@ -42,6 +42,7 @@ internal sealed class Mirror
     public object? Load(object? old, Words words)
     {
         if (code != TypeCode.Object) return LoadLeaf(words);
+        if (type == typeof(Timestamp)) return new Timestamp(words.Long(), words.Int());
         if (isNullable) return words.Int() == 0 ? null : inner!.Load(null, words);
         old ??= Activator.CreateInstance(type);
         if (inner != null)
@@ -87,6 +88,10 @@ internal sealed class Mirror
         if (code != TypeCode.Object)
         {
             words.Add(SpellLeaf(value));
+        }
+        else if (value is Timestamp time && !isNullable)
+        {
+            words.Add(Words.Of(time.Seconds) + " " + Words.Of(time.Nanos));
         }
         else if (isNullable)
         {

@@ -10,6 +10,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.StringJoiner;
 
 /** Turns words into a generated value and back, as Mirror.cs does. */
 final class Mirror {
+    private static final long YEAR_ONE = -62135596800L; // in Unix time
     private static final Map<Class<?>, List<Field>> FIELDS = new HashMap<>();
     private static final Map<Class<?>, Method> GETTERS = new HashMap<>(), SETTERS = new HashMap<>();
 
@@ -60,6 +62,7 @@ final class Mirror {
         if (old instanceof Float) return words.nextFloat();
         if (old instanceof Double) return words.nextDouble();
         if (old instanceof String) return new String(words.nextBytes(), UTF_8);
+        if (old instanceof Instant) return Instant.ofEpochSecond(words.nextLong() + YEAR_ONE, words.nextInt());
         if (old == null || old instanceof Enum) return member((Class<?>) innermost(type), words.nextLong());
         if (old instanceof Maybe maybe) {
             Field value = fieldsOf(old.getClass()).get(0);
@@ -101,6 +104,7 @@ final class Mirror {
         else if (value instanceof Double v) words.add(Words.of(v));
         else if (value instanceof Number v) words.add(Words.of(v.longValue()));
         else if (value instanceof String v) words.add(Words.of(v.getBytes(UTF_8)));
+        else if (value instanceof Instant v) words.add(Words.of(v.getEpochSecond() - YEAR_ONE)).add(Words.of(v.getNano()));
         else if (value == null || value instanceof Enum) words.add(Words.of(value == null ? 0 : valueOf(value)));
         else spellParts(value, words);
     }

@@ -28,16 +28,19 @@ internal sealed class ValueVerbs<T> : ValueVerbs where T : class, IValue<T>, new
     private readonly T target = new T();
     private readonly ulong[] codes = new ulong[1 + 1024];
     private T value = new T(), baseline = new T();
+    private int version;
 
     protected override string Run(string verb, Words a)
     {
         w.Reset();
+        w.Version = version;
         switch (verb)
         {
             case "value":
                 (value, baseline) = (baseline, value);
                 mirror.Load(value, a);
                 return Words.Of(value.Equal(baseline));
+            case "version": return Words.Of(version = a.Int());
             case "new": return mirror.Spell(new T());
             case "encode": value.Encode(w); return Written();
             case "delta": value.EncodeDelta(w, baseline); return Written();
@@ -66,6 +69,7 @@ internal sealed class ValueVerbs<T> : ValueVerbs where T : class, IValue<T>, new
     private BitReader Reading(Words a)
     {
         r.Reset(a.Bytes());
+        r.Version = version;
         return r;
     }
 

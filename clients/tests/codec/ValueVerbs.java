@@ -21,6 +21,7 @@ final class ValueVerbs<T extends Value<T>> {
     private final long[] codes = new long[1 + 1024];
     private final Class<?> type;
     private T value, baseline, target;
+    private int version;
 
     ValueVerbs(Class<?> type) throws ReflectiveOperationException {
         this.type = type;
@@ -41,6 +42,7 @@ final class ValueVerbs<T extends Value<T>> {
 
     String run(String verb, Words a) throws ReflectiveOperationException {
         w.reset();
+        w.setVersion(version);
         switch (verb) {
             case "encode" -> value.encode(w);
             case "delta" -> value.encodeDelta(w, baseline);
@@ -60,6 +62,7 @@ final class ValueVerbs<T extends Value<T>> {
                 yield Words.of(value.equal(baseline));
             }
             case "decode", "apply", "update" -> decode(verb, a.nextBytes());
+            case "version" -> Words.of(version = a.nextInt());
             case "new" -> Mirror.spell(create());
             case "allocated" -> Words.of(allocated(a.nextInt() != 0 ? baseline : value));
             case "sizes" -> Words.of((int) constant("MAX_BYTES")) + " " + Words.of((int) constant("MAX_DELTA_BYTES"));
@@ -86,6 +89,7 @@ final class ValueVerbs<T extends Value<T>> {
 
     private String decode(String verb, byte[] input) throws ReflectiveOperationException {
         r.reset(input);
+        r.setVersion(version);
         if (verb.equals("update")) target.copyFrom(baseline);
         if (verb.equals("decode")) target.decode(r);
         else target.decodeDelta(r, verb.equals("update") ? target : baseline);

@@ -57,6 +57,9 @@ var behaviours = []behaviour{
 	expect("entities have the same codes", entityCodes),
 	expect("schemas and types describe themselves alike", descriptions),
 	expect("a default's text survives", defaultTextSurvives),
+	expect("times, embedded structs and those of other packages", idiomaticValues),
+	expect("each version has the same bits", valuesOfEachVersion),
+	expect("enums that have grown have the same codes", grownCodes),
 	expect("the XML example", theXMLExample),
 }
 

@@ -17,16 +17,19 @@ import (
 
 // The schemas that the drivers are built with. Each goes in the namespace, or package, of its own name.
 var (
-	everyType = sync.OnceValue(func() *schema.Schema {
-		return must(gofront.Load(filepath.Join(toolchain.Root(), "internal", "schema", "everytype")))
-	})
-	schemas = sync.OnceValue(func() []*schema.Schema {
+	everyType = sync.OnceValue(func() *schema.Schema { return loaded("everytype") })
+	schemas   = sync.OnceValue(func() []*schema.Schema {
 		const xml = `<FireVolley shooter-s="int" barrel-b="long" origin-o="Vec3fProxy" aims-a="Vec3fProxy array" speed-v="float"/>`
 		volley := must(xmlfront.Parse(xmlfront.Options{Package: "volley"}, xmlfront.Source{Name: "volley.xml", Data: []byte(xml)}))
-		return []*schema.Schema{everyType(), volley, finished("nesting", everyNesting), finished("hiding", typesThatHide),
+		return []*schema.Schema{everyType(), loaded("idiomatic"), loaded("evolving/third"), volley,
+			finished("nesting", everyNesting), finished("hiding", typesThatHide),
 			finished("clashing", fieldsThatClash), finished("digits", everyDigit), finished("bare", func(*schema.Schema) {})}
 	})
 )
+
+func loaded(dir string) *schema.Schema {
+	return must(gofront.Load(filepath.Join(toolchain.Root(), "internal", "schema", dir)))
+}
 
 func must[T any](v T, err error) T {
 	if err != nil {

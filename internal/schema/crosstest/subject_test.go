@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/gamewire/gamewire/bitstream"
 	"github.com/gamewire/gamewire/internal/schema"
@@ -26,14 +28,16 @@ type subject[T any, P generated[T]] struct {
 	*script
 	st              *schema.Struct
 	value, baseline P
+	version         int    // of the streams
 	line            []byte // for spell
 }
 
-// use makes the every-type schema's T the subject of a script.
+// use makes T, of one of the schemas, the subject of a script.
 func use[T any, P generated[T]](s *script) *subject[T, P] {
-	name, structs := reflect.TypeFor[T]().Name(), everyType().Structs
+	pkg, name, _ := strings.Cut(reflect.TypeFor[T]().String(), ".")
+	structs := schemas()[slices.IndexFunc(schemas(), func(s *schema.Schema) bool { return s.Package == pkg })].Structs
 	st := structs[slices.IndexFunc(structs, func(st *schema.Struct) bool { return st.Name == name })]
-	s.ask("", "use", "everytype."+name)
+	s.ask("", "use", pkg+"."+name)
 	u := &subject[T, P]{script: s, st: st, value: new(T), baseline: new(T)}
 	s.judge(func(string) error { return nil }, "value", u.spell(u.value)) // Go's zero has no defaults, so it may differ
 	return u
@@ -57,6 +61,7 @@ func (u *subject[T, P]) encodeDelta() []byte {
 
 func (u *subject[T, P]) write(verb string, write func(*bitstream.Writer)) []byte {
 	var w bitstream.Writer
+	w.SetVersion(u.version)
 	write(&w)
 	u.ask(unless(w.Err(), word(w.Bytes())), verb)
 	return w.Bytes()
@@ -67,6 +72,7 @@ func (u *subject[T, P]) write(verb string, write func(*bitstream.Writer)) []byte
 func (u *subject[T, P]) decode(verb string, input []byte) bool {
 	var r bitstream.Reader
 	r.Reset(input)
+	r.SetVersion(u.version)
 	got := P(new(T))
 	if verb == "decode" {
 		got.Decode(&r)
@@ -92,8 +98,12 @@ func walk(t *schema.Type, v reflect.Value, yield func(any)) {
 	switch t.Kind {
 	case schema.Nested:
 		for i, at := range fieldIndexes(t.Struct, v.Type()) {
-			walk(t.Struct.Fields[i].Type, v.Field(at), yield)
+			walk(t.Struct.Fields[i].Type, v.FieldByIndex(at), yield)
 		}
+	case schema.Time:
+		instant := v.Convert(reflect.TypeFor[time.Time]()).Interface().(time.Time)
+		yield(instant.Unix() - time.Time{}.Unix())
+		yield(instant.Nanosecond())
 	case schema.Optional:
 		walkOptional(t, v, yield)
 	case schema.String:
@@ -112,13 +122,13 @@ func walk(t *schema.Type, v reflect.Value, yield func(any)) {
 
 var knownIndexes sync.Map // by *schema.Struct; FieldByName is too slow to call for every value
 
-func fieldIndexes(st *schema.Struct, t reflect.Type) (indexes []int) {
+func fieldIndexes(st *schema.Struct, t reflect.Type) (indexes [][]int) {
 	if known, ok := knownIndexes.Load(st); ok {
-		return known.([]int)
+		return known.([][]int)
 	}
 	for _, f := range st.Fields {
-		field, _ := t.FieldByName(f.Name)
-		indexes = append(indexes, field.Index[0])
+		field, _ := t.FieldByName(f.GoSelector())
+		indexes = append(indexes, field.Index)
 	}
 	knownIndexes.Store(st, indexes)
 	return indexes

@@ -40,7 +40,7 @@ func (f *file) class(st *schema.Struct) {
 		if st.Entity {
 			f.Gap()
 			class := lang.Runtime("EntityType")
-			f.List(fmt.Sprintf("public static readonly %s WireEntity = new %[1]s(%q, () => new %s(),", class, st.Name, name), c.EntityFields())
+			f.List(fmt.Sprintf("public static readonly %s WireEntity = new %[1]s(%q%s, () => new %s(),", class, st.Name, port.Since(st.Since), name), c.EntityFields())
 			f.Gap()
 			f.Line("%s %s.WireEntity => WireEntity;", class, lang.Runtime("IEntity"))
 		}
@@ -57,7 +57,7 @@ func (l language) message(st *schema.Struct, name string) {
 	l.Gap()
 	l.List(fmt.Sprintf("public static readonly %s WireType = new %[1]s(", class), []string{
 		fmt.Sprintf("%q, id: %d, channel: %d, %s.%s, MaxBytes", st.Name, m.ID, m.Channel, l.Runtime("MessageDirection"), directions[m.Direction]),
-		fmt.Sprintf("reply: %s, layout: %s, () => new %s()", reply, l.Unsigned(m.Layout), name),
+		fmt.Sprintf("reply: %s, layout: %s, () => new %s()%s", reply, l.Unsigned(m.Layout), name, port.Since(m.Since)),
 	})
 	l.Gap()
 	l.Line("%s %s.WireType => WireType;", class, l.Runtime("IMessage"))

@@ -19,7 +19,7 @@ type Options struct {
 const (
 	// members is what a generated class has besides its fields, and what it inherits.
 	members = `MaxBytes MaxDeltaBytes WireType WireEntity Encode Decode EncodeDelta DecodeDelta Equal CopyFrom
-		GetCodes SetCodes Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString`
+		GetCodes SetCodes WireFill Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString`
 
 	// occupied is the namespaces in which a schema's types could clash with a library's.
 	occupied = "Gamewire System UnityEngine"
@@ -96,6 +96,9 @@ func (f *file) holder(s *schema.Schema, name string) {
 	var types []string
 	for _, st := range s.Messages() {
 		types = append(types, lang.expression(st.Name)+".WireType")
+	}
+	if len(s.Older) > 0 {
+		types = append([]string{"new ulong[] { " + port.Fingerprints(lang, s) + " }"}, types...)
 	}
 	f.Gap()
 	f.doc("The messages in this file.")

@@ -19,7 +19,7 @@ type language struct {
 
 func (language) Syntax() port.Syntax {
 	return port.Syntax{
-		Bool: "bool", Int: "int", Codes: "ulong[]", Inherit: "/// <inheritdoc/>", Count: "Count", Internal: "internal ",
+		Bool: "bool", Int: "int", Codes: "ulong[]", Inherit: "/// <inheritdoc/>", Count: "Count", Version: "Version", Internal: "internal ",
 		Local: "%s %s", Param: "%s %s", Field: "%s %s", Constant: "private static readonly %s %s", Method: "%s %s(%s)",
 	}
 }
@@ -71,6 +71,8 @@ func (l language) Type(t *schema.Type) string {
 		return l.classes[t.Enum.Name]
 	case schema.String:
 		return "string"
+	case schema.Time:
+		return l.Runtime("Timestamp")
 	case schema.Bytes:
 		return l.Runtime("WireList") + "<byte>"
 	case schema.Array:
@@ -115,6 +117,8 @@ func (language) Unsigned(v uint64) string { return fmt.Sprintf("%#xUL", v) }
 
 func (l language) Literal(t *schema.Type, v *schema.Value) string {
 	switch {
+	case t.Kind == schema.Time:
+		return "default(" + l.Type(t) + ")"
 	case t.Enum != nil:
 		return port.EnumLiteral(t.Enum, v.Int, l.expression(t.Enum.Name), port.MemberNames(t.Enum))
 	case t.Kind == schema.Int && t.Signed:
@@ -177,6 +181,6 @@ func (l language) SetParts(t *schema.Type, x walk.Place, parts string) string {
 	return x.Set("new " + l.Type(t) + "(" + parts + ")")
 }
 
-func (language) Fetch(x walk.Place, method, args string) string {
+func (language) Fetch(_ *schema.Type, x walk.Place, method, args string) string {
 	return x.Set(method + "(" + args + ")")
 }

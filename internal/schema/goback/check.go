@@ -26,13 +26,15 @@ func (g *generator) check(s *schema.Struct) {
 }
 
 func hasCheck(t *schema.Type) bool {
-	return t.Ranged || t.Enum != nil || t.Kind == schema.Nested || hasCodec(t)
+	return t.Ranged || t.Enum != nil || t.Kind == schema.Nested || t.Kind == schema.Time || hasCodec(t)
 }
 
 func (g *generator) checkCall(t *schema.Type, v string) string {
 	switch t.Kind {
 	case schema.Nested:
-		return v + ".WireCheck()"
+		return g.Call(t, walk.Variable(v), "WireCheck")
+	case schema.Time:
+		return g.helper("CheckTime", g.asTime(t, v))
 	case schema.Enumerated:
 		return fmt.Sprintf("%s.CheckEnum(%s, %s)", g.wire(), v, g.members(t.Enum))
 	case schema.Flags:

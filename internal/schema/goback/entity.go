@@ -27,6 +27,7 @@ func (g *generator) entity(s *schema.Struct) {
 			}
 			g.p("}")
 		})
+		g.sinceMethod(s)
 	}
 	g.method(s, "WireCheck", "() error", "names the first field whose value has no code, if any has none.", g.check)
 	g.method(s, "AppendCodes", "(codes []uint64) []uint64", "appends m's codes. A value that WireCheck refuses is clamped.", func(*schema.Struct) {
@@ -53,6 +54,9 @@ func describe(code schema.Code) string {
 	if code.Private {
 		text += ", Private: true"
 	}
+	if code.Since != 0 {
+		text += fmt.Sprintf(", Since: %d", code.Since)
+	}
 	if code.Levels != 0 {
 		text += fmt.Sprintf(", Levels: %d", code.Levels)
 	}
@@ -65,7 +69,11 @@ func describe(code schema.Code) string {
 func (g *generator) appendCodes(t *schema.Type, v string) {
 	switch {
 	case t.Kind == schema.Nested:
-		g.p("codes = %s.AppendCodes(codes)", v)
+		g.p("codes = %s", g.Call(t, walk.Variable(v), "AppendCodes", "codes"))
+	case t.Kind == schema.Time:
+		g.p("codes = %s", g.helper("AppendTime", "codes", g.asTime(t, v)))
+	case t.Grown():
+		g.p("codes = append(codes, %s)", walk.Join(g.grownCodes(t, v)...))
 	case t.Kind == schema.Rotation:
 		g.p("codes = %s.AppendRotation(codes, %s.Encode(%s))", g.wire(), g.codec(t), v)
 	case t.Parts() > 1:
@@ -114,7 +122,11 @@ func (g *generator) offset(first int) string {
 func (g *generator) setCodes(t *schema.Type, v, at string) {
 	switch {
 	case t.Kind == schema.Nested:
-		g.p("%s.SetCodes(codes[%s:])", v, at)
+		g.Do(g.Call(t, walk.Variable(v), "SetCodes", "codes["+at+":]"))
+	case t.Kind == schema.Time:
+		g.p("%s = %s", v, g.fromTime(t, g.helper("TimeAt", "codes["+at+":]")))
+	case t.Grown():
+		g.p("%s = %s", v, g.grownValue(t, at))
 	case t.Kind == schema.Rotation:
 		g.p("%s = %s.Decode(%s.RotationAt(codes[%s:]))", v, g.codec(t), g.wire(), at)
 	case t.Parts() > 1:
@@ -134,7 +146,7 @@ func (g *generator) decoded(t *schema.Type, code string) string {
 	case t.Kind == schema.Enumerated:
 		return fmt.Sprintf("%s.EnumValue(%s, %s)", g.wire(), code, g.members(t.Enum))
 	case t.Kind == schema.Flags:
-		return fmt.Sprintf("%s(%s & %#x)", t.Enum.Name, code, t.Enum.Mask())
+		return fmt.Sprintf("%s(%s & %#x)", g.typeName(t), code, t.Enum.Mask())
 	case t.Kind == schema.Float && t.Width == 64:
 		return g.from("float64", t, fmt.Sprintf("%s.Float64frombits(%s)", g.use("math"), code))
 	case t.Kind == schema.Float:

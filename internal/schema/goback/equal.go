@@ -22,7 +22,7 @@ func exact(t *schema.Type) bool {
 	if t.Kind == schema.Array {
 		return exact(t.Elem)
 	}
-	return t.Leaf() && t.Parts() == 0 && t.Kind != schema.Bytes
+	return t.Leaf() && t.Parts() == 0 && t.Kind != schema.Bytes && t.Kind != schema.Time
 }
 
 func (g *generator) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
@@ -32,6 +32,8 @@ func (g *generator) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
 		return walk.Equals(a, b)
 	case hasCodec(t):
 		return walk.Equals(g.code(t, a), g.code(t, b))
+	case t.Kind == schema.Time:
+		return walk.Truth(g.helper("EqualTimes", g.asTime(t, a), g.asTime(t, b)))
 	case t.Kind == schema.Float:
 		return walk.Equals(g.floatBits(t, a), g.floatBits(t, b))
 	case t.Kind == schema.Vector:

@@ -45,7 +45,7 @@ func (g *generator) typeName(t *schema.Type) string {
 		}
 		return fmt.Sprintf("uint%d", t.Width)
 	case schema.Enumerated, schema.Flags:
-		return t.Enum.Name
+		return g.enumName(t.Enum)
 	case schema.Float, schema.Quantized, schema.Angle:
 		return fmt.Sprintf("float%d", t.Width)
 	case schema.Bytes:
@@ -60,10 +60,35 @@ func (g *generator) typeName(t *schema.Type) string {
 		}
 		return fmt.Sprintf("%s.Optional[%s]", g.wire(), g.typeName(t.Elem))
 	case schema.Nested:
-		return t.Struct.Name
+		return g.structName(t.Struct)
 	}
 	return fmt.Sprintf("[%d]float32", t.Parts())
 }
+
+func (g *generator) enumName(e *schema.Enum) string {
+	if e.Go.Name != "" {
+		return g.qualified(e.Go)
+	}
+	return e.Name
+}
+
+// asTime converts v, which is of type t, to a time.Time.
+func (g *generator) asTime(t *schema.Type, v string) string {
+	if t.Go == timeType {
+		return v
+	}
+	return g.qualified(timeType) + "(" + v + ")"
+}
+
+// fromTime undoes asTime.
+func (g *generator) fromTime(t *schema.Type, v string) string {
+	if t.Go == timeType {
+		return v
+	}
+	return g.typeName(t) + "(" + v + ")"
+}
+
+var timeType = schema.GoType{Name: "Time", Import: "time"}
 
 // as converts v, a scalar of type t, to a basic type.
 func (g *generator) as(basic string, t *schema.Type, v string) string {
@@ -137,15 +162,27 @@ func (g *generator) members(e *schema.Enum) string {
 		for _, m := range e.Members {
 			values += fmt.Sprintf("%d, // %s\n", m.Value, m.Name)
 		}
-		return fmt.Sprintf("[]%s{\n%s}", e.Name, values)
+		return fmt.Sprintf("[]%s{\n%s}", g.enumName(e), values)
 	})
 }
 
 func (g *generator) defaultOf(f *schema.Field) string {
-	t, v := f.Type, f.Default
+	if f.Type.Parts() == 0 {
+		return g.literal(f.Type, f.Default)
+	}
+	// A variable is rounded to its type, as the field is. A constant would not be.
+	return g.variable(f, g.owner+f.Name+"Default", func() string { return g.literal(f.Type, f.Default) })
+}
+
+// literal spells a value of any leaf but bytes.
+func (g *generator) literal(t *schema.Type, v *schema.Value) string {
 	switch {
+	case t.Kind == schema.Bool:
+		return strconv.FormatBool(v.Int != 0)
 	case t.Kind == schema.String:
 		return strconv.Quote(v.Text)
+	case t.Kind == schema.Time:
+		return g.typeName(t) + "{}"
 	case t.Kind == schema.Flags:
 		return fmt.Sprintf("%#x", uint64(v.Int))
 	case t.Kind == schema.Int && !t.Signed:
@@ -153,15 +190,12 @@ func (g *generator) defaultOf(f *schema.Field) string {
 	case t.Parts() == 0:
 		return strconv.FormatInt(v.Int, 10)
 	}
-	// A variable is rounded to its type, as the field is. A constant would not be.
-	return g.variable(f, g.owner+g.walk.Field.Name+"Default", func() string {
-		parts := make([]string, len(v.Floats))
-		for i, x := range v.Floats {
-			parts[i] = strconv.FormatFloat(x, 'g', -1, max(t.Width, 32))
-		}
-		if len(parts) == 1 {
-			return g.typeName(t) + "(" + parts[0] + ")"
-		}
-		return g.typeName(t) + "{" + strings.Join(parts, ", ") + "}"
-	})
+	parts := make([]string, len(v.Floats))
+	for i, x := range v.Floats {
+		parts[i] = strconv.FormatFloat(x, 'g', -1, max(t.Width, 32))
+	}
+	if len(parts) == 1 {
+		return g.typeName(t) + "(" + parts[0] + ")"
+	}
+	return g.typeName(t) + "{" + strings.Join(parts, ", ") + "}"
 }

@@ -87,7 +87,7 @@ func (g *generator) schemaVar() {
 	for _, st := range g.schema.Messages() {
 		g.p("%s,", g.typeVar(st))
 	}
-	g.p(")")
+	g.p(")%s", g.olderVersions())
 }
 
 func (g *generator) typeVar(s *schema.Struct) string {

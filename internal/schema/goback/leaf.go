@@ -21,6 +21,8 @@ func primitiveOf(t *schema.Type) (primitive, bool) {
 		return primitive{"Range", "int64", fmt.Sprintf("%d, %d", lo, hi)}, true
 	}
 	switch {
+	case t.Grown():
+		return primitive{}, false
 	case t.Kind == schema.Bool:
 		return primitive{"Bool", "bool", ""}, true
 	case t.Kind == schema.Float:
@@ -58,9 +60,15 @@ func (g *generator) WriteLeaf(t *schema.Type, x walk.Place) {
 	}
 	switch t.Kind {
 	case schema.Enumerated:
-		g.p("%s.WriteEnum(w, %s, %s)", g.wire(), v, g.members(t.Enum))
+		if t.Grown() {
+			g.p("%s.Write(w, %s)", g.grownEnum(t.Enum), v)
+		} else {
+			g.p("%s.WriteEnum(w, %s, %s)", g.wire(), v, g.members(t.Enum))
+		}
+	case schema.Time:
+		g.Do(g.helper("WriteTime", "w", g.asTime(t, v)))
 	case schema.Flags:
-		g.p("%s.WriteFlags(w, uint64(%s), %#x)", g.wire(), v, t.Enum.Mask())
+		g.p("%s.WriteFlags(w, uint64(%s)%s, %#x%[3]s)", g.wire(), v, g.unknownFlags("w", t.Enum), t.Enum.Mask())
 	case schema.Vector:
 		g.p("%s.WriteFloats(w, %s)", g.wire(), item(v, ":"))
 	case schema.String:
@@ -88,9 +96,15 @@ func (g *generator) ReadLeaf(t *schema.Type, x walk.Place) {
 	}
 	switch t.Kind {
 	case schema.Enumerated:
-		g.p("%s = %s.ReadEnum(r, %s)", v, g.wire(), g.members(t.Enum))
+		if t.Grown() {
+			g.p("%s = %s.Read(r)", v, g.grownEnum(t.Enum))
+		} else {
+			g.p("%s = %s.ReadEnum(r, %s)", v, g.wire(), g.members(t.Enum))
+		}
+	case schema.Time:
+		g.p("%s = %s", v, g.fromTime(t, g.helper("ReadTime", "r")))
 	case schema.Flags:
-		g.p("%s = %s(%s.ReadFlags(r, %#x))", v, t.Enum.Name, g.wire(), t.Enum.Mask())
+		g.p("%s = %s(%s.ReadFlags(r, %#x%s))", v, g.typeName(t), g.wire(), t.Enum.Mask(), g.unknownFlags("r", t.Enum))
 	case schema.Vector:
 		g.p("%s.ReadFloats(r, %s)", g.wire(), item(v, ":"))
 	case schema.String:

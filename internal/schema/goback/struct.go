@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
 func (g *generator) structure(s *schema.Struct) {
@@ -12,23 +13,30 @@ func (g *generator) structure(s *schema.Struct) {
 	if g.opts.Structs {
 		g.declaration(s)
 	}
-	g.p("\n// The most that %s's Encode and EncodeDelta write.\nconst (", s.Name)
-	g.p("%sMaxBytes = %d\n%[1]sMaxDeltaBytes = %[3]d\n)", s.Name, s.MaxBytes(), (s.MaxDeltaBits+7)/8)
+	if s.Go.Name != "" {
+		g.standIn(s)
+	} else {
+		g.p("\n// The most that %s's Encode and EncodeDelta write.\nconst (", s.Name)
+		g.p("%sMaxBytes = %d\n%[1]sMaxDeltaBytes = %[3]d\n)", s.Name, s.MaxBytes(), (s.MaxDeltaBits+7)/8)
+	}
 	if s.Message != nil {
 		g.message(s)
 	}
 	g.codecs(s)
 	g.deltas(s)
-	other := "(other *" + s.Name + ")"
+	other := "(other *" + g.receiver(s) + ")"
 	g.method(s, "Equal", other+" bool", "reports whether m and other are the same once quantized.", g.equal)
 	g.method(s, "CopyFrom", other, "copies the fields that are sent, sharing no memory that can change.", g.walk.CopyFrom)
+	if s.Fills() {
+		g.method(s, walk.FillMethod, "("+walk.FillVersion+" int)", "gives their defaults to the fields added after a version, or to all for 0.", g.walk.Fill)
+	}
 	if s.InEntity {
 		g.entity(s)
 	}
 }
 
 func (g *generator) method(s *schema.Struct, name, signature, doc string, body func(*schema.Struct)) {
-	g.p("\n// %s %s\nfunc (m *%s) %[1]s%[4]s {", name, doc, s.Name, signature)
+	g.p("\n// %s %s\nfunc (m *%s) %[1]s%[4]s {", name, doc, g.receiver(s), signature)
 	body(s)
 	g.p("}")
 }
@@ -70,6 +78,9 @@ func (g *generator) message(s *schema.Struct) {
 	if m.Reply != nil {
 		g.p("Reply: %s,", g.typeVar(m.Reply))
 	}
+	if m.Since > 0 {
+		g.p("Since: %d,", m.Since)
+	}
 	g.p("Layout: %#016x,\n}", m.Layout)
 	g.method(s, "WireType", "() *"+message+".Type", "describes the message. It works on a nil pointer.", func(*schema.Struct) {
 		g.p("return %s", g.typeVar(s))
@@ -102,7 +113,7 @@ func (g *generator) codecs(s *schema.Struct) {
 }
 
 func (g *generator) deltas(s *schema.Struct) {
-	base := ", base *" + s.Name + ")"
+	base := ", base *" + g.receiver(s) + ")"
 	g.method(s, "EncodeDelta", "("+g.writer()+base, "writes how m differs from base.", g.walk.EncodeDelta)
 	g.method(s, "DecodeDelta", "("+g.reader()+base, "reads what EncodeDelta wrote against an equal base, which may be m.", g.walk.DecodeDelta)
 }

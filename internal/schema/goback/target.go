@@ -39,7 +39,7 @@ func (g *generator) For(_ *schema.Type, x walk.Place, i string, body func()) {
 }
 
 func (g *generator) FieldOf(value walk.Value, f *schema.Field) walk.Place {
-	return walk.Variable(string(value) + "." + f.Name)
+	return walk.Variable(string(value) + "." + f.GoSelector())
 }
 
 func (g *generator) Default(f *schema.Field) walk.Place { return walk.Place{Get: g.defaultOf(f)} }
@@ -96,13 +96,13 @@ func (g *generator) Invoke(on, method string, args ...any) string {
 // helper returns a call of a function of package wire.
 func (g *generator) helper(name string, args ...any) string { return g.Invoke(g.wire(), name, args...) }
 
-func (g *generator) Call(_ *schema.Type, x walk.Place, method string, args ...any) string {
+func (g *generator) Call(t *schema.Type, x walk.Place, method string, args ...any) string {
 	for i, arg := range args {
 		if value, ok := arg.(walk.Place); ok {
-			args[i] = address(value.Get)
+			args[i] = g.pointer(t, value.Get)
 		}
 	}
-	return g.Invoke(strings.TrimPrefix(x.Get, "*"), method, args...)
+	return g.Invoke(strings.TrimPrefix(g.pointer(t, x.Get), "&"), method, args...)
 }
 
 func (g *generator) WriteIf(condition string) string { return g.helper("WriteIf", "w", condition) }

@@ -18,25 +18,33 @@ type mark struct {
 	verb     string
 	options  []string
 	typeName string
+	spec     *ast.TypeSpec
 }
+
+func (m mark) isEnum() bool { return m.verb == "enum" || m.verb == "flags" }
 
 const directivePrefix = "//gamewire:"
 
 var (
 	verbs       = map[string]bool{"message": true, "entity": true, "value": true, "enum": true, "flags": true}
-	spacedOut   = regexp.MustCompile(`^// gamewire:(message|entity|value|enum|flags)(\s*$|\s+\w+=|\s+compress\b)`)
+	spacedOut   = regexp.MustCompile(`^// gamewire:(message|entity|value|enum|flags|member)(\s*$|\s+\w+=|\s+compress\b)`)
 	directions  = map[string]schema.Direction{"both": schema.Both, "server": schema.ToServer, "client": schema.ToClient}
-	errNoOption = errors.New("a message's options are channel=N, to=server, to=client, reply=NAME, id=N and compress")
+	errNoOption = errors.New("a message's options are channel=N, to=server, to=client, reply=NAME, id=N, since=N and compress")
 )
 
 // findMarks reads every directive in a file, so that none is silently without effect.
 func (p *source) findMarks(file *ast.File) {
-	owners := map[*ast.CommentGroup]string{}
+	owners := map[*ast.CommentGroup]*ast.TypeSpec{}
+	constants := map[*ast.CommentGroup][]*ast.Ident{}
 	for _, decl := range file.Decls {
 		if decl, ok := decl.(*ast.GenDecl); ok {
 			for _, spec := range decl.Specs {
-				if spec, ok := spec.(*ast.TypeSpec); ok {
-					owners[docOf(decl, spec.Doc)] = spec.Name.Name
+				switch spec := spec.(type) {
+				case *ast.TypeSpec:
+					owners[docOf(decl, spec.Doc)] = spec
+				case *ast.ValueSpec:
+					constants[docOf(decl, spec.Doc)] = spec.Names
+					constants[spec.Comment] = spec.Names
 				}
 			}
 		}
@@ -44,7 +52,7 @@ func (p *source) findMarks(file *ast.File) {
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			pos := p.pos(comment.Pos())
-			if spacedOut.MatchString(comment.Text) && owners[group] != "" {
+			if spacedOut.MatchString(comment.Text) && (owners[group] != nil || constants[group] != nil && strings.Contains(comment.Text, ":member")) {
 				p.mistakes.Add(pos, "a directive has no space after its slashes; write %s", directivePrefix)
 			}
 			text, ok := strings.CutPrefix(comment.Text, directivePrefix)
@@ -53,15 +61,22 @@ func (p *source) findMarks(file *ast.File) {
 			}
 			text, _, _ = strings.Cut(text, "//")
 			switch words := strings.Fields(text); {
+			case len(words) > 0 && words[0] == "member":
+				if constants[group] == nil {
+					p.mistakes.Add(pos, "%smember must stand directly above a constant, or at the end of its line", directivePrefix)
+				}
+				for _, name := range constants[group] {
+					p.members[name.Name] = &memberMark{pos: pos, options: words[1:]}
+				}
 			case len(words) == 0 || !verbs[words[0]]:
-				p.mistakes.Add(pos, "unknown directive %q; use message, entity, value, enum or flags", comment.Text)
-			case owners[group] == "":
+				p.mistakes.Add(pos, "unknown directive %q; use message, entity, value, enum, flags or member", comment.Text)
+			case owners[group] == nil:
 				p.mistakes.Add(pos, "%s%s must stand directly above one top-level type", directivePrefix, words[0])
-			case words[0] != "message" && len(words) > 1:
+			case (mark{verb: words[0]}).isEnum() && len(words) > 1:
 				p.mistakes.Add(pos, "%s%s takes no options", directivePrefix, words[0])
 				fallthrough
 			default:
-				p.marks = append(p.marks, mark{pos, words[0], words[1:], owners[group]})
+				p.marks = append(p.marks, mark{pos, words[0], words[1:], owners[group].Name.Name, owners[group]})
 			}
 		}
 	}
@@ -99,6 +114,9 @@ func (p *source) setOption(m *schema.Message, option string) (err error) {
 			return errors.New("an id is a number from 0 to 4294967295")
 		}
 		m.ID, m.FixedID = uint32(id), true
+	case key == "since":
+		m.Since, err = parseSince(value)
+		return err
 	case key == "to":
 		var known bool
 		if m.Direction, known = directions[value]; !known {
@@ -106,7 +124,7 @@ func (p *source) setOption(m *schema.Message, option string) (err error) {
 		}
 	case key == "reply":
 		obj, _ := p.pkg.Scope().Lookup(value).(*types.TypeName)
-		if obj == nil || !isStruct(obj) {
+		if obj == nil || !isStruct(obj) || p.isTime(obj.Type()) {
 			return fmt.Errorf("the package has no struct %s", value)
 		}
 		m.Reply = p.structOf(obj)

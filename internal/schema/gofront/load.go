@@ -65,15 +65,22 @@ type source struct {
 	files    []*ast.File
 	name     string
 	marks    []mark
-	docs     map[token.Pos]string // by the position of the name
+	members  map[string]*memberMark // by the name of the constant
+	docs     map[token.Pos]string   // by the position of the name
 	declared map[string]schema.Pos
 	mistakes schema.Mistakes
 
 	pkg        *types.Package
 	typeErrors map[schema.Pos]string // the first on each line
-	structs    map[*types.TypeName]*schema.Struct
-	enums      map[*types.TypeName]*schema.Enum
-	schema     schema.Schema
+	info       types.Info
+	imports    *imports
+	homes      map[*types.Package]*source
+
+	structs      map[structKey]*builder
+	hints        map[*schema.Struct]string // a name for each struct that has options handed down
+	enums        map[*types.TypeName]*schema.Enum
+	foreignEnums map[*types.TypeName]*schema.Enum // marked in their own packages
+	schema       schema.Schema
 }
 
 func parse(dir string) (*source, error) {
@@ -82,6 +89,7 @@ func parse(dir string) (*source, error) {
 		return nil, err
 	}
 	p := &source{fset: token.NewFileSet(), docs: map[token.Pos]string{}, declared: map[string]schema.Pos{}}
+	p.members = map[string]*memberMark{}
 	room := maxSource
 	for _, entry := range entries {
 		name := entry.Name()

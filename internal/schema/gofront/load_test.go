@@ -262,7 +262,7 @@ import (
 //gamewire:message
 type A struct {
 	Wait time.Duration
-	When time.Time // want struct of another package
+	When time.Time
 	What lost.Type // want could not import ./lost
 }`)
 }

@@ -25,9 +25,11 @@ func isSigned(t *types.Basic) bool { return t.Info()&types.IsUnsigned == 0 }
 // options that it understands out of the field's tag.
 type resolver struct {
 	*source
-	tag  *tag
-	at   schema.Pos     // where the present layer was written
-	open []*types.Named // the named layers so far
+	owner *builder
+	field *schema.Field
+	tag   *tag
+	at    schema.Pos     // where the present layer was written
+	open  []*types.Named // the named layers so far
 }
 
 func (r *resolver) resolve(t types.Type) (*schema.Type, error) {
@@ -67,7 +69,10 @@ func (r *resolver) resolve(t types.Type) (*schema.Type, error) {
 }
 
 func (r *resolver) unsupported(t types.Type) error {
-	return fmt.Errorf(`%s cannot be sent; tag it wire:"-" to leave it out`, types.TypeString(t, types.RelativeTo(r.pkg)))
+	if r.owner.obj.Pkg() != r.pkg {
+		return &opaqueError{cause: fmt.Errorf("it holds a %s", r.spell(t))}
+	}
+	return fmt.Errorf(`%s cannot be sent; tag it wire:"-" to leave it out`, r.spell(t))
 }
 
 func (r *resolver) around(outer *schema.Type, elem types.Type) (_ *schema.Type, err error) {
@@ -82,16 +87,18 @@ func (r *resolver) named(t *types.Named) (*schema.Type, error) {
 	switch {
 	case obj.Pkg() != nil && obj.Pkg().Path() == wirePath && obj.Name() == "Optional" && t.TypeArgs().Len() == 1:
 		return r.around(&schema.Type{Kind: schema.Optional}, t.TypeArgs().At(0))
-	case obj.Pkg() == nil || t.TypeParams() != nil || pointer || !local && !obj.Exported():
+	case t.TypeParams() != nil && r.owner.obj.Pkg() == r.pkg:
+		return nil, fmt.Errorf("a generic type cannot be sent as it is; declare `type Name %s`, and use that", r.spell(t))
+	case obj.Pkg() == nil || t.TypeParams() != nil || pointer || !r.canName(obj):
 		return nil, r.unsupported(t)
 	case slices.Contains(r.open, t):
 		return nil, fmt.Errorf("%s is recursive, so its size is unbounded; refer to items of a list by index", obj.Name())
-	case isStruct(obj) && !local:
-		return nil, fmt.Errorf("%s is a struct of another package; declare a type for what is to be sent in this one", t)
+	case r.isTime(t):
+		return &schema.Type{Kind: schema.Time, Go: r.goType(obj)}, nil
 	case isStruct(obj):
-		return &schema.Type{Kind: schema.Nested, Struct: r.structOf(obj)}, nil
+		return r.nested(obj)
 	}
-	if e := r.enums[obj]; e != nil && e.Flags {
+	if e := r.enumOf(obj); e != nil && e.Flags {
 		return &schema.Type{Kind: schema.Flags, Enum: e}, nil
 	} else if e != nil {
 		return &schema.Type{Kind: schema.Enumerated, Enum: e}, nil
@@ -103,9 +110,7 @@ func (r *resolver) named(t *types.Named) (*schema.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	if resolved.Go.Name = obj.Name(); !local {
-		resolved.Go.Import = obj.Pkg().Path()
-	}
+	resolved.Go = r.goType(obj)
 	return resolved, nil
 }
 

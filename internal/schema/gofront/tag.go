@@ -16,7 +16,7 @@ const rangeKey = ".."
 
 // hasValue has every key, and says whether it is followed by =VALUE.
 var hasValue = map[string]bool{
-	"step": true, "x": true, "y": true, "z": true, "angle": true, "bits": true, "max": true, "default": true,
+	"step": true, "x": true, "y": true, "z": true, "angle": true, "bits": true, "max": true, "default": true, "since": true,
 	"varint": false, "unit": false, "rotation": false, "private": false,
 }
 
@@ -54,7 +54,7 @@ func parseTag(raw string) (*tag, error) {
 			o.key, o.value = rangeKey, o.text
 		case !known:
 			return nil, fmt.Errorf("unknown option %q; the options are LO..HI, step, x, y, z, varint, angle, unit, "+
-				"rotation, bits, max, default and private", o.text)
+				"rotation, bits, max, default, since and private", o.text)
 		case wanted && !assigned:
 			return nil, fmt.Errorf("%s needs a value, as in %[1]s=VALUE", o.key)
 		case assigned && !wanted:

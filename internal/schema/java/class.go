@@ -33,7 +33,7 @@ func (l language) class(st *schema.Struct) {
 			l.describe("MessageType", "WIRE_TYPE", "", []string{l.message(st)})
 		}
 		if st.Entity {
-			l.describe("EntityType", "WIRE_ENTITY", fmt.Sprintf("%q, %s::new,", st.Name, name), c.EntityFields())
+			l.describe("EntityType", "WIRE_ENTITY", fmt.Sprintf("%q%s, %s::new,", st.Name, port.Since(st.Since), name), c.EntityFields())
 		}
 		c.Constants()
 		l.Gap()
@@ -56,7 +56,7 @@ func (l language) message(st *schema.Struct) string {
 		reply = l.classes[m.Reply.Name] + ".WIRE_TYPE"
 	}
 	return fmt.Sprintf("%q, %s, %d, %s.Direction.%s, MAX_BYTES, %s, %s, %s::new", st.Name, l.Long(int64(m.ID)), m.Channel,
-		l.Runtime("MessageType"), directions[m.Direction], reply, l.Unsigned(m.Layout), l.classes[st.Name])
+		l.Runtime("MessageType"), directions[m.Direction], reply, l.Unsigned(m.Layout), l.classes[st.Name]) + port.Since(m.Since)
 }
 
 func (l language) describe(class, constant, first string, rest []string) {

@@ -116,6 +116,9 @@ func (l language) holder(s *schema.Schema, name string) {
 	for _, st := range s.Messages() {
 		types = append(types, l.classes[st.Name]+".WIRE_TYPE")
 	}
+	if len(s.Older) > 0 {
+		types = append([]string{"new long[] {" + port.Fingerprints(l, s) + "}"}, types...)
+	}
 	l.doc("The messages that were generated with this class.")
 	l.Block("public final class "+name, func() {
 		l.List(fmt.Sprintf("public static final %s INSTANCE = new %[1]s(%s,", l.Runtime("Schema"), l.Unsigned(s.Fingerprint)), types)

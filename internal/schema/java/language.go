@@ -20,7 +20,7 @@ type language struct {
 
 func (l language) Syntax() port.Syntax {
 	return port.Syntax{
-		Bool: "boolean", Int: "int", Codes: "long[]", This: "this.", Inherit: "@" + l.builtin("Override"), Count: "size()",
+		Bool: "boolean", Int: "int", Codes: "long[]", This: "this.", Inherit: "@" + l.builtin("Override"), Count: "size()", Version: "version()",
 		Local: "%s %s", Param: "%s %s", Field: "%s %s", Constant: "private static final %s %s", Method: "%s %s(%s)",
 	}
 }
@@ -76,6 +76,8 @@ func (l language) Type(t *schema.Type) string {
 		return l.classes[t.Enum.Name]
 	case schema.String:
 		return l.builtin("String")
+	case schema.Time:
+		return "java.time.Instant"
 	case schema.Bytes:
 		return l.Runtime("ByteList")
 	case schema.Array:
@@ -111,7 +113,7 @@ func (l language) Fresh(t *schema.Type) string {
 		return `""`
 	case t.Kind == schema.Enumerated && t.Enum.Index(0) < 0:
 		return "null" // as in Go, a field that is never set fails the writer
-	case t.Kind == schema.Enumerated:
+	case t.Kind == schema.Enumerated || t.Kind == schema.Time:
 		return l.Literal(t, &schema.Value{})
 	case assignable(t):
 		return ""
@@ -138,6 +140,8 @@ func (language) Unsigned(v uint64) string { return fmt.Sprintf("%#xL", v) }
 
 func (l language) Literal(t *schema.Type, v *schema.Value) string {
 	switch {
+	case t.Kind == schema.Time:
+		return l.Runtime("Timestamp") + ".ZERO"
 	case t.Enum != nil:
 		return port.EnumLiteral(t.Enum, v.Int, l.classes[t.Enum.Name], l.members(t.Enum))
 	case t.Kind == schema.Int:
@@ -184,6 +188,9 @@ func (language) SetParts(_ *schema.Type, x walk.Place, parts string) string {
 	return x.Get + ".set(" + parts + ")"
 }
 
-func (language) Fetch(x walk.Place, method, args string) string {
+func (language) Fetch(t *schema.Type, x walk.Place, method, args string) string {
+	if assignable(t) {
+		return x.Set(method + "(" + args + ", " + x.Get + ")")
+	}
 	return method + "(" + args + ", " + x.Get + ")"
 }

@@ -106,7 +106,10 @@ func (c *Class) declareCodecs(name string, t *schema.Type) (codecs []string) {
 	switch t.Kind {
 	case schema.Enumerated:
 		class, members := c.lang.EnumCodec(t)
-		return c.declareCodec(name, class, Quote(t.Enum.Name), members)
+		codec := fmt.Sprintf("new %s(%s, %s)", class, Quote(t.Enum.Name), members)
+		return []string{c.declare(name+"Codec", class, c.addedMembers(codec, t.Enum))}
+	case schema.Time:
+		return []string{c.lang.Runtime("Timestamp")}
 	case schema.Quantized:
 		return c.declareScale(name, t.Scale)
 	case schema.Angle:

@@ -30,9 +30,13 @@ func (c *Class) getCodes(t *schema.Type, x walk.Place) {
 	switch t.Kind {
 	case schema.Nested:
 		c.Line("at = %s;", c.call(x.Get, "GetCodes", "codes", "at"))
-	case schema.UnitVec, schema.Rotation:
+	case schema.UnitVec, schema.Rotation, schema.Time:
 		c.Line("at = %s;", c.call(c.codecs[t][0], "GetCodes", x.Get, "codes", "at"))
 	default:
+		if t.Grown() {
+			c.getGrownCodes(t, x)
+			return
+		}
 		for _, s := range c.scalars(t) {
 			c.Line("%s = %s;", nextCode, c.codeOf(s, x.Get+s.member))
 		}
@@ -43,9 +47,9 @@ func (c *Class) setCodes(t *schema.Type, x walk.Place) {
 	switch t.Kind {
 	case schema.Nested:
 		c.Line("at = %s;", c.call(x.Get, "SetCodes", "codes", "at"))
-	case schema.UnitVec, schema.Rotation:
+	case schema.UnitVec, schema.Rotation, schema.Time:
 		codes := strings.Join(slices.Repeat([]string{nextCode}, t.CodeCount()), ", ")
-		c.Do(c.lang.Fetch(x, c.codecs[t][0]+"."+c.lang.Member("Decode"), codes))
+		c.Do(c.lang.Fetch(t, x, c.codecs[t][0]+"."+c.lang.Member("Decode"), codes))
 	default:
 		c.store(t, x, c.valueOf)
 	}
@@ -79,6 +83,8 @@ func (c *Class) codeOf(s scalar, x string) string {
 
 func (c *Class) valueOf(s scalar) string {
 	switch {
+	case s.Grown():
+		return c.grownValue(s)
 	case s.codec != "":
 		return c.call(s.codec, "Decode", nextCode)
 	case s.Kind == schema.Bool:
@@ -96,8 +102,8 @@ func (c *Class) valueOf(s scalar) string {
 // EntityFields returns an expression for the description of each of an entity's codes.
 func (c *Class) EntityFields() (fields []string) {
 	for _, code := range c.st.Codes() {
-		fields = append(fields, fmt.Sprintf("new %s(%s)", c.lang.Runtime("EntityField"),
-			walk.Join(Quote(code.Name), code.Bits, code.Float, c.lang.Unsigned(code.Default), code.Private, Quote(code.Meaning))))
+		args := walk.Join(Quote(code.Name), code.Bits, code.Float, c.lang.Unsigned(code.Default), code.Private, Quote(code.Meaning))
+		fields = append(fields, fmt.Sprintf("new %s(%s%s)", c.lang.Runtime("EntityField"), args, Since(code.Since)))
 	}
 	return fields
 }

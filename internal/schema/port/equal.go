@@ -31,6 +31,8 @@ func (c target) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
 			parts = append(parts, walk.Equals(a, b))
 		case schema.Float, schema.String, schema.Bytes:
 			parts = append(parts, walk.Truth(c.static("Wire", "Same", a, b)))
+		case schema.Time:
+			parts = append(parts, walk.Truth(c.call(s.codec, "Same", a, b)))
 		default:
 			parts = append(parts, walk.Equals(c.call(s.codec, "Encode", a), c.call(s.codec, "Encode", b)))
 		}

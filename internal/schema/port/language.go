@@ -17,6 +17,7 @@ type Syntax struct {
 	This     string // what precedes a member in its own class's methods
 	Inherit  string // the line before a method that implements an interface's
 	Count    string // the member that gives the length of a list
+	Version  string // the member that gives the version of a reader
 	Internal string // what precedes a member that is only for other generated classes
 
 	// The formats of declarations, which take a type and a name. Method then takes the parameters.
@@ -54,6 +55,6 @@ type Language interface {
 	Assign(t *schema.Type, x walk.Place, from string) string
 	// SetParts returns a statement that sets a vector from its floats.
 	SetParts(t *schema.Type, x walk.Place, parts string) string
-	// Fetch returns a statement that stores the vector or rotation that a codec's method yields.
-	Fetch(x walk.Place, method, args string) string
+	// Fetch returns a statement that stores the vector, rotation or time that a codec's method yields.
+	Fetch(t *schema.Type, x walk.Place, method, args string) string
 }

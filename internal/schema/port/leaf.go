@@ -46,12 +46,12 @@ func (c *Class) store(t *schema.Type, x walk.Place, value func(scalar) string) {
 
 // format names the pair of methods that write and read a leaf without a codec,
 // and gives the arguments that they share.
-func (c *Class) format(t *schema.Type) (name string, args []any) {
+func (c *Class) format(stream string, t *schema.Type) (name string, args []any) {
 	switch {
 	case t.Kind == schema.Bool:
 		return "Bool", nil
 	case t.Kind == schema.Flags:
-		return "Flags", []any{c.lang.Unsigned(t.Enum.Mask())}
+		return "Flags", []any{c.knownFlags(stream, t.Enum, c.lang.Unsigned(t.Enum.Mask()))}
 	case t.Kind == schema.Float:
 		return fmt.Sprint("Float", t.Width), nil
 	case t.Kind == schema.String:
@@ -77,7 +77,10 @@ func (c target) WriteLeaf(t *schema.Type, x walk.Place) {
 			c.Do(c.call(s.codec, "Write", "w", value))
 			continue
 		}
-		name, args := c.format(s.Type)
+		if s.Kind == schema.Flags {
+			value = c.knownFlags("w", s.Enum, value)
+		}
+		name, args := c.format("w", s.Type)
 		c.Do(c.call("w", "Write"+name, append([]any{value}, args...)...))
 	}
 }
@@ -88,14 +91,14 @@ func (c target) ReadLeaf(t *schema.Type, x walk.Place) {
 		c.Do(x.Set(c.call("r", "ReadString", t.Len, x.Get)))
 	case schema.Bytes:
 		c.Do(c.call("r", "ReadBytes", x.Get, t.Len))
-	case schema.UnitVec, schema.Rotation:
-		c.Do(c.lang.Fetch(x, c.codecs[t][0]+"."+c.lang.Member("Read"), "r"))
+	case schema.UnitVec, schema.Rotation, schema.Time:
+		c.Do(c.lang.Fetch(t, x, c.codecs[t][0]+"."+c.lang.Member("Read"), "r"))
 	default:
 		c.store(t, x, func(s scalar) string {
 			if s.codec != "" {
 				return c.call(s.codec, "Read", "r")
 			}
-			name, args := c.format(s.Type)
+			name, args := c.format("r", s.Type)
 			return c.call("r", "Read"+name, args...)
 		})
 	}

@@ -39,11 +39,15 @@ func defaultOf(lang Language, f *schema.Field) string {
 	if f.Type.Parts() < 2 {
 		return lang.Literal(f.Type, f.Default)
 	}
-	parts := make([]string, f.Type.Parts())
-	for i, x := range f.Default.Floats {
+	return fmt.Sprintf("new %s(%s)", lang.Type(f.Type), floatParts(f.Default))
+}
+
+func floatParts(v *schema.Value) string {
+	parts := make([]string, len(v.Floats))
+	for i, x := range v.Floats {
 		parts[i] = Float(x, 32)
 	}
-	return fmt.Sprintf("new %s(%s)", lang.Type(f.Type), strings.Join(parts, ", "))
+	return strings.Join(parts, ", ")
 }
 
 // PlainLiteral spells a boolean, a string or a float.

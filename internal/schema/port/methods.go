@@ -22,6 +22,9 @@ func (c *Class) Methods() {
 	c.method("void", "DecodeDelta", walk.Join(reader, baseline), c.walk.DecodeDelta)
 	c.method(c.syntax.Bool, "Equal", other, c.equal)
 	c.method("void", "CopyFrom", other, c.walk.CopyFrom)
+	if c.st.Fills() {
+		c.define(c.syntax.Internal, "void", c.lang.Member(walk.FillMethod), c.params(c.syntax.Int, walk.FillVersion), func() { c.walk.Fill(c.st) })
+	}
 	if c.st.InEntity {
 		c.codesMethod("GetCodes", c.getCodes)
 		c.codesMethod("SetCodes", c.setCodes)
@@ -55,8 +58,7 @@ func (c *Class) define(modifiers, result, name, params string, body func()) {
 
 func (c *Class) compressed(writer, reader string) {
 	c.method("void", "Encode", writer, func(s *schema.Struct) {
-		class := c.lang.Runtime("BitWriter")
-		c.Do(c.local(class, "body", "new "+class+"()"))
+		c.Do(c.local(c.lang.Runtime("BitWriter"), "body", c.static("Compression", "Begin", "w")))
 		c.Do(c.syntax.This + c.encodeFields + "(body)")
 		c.Do(c.static("Compression", "Write", "w", "body", s.BodyBytes()))
 	})

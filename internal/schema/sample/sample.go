@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"time"
 	"unicode/utf8"
 
 	"github.com/gamewire/gamewire/internal/schema"
@@ -23,13 +24,19 @@ func Mutate(rng *rand.Rand, s *schema.Struct, ptr any) {
 	sampler{rng}.fields(s, reflect.ValueOf(ptr).Elem(), false)
 }
 
+// Field returns a field of an addressable struct. It can be set even if it is embedded and unexported.
+func Field(v reflect.Value, f *schema.Field) reflect.Value {
+	field := v.FieldByName(f.GoSelector())
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
+}
+
 type sampler struct{ *rand.Rand }
 
 func (r sampler) oneIn(n int) bool { return r.IntN(n) == 0 }
 
 func (r sampler) fields(s *schema.Struct, v reflect.Value, all bool) {
 	for _, f := range s.Fields {
-		if field := v.FieldByName(f.Name); f.Default != nil && all && r.oneIn(3) {
+		if field := Field(v, f); f.Default != nil && all && r.oneIn(3) {
 			set(f.Type, field, f.Default)
 		} else {
 			r.value(f.Type, field, all)
@@ -55,6 +62,10 @@ func (r sampler) value(t *schema.Type, v reflect.Value, all bool) {
 		}
 	case schema.Optional:
 		r.optional(t, v, all)
+	case schema.Time:
+		if all {
+			v.Set(reflect.ValueOf(r.time()).Convert(v.Type()))
+		}
 	default:
 		if all {
 			set(t, v, r.leaf(t))
@@ -98,6 +109,14 @@ func (r sampler) leaf(t *schema.Type) *schema.Value {
 		v.Floats = append(v.Floats, r.float(t, i))
 	}
 	return v
+}
+
+func (r sampler) time() time.Time {
+	if r.oneIn(4) {
+		return time.Time{}
+	}
+	zone := time.FixedZone("", r.IntN(24*3600)-12*3600)
+	return time.Unix(time.Time{}.Unix()+r.between(-1<<39, 1<<39-1), r.between(0, 1e9-1)).In(zone)
 }
 
 func (r sampler) between(lo, hi int64) int64 {

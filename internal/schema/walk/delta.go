@@ -4,12 +4,12 @@ import "github.com/gamewire/gamewire/internal/schema"
 
 // EncodeDelta prints the writing of how a struct differs from [Base].
 func (w *Walker) EncodeDelta(s *schema.Struct) {
-	w.Fields(s, func(f *schema.Field, x Place) { w.Target.If(w.writeChange(f.Type, x, w.Target.FieldOf(Base, f))) })
+	w.writeFields(s, func(f *schema.Field, x Place) { w.Target.If(w.writeChange(f.Type, x, w.Target.FieldOf(Base, f))) })
 }
 
 // DecodeDelta prints the reading of what [Walker.EncodeDelta] writes.
 func (w *Walker) DecodeDelta(s *schema.Struct) {
-	w.Fields(s, func(f *schema.Field, x Place) { w.Target.If(w.readChange(f.Type, x, w.Target.FieldOf(Base, f))) })
+	w.readFields(s, func(f *schema.Field, x Place) { w.Target.If(w.readChange(f.Type, x, w.Target.FieldOf(Base, f))) })
 }
 
 // writeChange writes a bit, set if x differs from base, and then how.

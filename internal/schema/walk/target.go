@@ -59,6 +59,10 @@ type Target interface {
 	WriteLeaf(t *schema.Type, x Place)
 	// ReadLeaf prints the reading of a leaf.
 	ReadLeaf(t *schema.Type, x Place)
+	// SetLeaf returns a statement that gives a leaf a constant value.
+	SetLeaf(t *schema.Type, x Place, v *schema.Value) string
+	// Fill returns a statement that calls the receiver's [FillMethod] with the version of r.
+	Fill() string
 }
 
 // A Value is one of the structs that a generated method works on.

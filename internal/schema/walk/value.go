@@ -4,7 +4,7 @@ import "github.com/gamewire/gamewire/internal/schema"
 
 // Encode prints the writing of a struct's fields.
 func (w *Walker) Encode(s *schema.Struct) {
-	w.Fields(s, func(f *schema.Field, x Place) {
+	w.writeFields(s, func(f *schema.Field, x Place) {
 		var sent string
 		if f.Flagged() {
 			sent = w.Target.WriteIf(w.Same(f.Type, x, w.Target.Default(f)).Negated)
@@ -15,7 +15,7 @@ func (w *Walker) Encode(s *schema.Struct) {
 
 // Decode prints the reading of a struct's fields.
 func (w *Walker) Decode(s *schema.Struct) {
-	w.Fields(s, func(f *schema.Field, x Place) {
+	w.readFields(s, func(f *schema.Field, x Place) {
 		if !f.Flagged() {
 			w.Read(f.Type, x)
 			return

@@ -21,8 +21,9 @@ namespace Gamewire
     public readonly struct EntityField
     {
         /// <summary>Makes a description.</summary>
-        public EntityField(string name, int bits, bool isFloat = false, ulong defaultCode = 0, bool isPrivate = false, string meaning = "") =>
-            (Name, Bits, Float, Default, Private, Meaning) = (name, bits, isFloat, defaultCode, isPrivate, meaning);
+        public EntityField(string name, int bits, bool isFloat = false, ulong defaultCode = 0, bool isPrivate = false, string meaning = "",
+            int since = 0) =>
+            (Name, Bits, Float, Default, Private, Meaning, Since) = (name, bits, isFloat, defaultCode, isPrivate, meaning, since);
 
         /// <summary>Its name, such as "Position.x".</summary>
         public string Name { get; }
@@ -41,6 +42,9 @@ namespace Gamewire
 
         /// <summary>A text that changes when the same code comes to stand for another value. It must equal the server's.</summary>
         public string Meaning { get; }
+
+        /// <summary>The first version of the schema that has it, or zero if all do.</summary>
+        public int Since { get; }
     }
 
     /// <summary>Describes one kind of entity. It never changes, so any thread may use it.</summary>
@@ -51,6 +55,12 @@ namespace Gamewire
         /// <summary>Is called by generated code.</summary>
         public EntityType(string name, Func<IEntity> create, params EntityField[] fields) =>
             (Name, this.create, Fields) = (name, create, new List<EntityField>(fields).AsReadOnly());
+
+        /// <summary>Is called by generated code, for a kind that a version added.</summary>
+        public EntityType(string name, int since, Func<IEntity> create, params EntityField[] fields) : this(name, create, fields) => Since = since;
+
+        /// <summary>The first version of the schema that has it, or zero if all do.</summary>
+        public int Since { get; }
 
         /// <summary>The entity's name in the schema.</summary>
         public string Name { get; }

@@ -8,7 +8,8 @@ namespace Gamewire
     {
         private readonly string name;
         private readonly long[] members;
-        private (int Index, int Since, int Older)[] added = Array.Empty<(int, int, int)>();
+        private readonly int[] since, older; // for each member, its version, and the index of what earlier ones get
+        private int newest = 1;
 
         /// <summary>Makes a codec for one or more distinct values.</summary>
         public EnumCodec(string name, params long[] members)
@@ -16,16 +17,16 @@ namespace Gamewire
             Arithmetic.Require(members.Length > 0, "an enum needs a member");
             (this.name, this.members) = (name, (long[])members.Clone());
             Array.Sort(this.members);
+            (since, older) = (new int[members.Length], new int[members.Length]);
+            since.AsSpan().Fill(1);
         }
 
-        /// <summary>
-        /// Is called by generated code, in order of index, for each member that a version added. Builds before that
-        /// version get the member at the index older.
-        /// </summary>
-        public EnumCodec Added(int index, int since, int older)
+        /// <summary>Is called by generated code, for a member that a version added. Earlier ones get the member at olderIndex.</summary>
+        public EnumCodec Added(int index, int version, int olderIndex)
         {
-            Array.Resize(ref added, added.Length + 1);
-            added[added.Length - 1] = (index, since, older);
+            since[index] = version;
+            older[index] = olderIndex;
+            newest = Math.Max(newest, version);
             return this;
         }
 
@@ -35,46 +36,65 @@ namespace Gamewire
         /// <summary>Returns the member that a code stands for, or else the first.</summary>
         public long Decode(ulong code) => members[code < (ulong)members.Length ? code : 0];
 
+        /// <summary>Returns an entity's code for one of the versions that gave the enum members.</summary>
+        public ulong Encode(long v, int version)
+        {
+            int index = Array.BinarySearch(members, v);
+            if (index < 0) return 0;
+            index = StandIn(index, version);
+            if (since[index] < version) return 0;
+            return (ulong)(Count(index, version, version) + (version == 1 ? 0 : 1));
+        }
+
+        /// <summary>Returns the member that an entity's code for version 1 stands for.</summary>
+        public long DecodeFirst(ulong code) => Nth(code, 1, 1);
+
+        /// <summary>Returns the member that an entity's code for a later version stands for, given that of the earlier codes.</summary>
+        public long Decode(long earlier, ulong code, int version) => code == 0 ? earlier : Nth(code - 1, version, version);
+
         /// <summary>Writes the code of v. It is an error if v is no member.</summary>
         public void Write(BitWriter w, long v)
         {
             int index = Array.BinarySearch(members, v);
             if (index < 0) w.Fail($"{v} is not a member of {name}");
-            index = Known(w, index);
-            int code = index, last = members.Length - 1;
-            foreach (var member in added)
-            {
-                if (w.Knows(member.Since)) continue;
-                last--;
-                if (member.Index < index) code--;
-            }
-            w.WriteRange(code, 0, last);
-        }
-
-        // Returns the index of the member that the writer's version gets for another.
-        private int Known(BitWriter w, int index)
-        {
-            foreach (var member in added)
-            {
-                if (member.Index == index && !w.Knows(member.Since)) return Known(w, member.Older);
-            }
-            return index;
+            else if (w.Knows(newest)) w.WriteRange(index, 0, members.Length - 1);
+            else w.WriteRange(Count(StandIn(index, w.Version), 1, w.Version), 0, Count(members.Length, 1, w.Version) - 1);
         }
 
         /// <summary>Reads a member. A code above the last is an error. After any error it returns the first.</summary>
         public long Read(BitReader r)
         {
-            int last = members.Length - 1;
-            foreach (var member in added)
+            if (r.Knows(newest)) return members[r.ReadRange(0, members.Length - 1)];
+            return Nth((ulong)r.ReadRange(0, Count(members.Length, 1, r.Version) - 1), 1, r.Version);
+        }
+
+        private int StandIn(int index, int version)
+        {
+            while (since[index] > version) index = older[index];
+            return index;
+        }
+
+        // Counts the members before an index that came in the versions first to last.
+        private int Count(int end, int first, int last)
+        {
+            int count = 0;
+            for (int i = 0; i < end; i++)
             {
-                if (!r.Knows(member.Since)) last--;
+                if (since[i] >= first && since[i] <= last) count++;
             }
-            long index = r.ReadRange(0, last);
-            foreach (var member in added)
+            return count;
+        }
+
+        // Returns a member by its rank among those of the versions first to last, or else the first of them.
+        private long Nth(ulong rank, int first, int last)
+        {
+            if (rank >= (ulong)Count(members.Length, first, last)) rank = 0;
+            for (int i = 0; ; i++)
             {
-                if (!r.Knows(member.Since) && member.Index <= index) index++;
+                if (since[i] < first || since[i] > last) continue;
+                if (rank == 0) return members[i];
+                rank--;
             }
-            return members[index];
         }
     }
 }

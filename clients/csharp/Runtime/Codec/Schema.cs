@@ -8,24 +8,24 @@ namespace Gamewire
     public sealed class Schema
     {
         private readonly Dictionary<uint, MessageType> byId = new Dictionary<uint, MessageType>();
-        private ulong[] older = Array.Empty<ulong>(); // the fingerprint of each earlier version, from 1
+        private readonly ulong[] older; // the fingerprint of each earlier version, from 1
 
         /// <summary>Is called by generated code.</summary>
         /// <exception cref="ArgumentException">Two types share an id.</exception>
-        public Schema(ulong fingerprint, params MessageType[] types)
+        public Schema(ulong fingerprint, params MessageType[] types) : this(fingerprint, Array.Empty<ulong>(), types)
         {
+        }
+
+        /// <summary>Is called by generated code, with the fingerprint of each version before the newest.</summary>
+        /// <exception cref="ArgumentException">Two types share an id.</exception>
+        public Schema(ulong fingerprint, ulong[] older, params MessageType[] types)
+        {
+            this.older = (ulong[])older.Clone();
             (Fingerprint, Types) = (fingerprint, new List<MessageType>(types).AsReadOnly());
             foreach (MessageType type in types)
             {
                 if (!byId.TryAdd(type.Id, type)) throw new ArgumentException($"{type} has the id of {byId[type.Id]}");
             }
-        }
-
-        /// <summary>Is called by generated code, with the fingerprint of each version before the newest.</summary>
-        public Schema WithOlder(params ulong[] fingerprints)
-        {
-            older = fingerprints;
-            return this;
         }
 
         /// <summary>The highest N that the schema marks with since=N, or 1.</summary>

@@ -38,6 +38,9 @@ namespace Gamewire
             return new DateTimeOffset(Math.Min(Math.Max(ticks, 0), DateTime.MaxValue.Ticks), TimeSpan.Zero);
         }
 
+        /// <summary>Compares instants.</summary>
+        public static bool Same(Timestamp a, Timestamp b) => a.Equals(b);
+
         /// <summary>Writes a time.</summary>
         public static void Write(BitWriter w, Timestamp time)
         {

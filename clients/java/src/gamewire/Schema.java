@@ -11,7 +11,7 @@ public final class Schema {
     private final long fingerprint;
     private final List<MessageType> types;
     private final Map<Long, MessageType> byId = new HashMap<>();
-    private long[] older = {}; // the fingerprint of each earlier version, from 1
+    private final long[] older; // the fingerprint of each earlier version, from 1
 
     /**
      * Is called by generated code.
@@ -19,17 +19,17 @@ public final class Schema {
      * @throws IllegalArgumentException if two types share an id
      */
     public Schema(long fingerprint, MessageType... types) {
+        this(fingerprint, new long[0], types);
+    }
+
+    /** Is called by generated code, with the fingerprint of each version before the newest. */
+    public Schema(long fingerprint, long[] older, MessageType... types) {
+        this.older = older.clone();
         this.fingerprint = fingerprint;
         this.types = List.of(types);
         for (MessageType type : types) {
             Arithmetic.require(byId.put(type.id(), type) == null, type.name() + " has the id of another type");
         }
-    }
-
-    /** Is called by generated code, with the fingerprint of each version before the newest. */
-    public Schema withOlder(long... fingerprints) {
-        older = fingerprints;
-        return this;
     }
 
     /** Returns the highest N that the schema marks with since=N, or 1. */
