@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gamewire/gamewire/reliable/internal/mtu"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // minMisfits is how often only small hellos must have been answered before the
@@ -46,9 +47,9 @@ func (f *initFit) replied() {
 	}
 }
 
-// failure blames the path, if the evidence does.
+// failure blames the path, if the evidence does. An init that is no larger than a hello cannot be too large.
 func (f *initFit) failure() error {
-	if f.fits || f.misfits < minMisfits {
+	if f.fits || f.size <= wire.HelloSize || f.misfits < minMisfits {
 		return nil
 	}
 	return fmt.Errorf("%w: it drops the handshake's datagram of %d bytes; a shorter token would make that smaller",
