@@ -210,3 +210,63 @@ func TestABudgetTooSmallForTheLargestMessageIsRefused(t *testing.T) {
 	_, err := reliable.NewServer(newWorld(t, 1).socket(), reliable.Config{MaxMemory: 3 * mib})
 	assert.ErrorContains(t, err, "MaxMemory is 3145728, and must be at least four times the largest message")
 }
+
+func TestUnfinishedUnreliableMessagesDoNotSlowAConnectionForGood(t *testing.T) {
+	t.Parallel()
+	for _, first := range []string{"server", "client"} {
+		cfg := channels(reliable.Unreliable)
+		cfg.MaxMemory = 256 << 10
+		p := newPair(t, 1, cfg, rtt40)
+		packets := 0
+		p.Filter(func(netsim.Packet) bool {
+			packets++
+			return packets%10 != 0
+		})
+		p.say(p.up, 0, make([]byte, 60_000))
+		p.Advance(5 * time.Second)
+		p.Filter(nil)
+		require.Empty(t, p.srv.take(reliable.Message))
+
+		if first == "server" {
+			p.say(p.down, 0, []byte("state"))
+			assert.Equal(t, "state", string(p.await(p.cli, reliable.Message).Data))
+		}
+		p.say(p.up, 0, []byte("input"))
+		assert.Equal(t, "input", string(p.await(p.srv, reliable.Message).Data))
+	}
+}
+
+func TestTheRecordsOfAPastBurstDoNotSlowAConnectionForGood(t *testing.T) {
+	t.Parallel()
+	const burst = 4000
+	cfg := channels(reliable.Unreliable)
+	cfg.MaxMemory = mib
+	p := newPair(t, 1, cfg, rtt40)
+	for range burst / 100 {
+		for range 100 {
+			require.NoError(t, p.up.Send(0, nil))
+		}
+		p.Advance(200 * ms)
+	}
+	require.Positive(t, p.srv.Stats().SlowedMemory)
+	require.NotEmpty(t, p.srv.take(reliable.Message))
+
+	p.say(p.down, 0, []byte("state"))
+	assert.Equal(t, "state", string(p.await(p.cli, reliable.Message).Data))
+}
+
+func TestUploadsOneAfterAnotherToAStalledRoomStopOnceTheBudgetIsFull(t *testing.T) {
+	t.Parallel()
+	const limit, size = mib, mib / 4
+	cfg := channels(reliable.ReliableOrdered)
+	cfg.MaxMemory = limit
+	cfg.Channels[0].MaxMessage = size
+	s := newPackedServer(t, cfg, 12, rtt40)
+	s.stalledRoom()
+	for _, o := range s.others {
+		s.say(o.up, 0, make([]byte, size))
+		s.Advance(time.Second)
+	}
+	assert.LessOrEqual(t, s.peak, int64(limit+size+limit/2), "the upload that filled it, and what small holders may always have")
+	s.assertThePlayerIsUnharmed()
+}

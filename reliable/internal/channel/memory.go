@@ -24,6 +24,17 @@ func (s *Set) Memory() Held {
 	return held
 }
 
+// Shed frees what no promise needs: unfinished unreliable messages, and the inbox's spare room.
+func (s *Set) Shed() {
+	s.Inbox.Trim()
+	for i := range s.halves {
+		r, unreliable := s.halves[i].receiver.(*unreliableReceiver)
+		for unreliable && len(r.partials) > 0 {
+			r.evictOldest()
+		}
+	}
+}
+
 // Awaits reports whether a frame is part of the one message that a reliable
 // channel needs before it can free any memory.
 func (s *Set) Awaits(f *wire.Frame) bool {

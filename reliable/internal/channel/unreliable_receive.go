@@ -80,9 +80,7 @@ func (r *unreliableReceiver) receiveFragment(at mono.Time, first uint64, f *wire
 				r.givenUp = first
 				return true, nil
 			}
-			evicted := r.remove(0)
-			r.givenUp = evicted.first
-			r.freeAssembly(&evicted.assembly)
+			r.evictOldest()
 		}
 		r.partials = slices.Insert(r.partials, i, partial{r.assemble(f.Size), first})
 		r.partialBytes += f.Size
@@ -97,6 +95,12 @@ func (r *unreliableReceiver) receiveFragment(at mono.Time, first uint64, f *wire
 	}
 	r.deliverAssembly(at, &whole.assembly)
 	return false, nil
+}
+
+func (r *unreliableReceiver) evictOldest() {
+	evicted := r.remove(0)
+	r.givenUp = evicted.first
+	r.freeAssembly(&evicted.assembly)
 }
 
 func (r *unreliableReceiver) remove(i int) partial {

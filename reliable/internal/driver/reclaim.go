@@ -72,7 +72,7 @@ func (r *reclaimer) fire(ws *workspace) {
 		r.armed.Store(false)
 		return
 	case budget.Overdrawn():
-		r.closeLargest(ws, r.measure(), func(_, _ memory.Usage) bool { return true })
+		r.closeLargest(ws, r.measure(ws.now), func(_, _ memory.Usage) bool { return true })
 	case r.marks == nil:
 		r.mark(ws.now)
 	case ws.now.Sub(r.markedAt) >= memory.Patience:
@@ -83,16 +83,20 @@ func (r *reclaimer) fire(ws *workspace) {
 }
 
 func (r *reclaimer) mark(now mono.Time) {
-	r.marks = r.measure()
+	r.marks = r.measure(now)
 	r.markedAt = now
 }
 
-// measure returns what each connection holds, largest first.
-func (r *reclaimer) measure() []holder {
+// measure returns what each connection holds, largest first, once the large holders have shed what they can.
+func (r *reclaimer) measure(now mono.Time) []holder {
 	conns := r.e.routes.All()
 	holders := make([]holder, len(conns))
 	for i, c := range conns {
 		c.mu.Lock()
+		if c.session.Memory().Held > r.e.config.Session.Memory.Small() {
+			c.session.Shed()
+			c.charge(now)
+		}
 		holders[i] = holder{c, c.session.Memory()}
 		c.mu.Unlock()
 	}

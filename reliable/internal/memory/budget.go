@@ -59,14 +59,19 @@ func (b *Budget) Refusals() uint64 { return b.refusals.Load() }
 // All of them together take at most half of the budget.
 func (b *Budget) Small() int64 { return min(maxSmall, b.limit/2/max(b.accounts.Load(), 1)) }
 
-// Allows reports whether a connection that holds so many bytes may take more.
-func (b *Budget) Allows(held, more int64) bool {
+// Fits reports whether a connection that holds so many bytes may take more.
+func (b *Budget) Fits(held, more int64) bool {
 	free := b.limit - b.limit/reserveShare - b.used.Load()
-	if held <= free/freeShare && more <= free || held+more <= b.Small() {
-		return true
+	return held <= free/freeShare && more <= free || held+more <= b.Small()
+}
+
+// Allows is Fits, and counts a refusal.
+func (b *Budget) Allows(held, more int64) bool {
+	fits := b.Fits(held, more)
+	if !fits {
+		b.refusals.Add(1)
 	}
-	b.refusals.Add(1)
-	return false
+	return fits
 }
 
 // Excess returns how many bytes must be freed to end the pressure. It is not

@@ -2,6 +2,7 @@
 package ring
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/gamewire/gamewire/reliable/internal/prefetch"
@@ -32,7 +33,7 @@ func (q *Queue[T]) Memory() int {
 	return len(q.items) * int(unsafe.Sizeof(item))
 }
 
-// At returns the item i places from the front, valid until the next Push or Pop.
+// At returns the item i places from the front, valid until the next Push, Pop or Trim.
 func (q *Queue[T]) At(i int) *T { return &q.items[(q.head+i)&(len(q.items)-1)] }
 
 // Prefetch starts loading the front item, and the place of the next Push.
@@ -46,7 +47,7 @@ func (q *Queue[T]) Prefetch() {
 // Push adds v at the back.
 func (q *Queue[T]) Push(v T) {
 	if q.n == len(q.items) {
-		q.grow()
+		q.resize(max(2, 2*len(q.items)))
 	}
 	*q.At(q.n) = v
 	q.n++
@@ -70,9 +71,20 @@ func (q *Queue[T]) Pop() T {
 	return v
 }
 
-func (q *Queue[T]) grow() {
-	items := make([]T, max(2, 2*len(q.items)))
-	n := copy(items, q.items[q.head:])
-	copy(items[n:], q.items[:q.head])
+// Trim gives back, at once, storage that is no more than a quarter full.
+func (q *Queue[T]) Trim() {
+	switch {
+	case q.n == 0:
+		*q = Queue[T]{}
+	case q.n <= len(q.items)/4:
+		q.resize(1 << bits.Len(uint(q.n)))
+	}
+}
+
+// resize moves the items to storage of the given length, which is a power of two.
+func (q *Queue[T]) resize(size int) {
+	items := make([]T, size)
+	n := copy(items[:q.n], q.items[q.head:])
+	copy(items[n:q.n], q.items)
 	q.items, q.head = items, 0
 }

@@ -20,6 +20,10 @@ func TestQueueMatchesASlice(t *testing.T) {
 				require.Equal(t, model[0], q.Pop())
 				model = model[1:]
 			}
+			if i%37 == 0 {
+				q.Trim()
+				require.LessOrEqual(t, len(q.items), 4*len(model))
+			}
 			require.Equal(t, len(model), q.Len())
 		}
 		for i, want := range model {

@@ -21,22 +21,47 @@ func (s *Session) Memory() memory.Usage {
 	}
 }
 
+// Shed frees what the session holds and no promise needs. Such memory does not
+// drain by itself, so a session that was slowed for it would stay slowed for good.
+func (s *Session) Shed() {
+	s.channels.Shed()
+	s.ledger.Trim()
+}
+
+// allows reports whether the budget has room for more beside what held returns, after Shed if need be.
+func (s *Session) allows(held func(*Session) int64, more int) bool {
+	budget := s.config.Memory
+	if budget.Fits(held(s), int64(more)) {
+		return true
+	}
+	s.Shed()
+	return budget.Allows(held(s), int64(more))
+}
+
+func (s *Session) heldInAll() int64 { return s.Memory().Held }
+
+func (s *Session) heldInbound() int64 {
+	held := s.channels.Memory()
+	return held.Unfinished + held.Unread
+}
+
 // mayQueue reports whether the budget allows one more message to be sent.
 func (s *Session) mayQueue(m *channel.Outgoing) bool {
-	held := s.Memory().Held
 	if m.Transfer != nil {
-		return s.config.Memory.Allows(held, 0)
+		return s.allows((*Session).heldInAll, 0)
 	}
-	return s.config.Memory.Allows(held, int64(len(m.Data)))
+	return s.allows((*Session).heldInAll, len(m.Data))
 }
 
 // mayReceive reports whether the budget allows the messages among a packet's
 // frames to be taken. A packet is taken whole or not at all, because a refused
 // one is not recorded, and a copy of it could deliver a message twice.
 func (s *Session) mayReceive(f *wire.Frame, frames []byte) bool {
-	held := s.channels.Memory()
-	if len(frames) == 0 || s.config.Memory.Allows(held.Unfinished+held.Unread, int64(len(frames))) {
+	if len(frames) == 0 || s.allows((*Session).heldInbound, len(frames)) {
 		return true
+	}
+	if s.config.Memory.Overdrawn() {
+		return false // or every peer could add one more message for a game that is not polling
 	}
 	for len(frames) > 0 {
 		var err error
