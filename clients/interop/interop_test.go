@@ -32,6 +32,7 @@ var cases = map[string]func(*rig){
 	"TenMinutesOfPlayLeakNothing":          alone("endurance"),
 	"FaultsAreSurvivedOrNamed":             faults,
 	"ASuspendedAppResumesOrLearnsOfTheEnd": suspension,
+	"AQuittingPlayerStopsItsThreads":       quit,
 	monoOnly:                               reload,
 
 	// The game layer.

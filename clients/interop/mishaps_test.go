@@ -66,8 +66,15 @@ func reload(r *rig) {
 	if r.runtime != "mono" {
 		r.Skip("only Mono has domains")
 	}
+	shutsDown(r, "reload")
+}
+
+func quit(r *rig) { shutsDown(r, "quit") }
+
+// shutsDown runs a client that never disposes of its connection.
+func shutsDown(r *rig, name string) {
 	srv := r.listen(reliable.Config{})
-	g := r.dial("reload", srv.LocalAddr().String(), srv).accept(srv, echo)
+	g := r.dial(name, srv.LocalAddr().String(), srv).accept(srv, echo)
 	g.play(func() bool { return g.end != nil })
 	g.wait()
 	require.ErrorIs(r, g.end, reliable.ErrShutdown)

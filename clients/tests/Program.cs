@@ -28,6 +28,7 @@ namespace Gamewire.Tests
             ["faults"] = Mishaps.Faults,
             ["suspension"] = Mishaps.Suspension,
             ["reload"] = Mishaps.Reload,
+            ["quit"] = Mishaps.Quit,
             ["forget"] = Mishaps.Forget,
 
             ["formats"] = _ => Check.All(typeof(FormatTests)),

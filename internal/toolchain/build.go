@@ -29,7 +29,7 @@ func BuildGo(t testing.TB, packages ...string) string {
 // A value that is an absolute path must be a folder, and counts by what is in it.
 func BuildCSharp(t testing.TB, project string, properties ...string) string {
 	t.Helper()
-	args := []string{"--configuration", "Release", "--disable-build-servers", "--verbosity", "quiet"}
+	args := []string{"--configuration", "Release", "--disable-build-servers", "--verbosity", "quiet", "-p:TreatWarningsAsErrors=true"}
 	clients := filepath.Join(Root(), "clients")
 	recipe := func() []string {
 		shared, err := os.ReadFile(filepath.Join(clients, "Directory.Build.props"))

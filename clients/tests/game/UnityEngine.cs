@@ -68,6 +68,15 @@ namespace UnityEngine
         public void SetActive(bool value) => activeSelf = value;
     }
 
+    public static class Application
+    {
+        public static event System.Action? quitting;
+
+        internal static int Listeners => quitting?.GetInvocationList().Length ?? 0;
+
+        internal static void Quit() => quitting?.Invoke();
+    }
+
     public static class Debug
     {
         internal static readonly List<string> Lines = new List<string>();

@@ -45,7 +45,7 @@ namespace Gamewire.Messages
         /// <summary>Counts a drop, and reports whether to log it.</summary>
         public bool Add(string name, MessageFault cause, TimeSpan now, out ulong total)
         {
-            if (!tallies.TryGetValue(name, out Tally[] byCause)) tallies[name] = byCause = new Tally[(int)MessageFault.Schema + 1];
+            if (!tallies.TryGetValue(name, out Tally[]? byCause)) tallies[name] = byCause = new Tally[(int)MessageFault.Schema + 1];
             ref Tally tally = ref byCause[(int)cause];
             total = ++tally.Count;
             if (total > 1 && now - tally.Logged < Pause) return false;

@@ -81,15 +81,15 @@ namespace Gamewire.Replication
         /// <summary>Gives an entity, and reports whether we have it.</summary>
         public bool State(ulong id, out EntityState state)
         {
-            bool known = byId.TryGetValue(id, out Slot slot);
-            state = known ? slot.State : default;
+            bool known = byId.TryGetValue(id, out Slot? slot);
+            state = known ? slot!.State : default;
             return known;
         }
 
         /// <summary>Sets a generated entity to the state of an id. It returns false, and leaves it alone, if we have none of its kind with that id.</summary>
         public bool Get(ulong id, IEntity entity)
         {
-            if (!byId.TryGetValue(id, out Slot slot) || slot.Last.Kind.Type != entity.WireEntity) return false;
+            if (!byId.TryGetValue(id, out Slot? slot) || slot.Last.Kind.Type != entity.WireEntity) return false;
             entity.SetCodes(slot.Codes, 0);
             return true;
         }
@@ -116,7 +116,7 @@ namespace Gamewire.Replication
             }
             if (!slot.Present)
             {
-                if (byId.TryGetValue(v.Id, out Slot twin)) Empty(twin); // the news of that slot was lost
+                if (byId.TryGetValue(v.Id, out Slot? twin)) Empty(twin); // the news of that slot was lost
                 (slot.Present, byId[v.Id]) = (true, slot);
                 Report(EntityEvent.Spawned, v);
             }

@@ -1,4 +1,5 @@
 #nullable enable
+#if UNITY_5_3_OR_NEWER // other projects compile every file of a copied package
 using System;
 using System.Collections.Generic;
 using Gamewire;
@@ -96,3 +97,4 @@ namespace Cubes
             new Pose(Blend.Lerp(a.position, b.position, fraction), Blend.Slerp(a.rotation, b.rotation, fraction));
     }
 }
+#endif

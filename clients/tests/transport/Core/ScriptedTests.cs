@@ -156,6 +156,23 @@ namespace Gamewire.Tests
             True(s.Session.Done, "it is done");
         }
 
+        public static void TheServersLimitsAreNamedAndAnAbortIsTheGames()
+        {
+            foreach (var (cause, name) in new[] { ("0d", "Game"), ("0e", "AddressLimit"), ("0f", "UserLimit"), ("10", "Memory"), ("7f", "Game") })
+            {
+                var s = new Script();
+                s.Say($"05 {cause} 00 00", AskNow);
+                s.Events(name);
+            }
+        }
+
+        public static void AnAbortIsMarkedOnTheWire()
+        {
+            var s = new Script();
+            s.Session.Abort(Farewell.OfGame(7, "x"), 0);
+            True(s.Next().EndsWith("050d070178"), "the cause sent is 13");
+        }
+
         public static void ACloseThatGetsNowhereSaysSo()
         {
             var s = new Script();

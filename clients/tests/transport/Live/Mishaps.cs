@@ -57,6 +57,21 @@ namespace Gamewire.Tests
             AppDomain.Unload(scripts);
         }
 
+        /// <summary>Quits as an IL2CPP player does, with one connection up and one that is still dialling.</summary>
+        public static void Quit(Args args)
+        {
+            Forget(args);
+            using var silent = new Socket(AddressFamily.InterNetwork, SocketType.Dgram, ProtocolType.Udp);
+            silent.Bind(new IPEndPoint(IPAddress.Loopback, 0));
+            var dialling = new Game(silent.LocalEndPoint.ToString(), Game.Config(), new ConnectOptions { InsecureSkipVerify = true });
+            Equal(2, UnityEngine.Application.Listeners, "connections that listen for the quit");
+            UnityEngine.Application.Quit();
+
+            // A thread stops listening as it ends.
+            True(System.Threading.SpinWait.SpinUntil(() => UnityEngine.Application.Listeners == 0, TimeSpan.FromSeconds(5)), "both threads end");
+            Equal(CloseCause.Shutdown, dialling.UntilClosed().Cause);
+        }
+
         public static void Forget(Args args) => RoundTrip(new Game(args, Game.Config()));
 
         // Sends then fail with EPIPE, as they do once iOS has reclaimed a suspended app's socket.

@@ -39,6 +39,9 @@ namespace Gamewire.Transport
         public void Start()
         {
             AppDomain.CurrentDomain.DomainUnload += Unloading;
+        #if UNITY_5_3_OR_NEWER
+            UnityEngine.Application.quitting += Quitting;
+        #endif
             new Thread(Run) { Name = "Gamewire", IsBackground = true }.Start();
         }
 
@@ -70,7 +73,17 @@ namespace Gamewire.Transport
         }
 
         // Unity is about to reload its scripts, and to abort our thread.
-        private void Unloading(object sender, EventArgs e) => Stop();
+        private void Unloading(object? sender, EventArgs e) => Stop();
+
+    #if UNITY_5_3_OR_NEWER
+        // An IL2CPP player unloads no domain, and waits for every thread. This comes before OnDisable, so it flushes as Dispose would.
+        private void Quitting()
+        {
+            lock (session) session.Flush();
+            Transmit();
+            Stop();
+        }
+    #endif
 
         private bool TransmitOne(long now)
         {
@@ -105,6 +118,9 @@ namespace Gamewire.Transport
             finally
             {
                 AppDomain.CurrentDomain.DomainUnload -= Unloading;
+            #if UNITY_5_3_OR_NEWER
+                UnityEngine.Application.quitting -= Quitting;
+            #endif
                 lock (session) path?.Dispose();
             }
         }

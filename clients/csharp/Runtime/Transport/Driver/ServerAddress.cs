@@ -31,7 +31,7 @@ namespace Gamewire.Transport
 
         public async Task<IPEndPoint[]> Resolve()
         {
-            IPAddress[] all = IPAddress.TryParse(host, out IPAddress literal) ? new[] { literal } : await Dns.GetHostAddressesAsync(host).ConfigureAwait(false);
+            IPAddress[] all = IPAddress.TryParse(host, out IPAddress? literal) ? new[] { literal } : await Dns.GetHostAddressesAsync(host).ConfigureAwait(false);
             if (all.Length == 0) throw new SocketException((int)SocketError.HostNotFound);
             return all.Select(a => a.IsIPv4MappedToIPv6 ? a.MapToIPv4() : a).Distinct()
                 .GroupBy(a => a.AddressFamily).SelectMany(family => family.Take(MostOfEachFamily))

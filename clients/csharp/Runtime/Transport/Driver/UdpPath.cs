@@ -16,7 +16,7 @@ namespace Gamewire.Transport
         private readonly Socket socket;
         private volatile bool troubled;
 
-        private UdpPath(Socket socket, IPEndPoint remote) => (this.socket, Remote, Local) = (socket, remote, (IPEndPoint)socket.LocalEndPoint);
+        private UdpPath(Socket socket, IPEndPoint remote) => (this.socket, Remote, Local) = (socket, remote, (IPEndPoint)socket.LocalEndPoint!);
 
         public IPEndPoint Remote { get; }
 

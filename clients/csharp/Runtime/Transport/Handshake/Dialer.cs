@@ -135,7 +135,9 @@ namespace Gamewire.Transport
         private static byte[] Random(int count)
         {
             var bytes = new byte[count];
+        #pragma warning disable SYSLIB0023 // obsolete in .NET 6, but no linker strips it
             using var source = new RNGCryptoServiceProvider();
+        #pragma warning restore SYSLIB0023
             source.GetBytes(bytes);
             return bytes;
         }

@@ -65,7 +65,9 @@ namespace Gamewire.Transport
 
         private static byte[] Mix(byte[] hash, byte[] data)
         {
-            using var sha = new SHA256Managed(); // SHA256.Create finds its class by name, which a linker may strip
+        #pragma warning disable SYSLIB0021 // obsolete in .NET 6, but SHA256.Create finds its class by name, which a linker may strip
+            using var sha = new SHA256Managed();
+        #pragma warning restore SYSLIB0021
             return sha.ComputeHash(hash.Concat(data).ToArray());
         }
     }
