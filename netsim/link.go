@@ -39,6 +39,12 @@ type Link struct {
 	// any value up to 1/(1-Loss), the mean run that chance alone gives.
 	Burst float64
 
+	// Fade clusters losses in time and not by count, as a radio does: the link
+	// loses everything for spells of this mean length, which take up the share
+	// Loss of the time. Sending more packets ends a Burst sooner, but not a
+	// fade. Zero means no fades. A link cannot have both.
+	Fade time.Duration
+
 	// Duplicate is the probability that a packet is sent twice.
 	Duplicate float64
 
@@ -80,7 +86,7 @@ func (l Link) validate() error {
 	for _, f := range []struct {
 		name  string
 		value time.Duration
-	}{{"Delay", l.Delay}, {"Jitter", l.Jitter}, {"Queue", l.Queue}} {
+	}{{"Delay", l.Delay}, {"Jitter", l.Jitter}, {"Queue", l.Queue}, {"Fade", l.Fade}} {
 		if f.value < 0 || f.value > maxLinkTime {
 			return fmt.Errorf("%s is %v; use a duration from 0 to 24h", f.name, f.value)
 		}
@@ -96,6 +102,8 @@ func (l Link) validate() error {
 	switch {
 	case l.Burst != 0 && !(l.Burst >= 1 && l.Burst <= maxBurst):
 		return fmt.Errorf("a Burst of %v is no mean number of packets lost in a row; use 1 to 1e9, or 0 for independent losses", l.Burst)
+	case l.Burst != 0 && l.Fade != 0:
+		return errors.New("a link's losses come in a Burst of packets or a Fade of time, not both; set one to 0")
 	case l.Rate < 0:
 		return fmt.Errorf("a Rate of %d is negative; use bits a second, or 0 for unlimited", l.Rate)
 	case l.MTU < 0:

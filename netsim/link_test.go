@@ -215,6 +215,8 @@ func TestAnInvalidLinkIsExplainedAndFailsWrites(t *testing.T) {
 	for want, link := range map[string]netsim.Link{
 		"Delay is -1ms":     {Delay: -ms},
 		"Jitter is 25h":     {Jitter: 25 * time.Hour},
+		"not both":          {Burst: 3, Fade: ms},
+		"Fade is -1ms":      {Fade: -ms},
 		"Queue is -1ns":     {Queue: -1},
 		"0.05 for 5%":       {Loss: 5},
 		"Duplicate is -0.1": {Duplicate: -0.1},

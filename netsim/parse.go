@@ -13,11 +13,12 @@ import (
 //	rtt=100ms,jitter=5ms,loss=5%
 //	lte,loss=2%,up.rate=1mbit
 //
-// The settings are delay, jitter and queue (durations); loss, duplicate,
+// The settings are delay, jitter, fade and queue (durations); loss, duplicate,
 // reorder and corrupt (5% or 0.05); burst (packets); rate (500kbit, 10mbit,
 // 1gbit) and mtu (bytes). Each sets the [Link] field of that name in both
 // directions, or in one if prefixed with "up." or "down.". The setting rtt
-// gives each direction half as its delay. Empty text means perfect links.
+// gives each direction half as its delay. Of burst and fade, the later replaces
+// the earlier. Empty text means perfect links.
 func ParseLinks(text string) (out, in Link, err error) {
 	var p linkPair
 	if err := p.parse(text); err != nil {
@@ -115,6 +116,10 @@ func (l *Link) set(field, value string) error {
 		l.Corrupt, err = parseShare(value)
 	case "burst":
 		l.Burst, err = parseBurst(value)
+		l.Fade = 0
+	case "fade":
+		l.Fade, err = parseDuration(value)
+		l.Burst = 0
 	case "rate":
 		l.Rate, err = parseRate(value)
 	case "mtu":
@@ -122,7 +127,7 @@ func (l *Link) set(field, value string) error {
 	case "rtt":
 		err = errors.New("a round trip has no direction; use rtt, or up.delay and down.delay")
 	default:
-		err = errors.New("no such setting; use rtt, delay, jitter, loss, burst, duplicate, reorder, corrupt, rate, queue or mtu")
+		err = errors.New("no such setting; use rtt, delay, jitter, loss, burst, fade, duplicate, reorder, corrupt, rate, queue or mtu")
 	}
 	return err
 }

@@ -16,6 +16,8 @@ func TestSettingsApplyEachWay(t *testing.T) {
 		"perfect":                             {},
 		"rtt=100ms,jitter=5ms,loss=5%":        {Delay: 50 * ms, Jitter: 5 * ms, Loss: 0.05},
 		" RTT = 100 MS , Loss = 5 % ,":        {Delay: 50 * ms, Loss: 0.05},
+		"loss=5%,burst=3,fade=50ms":           {Loss: 0.05, Fade: 50 * ms},
+		"loss=5%,fade=50ms,burst=3":           {Loss: 0.05, Burst: 3},
 		"delay=1.5s,loss=0.25,burst=2.5":      {Delay: 1500 * ms, Loss: 0.25, Burst: 2.5},
 		"duplicate=1%,reorder=2%,corrupt=3%":  {Duplicate: 0.01, Reorder: 0.02, Corrupt: 0.03},
 		"rate=10mbit,queue=100ms,mtu=1232":    {Rate: 10_000_000, Queue: 100 * ms, MTU: 1232},

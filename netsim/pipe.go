@@ -11,6 +11,7 @@ type pipe struct {
 
 	dice      dice
 	loss      lossChain
+	fade      fader
 	rate      rateQueue
 	trace     traceQueue
 	lanes     lanes
@@ -25,7 +26,16 @@ func (p *pipe) set(l Link, now instant) {
 		p.trace = traceQueue{start: now}
 	}
 	p.loss.set(l.Loss, l.Burst)
+	p.fade.set(l.Loss, l.Fade, now, &p.dice)
 	p.link = l
+}
+
+// loses reports whether the packet that enters now is lost by chance.
+func (p *pipe) loses(now instant) bool {
+	if p.link.Fade > 0 {
+		return p.fade.covers(now)
+	}
+	return p.loss.next(&p.dice)
 }
 
 // count records a packet as offered to the link.
@@ -49,7 +59,7 @@ func (p *pipe) enter(d *datagram) {
 		p.drop(d, &p.stats.Outage)
 	case p.link.MTU > 0 && len(d.Data) > p.link.MTU:
 		p.drop(d, &p.stats.TooBig)
-	case p.loss.next(&p.dice):
+	case p.loses(n.now):
 		p.drop(d, &p.stats.Lost)
 	case p.dice.chance(p.link.Duplicate):
 		p.stats.Duplicated++

@@ -31,6 +31,22 @@ func (d *dice) between(lo, hi time.Duration) time.Duration {
 	return lo + time.Duration(d.below(uint64(hi-lo)+1))
 }
 
+// exponential returns a number from the exponential distribution of mean 1. It
+// is von Neumann's method, which needs only comparisons: a draw is kept if the
+// falling run that it starts has an odd length, and each failure adds one.
+func (d *dice) exponential() float64 {
+	for whole := 0.0; ; whole++ {
+		first := d.Uint64()
+		last, odd := first, true
+		for next := d.Uint64(); next < last; next = d.Uint64() {
+			last, odd = next, !odd
+		}
+		if odd {
+			return whole + float64(first>>11)/(1<<53)
+		}
+	}
+}
+
 // A stream is a socket's source of random bytes, safe for concurrent use.
 type stream struct {
 	mu  sync.Mutex

@@ -41,8 +41,9 @@ It runs until interrupted, then prints what it carried and dropped.
 
 A link is a preset, settings, or a preset and then settings that override it.
   Presets:  ` + strings.Join(netsim.Presets(), ", ") + `
-  Settings: rtt, delay, jitter, loss, burst, duplicate, reorder, corrupt, rate,
-            queue, mtu. All but rtt apply each way, unless prefixed up. or down.`,
+  Settings: rtt, delay, jitter, loss, burst, fade, duplicate, reorder, corrupt,
+            rate, queue, mtu. All but rtt apply each way, unless prefixed up.
+            or down.`,
 		Example: `  gamewire relay --listen 40001 --to 40000 --link lte
   gamewire relay --listen 40001 --to 40000 --link rtt=100ms,jitter=5ms,loss=5%,up.rate=1mbit`,
 		Args: cobra.NoArgs,
