@@ -12,12 +12,12 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-// streamAt60Hz sends a minute of 100-byte messages from the client, whose
+// streamAt60Hz sends a minute of messages from the client, whose
 // packets are the larger. It returns their latencies and the bytes on the wire.
-func streamAt60Hz(t *testing.T, seed uint64, channel reliable.Channel, loss float64) (latencies []time.Duration, wireBytes int) {
+func streamAt60Hz(t *testing.T, seed uint64, channel reliable.Channel, link netsim.Link, size int) (latencies []time.Duration, wireBytes int) {
 	const count = 3600
-	p := newPair(t, seed, reliable.Config{Channels: []reliable.Channel{channel}},
-		netsim.Link{Delay: 50 * ms, Jitter: 5 * ms, Loss: loss})
+	link.Delay, link.Jitter = 50*ms, 5*ms
+	p := newPair(t, seed, reliable.Config{Channels: []reliable.Channel{channel}}, link)
 	p.Filter(func(packet netsim.Packet) bool {
 		wireBytes += len(packet.Data) + udpHeader
 		return true
@@ -25,7 +25,7 @@ func streamAt60Hz(t *testing.T, seed uint64, channel reliable.Channel, loss floa
 	var sentAt []time.Time
 	p.Every(time.Second/60, func() {
 		if len(sentAt) < count {
-			require.NoError(t, p.up.Send(0, numbered(len(sentAt), 100)))
+			require.NoError(t, p.up.Send(0, numbered(len(sentAt), size)))
 			sentAt = append(sentAt, p.Now())
 			p.cli.Flush()
 		}
@@ -35,9 +35,20 @@ func streamAt60Hz(t *testing.T, seed uint64, channel reliable.Channel, loss floa
 		}
 		p.srv.Flush()
 	})
-	p.Advance(62 * time.Second)
+	p.Advance(65 * time.Second)
 	require.Len(t, latencies, count)
 	return latencies, wireBytes
+}
+
+// pooledStreams returns the p99 latency of ten such streams, and the wire bytes a message.
+func pooledStreams(t *testing.T, urgent bool, link netsim.Link, size int) (p99 time.Duration, cost float64) {
+	var pooled []time.Duration
+	var wireBytes int
+	for seed := range uint64(10) {
+		latencies, n := streamAt60Hz(t, seed, reliable.Channel{Mode: reliable.ReliableOrdered, Urgent: urgent}, link, size)
+		pooled, wireBytes = append(pooled, latencies...), wireBytes+n
+	}
+	return percentile(pooled, 99), float64(wireBytes) / float64(len(pooled))
 }
 
 func TestLatencyAndBytesUnderLoss(t *testing.T) {
@@ -57,17 +68,37 @@ func TestLatencyAndBytesUnderLoss(t *testing.T) {
 		{false, 0.20, 620 * ms, 2.3},
 	} {
 		t.Run(fmt.Sprintf("urgent=%v,loss=%v", c.urgent, c.loss), func(t *testing.T) {
-			var pooled []time.Duration
-			var wireBytes int
-			for seed := range uint64(10) {
-				latencies, n := streamAt60Hz(t, seed, reliable.Channel{Mode: reliable.ReliableOrdered, Urgent: c.urgent}, c.loss)
-				pooled, wireBytes = append(pooled, latencies...), wireBytes+n
-			}
-			p99, ratio := percentile(pooled, 99), float64(wireBytes)/float64(100*len(pooled))
+			p99, cost := pooledStreams(t, c.urgent, netsim.Link{Loss: c.loss}, 100)
+			ratio := cost / 100
 			t.Logf("p99 %v, %.2f wire bytes a payload byte", p99.Round(ms), ratio)
 			assert.LessOrEqual(t, p99, c.p99)
 			assert.LessOrEqual(t, ratio, c.ratio)
 		})
+	}
+}
+
+// A fade of 50 ms takes as many packets of this stream as a burst of three, but no more packets can end it sooner.
+func TestUrgentMessagesOutlastBurstsAndFades(t *testing.T) {
+	t.Parallel()
+	long(t)
+	for _, c := range []struct {
+		size int
+		loss float64
+		p99  time.Duration
+		cost float64
+	}{{24, 0.05, 140 * ms, 380}, {24, 0.20, 210 * ms, 420}, {100, 0.05, 185 * ms, 750}} {
+		for name, link := range map[string]netsim.Link{"bursts": {Loss: c.loss, Burst: 3}, "fades": {Loss: c.loss, Fade: 50 * ms}} {
+			t.Run(fmt.Sprintf("%s,size=%d,loss=%v", name, c.size, c.loss), func(t *testing.T) {
+				p99, cost := pooledStreams(t, true, link, c.size)
+				plainP99, plainCost := pooledStreams(t, false, link, c.size)
+				t.Logf("p99 %v for %.0f bytes a message; plain %v for %.0f", p99.Round(ms), cost, plainP99.Round(ms), plainCost)
+				assert.LessOrEqual(t, cost, c.cost)
+				assert.Less(t, p99, plainP99*2/3)
+				if link.Fade == 0 {
+					assert.LessOrEqual(t, p99, c.p99)
+				}
+			})
+		}
 	}
 }
 

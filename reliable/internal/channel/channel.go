@@ -61,7 +61,7 @@ type Packet struct {
 	Now    mono.Time
 	Number uint64
 	Held   bool           // congestion control has made data wait
-	Copies int            // how often an urgent message should be sent
+	Loss   Loss           // decides how often an urgent message is sent
 	Refs   []recovery.Ref // what its senders want to hear about
 }
 

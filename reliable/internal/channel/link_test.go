@@ -24,7 +24,7 @@ type link struct {
 	from, to Set
 	now      mono.Time
 	number   uint64
-	copies   int
+	loss     Loss
 }
 
 func newLink(t *testing.T, mode wire.Mode, change func(*Config)) *link {
@@ -53,7 +53,7 @@ func (l *link) push(messages ...string) {
 // pack returns the next packet of one end, after some time has passed.
 func (l *link) pack(s *Set, after time.Duration) *Packet {
 	l.now, l.number = l.now.Add(after), l.number+1
-	p := &Packet{Now: l.now, Number: l.number, Copies: l.copies}
+	p := &Packet{Now: l.now, Number: l.number, Loss: l.loss}
 	p.Reset(make([]byte, 0, fragmentSize+15), s.FragmentSize+15)
 	s.FillCredit(p)
 	s.FillLive(p)

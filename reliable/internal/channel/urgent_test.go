@@ -13,13 +13,29 @@ import (
 
 func newUrgentLink(t *testing.T, mode wire.Mode, copies int) *link {
 	l := newLink(t, mode, func(c *Config) { c.Urgent = true })
-	l.copies = copies
+	l.loss.Rate = map[int]float64{1: 0, 3: 0.05}[copies]
 	return l
 }
 
 func TestCopiesGrowWithLossFromOneToFive(t *testing.T) {
 	for loss, want := range map[float64]int{0: 1, 0.01: 2, 0.05: 3, 0.1: 4, 0.2: 5, 1: 5} {
-		assert.Equal(t, want, Copies(loss), "loss %v", loss)
+		assert.Equal(t, want, Loss{loss, loss}.copies(), "loss %v", loss)
+	}
+}
+
+func TestCopiesOutlastBurstsWithinABudgetOfBytes(t *testing.T) {
+	// 0.01 × 0.5⁹ is the first below 1/40,000.
+	assert.Equal(t, 10, Loss{0.01, 0.5}.copies())
+	assert.Equal(t, 1, Loss{0, 0.9}.copies(), "a link that has healed")
+	for size, want := range map[int]string{24: "xxxxxxxxxxxxxxxx....", 100: "x.x.x.x.x.x.........", 256: "x.x.x.x.x..........."} {
+		l := newUrgentLink(t, wire.ReliableOrdered, 1)
+		l.loss = Loss{0.2, 0.9}
+		l.push(strings.Repeat("a", size))
+		got := ""
+		for range want {
+			got += ".x"[len(l.frames(l.pack(&l.from, 16*ms))):][:1]
+		}
+		assert.Equal(t, want, got, "%d bytes", size)
 	}
 }
 

@@ -11,6 +11,13 @@ const (
 	lossMemory      = 256 // packets that the loss rate averages over
 	minLossMemory   = 32  // so that one early loss does not read as half of all packets
 
+	// The chance that a loss follows a loss averages over runMemory losses. It
+	// starts as if priorLosses had come in bursts of three: taking independent
+	// losses for bursts costs a few bytes, and the other mistake a resend.
+	runMemory      = 32
+	priorLosses    = 8
+	priorAfterLoss = 2.0 / 3
+
 	// minSlackLimit lets a short path, where a round trip is less than a
 	// scheduler's hiccup, still learn to wait out its reordering.
 	minSlackLimit = 20 * time.Millisecond
@@ -27,7 +34,32 @@ type lossDetector struct {
 	rate   float64
 	seen   int
 	total  uint64
+	runs   lossRuns
 	recent [4]verdict
+}
+
+// lossRuns measures how losses cluster.
+type lossRuns struct {
+	next  uint64 // the packet after the latest loss
+	again float32
+	seen  uint8
+}
+
+func (r *lossRuns) lost(number uint64) {
+	if r.seen == 0 {
+		r.seen = priorLosses
+		r.again = priorAfterLoss
+	}
+	var x float32
+	if number == r.next {
+		x = 1
+	}
+	r.next = number + 1
+	r.seen = min(r.seen+1, runMemory)
+	r.again += (x - r.again) / float32(r.seen)
+	if r.again < 1e-9 {
+		r.again = 0 // before it becomes a denormal, which is slow
+	}
 }
 
 // A verdict is a recent loss that may yet prove wrong.
@@ -38,6 +70,10 @@ type verdict struct {
 
 // LossRate returns the share of recent packets that were lost.
 func (l *Ledger) LossRate() float64 { return l.loss.rate }
+
+// LossAfterLoss returns the share of recent losses that came right after another.
+// Where losses are independent, it is the same as LossRate.
+func (l *Ledger) LossAfterLoss() float64 { return float64(l.loss.runs.again) }
 
 // LostPackets returns how many packets have been judged lost.
 func (l *Ledger) LostPackets() uint64 { return l.loss.total }
@@ -88,6 +124,7 @@ func (l *Ledger) detectLoss(now mono.Time) {
 		}
 		if p.ordinary() {
 			d.recent[d.total%uint64(len(d.recent))] = verdict{l.first, p.SentAt}
+			d.runs.lost(l.first)
 		}
 		d.slack -= d.slack / 64 // reordering that has stopped is slowly forgotten
 		l.settle(now, l.first, Lost)

@@ -95,7 +95,7 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 	control := len(p.Bytes())
 	p.Held = s.throttle.limited
 	if live {
-		p.Copies = channel.Copies(s.ledger.LossRate())
+		p.Loss = channel.Loss{Rate: s.ledger.LossRate(), AfterLoss: s.ledger.LossAfterLoss()}
 		s.channels.FillLive(p)
 	}
 	afterLive := len(p.Bytes())
