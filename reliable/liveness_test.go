@@ -1,6 +1,7 @@
 package reliable_test
 
 import (
+	"errors"
 	"net/netip"
 	"slices"
 	"testing"
@@ -64,6 +65,38 @@ func TestSilenceEndsAConnectionAtItsOwnTimeout(t *testing.T) {
 		assert.ErrorIs(t, ev.Err, reliable.ErrTimeout)
 		assert.InDelta(t, want, ev.At.Sub(cut), float64(50*ms))
 	}
+}
+
+func TestAnOutageOfFourFifthsOfTheTimeoutEndsNoQuietConnection(t *testing.T) {
+	t.Parallel()
+	for _, timeout := range []time.Duration{10 * time.Second, 30 * time.Second} {
+		for _, delay := range []time.Duration{5 * ms, 50 * ms, 150 * ms} {
+			for quiet := time.Duration(0); quiet < 7*time.Second; quiet += 170 * ms {
+				p := newPair(t, 1, reliable.Config{Timeout: timeout}, netsim.Link{Delay: delay})
+				p.converse()
+				p.Advance(quiet)
+				p.cli.sock.Outage(timeout * 4 / 5)
+				p.Advance(2 * timeout)
+				require.NoError(t, errors.Join(p.up.Err(), p.down.Err()), "timeout %v, delay %v, quiet for %v", timeout, delay, quiet)
+			}
+		}
+	}
+}
+
+func TestAnIdlePeerHasTheTimeoutFromWhenItIsAsked(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, 1, reliable.Config{}, rtt40)
+	p.Advance(10 * time.Second)
+	packets := p.record()
+	p.Advance(time.Minute)
+	assert.LessOrEqual(t, len(*packets), 2*60/3, "under one exchange in three seconds")
+
+	p.cli.sock.Outage(time.Hour)
+	heardAt := p.Now().Add(-p.up.Stats().Silence)
+	p.Advance(5 * time.Second)
+	ev := p.await(p.cli, reliable.Closed)
+	assert.ErrorIs(t, ev.Err, reliable.ErrTimeout)
+	assert.Equal(t, (4+10)*time.Second, ev.At.Sub(heardAt))
 }
 
 func TestRTTIgnoresTheTickRates(t *testing.T) {

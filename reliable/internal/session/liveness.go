@@ -11,6 +11,12 @@ const (
 	// maxKeepAlive keeps a NAT's mapping open however long the timeout is.
 	maxKeepAlive = 5 * time.Second
 
+	// An idle peer is asked for a sign of life after this many hundredths of the
+	// timeout. One whose messages have just stopped is asked much sooner, since
+	// its timeout is already running.
+	idlePercent = 40
+	busyPercent = 8
+
 	// A timer this late means that our own process stood still. The peer then
 	// gets stallGrace, for its waiting packets to be read.
 	stallThreshold = 250 * time.Millisecond
@@ -28,6 +34,8 @@ const (
 // liveness is what a session knows about whether its peer is still there.
 type liveness struct {
 	heardAt     mono.Time
+	messageAt   mono.Time // when the peer last sent something on a channel
+	askedAt     mono.Time // when it was first asked for an ack since it was heard, or Never
 	measuredAt  mono.Time // when the round trip was last sampled, or a sample asked for
 	lastAsk     uint64    // the newest packet that asked for an ack
 	timeout     time.Duration
@@ -37,12 +45,22 @@ type liveness struct {
 }
 
 func (l *liveness) start(now mono.Time, peerTimeout time.Duration) {
-	l.heardAt, l.peerTimeout = now, peerTimeout
+	l.peerTimeout = peerTimeout
+	l.messageAt = now
+	l.heard(now)
 }
 
-func (l *liveness) heard(now mono.Time) { l.heardAt, l.excused = now, false }
+func (l *liveness) heard(now mono.Time) {
+	l.heardAt = now
+	l.askedAt = mono.Never
+	l.excused = false
+}
 
-func (l *liveness) asked(now mono.Time, number uint64) { l.measuredAt, l.lastAsk = now, number }
+func (l *liveness) asked(now mono.Time, number uint64) {
+	l.measuredAt = now
+	l.askedAt = min(l.askedAt, now)
+	l.lastAsk = number
+}
 
 func (l *liveness) excuseStall(now, deadline mono.Time) {
 	if now.Sub(deadline) > stallThreshold && !l.excused {
@@ -53,8 +71,18 @@ func (l *liveness) excuseStall(now, deadline mono.Time) {
 // interval is the silence after which the peer is asked for a sign of life.
 // That is then repeated like any packet that wants an ack.
 func (l *liveness) interval() time.Duration {
-	return min(min(l.timeout, l.peerTimeout)*2/5, maxKeepAlive)
+	if l.idle() {
+		return l.percent(idlePercent)
+	}
+	return l.percent(busyPercent)
 }
+
+func (l *liveness) percent(n time.Duration) time.Duration {
+	return min(min(l.timeout, l.peerTimeout)*n/100, maxKeepAlive)
+}
+
+// idle reports whether the peer's messages had stopped when it was last heard.
+func (l *liveness) idle() bool { return l.heardAt.Sub(l.messageAt) > l.percent(busyPercent)/2 }
 
 // SetTimeout sets how long a silence ends the connection. The peer gets all of
 // that to answer in, since it may have had no reason to speak so far.
@@ -73,6 +101,11 @@ func (s *Session) Ping() { s.probe = true }
 
 func (s *Session) timeoutAt() mono.Time {
 	since := s.alive.heardAt
+	if s.alive.idle() {
+		// It had no reason to speak until it was asked (RFC 9000, section 10.1).
+		// Otherwise the wait for a keep-alive would shorten the outage that is survived.
+		since = max(since, min(s.alive.askedAt, s.keepAliveAt()))
+	}
 	if s.ending != nil {
 		// A peer that answers but takes no data must not hold a close open for ever.
 		since = min(since, s.ending.progressAt.Add(max(0, s.ending.patience-s.alive.timeout)))

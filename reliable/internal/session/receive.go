@@ -44,7 +44,7 @@ func (s *Session) Receive(now mono.Time, sc *Scratch, in *Arrival) Verdict {
 	}
 
 	s.advance(now)
-	s.alive.heard(now)
+	s.alive.heard(s.now)
 	s.resets.count = 0
 	s.counters.received(now, len(in.Data))
 	if s.server && in.Path != s.path {
@@ -83,6 +83,7 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 		case slowed && f.Kind != wire.FrameCredit:
 			refused = true
 		default:
+			s.alive.messageAt = s.now
 			dropped, send, err := s.channels.Receive(in.At, h.Number, f)
 			if err != nil {
 				return err
