@@ -37,8 +37,9 @@ type Config struct {
 	AckDelay time.Duration
 
 	// MaxDatagram is the size of the largest UDP payload, from 512 to 1,452
-	// bytes. A connection uses the lesser of its two sides'. Zero means 1,200,
-	// which passes nearly everywhere.
+	// bytes. A connection stays within the lesser of its two sides', and sends
+	// smaller ones where its path drops those. Zero means that it starts at
+	// 1,200, which passes nearly everywhere, and a download tries up to 1,452.
 	MaxDatagram int
 
 	// MaxConns bounds the connections that a server accepts. It is also full
@@ -102,7 +103,7 @@ func (c Config) resolve() (Config, *channel.Plan, error) {
 	c.AlsoAccept, c.TokenKeys = slices.Clone(c.AlsoAccept), slices.Clone(c.TokenKeys)
 	c.Timeout = cmp.Or(c.Timeout, 10*time.Second)
 	c.AckDelay = cmp.Or(c.AckDelay, 60*time.Millisecond)
-	c.MaxDatagram = cmp.Or(c.MaxDatagram, 1200)
+	c.MaxDatagram = cmp.Or(c.MaxDatagram, wire.SafeDatagram)
 	c.MaxConns = cmp.Or(c.MaxConns, 4096)
 	c.MaxHandshakes = cmp.Or(c.MaxHandshakes, 4096)
 	c.Logger = cmp.Or(c.Logger, slog.Default())

@@ -90,6 +90,14 @@ func (c *Conn) MaxMessage(channel int) int {
 	return size
 }
 
+// FragmentSize returns the size of the largest message that fits one datagram just now, or
+// zero until connected. It follows the path. An unreliable message above it is lost if any fragment is.
+func (c *Conn) FragmentSize() int {
+	var size int
+	c.driver().View(func(s *session.Session) { size = s.FragmentSize() })
+	return size
+}
+
 // RemoteAddr returns the peer's address, which changes if a client moves. It
 // is zero until a dialled connection is made, and if the peer has no IP address.
 func (c *Conn) RemoteAddr() netip.AddrPort {

@@ -1,6 +1,7 @@
 package reliable
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -73,6 +74,7 @@ func checkSocket(pc net.PacketConn) error {
 }
 
 func newEndpoint(cfg Config, server bool, wall func() time.Time, random io.Reader) (*Endpoint, error) {
+	ceiling := wire.Ceiling(cmp.Or(cfg.MaxDatagram, wire.MaxDatagram))
 	cfg, plan, err := cfg.resolve()
 	if err != nil {
 		return nil, err
@@ -81,6 +83,7 @@ func newEndpoint(cfg Config, server bool, wall func() time.Time, random io.Reade
 	params := wire.Params{
 		Protocol:    cfg.Protocol,
 		MaxDatagram: cfg.MaxDatagram,
+		Ceiling:     ceiling,
 		AckDelay:    cfg.AckDelay,
 		Timeout:     cfg.Timeout,
 		Instance:    binary.LittleEndian.Uint64(instance[:]),
@@ -92,6 +95,7 @@ func newEndpoint(cfg Config, server bool, wall func() time.Time, random io.Reade
 		Session: session.Config{
 			Plan:        plan,
 			MaxDatagram: cfg.MaxDatagram,
+			Ceiling:     ceiling,
 			AckDelay:    cfg.AckDelay,
 			Timeout:     cfg.Timeout,
 			Rand:        random,

@@ -7,6 +7,7 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/driver"
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
+	"github.com/gamewire/gamewire/reliable/internal/mtu"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -52,6 +53,9 @@ var (
 	ErrReplaced  = errors.New("reliable: a newer connection took this one's place")
 	// ErrUserLimit is the ErrReplaced of the oldest connection of a user who went past Config.MaxConnsPerUser.
 	ErrUserLimit = fmt.Errorf("%w, as its user had too many", ErrReplaced)
+	// ErrPathMTU means that the path drops datagrams that cannot be made smaller:
+	// those of 512 bytes, a handshake's, or those of a peer that keeps to one size.
+	ErrPathMTU = mtu.ErrTooSmall
 	// ErrMemory means that one side reached its Config.MaxMemory, and that this
 	// connection was among its largest holders.
 	ErrMemory   = errors.New("reliable: the connection held too much of an endpoint's memory")
@@ -111,6 +115,7 @@ func causeError(cause wire.Cause) error {
 		wire.CauseAddressLimit: ErrAddressLimit,
 		wire.CauseUserLimit:    ErrUserLimit,
 		wire.CauseMemory:       ErrMemory,
+		wire.CausePathMTU:      ErrPathMTU,
 	}[cause]
 }
 

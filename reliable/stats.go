@@ -16,10 +16,11 @@ type Stats struct {
 	SendRate    float64 // bytes a second, over the last second
 	ReceiveRate float64
 
-	Window   int // bytes that congestion control allows in flight
-	InFlight int // bytes sent whose fate is not yet known
-	Queued   int // bytes of messages that wait to be sent or acknowledged
-	Unread   int // events that wait for Poll
+	MaxDatagram int // the largest that we send, which follows the path
+	Window      int // bytes that congestion control allows in flight
+	InFlight    int // bytes sent whose fate is not yet known
+	Queued      int // bytes of messages that wait to be sent or acknowledged
+	Unread      int // events that wait for Poll
 
 	PacketsSent     uint64
 	PacketsReceived uint64

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -20,6 +21,8 @@ type batched struct {
 
 	segment  atomic.Bool // whether segmentation offload works
 	sendmmsg func(fd uintptr, messages []mmsghdr) (int, syscall.Errno)
+
+	fragmenting sync.Mutex // held while the socket allows fragments
 
 	reader
 }
@@ -124,6 +127,7 @@ func (s *batched) configure(opt Options) error {
 		family, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
 		s.inet6 = family == unix.AF_INET6
 		clearOptions(fd)
+		forbidFragments(uintptr(fd))
 		_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1)
 		// A kernel without the option would ignore it, and send one huge datagram.
 		_, noSegment := unix.GetsockoptInt(fd, unix.IPPROTO_UDP, unix.UDP_SEGMENT)

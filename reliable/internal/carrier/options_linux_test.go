@@ -2,7 +2,6 @@ package carrier
 
 import (
 	"net"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -77,9 +76,9 @@ func TestANarrowPathDoesNotTurnOffloadOffForEveryone(t *testing.T) {
 	conn, peer := openUDP(t, "udp6", "[::1]:0"), openUDP(t, "udp6", "[::1]:0")
 	setOption(t, conn, unix.IPPROTO_IPV6, unix.IPV6_MTU, 1280)
 	s := Adopt(conn, Options{}).(*batched)
-	b, want := batchOf(addrOf(peer), slices.Repeat([]int{1400}, 4)...)
-	assert.Zero(t, s.Write(b))
-	assert.Equal(t, want, drain(t, s, peer))
+	b, want := batchOf(addrOf(peer), 1400, 1400, 1400, 1200)
+	assert.Equal(t, 3, s.Write(b), "none goes in fragments")
+	assert.Equal(t, want[3:], drain(t, s, peer))
 	assert.True(t, s.segment.Load())
 }
 

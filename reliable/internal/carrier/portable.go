@@ -23,6 +23,9 @@ func Portable(pc net.PacketConn, opt Options) Carrier {
 		return newPacketConn(pc, opt)
 	}
 	growBuffers(udp, opt.Server)
+	if raw, err := udp.SyscallConn(); err == nil {
+		_ = raw.Control(forbidFragments) // fails only once closed
+	}
 	s := &portable{udp: udp, inbox: newInbox(opt)}
 	if opt.Server && isWildcard(udp.LocalAddr()) {
 		return newWildcard(s)

@@ -2,6 +2,8 @@ package carrier
 
 import (
 	"golang.org/x/sys/unix"
+
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // maxTrain is the most bytes that the kernel will segment from one message.
@@ -45,10 +47,12 @@ func (b *Batch) send(fd uintptr) {
 			}
 		case sys.counts[i] > 1 && (errno == unix.EIO || errno == unix.EINVAL || errno == unix.EMSGSIZE):
 			// EIO is a device that cannot segment. The others are one peer's narrow
-			// path, where single datagrams go in fragments, and say nothing of the rest.
+			// path, and say nothing of the rest.
 			b.address(rest, false)
 			i, suspect = 0, errno == unix.EIO
 			continue
+		case errno == unix.EMSGSIZE && rest[0].end-rest[0].start <= wire.SafeDatagram && s.sendFragments(fd, sys.messages[i:i+1]):
+			n = 1
 		default:
 			sys.failed += sys.counts[i]
 			n = 1

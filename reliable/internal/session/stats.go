@@ -17,6 +17,7 @@ type Stats struct {
 	Silence         time.Duration
 	SendRate        float64
 	ReceiveRate     float64
+	MaxDatagram     int
 	Window          int
 	InFlight        int
 	Queued          int
@@ -83,6 +84,7 @@ func (s *Session) Stats(now mono.Time) Stats {
 		Loss:            s.ledger.LossRate(),
 		SendRate:        c.rate(now, &c.out),
 		ReceiveRate:     c.rate(now, &c.in),
+		MaxDatagram:     s.mtu.Size(),
 		Window:          s.throttle.control.Window(),
 		Unread:          s.Events(),
 		PacketsSent:     c.out.packets,
