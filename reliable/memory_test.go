@@ -236,20 +236,26 @@ func TestUnfinishedUnreliableMessagesDoNotSlowAConnectionForGood(t *testing.T) {
 	}
 }
 
-func TestTheRecordsOfAPastBurstDoNotSlowAConnectionForGood(t *testing.T) {
+func TestTheRecordsOfAPastDownloadDoNotSlowAConnectionForGood(t *testing.T) {
 	t.Parallel()
-	const burst = 4000
-	cfg := channels(reliable.Unreliable)
-	cfg.MaxMemory = mib
-	p := newPair(t, 1, cfg, rtt40)
-	for range burst / 100 {
-		for range 100 {
-			require.NoError(t, p.up.Send(0, nil))
-		}
-		p.Advance(200 * ms)
+	const chunks, size = 150, 100_000
+	cfg := channels(reliable.ReliableOrdered)
+	cfg.Channels[0].MaxMessage = size
+	cfg.Channels[0].Window = chunks * size
+	cfg.Channels[0].SendQueue = 2 * chunks * size
+	w := newWorld(t, 1)
+	p := &pair{world: w, cli: w.client(cfg, netsim.Link{Delay: 100 * ms})}
+	cfg.MaxMemory = mib / 2
+	p.srv = w.server(cfg)
+	p.up, p.down = w.connect(p.cli, p.srv)
+	chunk := make([]byte, size)
+	for range chunks {
+		_, err := p.down.SendShared(0, chunk, 0)
+		require.NoError(t, err)
 	}
-	require.Positive(t, p.srv.Stats().SlowedMemory)
-	require.NotEmpty(t, p.srv.take(reliable.Message))
+	p.Advance(10 * time.Second)
+	require.Len(t, p.cli.take(reliable.Message), chunks)
+	require.Len(t, p.srv.take(reliable.Delivered), chunks)
 
 	p.say(p.down, 0, []byte("state"))
 	assert.Equal(t, "state", string(p.await(p.cli, reliable.Message).Data))
