@@ -26,13 +26,13 @@ func (d dice) modes() []reliable.Mode {
 	return modes
 }
 
-// config draws one side's settings. It leaves no limit to its default, so
-// that the checks can read them all here.
+// config draws one side's settings. It leaves no limit but MaxDatagram to its
+// default, so that the checks can read them all here.
 func (d dice) config(modes []reliable.Mode) reliable.Config {
 	config := reliable.Config{
 		Timeout:     pick(d, 5*time.Second, 10*time.Second, 10*time.Second, 30*time.Second),
 		AckDelay:    pick(d, ms, 20*ms, 60*ms, 150*ms),
-		MaxDatagram: pick(d, 512, 1200, 1200, 1452, 512+d.IntN(941)),
+		MaxDatagram: pick(d, 0, 0, 512, 1200, 1452, 512+d.IntN(941)),
 	}
 	if len(modes) > 1 && d.oneIn(10) {
 		modes = modes[:len(modes)-1]
@@ -40,8 +40,12 @@ func (d dice) config(modes []reliable.Mode) reliable.Config {
 	for _, mode := range modes {
 		config.Channels = append(config.Channels, d.channel(mode))
 	}
+	d.limitMemory(&config)
 	return config
 }
+
+// clockStep draws how coarse a machine's clock is. That of Windows steps by 15.6 ms.
+func (d dice) clockStep() time.Duration { return pick(d, 0, 0, 0, ms, 4*ms, 15_600*time.Microsecond) }
 
 func (d dice) channel(mode reliable.Mode) reliable.Channel {
 	c := reliable.Channel{

@@ -3,6 +3,7 @@ package simulation
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable"
@@ -28,6 +29,8 @@ func (s *side) checkEnd() {
 	}
 	for err, count := range map[error]*int{
 		reliable.ErrTimeout: &s.w.Timeouts, reliable.ErrReset: &s.w.Resets, reliable.ErrUndelivered: &s.w.Undelivered,
+		reliable.ErrServerFull: &s.w.Full, reliable.ErrAddressLimit: &s.w.AddressLimit, reliable.ErrUserLimit: &s.w.UserLimit,
+		reliable.ErrMemory: &s.w.Memory, reliable.ErrPathMTU: &s.w.PathMTU,
 	} {
 		if s.is(err) {
 			*count++
@@ -39,6 +42,11 @@ func (s *side) is(err error) bool { return errors.Is(s.err, err) }
 
 // explained reports whether something that the run did accounts for the side's Closed.
 func (s *side) explained() bool {
+	for _, q := range s.w.quotas() {
+		if s.is(q.err) {
+			return s.crowdedOut(q)
+		}
+	}
 	var said *reliable.CloseError
 	switch {
 	case s.is(reliable.ErrViolation):
@@ -49,6 +57,14 @@ func (s *side) explained() bool {
 		return s.peer.node.closed
 	case s.is(reliable.ErrTooLarge), s.is(reliable.ErrChannel):
 		return s.misfit && !s.connected
+	case s.is(reliable.ErrMemory):
+		return s.node.slowed() || s.peer.node.slowed()
+	case s.is(reliable.ErrPathMTU):
+		return s.client.path.blocked() || !s.connected && (s.client.path.refused > 0 || s.starved())
+	case s.is(reliable.ErrTimeout) && s.peer.is(reliable.ErrPathMTU) && datagram(s.node, s.peer.node, 1200) == minDatagram:
+		return strings.Contains(s.err.Error(), "MTU") // a side with only one size is told in words
+	case s.is(reliable.ErrTimeout) && !s.connected && s.client.path.blocked():
+		return true // a handshake that small looks the same as heavy loss
 	case s.is(reliable.ErrTimeout):
 		return s.starved() || s.peer.is(reliable.ErrTimeout) && s.peer.starved() || s.missedFarewell()
 	case s.is(reliable.ErrReset):
@@ -67,9 +83,13 @@ func (s *side) explained() bool {
 func (s *side) starved() bool {
 	kinds, timeout := badPath, s.node.config.Timeout
 	if s.graceful {
-		kinds |= peerStalled
+		kinds |= heldUp
 	}
-	return s.suffered(kinds, s.endedAt-timeout, s.endedAt) >= timeout/4
+	from := s.endedAt - timeout
+	if !s.connected { // a connect does not count the time that its process stood still
+		from = s.client.dialledAt
+	}
+	return s.suffered(kinds, from, s.endedAt) >= timeout/4
 }
 
 // missedFarewell reports whether the peer ended first, and may have had no way to say so.
@@ -77,6 +97,8 @@ func (s *side) missedFarewell() bool {
 	p := s.peer
 	switch {
 	case p.node.closed: // it says so once
+		return true
+	case s.farewellBlocked():
 		return true
 	case p.err == nil || p.endedAt > s.endedAt:
 		return false

@@ -24,13 +24,27 @@ type conditions struct {
 type trouble uint8
 
 const (
-	badPath     trouble = 1 << iota
-	peerStalled         // its game was not polling
+	badPath trouble = 1 << iota
+	heldUp          // its messages waited for the peer's game, for memory or for the path's size
 )
 
 func (n *node) frozen() bool { return n.w.now() < n.frozenUntil }
 
 func (n *node) troubled() bool { return n.harsh || n.frozen() || n.w.now() < n.cutUntil }
+
+func (n *node) cut(spell time.Duration) {
+	for _, socket := range n.sockets {
+		socket.Outage(spell)
+	}
+	n.cutUntil = n.w.now() + spell
+}
+
+func (n *node) freeze(spell time.Duration) {
+	for _, socket := range n.sockets {
+		socket.Freeze(spell)
+	}
+	n.frozenUntil = n.w.now() + spell
+}
 
 // strike makes one thing go wrong, or right again.
 func (w *world) strike() {
@@ -42,12 +56,10 @@ func (w *world) strike() {
 	switch fault := w.IntN(12); {
 	case fault < 2:
 		w.logf("%s is cut off for %v", either.name, spell)
-		either.socket.Outage(spell)
-		either.cutUntil = w.now() + spell
+		either.cut(spell)
 	case fault < 3:
 		w.logf("%s freezes for %v", either.name, spell)
-		either.socket.Freeze(spell)
-		either.frozenUntil = w.now() + spell
+		either.freeze(spell)
 	case fault < 5:
 		w.logf("a group of %s stalls for %v", either.name, spell)
 		pick(w.dice, either.rooms...).stalledUntil = w.now() + spell
@@ -64,6 +76,8 @@ func (w *world) strike() {
 		// Its links add to each client's, so any but perfect ones may be harsh.
 		link := pick(w.dice, netsim.Link{}, w.fairLink())
 		either.setLinks(link, link, link != netsim.Link{})
+	case w.narrow && w.oneIn(2):
+		n.changeMTU()
 	default:
 		n.changeLinks()
 	}
@@ -73,11 +87,12 @@ func (w *world) strike() {
 func (n *node) rebind() {
 	w := n.w
 	if n.frozen() || w.oneIn(2) {
-		w.must(n.socket.Rebind(n.newAddress()))
-		w.logf("a NAT moves %s to %v", n.name, n.socket.LocalAddr())
+		w.must(n.sockets[0].Rebind(n.newAddress()))
+		w.logf("a NAT moves %s to %v", n.name, n.sockets[0].LocalAddr())
 	} else {
+		n.sockets = nil
 		w.must(n.endpoint.Rebind(n.listen()))
-		w.logf("%s moves to %v", n.name, n.socket.LocalAddr())
+		w.logf("%s moves to %v", n.name, n.sockets[0].LocalAddr())
 	}
 	n.cutUntil = max(n.cutUntil, w.now()+slot)
 	w.Rebinds++
@@ -101,12 +116,16 @@ func (n *node) changeLinks() {
 }
 
 func (n *node) setLinks(out, in netsim.Link, harsh bool) {
+	out.MTU = n.path.up
+	in.MTU = n.path.down
 	n.w.logf("%s has links out %+v, in %+v", n.name, out, in)
 	n.out, n.in, n.harsh = out, in, harsh
-	n.w.must(n.socket.SetLinks(out, in))
+	for _, socket := range n.sockets {
+		n.w.must(socket.SetLinks(out, in))
+	}
 }
 
-// heal ends every fault, and leaves the games only polling.
+// heal ends every fault but a narrow path, and leaves the games only polling.
 func (w *world) heal() {
 	w.playing, w.healed = false, true
 	for _, n := range w.nodes {
@@ -115,9 +134,8 @@ func (w *world) heal() {
 			link.Delay = pick(w.dice, 0, 5*ms, 40*ms)
 		}
 		n.setLinks(link, link, false)
-		n.socket.Outage(0)
-		n.socket.Freeze(0)
-		n.frozenUntil, n.cutUntil = 0, 0
+		n.cut(0)
+		n.freeze(0)
 		for _, r := range n.rooms {
 			r.stalledUntil = 0
 		}
@@ -133,8 +151,8 @@ func (w *world) recordTrouble() {
 		if s.node.troubled() || s.peer.node.troubled() {
 			t |= badPath
 		}
-		if w.now() < s.peer.room.stalledUntil {
-			t |= peerStalled
+		if w.now() < s.peer.room.stalledUntil || s.graceful && s.excused() > 0 {
+			t |= heldUp
 		}
 		if t != 0 {
 			s.troubles = append(s.troubles, badSlot{w.now(), t})

@@ -11,16 +11,19 @@ import (
 // tick is a node's game: it polls, acts and flushes.
 func (n *node) tick() {
 	w := n.w
+	if !w.playing {
+		n.rest()
+		return
+	}
 	if n.frozen() {
 		return
 	}
+	n.checkMemory()
+	now := w.now()
 	for _, r := range n.rooms {
-		if w.now() >= r.stalledUntil {
+		if now >= r.stalledUntil {
 			n.poll(r)
 		}
-	}
-	if !w.playing {
-		return
 	}
 	for _, s := range n.sides {
 		if s.conn != nil {
@@ -28,8 +31,19 @@ func (n *node) tick() {
 		}
 	}
 	for _, r := range n.rooms {
-		if w.now() >= r.stalledUntil && !w.oneIn(8) {
+		if now >= r.stalledUntil && !w.oneIn(8) {
 			r.Flush()
+		}
+	}
+}
+
+// rest is a tick of a game that has nothing to say. It polls only when Ready signals.
+func (n *node) rest() {
+	for _, r := range n.rooms {
+		select {
+		case <-r.Ready():
+			n.poll(r)
+		default:
 		}
 	}
 }
@@ -67,7 +81,7 @@ func (s *side) chatter() {
 		if !s.connected && w.oneIn(20) {
 			limit = st.ours.MaxMessage
 		}
-		size := w.size(max(limit, 0), min(s.node.config.MaxDatagram, s.peer.node.config.MaxDatagram))
+		size := w.size(max(limit, 0), datagram(s.node, s.peer.node, 1200))
 		if flood {
 			size = w.IntN(12)
 		}
@@ -123,7 +137,7 @@ func (s *side) checkSend(m *message, err error) {
 			(m.size <= st.limit() || !s.connected)
 		s.misfit = s.misfit || m.size > st.limit()
 	case errors.Is(err, reliable.ErrQueueFull):
-		right = len(st.sent) > 0
+		right = len(st.sent) > 0 || s.node.slowed()
 		s.w.QueueFull++
 	case errors.Is(err, reliable.ErrTooLarge):
 		right = m.size > st.limit()

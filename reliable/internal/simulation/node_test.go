@@ -1,9 +1,8 @@
 package simulation
 
 import (
-	"encoding/binary"
+	"cmp"
 	"fmt"
-	"hash/crc32"
 	"net"
 	"net/netip"
 	"time"
@@ -18,26 +17,33 @@ const (
 	maxBurst     = 20_000 // datagrams at one instant
 )
 
-// A node is a process: an endpoint, its socket and its game.
+// A node is a process: an endpoint, its sockets and its game.
 type node struct {
-	w        *world
-	name     string
-	config   reliable.Config
-	endpoint *reliable.Endpoint
-	socket   *netsim.Socket
-	rooms    []*room
-	sides    []*side
-	closed   bool
+	w         *world
+	name      string
+	config    reliable.Config
+	endpoint  *reliable.Endpoint
+	sockets   []*netsim.Socket // a client has one
+	clockStep time.Duration
+	rooms     []*room
+	sides     []*side
+	closed    bool
 	conditions
+
+	// Only a client has these.
+	applicant
+	path    pathSize
+	dialled *netsim.Socket // the server's
 
 	steps, idleSteps int
 	burst            int
+	withinBudgetAt   time.Duration
 	burstAt          time.Duration
 }
 
-func (w *world) newNode(name string, open func(net.PacketConn, reliable.Config) (*reliable.Endpoint, error)) *node {
-	n := &node{w: w, name: name, config: w.config(w.modes)}
-	w.logf("%s has %+v", name, n.config)
+func (w *world) newNode(name string, config reliable.Config, open func(net.PacketConn, reliable.Config) (*reliable.Endpoint, error)) *node {
+	n := &node{w: w, name: name, config: config, clockStep: w.clockStep()}
+	w.logf("%s has clock step %v and %+v", name, n.clockStep, n.config)
 	var err error
 	n.endpoint, err = open(n.listen(), n.config)
 	w.must(err)
@@ -48,36 +54,53 @@ func (w *world) newNode(name string, open func(net.PacketConn, reliable.Config) 
 }
 
 func (w *world) addClient() {
-	n := w.newNode(fmt.Sprint("client ", len(w.clients)), reliable.NewClient)
+	n := w.newNode(fmt.Sprint("client ", len(w.clients)), w.config(w.modes), reliable.NewClient)
 	w.clients = append(w.clients, n)
 	n.changeLinks()
-	near, far := w.newSide(n, n.name), w.newSide(w.server, "server to "+n.name)
+	if w.narrow && w.oneIn(3) {
+		n.changeMTU()
+	}
+	near, far := w.newSide(n, n, n.name), w.newSide(w.server, n, "server to "+n.name)
 	near.meet(far)
 	far.meet(near)
-	conn, err := n.endpoint.Connect(w.server.socket.LocalAddr().String(),
-		reliable.ConnectOptions{ServerKey: w.server.endpoint.PublicKey()})
+	n.dialled = pick(w.dice, w.server.sockets...)
+	n.dialledAt = w.now()
+	conn, err := n.endpoint.Connect(n.dialled.LocalAddr().String(),
+		reliable.ConnectOptions{ServerKey: w.server.endpoint.PublicKey(), Token: n.token()})
 	w.must(err)
 	near.adopt(conn)
 }
 
-// newAddress returns an unused address: half the time, only the port is new.
+// newAddress returns an unused address. Often only the port is new, and the
+// host is the node's own or another client's.
 func (n *node) newAddress() string {
-	host := netip.AddrFrom4([4]byte{10, 0, 0, byte(len(n.w.byAddr))})
-	if n.socket != nil && n.w.oneIn(2) {
-		host = n.socket.LocalAddr().(*net.UDPAddr).AddrPort().Addr()
+	w := n.w
+	host := netip.AddrFrom4([4]byte{10, 0, 0, byte(len(w.byAddr))})
+	switch {
+	case len(n.hosts) > 0 && w.oneIn(2):
+		host = n.hosts[len(n.hosts)-1]
+	case len(w.clients) > 0 && w.oneIn(2):
+		host = pick(w.dice, w.clients...).hosts[0]
 	}
-	addr := netip.AddrPortFrom(host, uint16(1000+len(n.w.byAddr)))
-	n.w.byAddr[addr] = n
+	n.hosts = append(n.hosts, host)
+	addr := netip.AddrPortFrom(host, uint16(1000+len(w.byAddr)))
+	w.byAddr[addr] = n
 	return addr.String()
 }
 
-// listen gives the node a new socket.
+// listen gives the node one more socket.
 func (n *node) listen() net.PacketConn {
 	socket, err := n.w.net.Listen(n.newAddress())
 	n.w.must(err)
 	n.w.must(socket.SetLinks(n.out, n.in))
-	n.socket = socket
+	socket.SetClockStep(n.clockStep)
+	n.sockets = append(n.sockets, socket)
 	return tap{socket, n}
+}
+
+// datagram returns the largest that two nodes allow, taking a MaxDatagram of zero for byDefault.
+func datagram(a, b *node, byDefault int) int {
+	return min(cmp.Or(a.config.MaxDatagram, byDefault), cmp.Or(b.config.MaxDatagram, byDefault))
 }
 
 // A tap is a socket that checks what its endpoint does with it.
@@ -109,8 +132,17 @@ func (t tap) Receive(buf []byte) (size int, from netip.AddrPort, at time.Time, o
 
 func (t tap) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {
 	n, w := t.n, t.n.w
-	if limit := min(n.config.MaxDatagram, w.byAddr[to].config.MaxDatagram); len(b) > limit {
+	peer := w.byAddr[to]
+	if limit := datagram(n, peer, maxDatagram); len(b) > limit {
 		w.failf("%s sent a datagram of %d bytes, over the limit of %d", n.name, len(b), limit)
+	}
+	switch {
+	case n != w.server:
+		n.path.offer(len(b), true)
+	case t.Socket != peer.dialled:
+		w.failf("the server wrote to %s from %v, which is not the socket that it dialled", peer.name, t.LocalAddr())
+	default:
+		peer.path.offer(len(b), false)
 	}
 	if now := w.now(); now != n.burstAt {
 		n.burst, n.burstAt = 0, now
@@ -122,10 +154,4 @@ func (t tap) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {
 	w.Datagrams++
 	w.record(b, uint64(to.Port()))
 	return t.Socket.WriteToUDPAddrPort(b, to)
-}
-
-// record adds a datagram or an event, and its time, to the run's digest.
-func (w *world) record(data []byte, detail uint64) {
-	w.scratch = binary.AppendUvarint(binary.AppendVarint(w.scratch[:0], int64(w.now())), detail)
-	w.digest = crc32.Update(crc32.Update(w.digest, crc32.IEEETable, w.scratch), crc32.IEEETable, data)
 }

@@ -66,6 +66,7 @@ func (n *node) sideOf(ev reliable.Event) *side {
 		s.failf("one Connect made two connections")
 	}
 	s.adopt(ev.Conn)
+	s.checkSeat()
 	s.due = unknown
 	return s
 }
@@ -117,6 +118,7 @@ func (s *side) take(r *room, ev reliable.Event) {
 	case reliable.Delivered, reliable.Lost:
 		s.out[ev.Channel].receipt(ev.Tag, ev.Kind, at)
 	case reliable.Closed:
+		s.seenEndAt = s.w.now()
 		if s.err, s.endedAt = ev.Err, at; ev.Err == nil {
 			s.failf("Closed has no Err")
 		}

@@ -42,13 +42,14 @@ func simulate(t *testing.T, seed uint64, total *tally) uint32 {
 			fatal(t, seed, fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
 		}
 	}()
-	w := newWorld(seed, total)
-	w.run()
-	return w.digest
+	run := newTrial(seed, total)
+	newWorld(run).run()
+	return run.digest
 }
 
 func fatal(t *testing.T, seed uint64, what string) {
-	t.Fatalf("seed %d: %s\nreplay: go test ./reliable/internal/simulation -run Contracts -first %d -seeds 1 -narrate", seed, what, seed)
+	t.Fatalf("seed %d: %s\nreplay: go test ./reliable/internal/simulation -run Contracts -first %d -seeds 1 -narrate",
+		seed, what, seed)
 }
 
 // A breach is a broken contract. It is a panic, to get out of the network's callbacks.
@@ -58,4 +59,6 @@ type breach string
 type tally struct {
 	Conns, Datagrams, Messages, Delivered, Lost, QueueFull int
 	Cancels, Moves, Rebinds, Timeouts, Resets, Undelivered int
+	MTUChanges                                             int
+	Full, AddressLimit, UserLimit, Memory, PathMTU         int // ends with these errors
 }

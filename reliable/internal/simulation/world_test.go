@@ -1,8 +1,6 @@
 package simulation
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"net/netip"
 	"slices"
 	"time"
@@ -16,6 +14,9 @@ const (
 	// a few round trips. It is too short for a keep-alive to hide a stall.
 	patience = time.Second
 
+	// keepAlive is the longest that an idle peer goes unasked.
+	keepAlive = 5 * time.Second
+
 	// settling outlasts a keep-alive, which clears what asked for no ack, and
 	// the time that an ended connection lingers.
 	settling = 8 * time.Second
@@ -23,10 +24,7 @@ const (
 
 // A world is one run: a server, and clients that make one connection each.
 type world struct {
-	dice
-	*tally
-	net     *netsim.Network
-	began   time.Time
+	*trial
 	modes   []reliable.Mode
 	server  *node
 	clients []*node
@@ -36,36 +34,21 @@ type world struct {
 	byConn  map[*reliable.Conn]*side
 	playing bool // games act
 	healed  bool // no more faults strike, and no game closes
-	digest  uint32
-	scratch []byte
+	narrow  bool // paths change their sizes
 }
 
-func newWorld(seed uint64, total *tally) *world {
+func newWorld(t *trial) *world {
 	w := &world{
-		dice: dice{rand.New(rand.NewPCG(seed, 0))}, tally: total, net: netsim.New(seed), playing: true,
+		trial: t, modes: t.modes(), playing: true, narrow: t.oneIn(2),
 		byAddr: map[netip.AddrPort]*node{}, byConn: map[*reliable.Conn]*side{},
 	}
-	w.began, w.modes = w.net.Now(), w.dice.modes()
-	w.server = w.newNode("server", reliable.NewServer)
+	config := w.config(w.modes)
+	w.limitSeats(&config)
+	w.server = w.newNode("server", config, reliable.NewServer)
+	if w.oneIn(3) {
+		w.must(w.server.endpoint.AddSocket(w.server.listen()))
+	}
 	return w
-}
-
-func (w *world) now() time.Duration { return w.net.Now().Sub(w.began) }
-
-func (w *world) failf(format string, args ...any) {
-	panic(breach(fmt.Sprintf("at %v: ", w.now()) + fmt.Sprintf(format, args...)))
-}
-
-func (w *world) must(err error) {
-	if err != nil {
-		w.failf("unexpected error: %v", err)
-	}
-}
-
-func (w *world) logf(format string, args ...any) {
-	if *narrate {
-		fmt.Printf("%12v %s\n", w.now(), fmt.Sprintf(format, args...))
-	}
 }
 
 func (w *world) run() {
@@ -85,6 +68,7 @@ func (w *world) run() {
 	w.drain()
 	w.checkQuiet()
 	w.encore()
+	w.checkLargeMessages()
 	w.checkMarkers()
 	w.closeAll()
 	for _, s := range w.sides {
@@ -97,30 +81,13 @@ func (w *world) live() []*side {
 	return slices.DeleteFunc(slices.Clone(w.sides), func(s *side) bool { return s.conn == nil || s.err != nil })
 }
 
-// drain waits until each connection has ended or has nothing left to deliver.
-func (w *world) drain() {
-	for _, s := range w.sides {
-		s.progressAt = max(s.progressAt, w.now())
-	}
-	for busy := true; busy; {
-		busy = false
-		w.net.Advance(200 * ms)
-		for _, s := range w.live() {
-			owed, progress := s.outstanding(), [2]headway{s.headway(), s.peer.headway()}
-			busy = busy || owed != ""
-			if owed == "" || progress != s.progress {
-				s.progress, s.progressAt = progress, max(s.progressAt, w.now())
-			} else if limit := s.patience(); w.now()-s.progressAt > limit {
-				s.failf("no progress for %v on a healed link: %s; %+v", limit, owed, s.conn.Stats())
-			}
-		}
-	}
-}
-
 // checkQuiet holds idle connections to their keep-alives.
 func (w *world) checkQuiet() {
 	const watch = 10 * time.Second
 	w.net.Advance(settling)
+	if slices.ContainsFunc(w.clients, func(n *node) bool { return n.path.refused > 0 }) {
+		w.net.Advance(searchTime)
+	}
 	w.drain() // a client may only now have found its server gone
 	sides := w.live()
 	before := make([]reliable.Stats, len(sides))
@@ -166,35 +133,15 @@ func (w *world) encore() {
 	for _, s := range w.sides {
 		s.allowance = 20_000
 	}
+	if w.narrow {
+		pick(w.dice, w.clients...).changeMTU()
+	}
 	w.playing = true
 	w.net.Advance(pick(w.dice, 100*ms, time.Second))
 	w.playing = false
 	w.drain()
 	w.net.Filter(nil)
 	w.net.Advance(2 * time.Second) // for credit, and the rest of any unreliable data
-}
-
-// checkMarkers shows that every channel still works, the unreliable ones too.
-func (w *world) checkMarkers() {
-	var markers []*message
-	for _, s := range w.live() {
-		for _, st := range s.out[:s.common()] {
-			if m := st.draft(min(4, st.limit())); m != nil {
-				m.tracked = true
-				if err := s.send(m); err != nil {
-					s.failf("an empty queue refused %v: %v", m, err)
-				}
-				markers = append(markers, m)
-			}
-		}
-		s.conn.Flush()
-	}
-	w.drain()
-	for _, m := range markers {
-		if !m.received || m.receipt != reliable.Delivered {
-			w.failf("marker %v on a healed link: received %v, receipt %v", m, m.received, m.receipt)
-		}
-	}
 }
 
 // closeAll ends what is left, and checks that no endpoint keeps any of it.
@@ -205,10 +152,10 @@ func (w *world) closeAll() {
 		}
 	}
 	w.drain()
-	w.net.Advance(time.Second) // for any event that follows a Closed
+	w.net.Advance(settling) // for any event that follows a Closed
 	for _, n := range w.nodes {
-		if conns := n.endpoint.Stats().Conns; conns != 0 {
-			w.failf("%s still counts %d connections", n.name, conns)
+		if stats := n.endpoint.Stats(); stats.Conns != 0 || stats.Memory != 0 {
+			w.failf("%s still counts %d connections and %d bytes", n.name, stats.Conns, stats.Memory)
 		}
 		for _, r := range n.rooms {
 			if r.Len() != 0 {
