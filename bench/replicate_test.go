@@ -110,7 +110,7 @@ func newVehicleRoom(b *testing.B, tracks *vehicleTracks, plain bool, number int)
 	world, err := replicate.NewWorld(replicate.Config{Fields: tracks.fields, Plain: plain})
 	require.NoError(b, err)
 	r := &vehicleRoom{world: world, random: rand.New(rand.NewPCG(1, uint64(number))), offset: 40 * number}
-	for _, stage := range []struct{ players, seconds int }{{2, 55}, {32, 7}} {
+	for _, stage := range []struct{ players, seconds int }{{4, 55}, {32, 7}} {
 		for len(r.viewers) < stage.players {
 			r.viewers = append(r.viewers, newViewer(world, r.random))
 		}

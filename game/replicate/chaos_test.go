@@ -101,6 +101,26 @@ func TestAFullViewStaysTrueThroughLossAndLateAcks(t *testing.T) {
 	}
 }
 
+// A view that swings between a crowd and a few moves between shared plans and its own.
+func TestClientsStayTrueAsCrowdsComeAndGo(t *testing.T) {
+	const ids = 90
+	cfg := replicate.Config{Kinds: kinds(), History: 16}
+	g := newGame(t, cfg, 1, ids)
+	g.churn = 0.02
+	var remotes []*remote
+	for i := range 5 {
+		remotes = append(remotes, g.connect(t, cfg, 0.1, i%3, 1))
+	}
+	for tick := range 700 {
+		g.step(t)
+		g.world.Commit()
+		for i, r := range remotes {
+			r.most = []int{ids, 3}[tick/(100+40*i)%2]
+			r.tick(t, g)
+		}
+	}
+}
+
 func TestWhateverIsLostAClientHoldsOnlyTheServersStatesAndConverges(t *testing.T) {
 	for seed := range uint64(24) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -94,8 +94,7 @@ type Config struct {
 	// one of package reliable's default datagrams. A Replica ignores it.
 	MaxMessage int
 
-	// Plain turns off prediction and entropy coding. That saves CPU, costs
-	// bytes, and keeps even statistics of hidden entities from a client.
-	// A Replica ignores it.
+	// Plain turns off prediction and entropy coding. That saves CPU and costs
+	// bytes. A Replica ignores it.
 	Plain bool
 }

@@ -69,20 +69,22 @@ func (r *Replica) Decode(message []byte) error {
 	}
 	r.gapless = !d.gaps && (h.part == 0 || r.gapless && h.position() == r.position+1)
 	r.complete = r.gapless && d.ended
+	if h.tick != r.Tick() {
+		r.ticks++
+	}
 	r.position = h.position()
 	r.tag = replicaTag(h.tick, h.part, message)
 	return nil
 }
 
-// youngModels is how many models a World may make while they are still growing.
-const youngModels = 6
+// youngTicks is for how many ticks a client's models are likely to grow: until a
+// little after its server has begun to rest the longest between studies.
+const youngTicks = longestRest * 5 / 4
 
 // adopt takes up the model that the lesson described.
 func (r *Replica) adopt(m *model) {
 	r.store.release(r.model)
-	r.store.measure(m)
-	r.adopted++
-	r.store.restock(r.adopted <= youngModels)
+	r.store.restock(measure(m), r.ticks <= youngTicks)
 	r.model, r.odd, r.lesson = m, !r.odd, reserve(r.lesson[:0], r.store.lessonRoom)
 	r.decoder.piece = reserve(r.decoder.piece, r.store.lessonRoom)
 }

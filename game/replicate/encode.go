@@ -17,8 +17,9 @@ const (
 // An encoder makes the messages of all of a World's Senders, one at a time.
 type encoder struct {
 	// For the tick.
-	shared  arena
-	codings []coding
+	shared   arena
+	codings  []coding
+	unshared coding
 
 	spent []tally // by kind
 
@@ -183,7 +184,9 @@ func (e *encoder) send() {
 	if len(e.piece) > 0 {
 		s.tutor.tag, s.tutor.size = s.messages[0].Tag, len(e.piece)
 	}
-	s.world.learner.sawRuns(e.runs)
+	if s.modeler != nil {
+		s.modeler.sawRuns(e.runs)
+	}
 	s.stats.Messages += uint64(len(s.messages))
 	s.stats.Bytes += uint64(len(s.data))
 	s.stats.ModelBytes += uint64(len(e.piece))

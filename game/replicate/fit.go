@@ -22,6 +22,7 @@ type fitter struct {
 	terms   []term
 	values  [fitTerms][]float64 // of each term's feature
 	weights [fitTerms]float64
+	costs   votes // of the misses, as they were when last settled
 }
 
 func (f *fitter) reserve(samples int) {
@@ -35,31 +36,30 @@ func (f *fitter) reserve(samples int) {
 // fit returns terms for the study's column. They are valid until the next fit.
 func (f *fitter) fit(s *study) []term {
 	f.terms = f.terms[:0]
-	n := f.draw(s, fitSamples)
+	n := f.draw(s, min(fitSamples, s.pile.size.samples/2))
 	if s.pile.mode != modeUpdate {
 		return f.findCopy(s)
 	}
 
 	// A term must pay for itself on the whole pile, and by more than chance.
 	least := max(2*termBits*float64(n)/float64(len(s.coded)), 0.03*float64(n))
-	for bits := logCost(f.misses); len(f.terms) < fitTerms; {
+	for len(f.terms) < fitTerms {
+		f.costs = f.costsOf(s, f.misses)
 		k, before := len(f.terms), f.weights
-		t, weight, ok := f.bestTerm(s, bits)
+		t, weight, ok := f.bestTerm(s)
 		if !ok {
 			break
 		}
 		f.load(s, t, k)
 		f.terms, f.weights[k] = append(f.terms, t), weight
 		f.refine()
-		after := logCost(f.misses)
-		if !(after < bits-least) {
+		if f.saving(s, f.misses) <= least {
 			f.terms, f.weights = f.terms[:k], before
 			break
 		}
-		bits = after
 	}
 	if len(f.terms) > 0 { // a few samples choose the terms, but weights need all
-		f.draw(s, maxSamples)
+		f.draw(s, len(s.coded))
 		for k, t := range f.terms {
 			f.load(s, t, k)
 		}
@@ -78,9 +78,9 @@ func (f *fitter) draw(s *study, most int) int {
 	n := min(len(s.coded), most)
 	for j := range n {
 		i := s.coded[j*len(s.coded)/n]
-		row, b := s.pile.sample(i)
+		row, b := s.sample(i)
 		f.samples = append(f.samples, i)
-		f.target = append(f.target, float64(s.pile.shape.columns[s.column].diff(row[s.column], b.base[s.column])))
+		f.target = append(f.target, float64(s.shape.columns[s.column].diff(row[s.column], b.base[s.column])))
 	}
 	f.misses, f.trial = append(f.misses[:0], f.target...), resize(f.trial, n)
 	return n
@@ -89,7 +89,8 @@ func (f *fitter) draw(s *study, most int) int {
 // findCopy returns the earlier column, if any, that a spawn's column repeats. Spawns
 // get no fitted weights, since those could tell where a hidden entity is.
 func (f *fitter) findCopy(s *study) []term {
-	least := logCost(f.misses) - termBits
+	f.costs = f.costsOf(s, f.misses)
+	most := float64(termBits)
 	for column, known := range s.known {
 		t := term{featureChange, column, 1 << weightShift}
 		if !known || !f.load(s, t, 0) {
@@ -98,15 +99,16 @@ func (f *fitter) findCopy(s *study) []term {
 		for j, y := range f.target {
 			f.trial[j] = y - f.values[0][j]
 		}
-		if bits := logCost(f.trial); bits < least {
-			f.terms, least = append(f.terms[:0], t), bits
+		if bits := f.saving(s, f.trial); bits > most {
+			f.terms, most = append(f.terms[:0], t), bits
 		}
 	}
 	return f.terms
 }
 
 // bestTerm returns the term that, by itself, does most for the misses.
-func (f *fitter) bestTerm(s *study, bits float64) (best term, weight float64, ok bool) {
+func (f *fitter) bestTerm(s *study) (best term, weight float64, ok bool) {
+	var most float64
 	rules, k := s.plan.rules, len(f.terms)
 	s.findKnown((&rule{terms: f.terms}).late())
 	isRate := slices.ContainsFunc(rules, func(r *rule) bool {
@@ -128,8 +130,8 @@ func (f *fitter) bestTerm(s *study, bits float64) (best term, weight float64, ok
 				continue
 			}
 			w := f.slope(f.values[k])
-			if cost := logCost(f.trial) + handicap; cost < bits {
-				best, weight, bits, ok = t, w, cost, true
+			if bits := f.saving(s, f.trial) - handicap; bits > most {
+				best, weight, most, ok = t, w, bits, true
 			}
 		}
 	}
@@ -140,8 +142,8 @@ func (f *fitter) bestTerm(s *study, bits float64) (best term, weight float64, ok
 func (f *fitter) load(s *study, t term, k int) (varies bool) {
 	f.values[k] = resize(f.values[k], len(f.samples))
 	for j, i := range f.samples {
-		row, b := s.pile.sample(i)
-		v := t.value(s.pile.shape, &b, row)
+		row, b := s.sample(i)
+		v := t.value(s.shape, &b, row)
 		f.values[k][j], varies = float64(v), varies || v != 0
 	}
 	return varies
@@ -231,12 +233,37 @@ func solve(system *[fitTerms][fitTerms + 1]float64, n int) bool {
 	return true
 }
 
-// logCost returns about the sum of log2(1+|miss|). A float's bits, read as an
-// integer, are a close enough logarithm.
+// saving returns the bits that other misses would save. In a shared plan, a term
+// that suits only a few entities saves nothing: its weight would tell how they move.
+func (f *fitter) saving(s *study, misses []float64) float64 {
+	saved := f.costsOf(s, misses)
+	for group, before := range f.costs {
+		saved[group] = before - saved[group]
+	}
+	return float64(saved.total(s.shared)) / costUnit
+}
+
+func (f *fitter) costsOf(s *study, misses []float64) (costs votes) {
+	for j, miss := range misses {
+		costs[s.samples[f.samples[j]].group] += missCost(miss)
+	}
+	return costs
+}
+
+// costUnit is the missCost of one bit.
+const costUnit = 1 << 20
+
+// missCost returns about log2(1+|miss|). A float's bits, read as an integer, are a
+// close enough logarithm.
+func missCost(miss float64) int64 {
+	return int64((math.Float64bits(1+math.Abs(miss)) - math.Float64bits(1)) >> 32)
+}
+
+// logCost returns about the bits that the misses take.
 func logCost(misses []float64) float64 {
 	var total int64
 	for _, miss := range misses {
-		total += int64((math.Float64bits(1+math.Abs(miss)) - math.Float64bits(1)) >> 32)
+		total += missCost(miss)
 	}
-	return float64(total) / (1 << 20)
+	return float64(total) / costUnit
 }

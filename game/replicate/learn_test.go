@@ -48,18 +48,35 @@ func TestLearningNearsTheEntropyUnderLossAndForLateJoiners(t *testing.T) {
 			}
 		}
 	}
-	late := early.another(cfg)
-	for _, p := range []*pair{early, late} {
-		bytes := 0
-		for tick := range 60 {
-			d.step(p)
-			if size := p.sync(); tick >= 10 {
-				bytes += size
-			}
-			require.Equal(t, d.codes[5][:], p.has(5))
+	d.assertNearTheEntropy(early, 10)
+	d.assertNearTheEntropy(early.another(cfg), 60)
+}
+
+func TestALateJoinerOfACrowdedWorldStartsWithWhatItHasLearned(t *testing.T) {
+	cfg := replicate.Config{Fields: drifterFields}
+	first, d := newPair(t, cfg), newDrifters()
+	clients := append(first.others(cfg, 3), first)
+	for range 400 {
+		d.step(first)
+		first.Commit()
+		for _, p := range clients {
+			p.deliver(p.encode()...)
 		}
-		assert.Less(t, float64(8*bytes)/50/16, 8+5.0, "bits an entity; the plain mode takes over 30")
 	}
+	d.assertNearTheEntropy(first.another(cfg), 10)
+}
+
+// assertNearTheEntropy measures a client's messages, after some ticks to settle.
+func (d *drifters) assertNearTheEntropy(p *pair, settle int) {
+	bytes := 0
+	for tick := range settle + 50 {
+		d.step(p)
+		if size := p.sync(); tick >= settle {
+			bytes += size
+		}
+		require.Equal(p.t, d.codes[5][:], p.has(5))
+	}
+	assert.Less(p.t, float64(8*bytes)/50/16, 8+5.0, "bits an entity; the plain mode takes over 30")
 }
 
 func TestASteadyGameAllocatesNothing(t *testing.T) {

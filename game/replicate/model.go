@@ -23,7 +23,7 @@ const (
 	modes
 )
 
-// A model is all that a World has learned. It does not change while it is held,
+// A model is all that has been learned for a client. It does not change while it is held,
 // and a later model shares those of its parts that are still good.
 type model struct {
 	runs  [ops]*table // by the op before; opEnd for the first

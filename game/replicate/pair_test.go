@@ -34,6 +34,14 @@ func (p *pair) another(cfg replicate.Config) *pair {
 	return &pair{p.t, p.World, p.NewSender(), replica, replicate.View{All: true}, replicate.Unlimited}
 }
 
+// others returns n new clients of the same World.
+func (p *pair) others(cfg replicate.Config, n int) (clients []*pair) {
+	for range n {
+		clients = append(clients, p.another(cfg))
+	}
+	return clients
+}
+
 func (p *pair) set(id uint64, codes ...uint64) {
 	if err := p.SetCodes(id, codes); err != nil {
 		p.t.Fatal(err)

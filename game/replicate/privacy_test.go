@@ -1,6 +1,7 @@
 package replicate_test
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -11,67 +12,130 @@ import (
 	"github.com/gamewire/gamewire/game/replicate"
 )
 
-// overheard returns all that a client of ids 0 to 3 is sent, while secrets do what they
-// like to the World, and a second client has the other view.
-func overheard(t *testing.T, plain bool, other replicate.View, secrets func(p *pair, walked uint64)) (messages [][]byte) {
-	cfg := replicate.Config{Plain: plain, Fields: []replicate.Field{{Name: "x", Bits: 20}, {Name: "gold", Bits: 20, Private: true}}}
-	p, random := newPair(t, cfg), rand.New(rand.NewPCG(1, 1))
-	q := p.another(cfg)
-	p.view, q.view = replicate.View{IDs: []uint64{0, 1, 2, 3}, Owned: []uint64{0, 4}}, other
-	for tick := range uint64(200) {
-		walked := 50*tick + random.Uint64N(4)
-		for id := range uint64(3) {
-			p.set(id, walked+id, 0)
+var spiedFields = []replicate.Field{{Name: "x", Bits: 20}, {Name: "y", Bits: 20}, {Name: "gold", Bits: 20, Private: true}}
+
+// A stakeout is a spy who sees the first ids of a World, and others who see all of it.
+type stakeout struct {
+	seen   uint64 // entities, which walk along x
+	others int    // clients, of whom the first owns id 1
+	plain  bool
+}
+
+const (
+	firstHidden  = 100
+	stakeoutTime = 300 // ticks
+)
+
+// A hiddenAct does what it likes to a World in each tick, after the seen have walked.
+type hiddenAct func(p *pair)
+
+// overheard returns all that the spy is sent.
+func (s stakeout) overheard(t *testing.T, acts ...hiddenAct) (messages [][]byte) {
+	cfg := replicate.Config{Plain: s.plain, Fields: spiedFields}
+	spy, random := newPair(t, cfg), rand.New(rand.NewPCG(1, 1))
+	spy.view = replicate.View{Owned: []uint64{0, firstHidden}}
+	for id := range s.seen {
+		spy.view.IDs = append(spy.view.IDs, id)
+	}
+	others := spy.others(cfg, s.others)
+	others[0].view.Owned = []uint64{1}
+	for tick := range uint64(stakeoutTime) {
+		walked := 50*(tick-tick/20*5) + 5000
+		for id := range s.seen {
+			spy.set(id, walked+random.Uint64N(4), 0, 0)
 		}
-		p.set(3, 9, 0)
-		secrets(p, walked)
-		p.Commit()
-		q.deliver(q.encode()...)
-		sent := p.encode()
-		p.deliver(sent...)
+		for _, do := range acts {
+			do(spy)
+		}
+		spy.Commit()
+		for _, p := range others {
+			p.deliver(p.encode()...)
+		}
+		sent := spy.encode()
+		spy.deliver(sent...)
 		for _, m := range sent {
 			messages = append(messages, m.Data)
 		}
 	}
-	require.Positive(t, p.sender.Stats().ModelBytes)
+	require.Positive(t, spy.sender.Stats().ModelBytes)
 	return messages
 }
 
-func TestWhatAClientMayNotSeeLeavesNoTraceInItsMessages(t *testing.T) {
+// moving returns n hidden entities with a velocity.
+func moving(n, vx, vy uint64) hiddenAct {
+	return func(p *pair) {
+		for i := range n {
+			p.set(firstHidden+i, vx*p.Tick(), vy*p.Tick(), 0)
+		}
+	}
+}
+
+func churning() hiddenAct {
 	random := rand.New(rand.NewPCG(2, 2))
-	gold := func(p *pair, walked uint64) {
-		p.set(1, walked+1, random.Uint64N(1<<20))
-		p.set(3, 9, random.Uint64N(1<<20))
+	return func(p *pair) {
+		p.set(firstHidden+random.Uint64N(40), random.Uint64N(1<<20), random.Uint64N(1<<20), random.Uint64N(1<<20))
+		p.Remove(firstHidden + random.Uint64N(40))
 	}
-	hidden := func(p *pair, _ uint64) {
-		p.set(4+random.Uint64N(9), random.Uint64N(1<<20), random.Uint64N(1<<20))
-		p.Remove(4 + random.Uint64N(9))
-	}
-	owner := replicate.View{IDs: []uint64{1, 3}, Owned: []uint64{1, 3}}
-	for name, c := range map[string]struct {
-		plain   bool
-		other   replicate.View
-		secrets func(*pair, uint64)
-	}{
-		"private fields that nobody owns":      {false, replicate.View{IDs: owner.IDs}, gold},
-		"another's private fields, if plain":   {true, owner, gold},
-		"entities that nobody sees":            {false, owner, hidden},
-		"entities that another sees, if plain": {true, replicate.View{All: true}, hidden},
+}
+
+// earning stops entity 1, and changes its private field once in some ticks.
+func earning(every uint64) hiddenAct {
+	return func(p *pair) { p.set(1, 9, 0, p.Tick()/every*777) }
+}
+
+func TestWhatIsHiddenLeavesNoTraceForAClientThatSharesNoModel(t *testing.T) {
+	for name, s := range map[string]stakeout{
+		"a duel":                  {seen: 2, others: 1},
+		"a duel with an audience": {seen: 2, others: 20},
+		"a duel of armies":        {seen: 40, others: 1},
+		"just short of a crowd":   {seen: 15, others: 5},
+		"a crowd, if plain":       {seen: 40, others: 5, plain: true},
 	} {
-		assert.Equal(t, overheard(t, c.plain, c.other, func(*pair, uint64) {}), overheard(t, c.plain, c.other, c.secrets), name)
+		want := s.overheard(t, earning(stakeoutTime))
+		for what, hidden := range map[string]hiddenAct{
+			"one at rest":     moving(1, 0, 0),
+			"one that moves":  moving(1, 30, 70),
+			"many that move":  moving(50, 70, 30),
+			"many that churn": churning(),
+			"a private field": earning(3),
+		} {
+			assert.True(t, slices.EqualFunc(want, s.overheard(t, earning(stakeoutTime), hidden), bytes.Equal), "%s: %s", name, what)
+		}
 	}
-	assert.Equal(t, overheard(t, false, owner, gold), overheard(t, false, owner, gold), "other values of another's private fields")
+}
+
+func TestASharedModelHoldsNothingThatOnlyAFewEntitiesDo(t *testing.T) {
+	s := stakeout{seen: 24, others: 4}
+	same := func(a, b hiddenAct) bool { return slices.EqualFunc(s.overheard(t, a), s.overheard(t, b), bytes.Equal) }
+	for _, few := range []uint64{1, 2, 7} {
+		assert.True(t, same(moving(few, 0, 30), moving(few, 0, 3000)), "the speed of %d on an axis of their own", few)
+		assert.True(t, same(moving(few, 1000, 0), moving(few, 3000, 0)), "the speed of %d that outrun the rest", few)
+	}
+	assert.True(t, same(earning(stakeoutTime), earning(3)), "another's private field")
+	assert.False(t, same(moving(24, 0, 30), moving(24, 0, 3000)), "what many do is pooled")
+}
+
+func TestTheLastOpponentOfACrowdLeavesNoTrace(t *testing.T) {
+	s := stakeout{seen: 24, others: 4}
+	overheard := func(velocity uint64) [][]byte {
+		return s.overheard(t, func(p *pair) {
+			if p.Tick() < 60 { // the shared model has just been studied
+				return
+			}
+			for id := uint64(1); id < s.seen; id++ {
+				p.Remove(id)
+			}
+			p.set(firstHidden, velocity*p.Tick(), 0, 0)
+		})
+	}
+	assert.True(t, slices.EqualFunc(overheard(20), overheard(45), bytes.Equal))
 }
 
 func TestASharedModelDoesNotTellWhereHiddenEntitiesSpawn(t *testing.T) {
 	spawnAt := func(x uint64) [][]byte {
-		return overheard(t, false, replicate.View{All: true}, func(p *pair, _ uint64) {
-			p.Remove(4)
-			p.set(4, x, 0)
-			p.set(1000+p.Tick(), x, 0)
-		})
+		return stakeout{seen: 24, others: 4}.overheard(t, func(p *pair) { p.set(firstHidden+p.Tick(), x, 0, 0) })
 	}
-	assert.Equal(t, spawnAt(4100), spawnAt(8100), "both are of 13 bits")
+	assert.True(t, slices.EqualFunc(spawnAt(4100), spawnAt(8100), bytes.Equal), "both are of 13 bits")
 }
 
 func TestPrivateFieldsFollowOwnership(t *testing.T) {

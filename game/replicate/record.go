@@ -42,7 +42,11 @@ func (e *encoder) prepare(r *record) {
 	if r.op != opUpdate {
 		r.head = e.own.cut()
 	}
-	r.mode, r.body = m, e.share(s.entity, m, base)
+	c := e.share(s.entity, m, base)
+	r.mode, r.body = m, c.body
+	if e.sender.modeler != nil {
+		e.observe(s, m, base, c)
+	}
 	r.flat = e.model.plans[planIndex(s.entity.kind, m)].flat
 
 	if k := s.entity.kind; len(k.private.columns) > 0 {
@@ -70,7 +74,9 @@ func (e *encoder) writeSpawn(s *slot, m mode) {
 	}
 	e.model.ids.write(w, classOf(s.id), idSymbols)
 	writeExtra(w, s.id)
-	e.sender.world.learner.sawID(s.id)
+	if m := e.sender.modeler; m != nil {
+		m.ids[classOf(s.id)]++
+	}
 }
 
 // writeAge names a slot's baseline. The last state sent needs no age.

@@ -50,9 +50,15 @@ func (d *drifters) follow(p *pair) {
 }
 
 func TestTakingUpNewModelsAllocatesNothingOnEitherSide(t *testing.T) {
+	t.Run("of a client's own", func(t *testing.T) { takeUpModels(t, 0) })
+	t.Run("shared", func(t *testing.T) { takeUpModels(t, 3) })
+}
+
+func takeUpModels(t *testing.T, moreClients int) {
 	cfg := replicate.Config{Fields: drifterFields}
 	first, d := newPair(t, cfg), newDrifters()
 	second := first.another(cfg)
+	more := first.others(cfg, moreClients)
 	var lessons int
 	var taught, taughtAt uint64
 	allocated := allocations(5*season, func() {
@@ -62,6 +68,9 @@ func TestTakingUpNewModelsAllocatesNothingOnEitherSide(t *testing.T) {
 		d.stepSeasons(first)
 		if d.follow(first); first.Tick()%3 == 0 {
 			d.follow(second)
+		}
+		for _, p := range more {
+			d.follow(p)
 		}
 		if bytes := first.sender.Stats().ModelBytes; bytes > taught {
 			if first.Tick() > taughtAt+season/2 {
@@ -95,6 +104,7 @@ func TestAClientKeepsItsModelsWhileOthersAreRecycled(t *testing.T) {
 	cfg := replicate.Config{Fields: drifterFields}
 	steady, d := newPair(t, cfg), newDrifters()
 	idle, halfTaught := steady.another(cfg), steady.another(cfg)
+	steady.another(cfg) // the fourth, so that they share
 	for range 300 {
 		d.stepSeasons(steady)
 		for _, p := range []*pair{steady, idle, halfTaught} {

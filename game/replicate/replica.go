@@ -58,14 +58,14 @@ type Replica struct {
 
 	position uint64 // of the last message
 	tag      uint64
+	ticks    int  // that it has had messages of
 	gapless  bool // whether the tick's messages so far have left nothing out
 	complete bool
 
-	store   *store
-	model   *model
-	adopted int // models so far
-	odd     bool
-	lesson  []byte // so far, of the next model
+	store  *store
+	model  *model
+	odd    bool
+	lesson []byte // so far, of the next model
 
 	decoder decoder
 	spare   []*version

@@ -56,6 +56,8 @@ type Sender struct {
 	slots slots
 	tutor tutor
 
+	modeler *modeler // nil if Plain
+
 	tick    uint64    // the last encoded
 	round   uint64    // how many ticks have been
 	acked   uint64    // the newest tick of which a message was acknowledged
@@ -76,13 +78,17 @@ const firstTags = 1 << 47
 // any tick.
 func (w *World) NewSender() *Sender {
 	w.joined = true
-	w.senders++
-	return &Sender{
+	w.clients++
+	s := &Sender{
 		world:   w,
 		tutor:   tutor{model: w.plain.hold()},
 		lastTag: rand.Uint64N(firstTags),
 		data:    make([]byte, 0, defaultMaxMessage),
 	}
+	if w.shared != nil {
+		s.modeler = newModeler(w)
+	}
+	return s
 }
 
 // Encode returns the messages that bring the client's view up to the World's
@@ -107,7 +113,11 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	s.tick = w.tick
 	s.round++
 	s.thin()
-	s.tutor.advance(w.model, w.store)
+	newest := w.flat
+	if s.modeler != nil {
+		newest = s.modeler.step(w)
+	}
+	s.tutor.advance(newest, w.store)
 	s.slots.warm()
 	s.slots.follow(w, &v)
 	w.encoder.encode(s, &v, min(budget, math.MaxInt/16))

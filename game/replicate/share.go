@@ -7,6 +7,7 @@ import "slices"
 type coding struct {
 	plan     *plan
 	age, gap uint8 // zero if there is no baseline, and no older row
+	offered  bool  // whether the shared learner has had it
 	before   int32 // the entity's previous coding, or -1
 	body     span
 }
@@ -24,11 +25,13 @@ func (e *encoder) nextTick() {
 	e.codings = e.codings[:0]
 }
 
-// share codes an entity's public row, or finds that another Sender has.
-func (e *encoder) share(of *entity, m mode, base *baseline) span {
+// share codes an entity's public row, or finds that another Sender has. The result
+// is valid until the next call.
+func (e *encoder) share(of *entity, m mode, base *baseline) *coding {
 	plan, age := e.model.plans[planIndex(of.kind, m)], e.tick-base.tick
 	if m == modeReturn || m == modeUpdate && age > maxAge { // few clients have that baseline
-		return e.code(of, m, base)
+		e.unshared = coding{body: e.code(of, m, base)}
+		return &e.unshared
 	}
 	key := coding{plan: plan, before: -1}
 	if m == modeUpdate {
@@ -41,32 +44,62 @@ func (e *encoder) share(of *entity, m mode, base *baseline) span {
 	}
 	for i := key.before; i >= 0; i = e.codings[i].before {
 		if c := &e.codings[i]; c.age == key.age && c.gap == key.gap && c.plan == plan {
-			return c.body
+			return c
 		}
 	}
 	key.body = e.code(of, m, base)
 	of.codedAt, of.coding, e.codings = e.tick, int32(len(e.codings)), append(e.codings, key)
-	return key.body
+	return &e.codings[of.coding]
 }
 
 func (e *encoder) code(of *entity, m mode, base *baseline) span {
 	k := of.kind
-	plan, b := e.model.plans[planIndex(k, m)], still(k.public.defaults)
-	if m != modeFresh {
-		b = still(base.public.row)
-	}
-	if m == modeUpdate && !plan.flat {
-		if base.older != nil {
-			b.older = base.older.row
-		}
-		b = newBasis(b.base, b.older, e.tick-base.tick, uint64(base.gap))
-	}
+	plan, b := e.model.plans[planIndex(k, m)], e.basis(k, m, base)
 	spent := &e.spent[k.index]
 	e.rows.write(&e.shared.w, &k.public, plan, &b, of.public.row, spent.fields)
-	e.sender.world.learner.sawRow(planIndex(k, m), of.public.row, &b)
 	body := e.shared.cut()
 	spent.coded += uint64(body.n)
 	return body
+}
+
+func (e *encoder) basis(k *kind, m mode, base *baseline) basis {
+	switch {
+	case m == modeFresh:
+		return still(k.public.defaults)
+	case m == modeReturn || e.model.plans[planIndex(k, m)].flat:
+		return still(base.public.row)
+	}
+	older := base.public
+	if base.older != nil {
+		older = base.older
+	}
+	return newBasis(base.public.row, older.row, e.tick-base.tick, uint64(base.gap))
+}
+
+// observe shows a row to the learner that its client's plan comes from.
+//
+// An owner is also sent a row when only a private field has changed. So such rows
+// stay out of the shared pile, and all of them count as one entity of a crowd.
+func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
+	k := s.entity.kind
+	plan := planIndex(k, m)
+	private := s.owned && len(k.private.columns) > 0
+	group := groupOf(s.id)
+	if private {
+		group = 0
+	}
+	learner := e.sender.modeler.own
+	switch source := e.sender.modeler.sawRow(e.sender.world, plan, group, c.body); {
+	case source.crowd && !private && !c.offered:
+		learner = e.sender.world.shared
+		c.offered = true
+	case source.crowd || source.minor:
+		return
+	}
+	if learner.wants(plan) {
+		b := e.basis(k, m, base)
+		learner.add(plan, group, s.entity.public.row, &b)
+	}
 }
 
 // A tally counts the bits of one kind's rows.

@@ -2,7 +2,7 @@ package replicate
 
 // A store recycles the parts of models, so that taking up a new one allocates
 // nothing. Each part counts what holds it: a table is held by rules, plans and
-// models, a rule by plans, a plan by models, and a model by those who use it. What a
+// models, a rule by plans, a plan by models and learners, and a model by those who use it. What a
 // dropped Sender holds never returns, and is left to the garbage collector.
 type store struct {
 	reading bool // its tables are for a Replica, and not for a World
@@ -15,7 +15,6 @@ type store struct {
 	spareRules  stock[rule]
 	spareTables [2]stock[table] // for up to fewCodes, and for more
 
-	lesson     int // about the bytes that describe the newest model
 	lessonRoom int // bytes to set aside for a change of model
 
 	// What a Replica is reading.
@@ -26,7 +25,6 @@ type store struct {
 // A stock is the spare parts of one sort.
 type stock[T any] struct {
 	free []*T
-	need int  // to replace all that the newest model has
 	dry  bool // since the last fill
 	make func() *T
 }
@@ -42,9 +40,9 @@ func (s *stock[T]) take() *T {
 func (s *stock[T]) put(part *T) { s.free = append(s.free, part) }
 
 // fill sets aside twice what is needed, so that a stock seldom runs dry again.
-func (s *stock[T]) fill(anyway bool) {
+func (s *stock[T]) fill(need int, anyway bool) {
 	if anyway || s.dry {
-		for s.free = reserve(s.free, 4*s.need); len(s.free) < 2*s.need; {
+		for s.free = reserve(s.free, 4*need); len(s.free) < 2*need; {
 			s.put(s.make())
 		}
 	}
@@ -76,12 +74,15 @@ func (s *store) makeTable(codes int) *table {
 	return t
 }
 
-func (s *store) tablesFor(codes int) *stock[table] {
+// tableSize returns an index in spareTables.
+func tableSize(codes int) int {
 	if codes <= fewCodes {
-		return &s.spareTables[0]
+		return 0
 	}
-	return &s.spareTables[1]
+	return 1
 }
+
+func (s *store) tablesFor(codes int) *stock[table] { return &s.spareTables[tableSize(codes)] }
 
 // table returns a table of codes, which have their lengths.
 func (s *store) table(codes []code) *table {
@@ -142,6 +143,11 @@ func (m *model) hold() *model {
 	return m
 }
 
+func (p *plan) hold() *plan {
+	p.refs++
+	return p
+}
+
 func (s *store) release(m *model) {
 	if m.refs--; m.refs > 0 {
 		return
@@ -180,17 +186,29 @@ func (s *store) releaseTables(tables ...*table) {
 	}
 }
 
-// measure notes what it would take to replace the whole of the newest model, and
-// to learn a little more.
-func (s *store) measure(m *model) {
-	s.spareModels.need, s.sparePlans.need, s.spareRules.need = 2, 2, 4
-	s.spareTables[0].need, s.spareTables[1].need = contexts, contexts/4
-	s.lesson = 0
+// needs counts the parts of some models.
+type needs struct {
+	models, plans, rules int
+	tables               [2]int // as in spareTables
+	lesson               int    // about the bytes that describe them
+}
+
+func (n *needs) add(more needs) {
+	n.models += more.models
+	n.plans += more.plans
+	n.rules += more.rules
+	n.tables[0] += more.tables[0]
+	n.tables[1] += more.tables[1]
+}
+
+// measure returns what it would take to replace the whole of a model.
+func measure(m *model) needs {
+	n := needs{models: 2} // one that is being taught, and one that is newer still
 	count := func(tables ...*table) {
 		for _, t := range tables {
 			if t != nil {
-				s.tablesFor(t.len()).need++
-				s.lesson += 1 + t.len()
+				n.tables[tableSize(t.len())]++
+				n.lesson += 1 + t.len()
 			}
 		}
 	}
@@ -200,26 +218,29 @@ func (s *store) measure(m *model) {
 		if p.bare {
 			continue
 		}
-		s.sparePlans.need++
-		s.spareRules.need += len(p.rules)
+		n.plans++
+		n.rules += len(p.rules)
 		count(p.lists...)
 		for _, r := range p.rules {
-			s.lesson += 8 + len(r.terms)*termBits/8
+			n.lesson += 8 + len(r.terms)*termBits/8
 			count(r.general)
 			count(r.tables[:]...)
 		}
 	}
+	return n
 }
 
-// restock fills the stocks that have run dry. It fills them all if the model is
-// likely to grow, or Senders may have been dropped.
-func (s *store) restock(all bool) {
-	s.spareModels.fill(all)
-	s.sparePlans.fill(all)
-	s.spareRules.fill(all)
-	s.spareTables[0].fill(all)
-	s.spareTables[1].fill(all)
+// restock fills the stocks that have run dry, with enough to replace some parts and
+// to learn a little more. It fills them all if the models are likely to grow, or
+// Senders may have been dropped.
+func (s *store) restock(n needs, all bool) {
+	n.add(needs{plans: 2, rules: 4, tables: [2]int{contexts, contexts / 4}})
+	s.spareModels.fill(n.models, all)
+	s.sparePlans.fill(n.plans, all)
+	s.spareRules.fill(n.rules, all)
+	s.spareTables[0].fill(n.tables[0], all)
+	s.spareTables[1].fill(n.tables[1], all)
 	if all {
-		s.lessonRoom = min(2*s.lesson, maxModel)
+		s.lessonRoom = min(2*n.lesson, maxModel)
 	}
 }

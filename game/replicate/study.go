@@ -18,14 +18,23 @@ const (
 // A study improves one plan from its pile. It keeps a part of the old plan unless
 // a new one saves more bits on the pile than it takes to describe.
 type study struct {
-	builder
-	fitter fitter
+	*workspace
+	shared bool // whether the plan is for clients that may not see every sample
 
 	pile    *pile
 	plan    plan
 	changed bool
 	queue   []int   // the columns that are still to do
 	signals []uint8 // of each sample; a column's miss is zero until it is done
+}
+
+// A workspace is the memory that a study needs only within one step. All the
+// studies of a World take turns with it.
+type workspace struct {
+	builder
+	unpacked
+	holder *study // whose pile is unpacked
+	fitter fitter
 
 	// For one column.
 	column  int
@@ -33,33 +42,45 @@ type study struct {
 	coded   []int   // the samples in which it is coded
 	symbols []uint8 // its symbol in each of those
 	counts  [contexts][maxSymbols]int
-	list    []int // counts for a table of the list
-	listed  []int // in each sample, the column after the last that its list has named
+
+	list   []int   // counts for a table of the list
+	listed []int   // in each sample, the column after the last that its list has named
+	votes  []votes // for each symbol of one table
+	kept   []bool  // the samples that pass the screen
 }
 
-func newStudy(parts *store) study {
+func newWorkspace(parts *store) *workspace {
 	codes := min(parts.symbols, maxCodes) + 1
-	return study{
+	return &workspace{
 		builder: builder{parts, make([]code, 0, codes), make([]node, 0, 2*codes)},
-		plan:    *newPlan(parts.columns), queue: make([]int, 0, parts.columns),
-		known: make([]bool, parts.columns), list: make([]int, parts.columns+1),
+		known:   make([]bool, parts.columns),
+		list:    make([]int, parts.columns+1),
 	}
 }
 
-// reserve makes room to study a pile of some size.
-func (s *study) reserve(samples, columns int) {
-	s.signals, s.symbols = reserve(s.signals, samples*signalCount(columns)), reserve(s.symbols, samples)
-	s.coded, s.listed = reserve(s.coded, samples), reserve(s.listed, samples)
-	s.fitter.reserve(samples)
+// reserve makes room to study a pile once it has grown.
+func (s *study) reserve(p *pile) {
+	columns := len(p.shape.columns)
+	n := min(p.room, p.size.bytes/(3*columns)+1)
+	s.signals = reserve(s.signals, n*signalCount(columns))
+	s.rows = reserve(s.rows, 3*columns*n)
+	s.samples = reserve(s.samples, n)
+	s.symbols = reserve(s.symbols, n)
+	s.coded = reserve(s.coded, n)
+	s.listed = reserve(s.listed, n)
+	s.kept = reserve(s.kept, n)
+	s.fitter.reserve(n)
 }
 
 func (s *study) begin(p *pile, old *plan) {
 	s.pile, s.changed = p, false
+	s.unpack(p)
+	s.holder = s
 	s.plan.copy(old)
 	s.queue = append(s.queue[:0], old.order...)
-	s.signals = resize(s.signals, p.len()*signalCount(len(old.rules)))
-	for i := range p.len() {
-		_, b := p.sample(i)
+	s.signals = resize(s.signals, p.len*signalCount(len(old.rules)))
+	for i := range p.len {
+		_, b := s.sample(i)
 		signals := s.signalsOf(i)
 		clear(signals)
 		signals[1] = b.signal(p.shape, nil, 1)
@@ -76,13 +97,17 @@ func (s *study) signalsOf(sample int) []uint8 {
 
 // step does a tick's share of the study, and reports whether that was the last.
 func (s *study) step() (done bool) {
+	if s.holder != s {
+		s.unpack(s.pile)
+		s.holder = s
+	}
 	if len(s.queue) == 0 {
 		s.improveLists()
 		return true
 	}
-	for work := 0; work < maxSamples/2 && len(s.queue) > 0; s.queue = slices.Delete(s.queue, 0, 1) {
+	for work := 0; work < s.pile.size.samples/2 && len(s.queue) > 0; s.queue = slices.Delete(s.queue, 0, 1) {
 		s.improveRule(s.queue[0])
-		work += len(s.coded) + s.pile.len()/8
+		work += len(s.coded) + s.pile.len/8
 	}
 	return false
 }
@@ -90,13 +115,15 @@ func (s *study) step() (done bool) {
 func (s *study) improveRule(column int) {
 	s.column = column
 	old, next := s.plan.rules[column], rule{dense: s.dense()}
-	s.selectCoded(next.dense)
+	if s.selectCoded(next.dense); s.shared {
+		s.limitCoded()
+	}
 	if len(s.coded) >= minSamples/4 {
 		s.findKnown(old.late())
 		oldBits := math.MaxInt / 2
 		if s.sound(old) && old.dense == next.dense {
 			oldBits = s.symbolize(old)
-			s.count(old.signals)
+			s.countForTables(old.signals)
 			for context := range s.counts {
 				oldBits += old.table(context).cost(s.countsOf(context))
 			}
@@ -105,7 +132,7 @@ func (s *study) improveRule(column int) {
 		s.findKnown(next.late())
 		bits := s.symbolize(&next) + termBits*len(next.terms)
 		next.signals = s.chooseSignals()
-		s.count(next.signals)
+		s.countForTables(next.signals)
 		if worthwhile(bits+s.draftTables(nil), oldBits) {
 			r := s.store.rule()
 			r.dense, r.terms, r.signals = next.dense, append(r.terms, next.terms...), next.signals
@@ -115,21 +142,24 @@ func (s *study) improveRule(column int) {
 			s.plan.arrange()
 		}
 	}
-	r, c := s.plan.rules[column], &s.pile.shape.columns[column]
+	if s.shared {
+		s.selectCoded(next.dense) // all of them again
+	}
+	r, c := s.plan.rules[column], &s.shape.columns[column]
 	for _, i := range s.coded {
-		row, b := s.pile.sample(i)
-		s.signalsOf(i)[missSignal(column)] = c.distance(row[column], r.predict(s.pile.shape, &b, row, column))
+		row, b := s.sample(i)
+		s.signalsOf(i)[missSignal(column)] = c.distance(row[column], r.predict(s.shape, &b, row, column))
 	}
 }
 
 // dense reports whether the column changes too often to be worth listing. The
 // list is better at a spawn's columns, since they change in groups.
 func (s *study) dense() bool {
-	quiet, woke := 0, 0
-	for i := range s.pile.len() {
-		if row, b := s.pile.sample(i); b.base[s.column] == b.older[s.column] {
-			if quiet++; row[s.column] != b.base[s.column] {
-				woke++
+	var quiet, woke votes
+	for i, sample := range s.samples {
+		if row, b := s.sample(i); b.base[s.column] == b.older[s.column] {
+			if quiet[sample.group]++; row[s.column] != b.base[s.column] {
+				woke[sample.group]++
 			}
 		}
 	}
@@ -140,16 +170,26 @@ func (s *study) dense() bool {
 	if s.plan.rules[s.column].dense { // so that it does not flap
 		share *= 0.8
 	}
-	return float64(woke) >= share*float64(quiet)
+	return float64(woke.total(s.shared)) >= share*float64(quiet.total(s.shared))
 }
 
 func (s *study) selectCoded(dense bool) {
 	s.coded = s.coded[:0]
-	for i := range s.pile.len() {
-		if row, b := s.pile.sample(i); dense || b.base[s.column] != b.older[s.column] || row[s.column] != b.base[s.column] {
+	for i := range s.pile.len {
+		if row, b := s.sample(i); dense || b.base[s.column] != b.older[s.column] || row[s.column] != b.base[s.column] {
 			s.coded = append(s.coded, i)
 		}
 	}
+}
+
+// limitCoded keeps no more of an entity's coded samples than a quorum have.
+func (s *study) limitCoded() {
+	var given, taken votes
+	for _, i := range s.coded {
+		given[s.samples[i].group]++
+	}
+	limit := given.limit()
+	s.coded = slices.DeleteFunc(s.coded, func(i int) bool { return !taken.admit(s.samples[i].group, limit) })
 }
 
 func (s *study) findKnown(late bool) {
@@ -174,11 +214,11 @@ func (s *study) available(signal int) bool {
 // symbolize finds the column's symbols under a rule, and returns the number of
 // bits that follow them.
 func (s *study) symbolize(r *rule) (bits int) {
-	shape := s.pile.shape
+	shape := s.shape
 	n := shape.columns[s.column].classes
 	s.symbols = s.symbols[:0]
 	for _, i := range s.coded {
-		row, b := s.pile.sample(i)
+		row, b := s.sample(i)
 		miss := shape.columns[s.column].diff(row[s.column], r.predict(shape, &b, row, s.column))
 		symbol, extra := shape.symbol(&b, s.column, row[s.column], zigzag(miss))
 		if bits += extraBits(classOf(extra)); symbol == n+fromDefault {
@@ -197,8 +237,42 @@ func (s *study) count(signals [2]int) {
 	}
 }
 
+// countForTables is count, but a shared table counts what a quorum bear out.
+func (s *study) countForTables(signals [2]int) {
+	if s.count(signals); !s.shared {
+		return
+	}
+	for context := range s.counts {
+		counts := s.countsOf(context)
+		if sum(counts) == 0 {
+			continue
+		}
+		s.clearVotes(len(counts))
+		for j, i := range s.coded {
+			if of := s.signalsOf(i); contextOf(of[signals[0]], of[signals[1]]) == context {
+				s.votes[s.symbols[j]][s.samples[i].group]++
+			}
+		}
+		s.countVotes(counts)
+	}
+}
+
+func (s *study) clearVotes(symbols int) {
+	s.votes = resize(s.votes, symbols)
+	clear(s.votes)
+}
+
+// countVotes lowers each count to what the symbol's votes bear out.
+func (s *study) countVotes(counts []int) {
+	for symbol, count := range counts {
+		if count > 0 {
+			counts[symbol] = int(s.votes[symbol].total(s.shared))
+		}
+	}
+}
+
 func (s *study) countsOf(context int) []int {
-	return s.counts[context][:s.pile.shape.columns[s.column].symbols()]
+	return s.counts[context][:s.shape.columns[s.column].symbols()]
 }
 
 // chooseSignals returns the pair that tells most about the symbols: first the best
@@ -272,21 +346,27 @@ func (s *study) draftTables(r *rule) (bits int) {
 }
 
 func (s *study) improveLists() {
-	s.listed, s.list = resize(s.listed, s.pile.len()), resize(s.list, len(s.plan.lists))
+	s.listed, s.list = resize(s.listed, s.pile.len), resize(s.list, len(s.plan.lists))
 	clear(s.listed)
 	for after, old := range s.plan.lists {
+		if !slices.Contains(s.listed, after) {
+			continue
+		}
 		clear(s.list)
+		s.clearVotes(len(s.list))
 		for i, at := range s.listed {
 			if at != after {
 				continue
 			}
-			if next, quiet := s.nextListed(i, after); next > 0 {
-				s.list[next-after]++
-				s.listed[i] = next
-			} else if quiet || after > 0 {
-				s.list[0]++
+			next, quiet := s.nextListed(i, after)
+			if quiet || after > 0 {
+				symbol := max(next-after, 0)
+				s.list[symbol]++
+				s.votes[symbol][s.samples[i].group]++
+				s.listed[i] += symbol
 			}
 		}
+		s.countVotes(s.list)
 		if better := s.improve(old, s.list); better != old {
 			s.plan.lists[after], s.changed = better, true
 		}
@@ -296,7 +376,7 @@ func (s *study) improveLists() {
 // nextListed returns 1 more than the first quiet column from some column on that
 // changed in a sample, or else 0, and whether any of those columns was quiet.
 func (s *study) nextListed(sample, from int) (next int, quiet bool) {
-	row, b := s.pile.sample(sample)
+	row, b := s.sample(sample)
 	for j := from; j < len(row); j++ {
 		if s.plan.rules[j].dense || b.base[j] != b.older[j] {
 			continue

@@ -2,9 +2,9 @@ package replicate
 
 import "github.com/gamewire/gamewire/bitstream"
 
-// A tutor keeps one client's model in step with the World's. It sends a newer
-// model's description a piece at a time, and uses that model only once every
-// piece is acknowledged, so no loss can leave a message unreadable.
+// A tutor keeps one client's model in step with the newest that it may have. It
+// sends a newer model's description a piece at a time, and uses that model only once
+// every piece is acknowledged, so no loss can leave a message unreadable.
 type tutor struct {
 	model *model // in use
 	odd   bool   // flips with each new model

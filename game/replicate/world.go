@@ -23,13 +23,15 @@ type World struct {
 	ids   []uint64 // in order, unless stale
 	stale bool
 
-	model   *model // the newest
-	plain   *model // which every client starts with
+	plain   *model   // which every client starts with
+	flat    *model   // which every client then gets, if Plain
+	shared  *learner // nil if Plain
 	store   *store
-	learner *learner // nil if Plain
 	encoder encoder
 
-	senders, stockedFor uint64 // made so far, and by when the store was last restocked
+	clients       int // on the last roll, and made since
+	roll          roll
+	longestLesson int // in bytes, about
 
 	codes, row []uint64 // scratch
 	warmth     uint64   // means nothing; see slots.warm
@@ -66,9 +68,10 @@ func NewWorld(cfg Config) (*World, error) {
 		w.encoder.spent = append(w.encoder.spent, tally{fields: make([]uint64, len(k.fields))})
 	}
 	if cfg.Plain {
-		w.model = flatModel(l, w.plain)
+		w.flat = flatModel(l, w.plain)
 	} else {
-		w.model, w.learner = w.plain.hold(), newLearner(l, w.store)
+		w.shared = newLearner(l, newWorkspace(w.store), sharedPile)
+		w.shared.study.shared = true
 	}
 	return w, nil
 }
@@ -184,24 +187,35 @@ func (w *World) Commit() uint64 {
 		w.restock()
 	}
 	w.encoder.nextTick()
-	if w.learner != nil {
+	if w.shared != nil {
 		w.learn()
 	}
 	return w.tick
 }
 
 func (w *World) learn() {
-	if m := w.learner.step(w.model); m != w.model {
-		w.store.release(w.model)
-		w.model = m.hold()
-		w.store.measure(m)
+	if w.shared.sampled { // its time counts from the first crowd
+		w.shared.step()
+		w.roll.growing = w.roll.growing || w.shared.young()
 	}
-	// Wait until clients have let go of the last model, whose parts then count as spare.
-	if t := w.learner; t.waited > 0 && t.waited%min(restockTicks, t.rest/2) == 0 {
-		w.store.restock(t.rest < longestRest || w.senders != w.stockedFor)
-		w.stockedFor = w.senders
-		t.reserve()
+	if w.tick%restockTicks != 0 {
+		return
 	}
+	n := measure(&model{plans: w.shared.plans})
+	n.add(w.roll.needs)
+	n.lesson = w.longestLesson
+	w.store.restock(n, w.roll.growing)
+	w.clients = w.roll.clients
+	w.roll = roll{since: w.tick}
+}
+
+// A roll is what Senders have reported since a tick, once each. It is how a World
+// knows its clients without keeping them.
+type roll struct {
+	since   uint64
+	clients int
+	needs   needs // to replace their own parts of their models
+	growing bool  // whether any model is young
 }
 
 func (w *World) restock() {

@@ -1,0 +1,137 @@
+package replicate
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	// quorum is the fewest entities that stand behind anything in a shared plan.
+	// None of them counts for more than one part in quorum.
+	quorum = 8
+
+	// Entities are told apart by a hash of their ids. Two that collide count as
+	// one, which errs towards sharing less.
+	groupBits = 6
+	groups    = 1 << groupBits
+)
+
+// groupOf is Fibonacci hashing, which spreads ids of any stride.
+func groupOf(id uint64) uint8 { return uint8(id * 0x9e3779b97f4a7c15 >> (64 - groupBits)) }
+
+// votes holds what each group of entities adds to some statistic.
+type votes [groups]int64
+
+// limit returns the most that a quorum of groups all reach. It is zero if fewer
+// than a quorum have anything.
+func (v *votes) limit() int64 {
+	var largest [quorum]int64 // in ascending order
+	for _, n := range v {
+		if n > largest[0] {
+			at, _ := slices.BinarySearch(largest[:], n)
+			copy(largest[:], largest[1:at])
+			largest[at-1] = n
+		}
+	}
+	return largest[0]
+}
+
+// total adds the votes up. If they are for a shared plan, each counts only up to
+// the limit, so that what a few entities do alone adds nothing.
+func (v *votes) total(shared bool) (total int64) {
+	if !shared {
+		for _, n := range v {
+			total += n
+		}
+		return total
+	}
+	limit := v.limit()
+	for _, n := range v {
+		total += min(n, limit)
+	}
+	return total
+}
+
+// admit reports whether a group may have one more sample, of at most limit.
+func (v *votes) admit(group uint8, limit int64) bool {
+	v[group]++
+	return v[group] <= limit
+}
+
+// A client sees a crowd once one tick has rows of a plan for crowdSize entities, and
+// none has taken more than one part in quorum of the plan's bits. It must be one
+// tick, or a few players who keep getting new ids would be a crowd.
+const crowdSize = 16
+
+// A World shares nothing until it has had minSharers clients. With fewer that would
+// save little work, and the pool less a client's own view would be one opponent's.
+const minSharers = 4
+
+// censusTicks is how often a client checks that its crowd is still one.
+const censusTicks = 64
+
+// A census counts the rows of one plan that a client was sent.
+type census struct {
+	tick    uint64
+	present uint64 // a bit for each group in that tick
+
+	bits           votes
+	total, largest int64
+}
+
+func (c *census) add(tick uint64, group uint8, bits int64) {
+	if tick != c.tick {
+		c.tick, c.present = tick, 0
+	}
+	c.present |= 1 << group
+	c.bits[group] += bits
+	c.total += bits
+	c.largest = max(c.largest, c.bits[group])
+}
+
+func (c *census) crowdBegins() bool {
+	return bits.OnesCount64(c.present) >= crowdSize && c.largest*quorum <= c.total
+}
+
+// crowdEnds asks for half as much, so that a client does not flap.
+func (c *census) crowdEnds() bool { return c.largest*quorum > 2*c.total }
+
+// screen drops the samples of a shared pile that would let a few entities stand
+// out: those with a larger move in some column than a quorum have made, and those
+// beyond the number that a quorum have given.
+func (w *workspace) screen(p *pile) {
+	w.unpack(p)
+	w.holder = nil
+	w.kept = resize(w.kept, p.len)
+	for i := range w.kept {
+		w.kept[i] = true
+	}
+	for column := range p.shape.columns {
+		var largest votes
+		for i, s := range w.samples {
+			largest[s.group] = max(largest[s.group], w.move(i, column))
+		}
+		limit := largest.limit()
+		for i := range w.samples {
+			w.kept[i] = w.kept[i] && w.move(i, column) <= limit
+		}
+	}
+	var given, taken votes
+	for i, s := range w.samples {
+		if w.kept[i] {
+			given[s.group]++
+		}
+	}
+	limit := given.limit()
+	for i, s := range slices.Backward(w.samples) { // so that the newest stay
+		w.kept[i] = w.kept[i] && taken.admit(s.group, limit)
+	}
+	p.retain(func(i int) bool { return w.kept[i] })
+}
+
+// move returns the length in bits of the larger of a column's two steps in a sample.
+func (w *workspace) move(sample, column int) int64 {
+	row, b := w.sample(sample)
+	c := &w.shape.columns[column]
+	return int64(max(c.distance(row[column], b.base[column]), c.distance(b.base[column], b.older[column])))
+}

@@ -1,0 +1,83 @@
+package replicate
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestSharedVotesCountOnlyAsFarAsAQuorumReach(t *testing.T) {
+	for want, v := range map[int64]votes{
+		0:  {9, 9, 9, 9, 9, 9, 9},
+		16: {1000, 2, 2, 2, 2, 2, 2, 2},
+		23: {3, 3, 50, 3, 1, 3, 3, 3, -2, 4},
+	} {
+		assert.Equal(t, want, v.total(true), v)
+	}
+}
+
+func TestAPileGivesBackWhatItWasGiven(t *testing.T) {
+	l, err := newLayout(Config{Fields: []Field{{Bits: 1}, {Bits: 64, Default: 7}, {Bits: 13, Default: 8000}}})
+	require.NoError(t, err)
+	p := pile{shape: &l.kinds[0].public, size: pileSize{samples: 50, bytes: 1 << 20}}
+	random := rand.New(rand.NewPCG(1, 1))
+	row := func() []uint64 { return []uint64{random.Uint64N(2), random.Uint64(), random.Uint64N(1 << 13)} }
+	var rows [][]uint64
+	var bases []basis
+	for i := range groups {
+		rows = append(rows, row())
+		bases = append(bases, basis{row(), row(), 1 + random.Int64N(maxAge), 1 + random.Int64N(maxAge)})
+		p.add(uint8(i), rows[i], &bases[i])
+	}
+	var u unpacked
+	u.unpack(&p)
+	require.InDelta(t, 40, len(u.samples), 10)
+	for i, s := range u.samples {
+		got, b := u.sample(i)
+		assert.Equal(t, rows[s.group], got)
+		assert.Equal(t, bases[s.group], b)
+	}
+}
+
+// studied returns the rule for one column, in which 20 entities make steps of 10
+// bits without a pattern, and one more makes another step after another.
+func studied(t *testing.T, shared bool, before, step uint64) *rule {
+	w, err := NewWorld(Config{Fields: []Field{{Bits: 20}}})
+	require.NoError(t, err)
+	plan, random := planIndex(w.layout.kinds[0], modeUpdate), rand.New(rand.NewPCG(1, 1))
+	p, s := &w.shared.piles[plan], &w.shared.study
+	const base = 1 << 19
+	for range 50 {
+		for group := range uint8(20) {
+			d := 512 + random.Uint64N(511)
+			p.add(group, []uint64{base - d + 2*d*random.Uint64N(2)}, &basis{[]uint64{base}, []uint64{base}, 1, 1})
+		}
+		p.add(20, []uint64{base + step}, &basis{[]uint64{base}, []uint64{base - before}, 1, 1})
+	}
+	s.shared = shared
+	for s.begin(p, w.shared.plans[plan]); !s.step(); {
+	}
+	return s.plan.rules[0]
+}
+
+func TestASharedRuleHasNoTermThatHelpsOneEntity(t *testing.T) {
+	hasTrend := func(r *rule) bool {
+		return slices.ContainsFunc(r.terms, func(t term) bool { return t.feature == featureTrend })
+	}
+	assert.True(t, hasTrend(studied(t, false, 1000, 770)))
+	assert.False(t, hasTrend(studied(t, true, 1000, 770)))
+}
+
+func TestASharedTableHasNoCodeThatOneEntityUses(t *testing.T) {
+	const step = 3
+	hasCode := func(r *rule) bool {
+		return slices.ContainsFunc(append(r.tables[:], r.general), func(t *table) bool {
+			return t != nil && slices.ContainsFunc(t.codes, func(c code) bool { return uint64(c.symbol) == zigzag(step) })
+		})
+	}
+	assert.True(t, hasCode(studied(t, false, 0, step)))
+	assert.False(t, hasCode(studied(t, true, 0, step)))
+}

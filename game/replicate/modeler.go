@@ -1,0 +1,178 @@
+package replicate
+
+import "slices"
+
+const (
+	// A client does not study rows that take less than one part in minorShare of its bits.
+	minorShare = 64
+
+	// Clients that join together begin their studies over stagger ticks, a few at a time.
+	stagger = 32
+
+	// maxCounted is about how many runs or ids a table is made from, so that old ones give way.
+	maxCounted = 2048
+)
+
+// A modeler makes one client's model, and keeps out of it what the client may not know.
+//
+// The model is learned from the client's own messages, so it depends on nothing
+// hidden. The one exception is for rows of which the client sees a crowd. Those use
+// the World's shared plan, so that they are studied and coded once for everyone.
+// Whether it sees a crowd depends only on its own messages, too.
+type modeler struct {
+	model *model // the newest; it is held
+	needs needs  // to replace the parts of it that are the client's own
+	draft model
+
+	own     *learner
+	sources []source // by kind and mode
+	runs    [ops][runSymbols]int
+	ids     [idSymbols]int
+
+	steps        int
+	reported     uint64 // one more than the tick of the last roll that it is on
+	sharedRounds int    // of the World's learner, that the model has seen
+	stale        bool   // whether a source has changed since it was made
+}
+
+// A source says where a client's plan comes from.
+type source struct {
+	crowd  bool // its rows go to the shared pile, and not to its own
+	minor  bool // they go to neither
+	shared bool // it uses the shared plan, which outlasts a crowd until its own is ready
+
+	bits   int64 // of its rows, halved in each round of study
+	census census
+}
+
+func newModeler(w *World) *modeler {
+	m := &modeler{
+		model:   w.plain.hold(),
+		own:     newLearner(w.layout, w.shared.study.workspace, ownPile(w.clients)),
+		sources: make([]source, len(w.plain.plans)),
+	}
+	m.own.waited = -(w.clients / minSharers * minSharers % stagger)
+	return m
+}
+
+// sawRow counts a row that was coded for the client.
+func (m *modeler) sawRow(w *World, plan int, group uint8, body span) *source {
+	s := &m.sources[plan]
+	bits := int64(body.n) + 1 // so that an empty row counts
+	s.bits += bits
+	s.census.add(w.tick, group, bits)
+	if !s.crowd && w.clients >= minSharers && s.census.crowdBegins() {
+		s.crowd = true
+		s.shared = true
+		m.stale = true
+	}
+	return s
+}
+
+func (m *modeler) sawRuns(runs []run) {
+	last := opEnd
+	for _, u := range runs {
+		m.runs[last][u.symbol()]++
+		if last = u.op; last == opStop {
+			last = opEnd
+		}
+	}
+}
+
+// step does a tick's share of the learning, and returns the newest model.
+func (m *modeler) step(w *World) *model {
+	if m.steps++; m.steps%censusTicks == 0 {
+		for i := range m.sources {
+			s := &m.sources[i]
+			s.crowd = s.crowd && !s.census.crowdEnds()
+			s.census = census{}
+		}
+	}
+	if m.own.due() {
+		m.own.resize(ownPile(w.clients))
+		m.review()
+	}
+	ended := m.own.step()
+	if ended || m.stale || m.sharedRounds != w.shared.rounds {
+		m.draft.copy(m.model)
+		if ended {
+			m.endRound()
+		}
+		m.assemble(w)
+	}
+	if m.reported <= w.roll.since {
+		m.reported = w.roll.since + 1
+		w.roll.clients++
+		w.roll.needs.add(m.needs)
+		w.roll.growing = w.roll.growing || m.own.young()
+	}
+	return m.model
+}
+
+// review chooses which rows are worth the client's own study.
+func (m *modeler) review() {
+	var total int64
+	for i := range m.sources {
+		total += m.sources[i].bits
+	}
+	for i := range m.sources {
+		s := &m.sources[i]
+		s.minor = s.bits > 0 && s.bits*minorShare < total
+		s.bits /= 2
+		if s.crowd {
+			m.own.piles[i].free()
+		}
+	}
+}
+
+// endRound gives the draft better tables, and lets go of shared plans that the
+// client's own can now replace.
+func (m *modeler) endRound() {
+	b := &m.own.study.builder
+	for i := range m.runs {
+		m.draft.runs[i] = b.improve(m.draft.runs[i], m.runs[i][:])
+		fade(m.runs[i][:])
+	}
+	m.draft.ids = b.improve(m.draft.ids, m.ids[:])
+	fade(m.ids[:])
+	for i := range m.sources {
+		if s := &m.sources[i]; !s.crowd && m.own.piles[i].len >= minSamples {
+			s.shared = false
+		}
+	}
+}
+
+// assemble gives the draft its plans, and makes it the model if it differs.
+func (m *modeler) assemble(w *World) {
+	m.stale = false
+	m.sharedRounds = w.shared.rounds
+	for i, p := range w.shared.plans {
+		if !m.sources[i].shared || p.bare {
+			p = m.own.plans[i]
+		}
+		m.draft.plans[i] = p
+	}
+	old := m.model
+	if m.draft.runs == old.runs && m.draft.ids == old.ids && slices.Equal(m.draft.plans, old.plans) {
+		return
+	}
+	m.model = w.store.model(&m.draft).hold()
+	w.store.release(old)
+	m.needs = measure(&model{runs: m.model.runs, ids: m.model.ids, plans: m.own.plans})
+	w.longestLesson = max(w.longestLesson, measure(m.model).lesson)
+}
+
+func fade(counts []int) {
+	for sum(counts) > maxCounted {
+		for i := range counts {
+			counts[i] /= 2
+		}
+	}
+}
+
+func sum(counts []int) (total int) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
