@@ -103,6 +103,7 @@ func (s *server) move() error {
 }
 
 func send(conn *reliable.Conn, sender *replicate.Sender) error {
+	sender.SetMaxMessage(conn.FragmentSize())
 	messages, err := sender.Encode(replicate.View{All: true}, conn.Budget())
 	for _, m := range messages {
 		// A full queue is one more way to lose a snapshot, and the next makes up for it.

@@ -91,7 +91,8 @@ type Config struct {
 
 	// MaxMessage is the size of the largest message in bytes, at least 64. Only an
 	// entity that does not fit alone exceeds it. Zero means 1,100, which fits
-	// one of package reliable's default datagrams. A Replica ignores it.
+	// one of package reliable's default datagrams. [Sender.SetMaxMessage] follows
+	// a path that is narrower or wider. A Replica ignores it.
 	MaxMessage int
 
 	// Plain turns off prediction and entropy coding. That saves CPU and costs

@@ -66,7 +66,7 @@ func (e *encoder) begin(s *Sender, budget int) {
 	e.sender, e.tick, e.model, e.vague = s, s.tick, s.tutor.model, false
 	e.changes = e.changes[:0]
 	e.own.reset()
-	e.piece = s.tutor.piece(min(budget/4, s.world.layout.maxMessage/2))
+	e.piece = s.tutor.piece(min(budget/4, s.maxMessage/2))
 	e.header = header{long: s.acked == 0 || s.tick-s.acked > shortReach, tick: s.tick, odd: s.tutor.odd, age: 1}
 	if age := s.tick - s.acked; s.acked > 0 && age <= shortReach {
 		e.header.age = age

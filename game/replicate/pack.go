@@ -41,7 +41,7 @@ func (e *encoder) pack() int {
 // fill writes runs until the message is full, and reports whether they were the
 // last. An empty message takes its first run whatever the size.
 func (e *encoder) fill(c *cursor, empty bool) (done bool) {
-	limit := 8*min(e.sender.world.layout.maxMessage, 1<<24) - 2*maxRunBits // leaves room for a run and the end
+	limit := 8*min(e.sender.maxMessage, 1<<24) - 2*maxRunBits // leaves room for a run and the end
 	for c.last = opEnd; ; empty = false {
 		if len(c.chosen) == 0 && (len(c.changes) == 0 || e.vague) {
 			end := opStop

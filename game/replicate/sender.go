@@ -56,7 +56,8 @@ type Sender struct {
 	slots slots
 	tutor tutor
 
-	modeler *modeler // nil if Plain
+	modeler    *modeler // nil if Plain
+	maxMessage int
 
 	tick    uint64    // the last encoded
 	round   uint64    // how many ticks have been
@@ -80,16 +81,22 @@ func (w *World) NewSender() *Sender {
 	w.joined = true
 	w.clients++
 	s := &Sender{
-		world:   w,
-		tutor:   tutor{model: w.plain.hold()},
-		lastTag: rand.Uint64N(firstTags),
-		data:    make([]byte, 0, defaultMaxMessage),
+		world:      w,
+		maxMessage: w.layout.maxMessage,
+		tutor:      tutor{model: w.plain.hold()},
+		lastTag:    rand.Uint64N(firstTags),
+		data:       make([]byte, 0, defaultMaxMessage),
 	}
 	if w.shared != nil {
 		s.modeler = newModeler(w)
 	}
 	return s
 }
+
+// SetMaxMessage takes the place of [Config.MaxMessage] for this client. Before each
+// Encode, pass it the connection's FragmentSize, so that every message fits one
+// datagram of the path as it is just now. A size below 64 counts as 64.
+func (s *Sender) SetMaxMessage(size int) { s.maxMessage = max(size, minMaxMessage) }
 
 // Encode returns the messages that bring the client's view up to the World's
 // tick. They are valid until the next Encode, and should be sent in order. Ticks

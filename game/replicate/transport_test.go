@@ -32,6 +32,22 @@ type venue struct {
 
 	channel reliable.Config
 	byTag   bool // acks come from Replica.Tag, and not from receipts
+	fit     bool // messages follow the path's size
+	largest int  // of the messages sent
+}
+
+func newVenue(t *testing.T, g *game, seed uint64, byTag bool) *venue {
+	v := &venue{game: g, net: netsim.New(seed), players: map[string]*player{}, byTag: byTag}
+	v.channel = reliable.Config{Channels: []reliable.Channel{{Mode: reliable.UnreliableSequenced}}, Timeout: time.Minute}
+	if byTag {
+		v.channel.Channels[0].Mode = reliable.Unreliable
+	}
+	socket, err := v.net.Listen("10.0.0.1:4000")
+	require.NoError(t, err)
+	v.server, err = reliable.NewServer(socket, v.channel)
+	require.NoError(t, err)
+	t.Cleanup(func() { v.server.Close() })
+	return v
 }
 
 func (v *venue) admit(t *testing.T, cfg replicate.Config, link netsim.Link) {
@@ -61,10 +77,14 @@ func (v *venue) tick(t *testing.T) {
 	for conn := range v.server.DefaultGroup().Conns() {
 		p := v.players[conn.RemoteAddr().String()]
 		p.look(v.game)
+		if v.fit {
+			p.sender.SetMaxMessage(conn.FragmentSize())
+		}
 		messages, err := p.sender.Encode(p.view, conn.Budget())
 		require.NoError(t, err)
 		for _, m := range messages {
 			require.NoError(t, conn.SendTracked(0, m.Data, m.Tag))
+			v.largest = max(v.largest, len(m.Data))
 		}
 	}
 	v.server.Flush()
@@ -89,17 +109,7 @@ func TestReplicasStayTrueOverTheTransportOnBadLinks(t *testing.T) {
 	for seed := range uint64(5) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			cfg := replicate.Config{Kinds: kinds(), MaxMessage: 300, Plain: seed == 0}
-			v := &venue{game: newGame(t, cfg, seed, 60), net: netsim.New(seed), players: map[string]*player{}}
-			v.channel = reliable.Config{Channels: []reliable.Channel{{Mode: reliable.UnreliableSequenced}}, Timeout: time.Minute}
-			if v.byTag = seed == 4; v.byTag {
-				v.channel.Channels[0].Mode = reliable.Unreliable
-			}
-			socket, err := v.net.Listen("10.0.0.1:4000")
-			require.NoError(t, err)
-			v.server, err = reliable.NewServer(socket, v.channel)
-			require.NoError(t, err)
-			defer v.server.Close()
-
+			v := newVenue(t, newGame(t, cfg, seed, 60), seed, seed == 4)
 			pick := rand.New(rand.NewPCG(seed, 0))
 			for tick := range 240 {
 				if tick%80 == 0 {
@@ -123,4 +133,28 @@ func TestReplicasStayTrueOverTheTransportOnBadLinks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestMessagesFollowAPathThatNarrows(t *testing.T) {
+	cfg := replicate.Config{Kinds: kinds()}
+	v := newVenue(t, newGame(t, cfg, 1, 400), 1, false)
+	v.fit = true
+	link := netsim.Link{Delay: 30 * time.Millisecond}
+	v.admit(t, cfg, link)
+	largestOver := func(ticks int) int {
+		v.largest = 0
+		for range ticks {
+			v.step(t)
+			v.tick(t)
+		}
+		return v.largest
+	}
+	require.Greater(t, largestOver(40), 1000)
+
+	link.MTU = 576
+	g := v.guests[0]
+	require.NoError(t, g.socket.SetLinks(link, link))
+	largestOver(60) // three seconds
+	require.InDelta(t, 476, largestOver(20), 100)
+	require.Equal(t, v.world.Tick(), g.replica.Tick())
 }

@@ -81,6 +81,7 @@ func (s *server) play(tick uint64) error {
 // send gives a client the whole tick, whatever its link can take: a replay
 // measures what the state costs.
 func (s *server) send(p *peer) error {
+	p.sender.SetMaxMessage(p.conn.FragmentSize())
 	messages, err := p.sender.Encode(replicate.View{All: true}, replicate.Unlimited)
 	if err != nil {
 		return err

@@ -27,6 +27,7 @@ const tourShift = 56
 func (b *battle) sendStates() {
 	for _, f := range b.fighters {
 		view := replicate.View{IDs: b.sight.known[f.vehicle.Team], Owned: f.owned}
+		f.sender.SetMaxMessage(f.conn.FragmentSize() - 1) // less the tour
 		for _, m := range must(f.sender.Encode(view, f.conn.Budget())) {
 			b.packet = append(append(b.packet[:0], f.tour), m.Data...)
 			sent(f.conn.SendTracked(proto.TickChannel, b.packet, uint64(f.tour)<<tourShift|m.Tag))
