@@ -84,6 +84,7 @@ func newEndpoint(cfg Config, server bool, wall func() time.Time, random io.Reade
 		Protocol:    cfg.Protocol,
 		MaxDatagram: cfg.MaxDatagram,
 		Ceiling:     ceiling,
+		Timestamps:  ceiling > 0, // the least datagram gets the least handshake
 		AckDelay:    cfg.AckDelay,
 		Timeout:     cfg.Timeout,
 		Instance:    binary.LittleEndian.Uint64(instance[:]),
@@ -96,6 +97,7 @@ func newEndpoint(cfg Config, server bool, wall func() time.Time, random io.Reade
 			Plan:        plan,
 			MaxDatagram: cfg.MaxDatagram,
 			Ceiling:     ceiling,
+			Timestamps:  params.Timestamps,
 			AckDelay:    cfg.AckDelay,
 			Timeout:     cfg.Timeout,
 			Rand:        random,

@@ -76,6 +76,7 @@ type Controller struct {
 	queue   queueState
 	loss    lossClassifier
 	policer policerState
+	back    returnPath
 	bursts  burstLimiter
 }
 
@@ -87,23 +88,33 @@ func (c *Controller) Init(datagram int, rttGuess time.Duration, next uint64) {
 	c.setWindow(initialWindow * c.datagram)
 }
 
-// Window returns the bytes that may be in flight.
-func (c *Controller) Window() int { return int(c.window) }
+// Window returns the bytes that may be in flight. That includes those which have
+// arrived, and whose acks wait in a queue on the way back.
+func (c *Controller) Window() int { return int(c.window) + c.awaitingAcks() }
+
+func (c *Controller) awaitingAcks() int {
+	if c.back.allowance == 0 {
+		return 0
+	}
+	return c.Rate().Bytes(c.back.allowance)
+}
 
 // Rate returns the pace to send at.
 func (c *Controller) Rate() Rate { return max(1, Rate(c.window*c.ratePerByte)) }
 
 // LiveWindow is Window for what is not bulk data. Bulk data is not counted
 // against it, which is how it gets only what is left.
-func (c *Controller) LiveWindow() int {
+func (c *Controller) LiveWindow() int { return int(c.liveWindow()) + c.awaitingAcks() }
+
+func (c *Controller) liveWindow() float64 {
 	if c.silent { // perhaps only the way back is cut, so the game's state keeps going
-		return int(initialWindow * c.datagram)
+		return initialWindow * c.datagram
 	}
-	return int(max(c.window, minLiveWindow*c.datagram))
+	return max(c.window, minLiveWindow*c.datagram)
 }
 
 // LiveRate is Rate for what is not bulk data.
-func (c *Controller) LiveRate() Rate { return max(1, Rate(float64(c.LiveWindow())*c.ratePerByte)) }
+func (c *Controller) LiveRate() Rate { return max(1, Rate(c.liveWindow()*c.ratePerByte)) }
 
 // Sent notes a packet that has left.
 func (c *Controller) Sent(number uint64, inFlight int) {
@@ -158,7 +169,8 @@ func (c *Controller) cut(window float64) {
 // setWindow sets the window, within its bounds, and the pace that follows from it.
 func (c *Controller) setWindow(window float64) {
 	c.window = min(max(window, minWindow*c.datagram), maxWindow*c.datagram)
-	gain := pacingGain
+	// The allowance for late acks loosens the window, so the pace must then limit.
+	gain := pacingGain - (pacingGain-1)*c.back.share()
 	if c.slowStart {
 		gain = slowStartPacingGain
 	}

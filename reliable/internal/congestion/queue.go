@@ -65,6 +65,14 @@ func (q *queueState) competing() bool { return q.competingLeft > 0 }
 func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) {
 	q := &c.queue
 	c.bursts.measured(p, max(rtt-c.delay.lowest, 0)+c.delay.clock.step())
+	back, known := c.back.queue(now, rtt, rtt-c.delay.base())
+	if !known {
+		return
+	}
+	if back > 0 { // go on as if the way back were empty
+		p.InFlight = int(float64(p.InFlight) * float64(rtt-back) / float64(rtt))
+		rtt -= back
+	}
 	if p.Number < c.cutAt || p.SentAt < q.refilledAt {
 		return
 	}

@@ -20,14 +20,15 @@ const (
 // An Acker decides when to acknowledge, and what to say. An ack rides on
 // whatever packet leaves next; Due says when one must leave for its sake.
 type Acker struct {
-	due     mono.Time
-	delay   time.Duration
-	at      mono.Time // when the largest packet arrived
-	wide    bool      // whether its number took four bytes
-	news    bool      // whether a packet arrived since the last ack
-	hurry   uint8     // packets still to acknowledge at once
-	written uint8     // acks so far, modulo 256
-	floors  [ackMemory]uint64
+	due      mono.Time
+	delay    time.Duration
+	at       mono.Time // when the largest packet arrived
+	wide     bool      // whether its number took four bytes
+	news     bool      // whether a packet arrived since the last ack
+	askedNow bool      // whether one of those asked for its ack at once
+	hurry    uint8     // packets still to acknowledge at once
+	written  uint8     // acks so far, modulo 256
+	floors   [ackMemory]uint64
 	Window
 }
 
@@ -46,6 +47,7 @@ func (a *Acker) Arrived(at mono.Time, h *wire.Header, discarded bool) {
 	// Only a sender that asks for acks has receipts to be honest about.
 	a.Add(h.Number, discarded && h.Ask != wire.AskNone)
 	a.news = true
+	a.askedNow = a.askedNow || h.Ask == wire.AskNow
 	if late {
 		// Its sender may count it lost by now, unless the next acks reach back to it.
 		for i := range a.floors {
@@ -71,6 +73,9 @@ func (a *Acker) Due() mono.Time { return a.due }
 // HasNews reports whether an ack would say anything new.
 func (a *Acker) HasNews() bool { return a.news }
 
+// AskedNow reports whether the next ack answers a packet that asked for it at once.
+func (a *Acker) AskedNow() bool { return a.askedNow }
+
 // Write returns the ack to send now, with its runs in room.
 // At least one packet must have arrived.
 func (a *Acker) Write(now mono.Time, room *[wire.MaxRuns]byte) wire.Ack {
@@ -78,6 +83,8 @@ func (a *Acker) Write(now mono.Time, room *[wire.MaxRuns]byte) wire.Ack {
 	runs := a.appendRuns(room[:0], min(*floor, a.largest))
 	*floor = a.largest + 1
 	a.written++
-	a.news, a.due = false, mono.Never
+	a.news = false
+	a.askedNow = false
+	a.due = mono.Never
 	return wire.Ack{Largest: a.largest, Wide: a.wide, Hold: wire.NewHold(now.Sub(a.at)), Runs: runs}
 }

@@ -16,8 +16,9 @@ const heavyBytes = 200_000
 func (s *Session) agreeSizes(peer *wire.Params) wire.Format {
 	s.datagram = min(s.config.MaxDatagram, peer.MaxDatagram)
 	format := wire.Format{
-		MaxWhole:  wire.FragmentSize(s.datagram),
-		Resizable: s.config.Ceiling > 0 && peer.Ceiling > 0,
+		MaxWhole:   wire.FragmentSize(s.datagram),
+		Resizable:  s.config.Ceiling > 0 && peer.Ceiling > 0,
+		Timestamps: s.config.Timestamps && peer.Timestamps,
 	}
 	start := mtu.Size(s.datagram)
 	limits := mtu.Limits{Floor: start, Start: start, Ceiling: start}

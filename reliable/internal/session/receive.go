@@ -105,10 +105,16 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 func (s *Session) processAck(at mono.Time, h *wire.Header, payload []byte) ([]byte, error) {
 	var ack wire.Ack
 	frames, err := ack.Parse(payload, h.WideAck)
+	if err == nil && s.channels.Format.Timestamps {
+		frames, err = ack.ParseTimestamp(frames)
+	}
 	if err != nil || h.Number < s.newestAck {
 		return frames, err
 	}
 	s.newestAck = h.Number
+	if ack.Stamped {
+		s.throttle.control.Stamped(at, ack.SentAt)
+	}
 	return frames, s.ledger.Ack(at, &ack)
 }
 

@@ -22,8 +22,9 @@ import (
 // Config is what all of an endpoint's sessions share. It is immutable.
 type Config struct {
 	Plan        *channel.Plan
-	MaxDatagram int // as announced: the size that a new path is taken to carry
-	Ceiling     int // as announced; zero keeps datagrams at one size
+	MaxDatagram int  // as announced: the size that a new path is taken to carry
+	Ceiling     int  // as announced; zero keeps datagrams at one size
+	Timestamps  bool // as announced
 	AckDelay    time.Duration
 	Timeout     time.Duration
 	Rand        io.Reader

@@ -46,7 +46,7 @@ func (s *Session) begin(sc *Scratch, buf []byte, withAck bool) (d draft) {
 	}
 	buf = buf[:d.header.Size()]
 	if withAck && s.acker.Largest() > 0 {
-		ack := s.acker.Write(s.now, &sc.runs)
+		ack := s.writeAck(sc)
 		buf = ack.Append(buf)
 		d.header.HasAck, d.header.WideAck = true, ack.Wide
 	}

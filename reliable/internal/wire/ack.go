@@ -14,6 +14,9 @@ type Ack struct {
 	Wide    bool   // as the packet numbered Largest was
 	Hold    Hold
 	Runs    []byte // each is a Run; the last, and no other, is of kind RunFinal
+
+	Stamped bool      // a timestamp frame follows
+	SentAt  Timestamp // when the ack left
 }
 
 // A Run describes up to MaxRunLength consecutive packets that shared a fate.
@@ -62,7 +65,11 @@ func (h Hold) Duration() (time.Duration, bool) {
 // Append appends the ack to b.
 func (a *Ack) Append(b []byte) []byte {
 	b = appendFixed(b, a.Largest, numberSize(a.Wide))
-	return append(append(b, byte(a.Hold)), a.Runs...)
+	b = append(append(b, byte(a.Hold)), a.Runs...)
+	if a.Stamped {
+		b = appendFixed(append(b, frameTimestamp), uint64(a.SentAt), timestampSize)
+	}
+	return b
 }
 
 // Parse reads the ack at the front of payload and returns the frames after it.

@@ -44,6 +44,9 @@ type Format struct {
 	// then gives its offset and length, and padding is allowed. Otherwise every
 	// fragment but the last has MaxWhole bytes, and gives its index.
 	Resizable bool
+
+	// Timestamps says that both sides announced them, so one may follow an ack.
+	Timestamps bool
 }
 
 // A Fragment is part of a message.

@@ -48,7 +48,8 @@ type Params struct {
 	Protocol    string
 	Channels    []Limits
 	MaxDatagram int
-	Ceiling     int // optional: datagrams may follow the path's size, up to this
+	Ceiling     int  // optional: datagrams may follow the path's size, up to this
+	Timestamps  bool // optional: acks may say when they left
 	AckDelay    time.Duration
 	Timeout     time.Duration
 
@@ -84,6 +85,7 @@ const (
 	paramReset
 	paramRefusal
 	paramCeiling
+	paramTimestamps
 	paramEnd // the first that is unknown
 )
 
@@ -106,6 +108,9 @@ func (p *Params) Append(b []byte, fromServer bool) []byte {
 	put(paramTimeout, appendInt(nil, milliseconds(p.Timeout)))
 	if p.Ceiling > 0 {
 		put(paramCeiling, appendInt(nil, p.Ceiling))
+	}
+	if p.Timestamps {
+		put(paramTimestamps, nil)
 	}
 	if fromServer {
 		put(paramConnID, appendFixed(nil, uint64(p.ConnID), 4))
@@ -172,6 +177,8 @@ func (p *Params) parseValue(id uint64, c *cursor) {
 		p.MaxDatagram = c.upTo(1<<16 - 1)
 	case paramCeiling:
 		p.Ceiling = c.upTo(1<<16 - 1)
+	case paramTimestamps:
+		p.Timestamps = true
 	case paramAckDelay:
 		p.AckDelay = time.Duration(c.upTo(milliseconds(MaxAckDelay))) * time.Millisecond
 	case paramTimeout:

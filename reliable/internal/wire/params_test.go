@@ -21,6 +21,7 @@ func TestParamsRoundTrip(t *testing.T) {
 			Protocol:    rapid.StringN(0, -1, MaxProtocol).Draw(t, "protocol"),
 			Channels:    rapid.SliceOfN(rapid.Custom(drawLimits), 1, MaxChannels).Draw(t, "channels"),
 			MaxDatagram: rapid.IntRange(MinDatagram, 65535).Draw(t, "datagram"),
+			Timestamps:  rapid.Bool().Draw(t, "timestamps"),
 			AckDelay:    time.Duration(rapid.IntRange(0, 150).Draw(t, "delay")) * time.Millisecond,
 			Timeout:     time.Duration(rapid.IntRange(100, 86_400_000).Draw(t, "timeout")) * time.Millisecond,
 		}
