@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/bitstream"
+	"github.com/gamewire/gamewire/game/replicate"
+	"github.com/gamewire/gamewire/game/wire"
 )
 
 // A Message is a pointer to a struct that gamewire gen has compiled.
@@ -51,13 +53,15 @@ type Type struct {
 	Layout uint64
 }
 
-// A Schema is the messages of one build of a game. It never changes, so any
+// A Schema is the messages, kinds and inputs of one build of a game. It never changes, so any
 // goroutine may use it.
 type Schema struct {
 	fingerprint uint64
 	suffix      string // of its protocols
 	version     int
 	older       []*Schema // what each earlier version knows of it, from 1
+	kinds       []replicate.Entity
+	inputs      []wire.Input
 	byID        map[uint32]*Type
 	byLayout    map[uint64]*Type
 	channels    uint32 // a bit for each channel that a message uses

@@ -94,6 +94,13 @@ namespace Gamewire
             return largest;
         }
 
+        /// <summary>Returns what a reader gets for q.</summary>
+        public Quat Quantize(Quat q)
+        {
+            ulong code = Encode(q), mask = (1UL << partBits) - 1;
+            return Decode(code & 3, code >> 2 & mask, code >> (2 + partBits) & mask, code >> (2 + 2 * partBits));
+        }
+
         /// <summary>Writes the code of q.</summary>
         public void Write(BitWriter w, Quat q) => w.WriteBits(Encode(q), Bits);
 

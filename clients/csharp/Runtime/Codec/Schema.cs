@@ -31,6 +31,26 @@ namespace Gamewire
         /// <summary>The highest N that the schema marks with since=N, or 1.</summary>
         public int Version => older.Length + 1;
 
+        /// <summary>Is called by generated code.</summary>
+        public Schema WithKinds(params EntityType[] kinds)
+        {
+            Kinds = Array.AsReadOnly(kinds);
+            return this;
+        }
+
+        /// <summary>Is called by generated code.</summary>
+        public Schema WithInputs(params Type[] inputs)
+        {
+            Inputs = Array.AsReadOnly(inputs);
+            return this;
+        }
+
+        /// <summary>Its entities, for ReplicaConfig.Kinds, in the order that the server's schema has.</summary>
+        public IReadOnlyList<EntityType> Kinds { get; private set; } = Array.Empty<EntityType>();
+
+        /// <summary>The classes of its inputs, in the order that the server's schema has.</summary>
+        public IReadOnlyList<Type> Inputs { get; private set; } = Array.Empty<Type>();
+
         /// <summary>A hash of all in the schema that matters on the wire.</summary>
         public ulong Fingerprint { get; }
 

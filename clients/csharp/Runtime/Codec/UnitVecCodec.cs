@@ -56,6 +56,13 @@ namespace Gamewire
 
         private (long, long) Fold(long x, long y) => ((radius - Math.Abs(y)) * (x < 0 ? -1 : 1), (radius - Math.Abs(x)) * (y < 0 ? -1 : 1));
 
+        /// <summary>Returns what a reader gets for v.</summary>
+        public Vec3 Quantize(Vec3 v)
+        {
+            ulong code = Encode(v);
+            return Decode(code & ((1UL << partBits) - 1), code >> partBits);
+        }
+
         /// <summary>Writes the code of v.</summary>
         public void Write(BitWriter w, Vec3 v) => w.WriteBits(Encode(v), Bits);
 

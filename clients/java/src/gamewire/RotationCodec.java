@@ -103,6 +103,12 @@ public final class RotationCodec {
         return largest;
     }
 
+    /** Sets into, which may be q, to what a reader gets for q. */
+    public void quantize(Quat q, Quat into) {
+        long code = encode(q), mask = (1L << partBits) - 1;
+        decode(code & 3, code >>> 2 & mask, code >>> (2 + partBits) & mask, code >>> (2 + 2 * partBits), into);
+    }
+
     /** Writes the code of q. */
     public void write(BitWriter w, Quat q) {
         w.writeBits(encode(q), bits());

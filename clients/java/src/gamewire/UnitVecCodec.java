@@ -65,6 +65,12 @@ public final class UnitVecCodec {
         into.set((float) (x * k), (float) (y * k), (float) (z * k));
     }
 
+    /** Sets into, which may be v, to what a reader gets for v. */
+    public void quantize(Vec3 v, Vec3 into) {
+        long code = encode(v);
+        decode(code & ((1L << partBits) - 1), code >>> partBits, into);
+    }
+
     /** Writes the code of v. */
     public void write(BitWriter w, Vec3 v) {
         w.writeBits(encode(v), bits());
