@@ -14,6 +14,10 @@ import (
 // maxAngleBits32 is the finest angle whose code survives being stored in a float32.
 const maxAngleBits32 = 22
 
+// maxEntries bounds a map. C# and Java keep one in sorted arrays, so the time that
+// a delta can take them grows with the square of this.
+const maxEntries = 1 << 14
+
 // check reports what is wrong with a type, short of the structs inside it.
 func (t *Type) check() (err error) {
 	switch t.Kind {
@@ -40,6 +44,16 @@ func (t *Type) check() (err error) {
 	case String, Bytes, Array, List:
 		if t.Len < 1 || t.Len > maxBits/8 {
 			return fmt.Errorf("a length of %d is outside 1..%d", t.Len, maxBits/8)
+		}
+	case Map:
+		if t.Len < 1 || t.Len > maxEntries {
+			return fmt.Errorf("a map's bound of %d is outside 1..%d; for more, use a list of structs", t.Len, maxEntries)
+		}
+		if t.Key.Kind == Flags {
+			return errors.New("a map's key is an integer, an enum or a string, and not a flag set; use a plain integer")
+		}
+		if err := t.Key.check(); err != nil {
+			return fmt.Errorf("its key: %w", err)
 		}
 	case Optional:
 		if t.Elem.Kind == Optional {
@@ -179,7 +193,7 @@ func (c *checker) flatten(s *Struct) {
 			t = t.Elem
 		}
 		switch t.Kind {
-		case String, Bytes, List, Optional:
+		case String, Bytes, List, Optional, Map, Union:
 			c.Add(f.Pos, "%s.%s: an entity has a fixed size, so it holds no %s field; use an array or a flag, or send a message",
 				s.Name, f.Name, t.Kind)
 			continue

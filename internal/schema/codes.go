@@ -57,6 +57,8 @@ func (t *Type) appendCodes(codes []Code, name string, def *Value, private bool) 
 	switch t.Kind {
 	case Vector, UnitVec:
 		suffixes = []string{".x", ".y", ".z"}
+	case Reference:
+		suffixes = []string{".id", ".life"}
 	case Time:
 		suffixes = []string{".seconds", ".nanos"}
 	case Rotation:
@@ -118,8 +120,8 @@ func (t *Type) encode(v *Value) []uint64 {
 	switch t.Kind {
 	case Enumerated:
 		return []uint64{uint64(max(t.Enum.Index(v.Int), 0))}
-	case Time:
-		return []uint64{0, 0} // it has no default but the zero Time
+	case Time, Reference:
+		return []uint64{0, 0} // it has no default but its zero
 	case Float:
 		if t.Width == 32 {
 			return []uint64{uint64(math.Float32bits(parts[0]))}

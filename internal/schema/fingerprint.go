@@ -36,7 +36,9 @@ func (s *Struct) roles() (text string) {
 	if s.Entity {
 		text += fmt.Sprintf("entity %s %016x%s\n", s.Name, s.shape, describeSince(s.Since))
 	}
-	if s.Value {
+	if s.Input {
+		text += fmt.Sprintf("input %s %016x%s\n", s.Name, s.shape, describeSince(s.Since))
+	} else if s.Value {
 		text += fmt.Sprintf("value %s %016x%s\n", s.Name, s.shape, describeSince(s.Since))
 	}
 	return text
@@ -87,7 +89,7 @@ func (s *Struct) hashFields() uint64 {
 var kindNames = [...]string{
 	Bool: "bool", Int: "int", Enumerated: "enum", Flags: "flags", Float: "float", Quantized: "quantized",
 	Angle: "angle", Vector: "vector", UnitVec: "unit", Rotation: "rotation", Time: "time", String: "string", Bytes: "bytes",
-	Array: "array", List: "list", Optional: "optional", Nested: "struct",
+	Array: "array", List: "list", Optional: "optional", Nested: "struct", Map: "map", Union: "union", Reference: "ref",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -124,7 +126,11 @@ func (t *Type) describe() string {
 		for _, axis := range t.Axes {
 			text += describeFloats(axis.Lo, axis.Hi, axis.Step)
 		}
-	case Nested:
+	case Map:
+		text += fmt.Sprintf(" %d %s", t.Len, t.Key.describe())
+	case Reference:
+		text += " " + t.Target.Name
+	case Nested, Union:
 		text += fmt.Sprintf(" %016x", t.Struct.shape)
 	}
 	if t.Elem != nil {

@@ -46,6 +46,7 @@ func (s *Schema) Finish(mistakes *Mistakes) {
 	}
 	for _, st := range s.Structs {
 		c.ages(st)
+		c.roles(st)
 		st.markAdditions(false)
 	}
 	c.privacy(s)
@@ -139,6 +140,9 @@ func (c *checker) structure(s *Struct) {
 		if err == nil && f.Default != nil {
 			err = f.Type.checkDefault(f.Default)
 		}
+		if err == nil {
+			err = f.checkRoles()
+		}
 		if err != nil {
 			c.Add(f.Pos, "%s.%s: %v", s.Name, f.Name, err)
 		}
@@ -147,6 +151,7 @@ func (c *checker) structure(s *Struct) {
 	c.open, c.done[s] = c.open[:len(c.open)-1], true
 
 	s.measure()
+	s.survey()
 	for _, f := range s.Fields {
 		s.Newest = max(s.Newest, f.Since, f.Type.Newest())
 	}

@@ -11,15 +11,24 @@ const GoFile = "gamewire_gen.go"
 
 // GoMethods returns the names of the methods that s gets in Go.
 func (s *Struct) GoMethods() []string {
-	names := []string{"Encode", "Decode", "EncodeDelta", "DecodeDelta", "Equal", "CopyFrom"}
+	names := []string{"Encode", "Decode", "EncodeDelta", "DecodeDelta", "Equal", "CopyFrom", "WireRound"}
+	if s.InInput {
+		names = append(names, "WireFinite")
+	}
 	if s.Message != nil {
 		if names = append(names, "WireType"); s.Message.Reply != nil {
 			names = append(names, "WireReply")
 		}
 	}
 	if s.InEntity {
-		if names = append(names, "WireCheck", "AppendCodes", "SetCodes"); s.Entity {
-			names = append(names, "Fields", "WireSince")
+		if names = append(names, "WireCheck", "AppendCodes", "SetCodes", "WireAdvance"); s.Entity {
+			names = append(names, "Fields", "WireSince", "WireBlend")
+		}
+		if s.Position() != nil {
+			names = append(names, "WirePosition")
+		}
+		if s.Parent() != nil {
+			names = append(names, "WireParent")
 		}
 	}
 	if s.Fills() {
@@ -34,6 +43,9 @@ func (c *checker) goNames(s *Schema) {
 	taken := map[string]Pos{}
 	needed := []string{"Schema", "len", "append"}
 	for _, st := range s.Structs {
+		if st.Union { // its methods are unexported functions
+			continue
+		}
 		if st.Go.Name != "" {
 			c.standInNames(st)
 			continue

@@ -45,6 +45,8 @@ type Struct struct {
 	Message *Message // nil unless it can be sent by itself
 	Entity  bool     // package replicate can carry it; see Codes
 	Value   bool     // the game sends it by its own means, so it is in the fingerprint
+	Input   bool     // it is a value that the schema lists as an input
+	Union   bool     // it holds one of its fields, which are all Nested, or none
 	Since   int      // the version that made it an entity or a value. Here and below, 0 stands for 1
 
 	// Go is set if the Go type cannot have the methods: it is another package's,
@@ -57,8 +59,12 @@ type Struct struct {
 	InEntity         bool // it is an entity, or inside one
 	Newest           int  // the last version to add a field to it, or to a struct inside it
 	InAddition       bool // it is inside a field that a version has added
+	InInput          bool // it is an input, or inside one
 	codeCount        int
 	shape            uint64 // a hash of its fields
+
+	lossy, exactFloats, continuous bool     // whether any field is or has such
+	positions, parents             []*Field // see holders
 }
 
 // A Direction says who may send a message. Its values are package message's.
@@ -92,6 +98,10 @@ type Field struct {
 	Private bool   // only an entity's owner gets it
 	Since   int    // the version that added it
 	GoName  string // its name in Go, if that is not Name
+
+	// What it is to an entity. These are in no hash.
+	Position, Parent bool
+	Blend            Blend
 }
 
 // Flagged reports whether a bit that says "not the default" precedes the

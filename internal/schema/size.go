@@ -20,9 +20,9 @@ func (t *Type) MinBits() int {
 		return t.countBits()
 	case Array:
 		return product(t.Len, t.Elem.MinBits())
-	case Optional:
+	case Optional, Map, Reference:
 		return 1
-	case Nested:
+	case Nested, Union:
 		return t.Struct.MinBits
 	}
 	if t.Varint {
@@ -48,11 +48,15 @@ func (t *Type) MaxBits() int {
 		return sum(t.countBits(), product(t.Len, t.Elem.MaxBits()))
 	case Optional:
 		return sum(1, t.Elem.MaxBits())
-	case Nested:
+	case Map:
+		return sum(1, product(t.Len, sum(1+t.Key.MaxBits(), t.Elem.MaxBits())))
+	case Reference:
+		return 1 + varintBits(64) + varintBits(32)
+	case Nested, Union:
 		return t.Struct.MaxBits
 	}
 	if t.Varint {
-		return (t.Width + 6) / 7 * 8
+		return varintBits(t.Width)
 	}
 	total := 0
 	for _, width := range t.widths() {
@@ -60,6 +64,8 @@ func (t *Type) MaxBits() int {
 	}
 	return total
 }
+
+func varintBits(width int) int { return (width + 6) / 7 * 8 }
 
 // maxDeltaBits returns the most bits that follow a set "changed" bit.
 func (t *Type) maxDeltaBits() int {
@@ -70,7 +76,9 @@ func (t *Type) maxDeltaBits() int {
 		return sum(t.countBits(), product(t.Len, max(sum(1, t.Elem.maxDeltaBits()), t.Elem.MaxBits())))
 	case Optional:
 		return sum(1, max(t.Elem.maxDeltaBits(), t.Elem.MaxBits()))
-	case Nested:
+	case Map: // every key goes, and as many others come
+		return sum(sum(1, product(t.Len, 1+t.Key.MaxBits())), t.MaxBits())
+	case Nested, Union:
 		return t.Struct.MaxDeltaBits
 	}
 	return t.MaxBits()
@@ -101,6 +109,8 @@ func (t *Type) widths() []int {
 		return []int{t.Bits, t.Bits}
 	case Time:
 		return []int{40, 30} // seconds and nanoseconds
+	case Reference:
+		return []int{64, 32} // the id and the life
 	case Rotation:
 		return []int{2, t.Bits, t.Bits, t.Bits}
 	}
@@ -112,6 +122,15 @@ func (t *Type) widths() []int {
 
 // measure sets the sizes of a struct, from those of the structs inside it.
 func (s *Struct) measure() {
+	if s.Union {
+		s.MinBits = bits.Len(uint(len(s.Fields)))
+		s.MaxBits, s.MaxDeltaBits = s.MinBits, s.MinBits
+		for _, f := range s.Fields {
+			s.MaxBits = max(s.MaxBits, sum(s.MinBits, f.Type.MaxBits()))
+			s.MaxDeltaBits = max(s.MaxDeltaBits, s.MaxBits, sum(s.MinBits, f.Type.maxDeltaBits()))
+		}
+		return
+	}
 	for _, f := range s.Fields {
 		least, most := f.Type.MinBits(), f.Type.MaxBits()
 		if f.Flagged() {

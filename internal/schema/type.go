@@ -22,12 +22,15 @@ const (
 	UnitVec         // Bits; three float32s
 	Rotation        // Bits; four float32s
 	Time            // an instant
+	Reference       // Target; a wire.Ref
 	String          // Len, the most bytes of UTF-8
 	Bytes           // Len, the most bytes
 	Array           // Len, Elem
 	List            // Len, the most items; Elem
 	Optional        // Elem, which is not itself Optional
 	Nested          // Struct
+	Map             // Len, the most entries; Key, an Int, Enumerated or String; Elem
+	Union           // Struct, which is a union
 )
 
 // A Type is what a field holds, and how that is sent.
@@ -44,10 +47,11 @@ type Type struct {
 	Turn  float64
 	Bits  int // as quantize.NewAngle, NewUnitVec and NewRotation take it
 
-	Len    int
-	Elem   *Type
-	Enum   *Enum
-	Struct *Struct
+	Len       int
+	Key, Elem *Type
+	Enum      *Enum
+	Struct    *Struct
+	Target    *Struct // an entity, which is no part of the value
 
 	Go GoType
 }
@@ -73,7 +77,7 @@ func (s Scale) NeedsExact() bool { return *quantize.MustFloat(s.Lo, s.Hi, s.Step
 // Leaf reports whether t holds no other Type or Struct.
 func (t *Type) Leaf() bool { return t.Kind < Array }
 
-// Inner returns what is inside all of t's arrays, lists and optionals.
+// Inner returns what is inside all of t's arrays, lists, maps and optionals.
 func (t *Type) Inner() *Type {
 	for t.Elem != nil {
 		t = t.Elem

@@ -82,6 +82,7 @@ func (v view) typeOf(t *Type) *Type {
 		return nil
 	}
 	known := *t
+	known.Key = v.typeOf(t.Key)
 	known.Elem = v.typeOf(t.Elem)
 	if t.Struct != nil {
 		known.Struct = v.structure(t.Struct)

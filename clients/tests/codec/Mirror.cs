@@ -9,17 +9,18 @@ using Gamewire;
 
 /// <summary>
 /// Turns words into a generated value and back, by reflection, so that the test owes nothing to the code that it
-/// tests. A value is its numbers in order. A list begins with its length, and an optional with 0 or 1, except that
-/// an optional string is "none" or its bytes.
+/// tests. A value is its numbers in order. A list or a map begins with its length, a union with its case, and an
+/// optional with 0 or 1, except that an optional string is "none" or its bytes.
 /// </summary>
 internal sealed class Mirror
 {
-    private const BindingFlags Own = BindingFlags.Public | BindingFlags.Instance;
+    private const BindingFlags Own = BindingFlags.Public | BindingFlags.Instance, Hidden = BindingFlags.NonPublic | BindingFlags.Instance;
 
     private readonly Type type;
     private readonly TypeCode code;
-    private readonly bool isEnum, isNullable, isOptional;
+    private readonly bool isEnum, isNullable, isOptional, isUnion;
     private readonly Mirror? inner; // of an array, a list or a nullable
+    private readonly (Mirror Key, Mirror Values)? map;
     private readonly FieldInfo? listItems;
     private readonly MethodInfo? listResize, listCount;
     private readonly (FieldInfo Info, Mirror Mirror)[] fields = Array.Empty<(FieldInfo, Mirror)>();
@@ -31,10 +32,12 @@ internal sealed class Mirror
         (isNullable, isOptional) = (generic == typeof(Nullable<>), generic == typeof(Optional<>));
         if (generic == typeof(WireList<>))
         {
-            listItems = type.GetField("items", BindingFlags.NonPublic | BindingFlags.Instance);
+            listItems = type.GetField("items", Hidden);
             (listResize, listCount) = (type.GetMethod("Resize"), type.GetMethod("get_Count"));
         }
-        if (type.IsArray || isNullable || listItems != null) inner = new Mirror(type.GetElementType() ?? type.GenericTypeArguments[0]);
+        isUnion = type.GetFields(Own).Any(f => f.FieldType.DeclaringType == type);
+        if (generic == typeof(WireMap<,>)) map = (new Mirror(type.GenericTypeArguments[0]), new Mirror(type.GetField("values", Hidden).FieldType));
+        else if (type.IsArray || isNullable || listItems != null) inner = new Mirror(type.GetElementType() ?? type.GenericTypeArguments[0]);
         else if (code == TypeCode.Object) fields = type.GetFields(Own).OrderBy(f => f.MetadataToken).Select(f => (f, new Mirror(f.FieldType))).ToArray();
     }
 
@@ -45,19 +48,48 @@ internal sealed class Mirror
         if (type == typeof(Timestamp)) return new Timestamp(words.Long(), words.Int());
         if (isNullable) return words.Int() == 0 ? null : inner!.Load(null, words);
         old ??= Activator.CreateInstance(type);
+        if (map != null) LoadMap(old!, words);
         if (inner != null)
         {
             listResize?.Invoke(old, new object[] { words.Int() });
             (IList items, int count) = Items(old!);
             for (int i = 0; i < count; i++) items[i] = inner.Load(items[i], words);
         }
-        foreach ((FieldInfo info, Mirror mirror) in fields)
+        foreach ((FieldInfo info, Mirror mirror) in Held(old))
         {
             object? value = mirror.Load(info.IsInitOnly ? info.GetValue(old) : null, words);
             if (!info.IsInitOnly) info.SetValue(old, value);
             if (isOptional && value is false) break;
         }
         return old;
+    }
+
+    // It is lazy, so that a union's case is loaded before it chooses the variant.
+    private IEnumerable<(FieldInfo, Mirror)> Held(object? value) =>
+        isUnion ? fields.Where((_, i) => i == 0 || i == Convert.ToInt32(fields[0].Info.GetValue(value))) : fields;
+
+    private (IList, int) Values(object entries) => map!.Value.Values.Items(type.GetField("values", Hidden).GetValue(entries));
+
+    private void LoadMap(object entries, Words words)
+    {
+        type.GetMethod("Clear").Invoke(entries, null);
+        for (int left = words.Int(); left > 0; left--)
+        {
+            int at = (int)type.GetMethod("Place", Hidden).Invoke(entries, new[] { map!.Value.Key.Load(null, words) });
+            (IList values, _) = Values(entries);
+            values[at] = map.Value.Values.inner!.Load(values[at], words);
+        }
+    }
+
+    private void SpellMap(object entries, List<string> words)
+    {
+        (IList values, int count) = Values(entries);
+        words.Add(Words.Of(count));
+        for (int i = 0; i < count; i++)
+        {
+            map!.Value.Key.Spell(type.GetMethod("KeyAt").Invoke(entries, new object[] { i }), words);
+            map.Value.Values.inner!.Spell(values[i], words);
+        }
     }
 
     private (IList, int) Items(object value) =>
@@ -98,13 +130,17 @@ internal sealed class Mirror
             words.Add(Words.Of(value != null));
             if (value != null) inner!.Spell(value, words);
         }
+        else if (map != null)
+        {
+            SpellMap(value!, words);
+        }
         else if (inner != null)
         {
             (IList items, int count) = Items(value!);
             if (listItems != null) words.Add(Words.Of(count));
             for (int i = 0; i < count; i++) inner.Spell(items[i], words);
         }
-        foreach ((FieldInfo info, Mirror mirror) in fields)
+        foreach ((FieldInfo info, Mirror mirror) in Held(value))
         {
             object? part = info.GetValue(value);
             mirror.Spell(part, words);

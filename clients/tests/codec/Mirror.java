@@ -2,6 +2,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gamewire.Maybe;
 import gamewire.ReusedList;
+import gamewire.WireMap;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -22,6 +23,7 @@ final class Mirror {
     private static final long YEAR_ONE = -62135596800L; // in Unix time
     private static final Map<Class<?>, List<Field>> FIELDS = new HashMap<>();
     private static final Map<Class<?>, Method> GETTERS = new HashMap<>(), SETTERS = new HashMap<>();
+    private static final Map<Type, Object> KEYS = Map.of(Integer.class, 0, Long.class, 0L, String.class, "");
 
     private Mirror() {}
 
@@ -29,6 +31,32 @@ final class Mirror {
         return FIELDS.computeIfAbsent(type, t -> Arrays.stream(t.getDeclaredFields())
                 .filter(f -> !Modifier.isStatic(f.getModifiers()) && Modifier.isPublic(f.getModifiers()))
                 .map(Mirror::unchecked).toList());
+    }
+
+    /** Returns the fields that hold a value: of a union, only its case and that variant. It is asked again after each. */
+    private static List<Field> held(Object value) throws ReflectiveOperationException {
+        List<Field> all = fieldsOf(value.getClass());
+        if (all.isEmpty() || all.get(0).getType().getDeclaringClass() != value.getClass()) return all;
+        int which = ((Enum<?>) all.get(0).get(value)).ordinal();
+        return which == 0 ? all.subList(0, 1) : List.of(all.get(0), all.get(which));
+    }
+
+    /** Returns the types of the key and the value of the outermost map that a field holds. */
+    private static Type[] entryTypes(Type type) {
+        if (type instanceof GenericArrayType a) return entryTypes(a.getGenericComponentType());
+        Type[] arguments = ((ParameterizedType) type).getActualTypeArguments();
+        return arguments.length == 2 ? arguments : entryTypes(arguments[0]);
+    }
+
+    @SuppressWarnings("unchecked") // each value is loaded over one of its own type
+    private static void loadMap(Type[] types, Object entries, Words words) throws ReflectiveOperationException {
+        var map = (WireMap<Object, Object>) entries;
+        Method place = unchecked(WireMap.class.getDeclaredMethod("place", Object.class));
+        map.clear();
+        for (int left = words.nextInt(); left > 0; left--) {
+            int at = (int) place.invoke(map, load(types[0], KEYS.get(types[0]), words));
+            map.setValueAt(at, load(types[1], map.valueAt(at), words));
+        }
     }
 
     /** Spares each use of a member the check of its caller. */
@@ -50,6 +78,7 @@ final class Mirror {
     }
 
     private static long valueOf(Object member) throws ReflectiveOperationException {
+        if (member.getClass().getDeclaringClass() != null) return ((Enum<?>) member).ordinal(); // a union's case
         return fieldsOf(member.getClass()).get(0).getLong(member);
     }
 
@@ -68,6 +97,8 @@ final class Mirror {
             Field value = fieldsOf(old.getClass()).get(0);
             maybe.present = value.get(old) instanceof String ? !words.skip("none") : words.nextInt() != 0;
             if (maybe.present) value.set(old, load(type, value.get(old), words));
+        } else if (old instanceof WireMap) {
+            loadMap(entryTypes(type), old, words);
         } else if (old instanceof ReusedList list) {
             list.resize(words.nextInt());
             for (int i = 0; i < list.size(); i++) {
@@ -76,7 +107,8 @@ final class Mirror {
         } else if (old.getClass().isArray()) {
             for (int i = 0; i < Array.getLength(old); i++) Array.set(old, i, load(type, Array.get(old, i), words));
         } else {
-            for (Field field : fieldsOf(old.getClass())) {
+            for (int i = 0; i < held(old).size(); i++) {
+                Field field = held(old).get(i);
                 Object value = load(field.getGenericType(), field.get(old), words);
                 if (!Modifier.isFinal(field.getModifiers())) field.set(old, value);
             }
@@ -115,13 +147,19 @@ final class Mirror {
             if (!(inner instanceof String)) words.add(Words.of(maybe.present));
             else if (!maybe.present) words.add("none");
             if (maybe.present) spell(inner, words);
+        } else if (value instanceof WireMap<?, ?> map) {
+            words.add(Words.of(map.size()));
+            for (int i = 0; i < map.size(); i++) {
+                spell(map.keyAt(i), words);
+                spell(map.valueAt(i), words);
+            }
         } else if (value instanceof ReusedList list) {
             words.add(Words.of(list.size()));
             for (int i = 0; i < list.size(); i++) spell(method(GETTERS, list, "get").invoke(list, i), words);
         } else if (value.getClass().isArray()) {
             for (int i = 0; i < Array.getLength(value); i++) spell(Array.get(value, i), words);
         } else {
-            for (Field field : fieldsOf(value.getClass())) spell(field.get(value), words);
+            for (Field field : held(value)) spell(field.get(value), words);
         }
     }
 }

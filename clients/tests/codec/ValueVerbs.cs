@@ -50,6 +50,14 @@ internal sealed class ValueVerbs<T> : ValueVerbs where T : class, IValue<T>, new
                 target.CopyFrom(baseline);
                 target.DecodeDelta(Reading(a), target);
                 return Decoded();
+            case "round":
+                target.CopyFrom(value);
+                ((IRounded)target).WireRound();
+                return mirror.Spell(target);
+            case "blend":
+                ((IBlended)target).WireBlend((IEntity)baseline, (IEntity)value, a.Double());
+                target.Encode(w);
+                return Written();
             case "allocated": return Words.Of(Allocated(a.Int() != 0 ? baseline : value));
             case "sizes": return string.Join(" ", new[] { "MaxBytes", "MaxDeltaBytes" }.Select(name => Words.Of((int)typeof(T).GetField(name).GetValue(null))));
             case "message": return Describe(((IMessage)value).WireType.Create().WireType);

@@ -1,11 +1,13 @@
 import com.sun.management.ThreadMXBean;
 import gamewire.BitReader;
 import gamewire.BitWriter;
+import gamewire.Blended;
 import gamewire.Entity;
 import gamewire.EntityField;
 import gamewire.EntityType;
 import gamewire.Message;
 import gamewire.MessageType;
+import gamewire.Rounded;
 import gamewire.Schema;
 import gamewire.Value;
 import java.lang.management.ManagementFactory;
@@ -46,6 +48,7 @@ final class ValueVerbs<T extends Value<T>> {
         switch (verb) {
             case "encode" -> value.encode(w);
             case "delta" -> value.encodeDelta(w, baseline);
+            case "blend" -> blend(a.nextDouble()).encode(w);
             default -> {
                 return runOther(verb, a);
             }
@@ -62,6 +65,11 @@ final class ValueVerbs<T extends Value<T>> {
                 yield Words.of(value.equal(baseline));
             }
             case "decode", "apply", "update" -> decode(verb, a.nextBytes());
+            case "round" -> {
+                target.copyFrom(value);
+                ((Rounded) target).wireRound();
+                yield Mirror.spell(target);
+            }
             case "version" -> Words.of(version = a.nextInt());
             case "new" -> Mirror.spell(create());
             case "allocated" -> Words.of(allocated(a.nextInt() != 0 ? baseline : value));
@@ -85,6 +93,12 @@ final class ValueVerbs<T extends Value<T>> {
             }
             default -> throw new IllegalArgumentException(verb);
         };
+    }
+
+    @SuppressWarnings("unchecked") // an entity blends with its own type
+    private T blend(double t) {
+        ((Blended<T>) target).wireBlend(baseline, value, t);
+        return target;
     }
 
     private String decode(String verb, byte[] input) throws ReflectiveOperationException {

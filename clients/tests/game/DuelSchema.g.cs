@@ -7,7 +7,7 @@ namespace Duel
 {
     using global::Gamewire;
 
-    /// <summary>The messages in this file.</summary>
+    /// <summary>The messages, kinds and inputs in this file.</summary>
     public static class DuelSchema
     {
         public static readonly Schema Instance = new Schema(0xea20813a43546ec6UL,
@@ -18,11 +18,11 @@ namespace Duel
             Pulse.WireType,
             Said.WireType,
             Say.WireType,
-            Score.WireType);
+            Score.WireType).WithKinds(Chest.WireEntity, Target.WireEntity);
     }
 
     /// <summary>Bought answers a request.</summary>
-    public sealed partial class Bought : IValue<Bought>, IMessage
+    public sealed partial class Bought : IValue<Bought>, IRounded, IMessage
     {
         public ushort Gold;
 
@@ -72,10 +72,15 @@ namespace Duel
         {
             Gold = other.Gold;
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>Buy asks for an item.</summary>
-    public sealed partial class Buy : IValue<Buy>, IRequest<Bought>
+    public sealed partial class Buy : IValue<Buy>, IRounded, IRequest<Bought>
     {
         public byte Item;
 
@@ -125,10 +130,15 @@ namespace Duel
         {
             Item = other.Item;
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>A Chest stands still, and shows its gold to its owner alone.</summary>
-    public sealed partial class Chest : IValue<Chest>, IEntity
+    public sealed partial class Chest : IValue<Chest>, IRounded, IEntity, IBlended<Chest>
     {
         public ushort Gold;
 
@@ -179,6 +189,31 @@ namespace Duel
         }
 
         /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
+
+        /// <inheritdoc/>
+        public void WireBlend(Chest from, Chest to, double t)
+        {
+            if (t >= 1)
+            {
+                this.CopyFrom(to);
+                this.WireAdvance(from, to, t - 1);
+            }
+            else
+            {
+                this.CopyFrom(from);
+                this.WireAdvance(from, to, t);
+            }
+        }
+
+        /// <inheritdoc/>
+        public void WireAdvance(Chest from, Chest to, double t)
+        {
+        }
+
+        /// <inheritdoc/>
         public int GetCodes(ulong[] codes, int at)
         {
             codes[at++] = Codes.OfRange(Gold, 0, 1000);
@@ -191,10 +226,13 @@ namespace Duel
             Gold = (ushort)Codes.ToRange(codes[at++], 0, 1000);
             return at;
         }
+
+        void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Chest)from, (Chest)to, t);
+        void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Chest)from, (Chest)to, t);
     }
 
     /// <summary>Haggle is a request that either side may make, and neither serves.</summary>
-    public sealed partial class Haggle : IValue<Haggle>, IRequest<Bought>
+    public sealed partial class Haggle : IValue<Haggle>, IRounded, IRequest<Bought>
     {
         /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
         public const int MaxBytes = 0, MaxDeltaBytes = 0;
@@ -235,10 +273,15 @@ namespace Duel
         public void CopyFrom(Haggle other)
         {
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>Offer asks a player for an item.</summary>
-    public sealed partial class Offer : IValue<Offer>, IRequest<Bought>
+    public sealed partial class Offer : IValue<Offer>, IRounded, IRequest<Bought>
     {
         public byte Item;
 
@@ -288,10 +331,15 @@ namespace Duel
         {
             Item = other.Item;
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>Pulse goes either way, unreliably.</summary>
-    public sealed partial class Pulse : IValue<Pulse>, IMessage
+    public sealed partial class Pulse : IValue<Pulse>, IRounded, IMessage
     {
         public uint Count;
 
@@ -341,10 +389,15 @@ namespace Duel
         {
             Count = other.Count;
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>Said is a line of chat, to the players.</summary>
-    public sealed partial class Said : IValue<Said>, IMessage
+    public sealed partial class Said : IValue<Said>, IRounded, IMessage
     {
         public string Text = "";
 
@@ -394,10 +447,15 @@ namespace Duel
         {
             Text = other.Text;
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>Say is a line of chat, from a player.</summary>
-    public sealed partial class Say : IValue<Say>, IMessage
+    public sealed partial class Say : IValue<Say>, IRounded, IMessage
     {
         public string Text = "";
 
@@ -447,10 +505,15 @@ namespace Duel
         {
             Text = other.Text;
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>Score is what the server knows and a player does not.</summary>
-    public sealed partial class Score : IValue<Score>, IMessage
+    public sealed partial class Score : IValue<Score>, IRounded, IMessage
     {
         public uint Hits;
 
@@ -510,10 +573,15 @@ namespace Duel
             Hits = other.Hits;
             Epoch = other.Epoch;
         }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
     }
 
     /// <summary>A Target moves.</summary>
-    public sealed partial class Target : IValue<Target>, IEntity
+    public sealed partial class Target : IValue<Target>, IRounded, IEntity, IBlended<Target>
     {
         public Vec3 Position;
 
@@ -588,6 +656,33 @@ namespace Duel
         }
 
         /// <inheritdoc/>
+        public void WireRound()
+        {
+            Position = new Vec3((float)positionCodec.Decode(positionCodec.Encode(Position.X)), (float)positionCodec.Decode(positionCodec.Encode(Position.Y)), (float)positionCodec.Decode(positionCodec.Encode(Position.Z)));
+        }
+
+        /// <inheritdoc/>
+        public void WireBlend(Target from, Target to, double t)
+        {
+            if (t >= 1)
+            {
+                this.CopyFrom(to);
+                this.WireAdvance(from, to, t - 1);
+            }
+            else
+            {
+                this.CopyFrom(from);
+                this.WireAdvance(from, to, t);
+            }
+        }
+
+        /// <inheritdoc/>
+        public void WireAdvance(Target from, Target to, double t)
+        {
+            Position = Advance.Vector(Position, from.Position, to.Position, t);
+        }
+
+        /// <inheritdoc/>
         public int GetCodes(ulong[] codes, int at)
         {
             codes[at++] = positionCodec.Encode(Position.X);
@@ -602,5 +697,8 @@ namespace Duel
             Position = new Vec3((float)positionCodec.Decode(codes[at++]), (float)positionCodec.Decode(codes[at++]), (float)positionCodec.Decode(codes[at++]));
             return at;
         }
+
+        void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Target)from, (Target)to, t);
+        void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Target)from, (Target)to, t);
     }
 }

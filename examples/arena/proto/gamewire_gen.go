@@ -12,7 +12,7 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0xb4cceb393f889eda,
 	enlistType,
 	enlistedType,
@@ -22,6 +22,8 @@ var Schema = message.MustSchema(0xb4cceb393f889eda,
 	sayType,
 	scoreboardType,
 	shotType,
+).WithKinds(
+	&Vehicle{},
 )
 
 // The most that Ack's Encode and EncodeDelta write.
@@ -88,6 +90,14 @@ func (m *Ack) CopyFrom(other *Ack) {
 	m.Applied = other.Applied
 	m.Queued = other.Queued
 	m.Wait = other.Wait
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Ack) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Ack) WireAdvance(from, to *Ack, t float64) {
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -172,6 +182,10 @@ func (m *Enlist) CopyFrom(other *Enlist) {
 	m.Class = other.Class
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Enlist) WireRound() {
+}
+
 // The most that Enlisted's Encode and EncodeDelta write.
 const (
 	EnlistedMaxBytes      = 0
@@ -215,6 +229,10 @@ func (m *Enlisted) Equal(other *Enlisted) bool {
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Enlisted) CopyFrom(other *Enlisted) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Enlisted) WireRound() {
 }
 
 // The most that Garage's Encode and EncodeDelta write.
@@ -271,6 +289,10 @@ func (m *Garage) Equal(other *Garage) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Garage) CopyFrom(other *Garage) {
 	m.Rating = other.Rating
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Garage) WireRound() {
 }
 
 // The most that Input's Encode and EncodeDelta write.
@@ -351,6 +373,11 @@ func (m *Input) CopyFrom(other *Input) {
 	m.Fire = other.Fire
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Input) WireRound() {
+	m.Aim = float32(inputAimCodec.Decode(inputAimCodec.Encode(float64(m.Aim))))
+}
+
 // The most that Retreat's Encode and EncodeDelta write.
 const (
 	RetreatMaxBytes      = 0
@@ -394,6 +421,10 @@ func (m *Retreat) Equal(other *Retreat) bool {
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Retreat) CopyFrom(other *Retreat) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Retreat) WireRound() {
 }
 
 // The most that Said's Encode and EncodeDelta write.
@@ -464,6 +495,10 @@ func (m *Said) CopyFrom(other *Said) {
 	m.Text = other.Text
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Said) WireRound() {
+}
+
 // The most that Say's Encode and EncodeDelta write.
 const (
 	SayMaxBytes      = 201
@@ -518,6 +553,10 @@ func (m *Say) Equal(other *Say) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Say) CopyFrom(other *Say) {
 	m.Text = other.Text
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Say) WireRound() {
 }
 
 // The most that Score's Encode and EncodeDelta write.
@@ -694,6 +733,10 @@ func (m *Score) CopyFrom(other *Score) {
 	m.Change = other.Change
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Score) WireRound() {
+}
+
 // The most that Scoreboard's Encode and EncodeDelta write.
 const (
 	ScoreboardMaxBytes      = 3180
@@ -833,6 +876,10 @@ func (m *Scoreboard) CopyFrom(other *Scoreboard) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Scoreboard) WireRound() {
+}
+
 // The most that Shot's Encode and EncodeDelta write.
 const (
 	ShotMaxBytes      = 6
@@ -923,6 +970,12 @@ func (m *Shot) CopyFrom(other *Shot) {
 	m.To = other.To
 	m.Outcome = other.Outcome
 	m.Yours = other.Yours
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Shot) WireRound() {
+	m.From = shotFromCodec.Decode(shotFromCodec.Encode(m.From))
+	m.To = shotToCodec.Decode(shotToCodec.Encode(m.To))
 }
 
 // The most that Vehicle's Encode and EncodeDelta write.
@@ -1085,6 +1138,33 @@ func (m *Vehicle) CopyFrom(other *Vehicle) {
 	m.Reload = other.Reload
 	m.Shots = other.Shots
 	m.Ack.CopyFrom(&other.Ack)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Vehicle) WireRound() {
+	m.Position = vehiclePositionCodec.Decode(vehiclePositionCodec.Encode(m.Position))
+	m.Heading = float32(vehicleHeadingCodec.Decode(vehicleHeadingCodec.Encode(float64(m.Heading))))
+	m.Turret = float32(vehicleTurretCodec.Decode(vehicleTurretCodec.Encode(float64(m.Turret))))
+	m.Speed = float32(vehicleSpeedCodec.Decode(vehicleSpeedCodec.Encode(float64(m.Speed))))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Vehicle) WireAdvance(from, to *Vehicle, t float64) {
+	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+	m.Heading = wire.AdvanceAngle(m.Heading, from.Heading, to.Heading, t, 6.283185307179586)
+	m.Turret = wire.AdvanceAngle(m.Turret, from.Turret, to.Turret, t, 6.283185307179586)
+	m.Speed = wire.AdvanceNumber(m.Speed, from.Speed, to.Speed, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Vehicle) WireBlend(from, to *Vehicle, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
 }
 
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.

@@ -10,9 +10,11 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0x4d6d35c925feb5a1,
 	welcomeType,
+).WithKinds(
+	&Cube{},
 )
 
 // The most that Cube's Encode and EncodeDelta write.
@@ -67,6 +69,29 @@ func (m *Cube) Equal(other *Cube) bool {
 func (m *Cube) CopyFrom(other *Cube) {
 	m.Position = other.Position
 	m.Rotation = other.Rotation
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Cube) WireRound() {
+	m.Position = cubePositionCodec.Decode(cubePositionCodec.Encode(m.Position))
+	m.Rotation = cubeRotationCodec.Decode(cubeRotationCodec.Encode(m.Rotation))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Cube) WireAdvance(from, to *Cube, t float64) {
+	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+	m.Rotation = wire.AdvanceRotation(m.Rotation, from.Rotation, to.Rotation, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Cube) WireBlend(from, to *Cube, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
 }
 
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
@@ -162,6 +187,10 @@ func (m *Welcome) Equal(other *Welcome) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Welcome) CopyFrom(other *Welcome) {
 	m.Players = other.Players
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Welcome) WireRound() {
 }
 
 // The codecs and tables of the fields above.

@@ -39,26 +39,33 @@ func addEnum(s *schema.Schema, name string, kind schema.Kind, width int, signed 
 	return &schema.Field{Decl: decl(name), Type: &schema.Type{Kind: kind, Enum: e}, Default: &schema.Value{Int: e.Members[len(members)-1].Value}}
 }
 
-// leaves returns a field of each kind that has no other inside it, and one of a struct. The first fixed suit an entity.
+// leaves returns a field of each kind that has no other inside it, a struct and a union. The first fixed suit an entity.
 func leaves(s *schema.Schema) (fields []*schema.Field, fixed int) {
 	scale := schema.Scale{Lo: -1, Hi: 1, Step: 0.1}
+	target, either := addStruct(s, "Aimed"), addStruct(s, "Either")
+	target.Entity = true
+	either.Union = true
+	for _, name := range []string{"None", "Which", "Case"} { // as the class of a union names its own parts
+		either.Fields = append(either.Fields, &schema.Field{Decl: decl(name), Type: &schema.Type{Kind: schema.Nested, Struct: addStruct(s, name)}})
+	}
 	for i, t := range []schema.Type{
 		{Kind: schema.Bool}, {Kind: schema.Int, Width: 8}, {Kind: schema.Int, Width: 64, Ranged: true, Hi: 1 << 40},
 		*addEnum(s, "Choice", schema.Enumerated, 64, false, "Only").Type, *addEnum(s, "Marks", schema.Flags, 32, true, "Top").Type,
 		{Kind: schema.Float, Width: 64}, {Kind: schema.Quantized, Width: 32, Scale: scale}, {Kind: schema.Angle, Width: 32, Turn: 360, Bits: 8},
 		{Kind: schema.Vector, Len: 2, Axes: []schema.Scale{scale, {Hi: 5, Step: 1}}}, {Kind: schema.UnitVec, Bits: 8}, {Kind: schema.Rotation, Bits: 9},
 		{Kind: schema.Nested, Struct: addStruct(s, "Inner", &schema.Field{Decl: decl("On"), Type: &schema.Type{Kind: schema.Bool}})},
-		{Kind: schema.String, Len: 9}, {Kind: schema.Bytes, Len: 9},
+		{Kind: schema.Time}, {Kind: schema.Reference, Target: target},
+		{Kind: schema.String, Len: 9}, {Kind: schema.Bytes, Len: 9}, {Kind: schema.Union, Struct: either},
 	} {
 		fields = append(fields, &schema.Field{Decl: schema.Decl{Name: fmt.Sprint("F", i)}, Type: &t})
 	}
-	return fields, len(fields) - 2
+	return fields, len(fields) - 3
 }
 
 // everyNesting has each leaf inside each container. Inside pairs of them it has one
 // leaf for each way that a language holds a value, and then one leaf deeper still.
 func everyNesting(s *schema.Schema) {
-	kinds := map[rune]schema.Kind{'A': schema.Array, 'L': schema.List, 'O': schema.Optional}
+	kinds := map[rune]schema.Kind{'A': schema.Array, 'L': schema.List, 'O': schema.Optional, 'M': schema.Map}
 	all, _ := leaves(s)
 	some := slices.DeleteFunc(slices.Clone(all), func(f *schema.Field) bool {
 		return !slices.Contains([]schema.Kind{schema.Bool, schema.Enumerated, schema.Rotation, schema.String, schema.Bytes}, f.Type.Kind)
@@ -66,13 +73,16 @@ func everyNesting(s *schema.Schema) {
 	for _, group := range []struct {
 		shapes string
 		leaves []*schema.Field
-	}{{"A L O", all}, {"AA AL AO LA LL LO OA OL", some}, {"ALOAL", all[:1]}} {
+	}{{"A L O M", all}, {"AA AL AO AM LA LL LO LM OA OL OM MA ML MO MM", some}, {"ALOALMM", all[:1]}} {
 		for shape := range strings.FieldsSeq(group.shapes) {
 			st := addStruct(s, "In"+shape)
 			for _, leaf := range group.leaves {
 				t := leaf.Type
 				for _, letter := range shape {
 					t = &schema.Type{Kind: kinds[letter], Len: 2, Elem: t}
+					if t.Kind == schema.Map {
+						t.Key = all[1].Type
+					}
 				}
 				st.Fields = append(st.Fields, &schema.Field{Decl: leaf.Decl, Type: t})
 			}
@@ -86,7 +96,8 @@ var awkward = strings.Fields(`BitWriter BitReader Wire Codes Compression FloatCo
 	Value Message Request Entity Maybe RefList ByteList IntList Direction Gamewire System Java Global Flags FlagsAttribute
 	String Object Override Enum Record Math Float Integer List Func Class Class_ Int Null This Var Yield Default Package True
 	Encode Decode Equal CopyFrom GetCodes WireType WireEntity MaxBytes MAX_BYTES WIRE_TYPE Instance ToString Equals Finalize GetType
-	EncodeFields SameDeep F6_CODEC F6Codec W R I A B At Body Other Baseline Known Length Count X Aux Nul HidingSchema Hiding Clashing`)
+	EncodeFields SameDeep F6_CODEC F6Codec W R I A B At Body Other Baseline Known Length Count X Aux Nul
+	WireMap Ref Advance Timestamp Instant Rounded Blended IRounded IBlended Long Boolean From To T Tag HidingSchema Hiding Clashing`)
 
 // addUsers adds structs that between them use all of the runtime, and have the given fields too.
 func addUsers(s *schema.Schema, extra []*schema.Field, reply *schema.Struct) {
@@ -96,6 +107,8 @@ func addUsers(s *schema.Schema, extra []*schema.Field, reply *schema.Struct) {
 		Kind: schema.Optional, Elem: &schema.Type{Kind: schema.List, Len: 2, Elem: fields[1].Type}}}}
 	fields = append(fields, &schema.Field{Decl: decl("Deep"), Type: deep},
 		&schema.Field{Decl: decl("Asking"), Type: &schema.Type{Kind: schema.String, Len: 200}, Default: &schema.Value{Text: breakout}})
+	fields = append(fields, &schema.Field{Decl: decl("Keyed"), Type: &schema.Type{
+		Kind: schema.Map, Len: 2, Key: &schema.Type{Kind: schema.Int, Width: 64}, Elem: fields[0].Type}})
 	reply.Message = new(schema.Message)
 	addStruct(s, "Asking", append(fields, extra...)...).Message = &schema.Message{Compress: true, Reply: reply}
 }

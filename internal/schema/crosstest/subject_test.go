@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamewire/gamewire/bitstream"
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/sample"
 )
 
 // generated is what gamewire gen makes of a struct in Go.
@@ -21,6 +22,7 @@ type generated[T any] interface {
 	DecodeDelta(*bitstream.Reader, *T)
 	Equal(*T) bool
 	CopyFrom(*T)
+	WireRound()
 }
 
 // A subject keeps, in Go, the value and the baseline that a driver holds.
@@ -104,6 +106,17 @@ func walk(t *schema.Type, v reflect.Value, yield func(any)) {
 		instant := v.Convert(reflect.TypeFor[time.Time]()).Interface().(time.Time)
 		yield(instant.Unix() - time.Time{}.Unix())
 		yield(instant.Nanosecond())
+	case schema.Reference:
+		yield(v.FieldByName("ID").Uint())
+		yield(v.FieldByName("Life").Uint())
+	case schema.Map:
+		yield(v.Len())
+		for _, key := range sample.SortedKeys(v) {
+			walk(t.Key, key, yield)
+			walk(t.Elem, v.MapIndex(key), yield)
+		}
+	case schema.Union:
+		walkUnion(t.Struct, v, yield)
 	case schema.Optional:
 		walkOptional(t, v, yield)
 	case schema.String:
@@ -132,6 +145,17 @@ func fieldIndexes(st *schema.Struct, t reflect.Type) (indexes [][]int) {
 	}
 	knownIndexes.Store(st, indexes)
 	return indexes
+}
+
+func walkUnion(st *schema.Struct, v reflect.Value, yield func(any)) {
+	if v.IsNil() {
+		yield(0)
+		return
+	}
+	variant := v.Elem().Elem()
+	at := slices.IndexFunc(st.Fields, func(f *schema.Field) bool { return f.Name == variant.Type().Name() })
+	yield(at + 1)
+	walk(st.Fields[at].Type, variant, yield)
 }
 
 func walkOptional(t *schema.Type, v reflect.Value, yield func(any)) {

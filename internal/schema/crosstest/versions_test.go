@@ -46,6 +46,7 @@ func wholeAndDamaged[T any, P generated[T]](u *subject[T, P], rng *rand.Rand) {
 		whole, delta := u.encode(), u.encodeDelta()
 		u.require(u.decode("decode", whole) && u.decode("apply", delta) && u.decode("update", delta), "Go refuses its own bytes")
 		u.decode("decode", damage(rng, whole))
+		u.decode("apply", damage(rng, delta))
 	}
 }
 

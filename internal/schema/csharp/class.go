@@ -21,18 +21,11 @@ func (f *file) class(st *schema.Struct) {
 	c := port.NewClass(f.Printer, lang, st, name, fields, lang.scope)
 
 	f.Gap()
-	f.doc(st.Doc)
+	f.Doc(st.Doc)
 	interfaces := c.Interfaces("I", func(st *schema.Struct) string { return f.classes[st.Name] })
-	f.Block(fmt.Sprintf("public sealed partial class %s : %s", name, interfaces), func() {
-		for i, field := range st.Fields {
-			modifiers := "public readonly"
-			if assignable(field.Type) {
-				modifiers = "public"
-			}
-			f.Documented(field.Doc, f.doc, port.Declaration(lang, modifiers, field, fields[i]))
-		}
-		f.Gap()
-		f.doc("The most bytes that Encode and EncodeDelta write.")
+	f.Block(fmt.Sprintf("public sealed partial class %s : %s", name, interfaces+lang.sceneInterfaces(st)), func() {
+		c.Fields("readonly", assignable)
+		f.Doc("The most bytes that Encode and EncodeDelta write.")
 		f.Line("public const int MaxBytes = %d, MaxDeltaBytes = %d;", st.MaxBytes(), (st.MaxDeltaBits+7)/8)
 		if st.Message != nil {
 			lang.message(st, name)
@@ -46,6 +39,7 @@ func (f *file) class(st *schema.Struct) {
 		}
 		c.Constants()
 		c.Methods()
+		lang.roles(st, c.FieldName)
 	})
 }
 

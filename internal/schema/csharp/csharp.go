@@ -19,7 +19,8 @@ type Options struct {
 const (
 	// members is what a generated class has besides its fields, and what it inherits.
 	members = `MaxBytes MaxDeltaBytes WireType WireEntity Encode Decode EncodeDelta DecodeDelta Equal CopyFrom
-		GetCodes SetCodes WireFill Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString`
+		GetCodes SetCodes WireFill WireRound WireAdvance WireBlend WirePosition WireParent
+		Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString`
 
 	// occupied is the namespaces in which a schema's types could clash with a library's.
 	occupied = "Gamewire System UnityEngine"
@@ -78,7 +79,7 @@ type file struct {
 	types     port.Scope        // all that the file declares
 }
 
-func (f *file) doc(text string) {
+func (f *file) Doc(text string) {
 	lines := port.DocLines(text, func(c rune) string { return string(c) })
 	if len(lines) == 1 {
 		f.Line("/// <summary>%s</summary>", lines[0])
@@ -101,21 +102,23 @@ func (f *file) holder(s *schema.Schema, name string) {
 		types = append([]string{"new ulong[] { " + port.Fingerprints(lang, s) + " }"}, types...)
 	}
 	f.Gap()
-	f.doc("The messages in this file.")
+	f.Doc("The messages, kinds and inputs in this file.")
 	f.Block("public static class "+name, func() {
-		f.List(fmt.Sprintf("public static readonly %s Instance = new %[1]s(%s,", lang.Runtime("Schema"), lang.Unsigned(s.Fingerprint)), types)
+		f.List(fmt.Sprintf("public static readonly %s Instance = new %[1]s(%s,", lang.Runtime("Schema"), lang.Unsigned(s.Fingerprint)), types,
+			listed("WithKinds", s.Kinds(), func(name string) string { return lang.expression(name) + ".WireEntity" }),
+			listed("WithInputs", s.Inputs(), func(name string) string { return "typeof(" + f.classes[name] + ")" }))
 	})
 }
 
 func (f *file) enum(e *schema.Enum) {
 	f.Gap()
-	f.doc(e.Doc)
+	f.Doc(e.Doc)
 	if e.Flags {
 		f.Add("[global::System.Flags]")
 	}
 	f.Block(fmt.Sprintf("public enum %s : %s", f.classes[e.Name], integer(e.Width, e.Signed && !e.Flags)), func() {
 		for i, name := range port.MemberNames(e) {
-			f.doc(e.Members[i].Doc)
+			f.Doc(e.Members[i].Doc)
 			if value := e.Members[i].Value; e.Flags {
 				f.Line("%s = %#x,", name, uint64(value))
 			} else {

@@ -19,12 +19,14 @@ type language struct {
 
 func (language) Syntax() port.Syntax {
 	return port.Syntax{
-		Bool: "bool", Int: "int", Codes: "ulong[]", Inherit: "/// <inheritdoc/>", Count: "Count", Version: "Version", Internal: "internal ",
+		Bool: "bool", Int: "int", Double: "double", Codes: "ulong[]", Inherit: "/// <inheritdoc/>", Count: "Count", Version: "Version", Internal: "internal ",
 		Local: "%s %s", Param: "%s %s", Field: "%s %s", Constant: "private static readonly %s %s", Method: "%s %s(%s)",
 	}
 }
 
 func (language) Member(name string) string { return name }
+
+func (language) Enumerator(name string) string { return name }
 
 // Constant begins with a small letter, so that it hides none of the schema's names.
 func (language) Constant(name string) string { return port.Camel(name) }
@@ -84,11 +86,17 @@ func (l language) Type(t *schema.Type) string {
 			return l.Type(t.Elem) + "?"
 		}
 		return l.Runtime("Optional") + "<" + l.Type(t.Elem) + ">"
-	case schema.Nested:
+	case schema.Map:
+		return l.Runtime("WireMap") + "<" + l.Type(t.Key) + ", " + l.Type(t.Elem) + ">"
+	case schema.Reference:
+		return l.Runtime("Ref") + "<" + l.classes[t.Target.Name] + ">"
+	case schema.Nested, schema.Union:
 		return l.classes[t.Struct.Name]
 	}
 	return port.FloatType(l, t)
 }
+
+func (l language) Statics(t *schema.Type) string { return l.Type(t) }
 
 func (l language) Fresh(t *schema.Type) string {
 	if t.Kind == schema.String {
@@ -106,7 +114,7 @@ func (l language) Fresh(t *schema.Type) string {
 		return fmt.Sprintf("new %s[%d]", l.Type(t.Elem), t.Len)
 	case t.Kind == schema.Array:
 		return fmt.Sprintf("%s.Array(%d, () => %s)", l.Runtime("Wire"), t.Len, args)
-	case t.Kind == schema.List && args != "":
+	case (t.Kind == schema.List || t.Kind == schema.Map) && args != "":
 		args = "() => " + args
 	}
 	return "new " + l.Type(t) + "(" + args + ")"
@@ -158,6 +166,12 @@ func (l language) EnumCodec(t *schema.Type) (class, members string) {
 }
 
 func (language) Item(list, i string) walk.Place { return walk.Variable(list + "[" + i + "]") }
+
+func (language) ValueAt(_ *schema.Type, x, i string) walk.Place {
+	return walk.Variable(x + ".ValueAt(" + i + ")")
+}
+
+func (language) Lookup(_ *schema.Type, x, key string) string { return x + "[" + key + "]" }
 
 func (language) Option(t *schema.Type, x walk.Place) walk.Option {
 	switch {

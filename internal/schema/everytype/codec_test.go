@@ -37,6 +37,18 @@ func model(t testing.TB, name string) *schema.Struct {
 	return nil
 }
 
+func modelOf[T any](t testing.TB) *schema.Struct { return model(t, reflect.TypeFor[T]().Name()) }
+
+// generated is a pointer to any struct of the schema.
+type generated[T any] interface {
+	*T
+	deltaCodec[T]
+	wire.Rounded
+	Encode(*bitstream.Writer)
+	Decode(*bitstream.Reader)
+	CopyFrom(*T)
+}
+
 func encode(t testing.TB, m interface{ Encode(*bitstream.Writer) }) []byte {
 	var w bitstream.Writer
 	m.Encode(&w)

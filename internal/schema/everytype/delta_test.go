@@ -32,25 +32,30 @@ func decodeDelta[T any](data []byte, m deltaCodec[T], base *T) error {
 }
 
 func TestAChainOfDeltasFollowsTheSender(t *testing.T) {
-	rng, s := rand.New(rand.NewPCG(7, 7)), model(t, "Everything")
-	var sent, base, inPlace, apart Everything
-	sample.Fill(rng, s, &sent)
-	require.NoError(t, decode(encode(t, &sent), &inPlace))
+	followDeltas[Everything](t, EverythingMaxDeltaBytes)
+	followDeltas[Composites](t, CompositesMaxDeltaBytes)
+}
+
+func followDeltas[T any, P generated[T]](t *testing.T, maxBytes int) {
+	rng, s := rand.New(rand.NewPCG(7, 7)), modelOf[T](t)
+	sent, base, inPlace, apart := P(new(T)), P(new(T)), P(new(T)), P(new(T))
+	sample.Fill(rng, s, sent)
+	require.NoError(t, decode(encode(t, sent), inPlace))
 	for range 2000 {
-		base.CopyFrom(&sent)
-		before := encode(t, &base)
-		sample.Mutate(rng, s, &sent)
-		require.Equal(t, before, encode(t, &base), "a copy shares no memory")
+		base.CopyFrom(sent)
+		before := encode(t, base)
+		sample.Mutate(rng, s, sent)
+		require.Equal(t, before, encode(t, base), "a copy shares no memory")
 
-		data := encodeDelta(t, &sent, &base)
-		require.LessOrEqual(t, len(data), EverythingMaxDeltaBytes)
-		require.NoError(t, decodeDelta(data, &apart, &inPlace))
-		require.Equal(t, encode(t, &sent), encode(t, &apart))
-		sample.Mutate(rng, s, &apart)
-		require.Equal(t, before, encode(t, &inPlace), "a decoded value shares none with its baseline")
+		data := encodeDelta[T](t, sent, base)
+		require.LessOrEqual(t, len(data), maxBytes)
+		require.NoError(t, decodeDelta[T](data, apart, inPlace))
+		require.Equal(t, encode(t, sent), encode(t, apart))
+		sample.Mutate(rng, s, apart)
+		require.Equal(t, before, encode(t, inPlace), "a decoded value shares none with its baseline")
 
-		require.NoError(t, decodeDelta(data, &inPlace, &inPlace))
-		require.Equal(t, encode(t, &sent), encode(t, &inPlace))
+		require.NoError(t, decodeDelta[T](data, inPlace, inPlace))
+		require.Equal(t, encode(t, sent), encode(t, inPlace))
 	}
 }
 

@@ -4,10 +4,15 @@ package everytype
 
 //go:generate go run ../../../cmd/gamewire gen
 
-// New returns a pointer to a zero message or entity, or nil if none has the name.
+// New returns a pointer to a zero message, entity, input or variant, or nil if none has the name.
 func New(name string) any {
 	return map[string]any{
 		"Everything": new(Everything), "Archive": new(Archive), "Avatar": new(Avatar),
 		"Shot": new(Shot), "Buy": new(Buy), "Receipt": new(Receipt), "Ping": new(Ping),
+		"Composites": new(Composites), "Controls": new(Controls), "Rider": new(Rider), "Beacon": new(Beacon),
+		"Walk": new(Walk), "Attack": new(Attack), "Halt": new(Halt),
 	}[name]
 }
+
+// NewVariant is for package sample.
+func (*Composites) NewVariant(name string) any { return New(name) }

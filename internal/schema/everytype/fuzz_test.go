@@ -12,7 +12,7 @@ import (
 
 // Whatever decodes can be sent on, within the stated size, and is then unchanged.
 func FuzzDecode(f *testing.F) {
-	names := []string{"Everything", "Archive", "Shot", "Buy"}
+	names := []string{"Everything", "Archive", "Shot", "Buy", "Composites"}
 	rng := rand.New(rand.NewPCG(9, 9))
 	for i := range 3 * len(names) {
 		m := New(names[i%len(names)]).(message.Message)
@@ -31,23 +31,27 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
-func FuzzDecodeDelta(f *testing.F) {
-	rng, s := rand.New(rand.NewPCG(10, 10)), model(f, "Everything")
-	var base, next Everything
-	sample.Fill(rng, s, &base)
-	next.CopyFrom(&base)
+func FuzzDecodeDelta(f *testing.F) { fuzzDelta[Everything](f, EverythingMaxDeltaBytes) }
+
+func FuzzDecodeCompositeDelta(f *testing.F) { fuzzDelta[Composites](f, CompositesMaxDeltaBytes) }
+
+func fuzzDelta[T any, P generated[T]](f *testing.F, maxBytes int) {
+	rng, s := rand.New(rand.NewPCG(10, 10)), modelOf[T](f)
+	base, next := P(new(T)), P(new(T))
+	sample.Fill(rng, s, base)
+	next.CopyFrom(base)
 	for range 5 {
-		f.Add(encodeDelta(f, &next, &base))
-		sample.Mutate(rng, s, &next)
+		f.Add(encodeDelta[T](f, next, base))
+		sample.Mutate(rng, s, next)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var apart, inPlace Everything
-		inPlace.CopyFrom(&base)
-		err := decodeDelta(data, &apart, &base)
-		require.Equal(t, err, decodeDelta(data, &inPlace, &inPlace))
+		apart, inPlace := P(new(T)), P(new(T))
+		inPlace.CopyFrom(base)
+		err := decodeDelta[T](data, apart, base)
+		require.Equal(t, err, decodeDelta[T](data, inPlace, inPlace))
 		if err == nil {
-			require.Equal(t, encode(t, &apart), encode(t, &inPlace))
-			require.LessOrEqual(t, len(encodeDelta(t, &apart, &base)), EverythingMaxDeltaBytes)
+			require.Equal(t, encode(t, apart), encode(t, inPlace))
+			require.LessOrEqual(t, len(encodeDelta[T](t, apart, base)), maxBytes)
 		}
 	})
 }

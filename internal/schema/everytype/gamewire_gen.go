@@ -3,6 +3,7 @@
 package everytype
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -14,14 +15,21 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
-var Schema = message.MustSchema(0xedae3116cba28f5a,
+// Schema holds the package's messages, kinds and inputs.
+var Schema = message.MustSchema(0x8edb94dfa8c0515c,
 	archiveType,
 	buyType,
+	compositesType,
 	everythingType,
 	pingType,
 	receiptType,
 	shotType,
+).WithKinds(
+	&Avatar{},
+	&Beacon{},
+	&Rider{},
+).WithInputs(
+	&Controls{},
 )
 
 // The most that Archive's Encode and EncodeDelta write.
@@ -139,6 +147,76 @@ func (m *Archive) CopyFrom(other *Archive) {
 	for i := range m.Items {
 		m.Items[i].CopyFrom(&other.Items[i])
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Archive) WireRound() {
+	for i := range m.Items {
+		m.Items[i].WireRound()
+	}
+}
+
+// The most that Attack's Encode and EncodeDelta write.
+const (
+	AttackMaxBytes      = 24
+	AttackMaxDeltaBytes = 24
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Attack) Encode(w *bitstream.Writer) {
+	wire.WriteRef(w, m.Target)
+	wire.WriteString(w, m.Cry, 8)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Attack) Decode(r *bitstream.Reader) {
+	m.Target = wire.ReadRef[Rider](r)
+	m.Cry = wire.ReadString(r, m.Cry, 8)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Attack) EncodeDelta(w *bitstream.Writer, base *Attack) {
+	if wire.WriteIf(w, m.Target != base.Target) {
+		wire.WriteRef(w, m.Target)
+	}
+	if wire.WriteIf(w, m.Cry != base.Cry) {
+		wire.WriteString(w, m.Cry, 8)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Attack) DecodeDelta(r *bitstream.Reader, base *Attack) {
+	if r.ReadBool() {
+		m.Target = wire.ReadRef[Rider](r)
+	} else {
+		m.Target = base.Target
+	}
+	if r.ReadBool() {
+		m.Cry = wire.ReadString(r, m.Cry, 8)
+	} else {
+		m.Cry = base.Cry
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Attack) Equal(other *Attack) bool {
+	return m.Target == other.Target &&
+		m.Cry == other.Cry
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Attack) CopyFrom(other *Attack) {
+	m.Target = other.Target
+	m.Cry = other.Cry
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Attack) WireRound() {
+}
+
+// WireFinite reports whether no exact float is NaN or infinite.
+func (m *Attack) WireFinite() bool {
+	return true
 }
 
 // The most that Avatar's Encode and EncodeDelta write.
@@ -317,6 +395,29 @@ func (m *Avatar) CopyFrom(other *Avatar) {
 	m.Marks = other.Marks
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Avatar) WireRound() {
+	m.Floats.WireRound()
+	m.Facing = avatarFacingCodec.Decode(avatarFacingCodec.Encode(m.Facing))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Avatar) WireAdvance(from, to *Avatar, t float64) {
+	m.Floats.WireAdvance(&from.Floats, &to.Floats, t)
+	m.Facing = wire.AdvanceRotation(m.Facing, from.Facing, to.Facing, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Avatar) WireBlend(from, to *Avatar, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Avatar) Fields() []replicate.Field {
 	return []replicate.Field{
@@ -449,6 +550,228 @@ func (m *Avatar) SetCodes(codes []uint64) {
 	}
 }
 
+// The most that Beacon's Encode and EncodeDelta write.
+const (
+	BeaconMaxBytes      = 26
+	BeaconMaxDeltaBytes = 27
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Beacon) Encode(w *bitstream.Writer) {
+	m.Position.Encode(w)
+	w.WriteBits(uint64(m.Round), 8)
+	w.WriteBits(uint64(m.Blend), 8)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Beacon) Decode(r *bitstream.Reader) {
+	m.Position.Decode(r)
+	m.Round = uint8(r.ReadBits(8))
+	m.Blend = uint8(r.ReadBits(8))
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Beacon) EncodeDelta(w *bitstream.Writer, base *Beacon) {
+	if wire.WriteIf(w, !m.Position.Equal(&base.Position)) {
+		m.Position.EncodeDelta(w, &base.Position)
+	}
+	if wire.WriteIf(w, m.Round != base.Round) {
+		w.WriteBits(uint64(m.Round), 8)
+	}
+	if wire.WriteIf(w, m.Blend != base.Blend) {
+		w.WriteBits(uint64(m.Blend), 8)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Beacon) DecodeDelta(r *bitstream.Reader, base *Beacon) {
+	if r.ReadBool() {
+		m.Position.DecodeDelta(r, &base.Position)
+	} else {
+		m.Position.CopyFrom(&base.Position)
+	}
+	if r.ReadBool() {
+		m.Round = uint8(r.ReadBits(8))
+	} else {
+		m.Round = base.Round
+	}
+	if r.ReadBool() {
+		m.Blend = uint8(r.ReadBits(8))
+	} else {
+		m.Blend = base.Blend
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Beacon) Equal(other *Beacon) bool {
+	return m.Position.Equal(&other.Position) &&
+		m.Round == other.Round &&
+		m.Blend == other.Blend
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Beacon) CopyFrom(other *Beacon) {
+	m.Position.CopyFrom(&other.Position)
+	m.Round = other.Round
+	m.Blend = other.Blend
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Beacon) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Beacon) WireAdvance(from, to *Beacon, t float64) {
+	m.Position.WireAdvance(&from.Position, &to.Position, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Beacon) WireBlend(from, to *Beacon, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
+// WirePosition returns the field that is tagged position.
+func (m *Beacon) WirePosition() [3]float32 {
+	return [3]float32{float32(m.Position.X), float32(m.Position.Y), float32(m.Position.Z)}
+}
+
+// Fields describes the entity's codes, in a new slice. It works on a nil pointer.
+func (m *Beacon) Fields() []replicate.Field {
+	return []replicate.Field{
+		{Name: "Position.X", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		{Name: "Position.Y", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		{Name: "Position.Z", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		{Name: "Round", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Blend", Bits: 8, Meaning: "5519599fa3f366c2"},
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Beacon) WireCheck() error {
+	if m.Position.WireCheck() != nil {
+		return wire.InField(m.Position.WireCheck(), "Position")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+func (m *Beacon) AppendCodes(codes []uint64) []uint64 {
+	codes = m.Position.AppendCodes(codes)
+	codes = append(codes, uint64(m.Round))
+	codes = append(codes, uint64(m.Blend))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Beacon) SetCodes(codes []uint64) {
+	m.Position.SetCodes(codes[0:])
+	m.Round = uint8(codes[3])
+	m.Blend = uint8(codes[4])
+}
+
+// The most that Body's Encode and EncodeDelta write.
+const (
+	BodyMaxBytes      = 9
+	BodyMaxDeltaBytes = 9
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Body) Encode(w *bitstream.Writer) {
+	bodyAtCodec.Write(w, m.At)
+	bodyFacingCodec.Write(w, m.Facing)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Body) Decode(r *bitstream.Reader) {
+	m.At = bodyAtCodec.Read(r)
+	m.Facing = bodyFacingCodec.Read(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Body) EncodeDelta(w *bitstream.Writer, base *Body) {
+	if wire.WriteIf(w, bodyAtCodec.Encode(m.At) != bodyAtCodec.Encode(base.At)) {
+		bodyAtCodec.Write(w, m.At)
+	}
+	if wire.WriteIf(w, bodyFacingCodec.Encode(m.Facing) != bodyFacingCodec.Encode(base.Facing)) {
+		bodyFacingCodec.Write(w, m.Facing)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Body) DecodeDelta(r *bitstream.Reader, base *Body) {
+	if r.ReadBool() {
+		m.At = bodyAtCodec.Read(r)
+	} else {
+		m.At = base.At
+	}
+	if r.ReadBool() {
+		m.Facing = bodyFacingCodec.Read(r)
+	} else {
+		m.Facing = base.Facing
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Body) Equal(other *Body) bool {
+	return bodyAtCodec.Encode(m.At) == bodyAtCodec.Encode(other.At) &&
+		bodyFacingCodec.Encode(m.Facing) == bodyFacingCodec.Encode(other.Facing)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Body) CopyFrom(other *Body) {
+	m.At = other.At
+	m.Facing = other.Facing
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Body) WireRound() {
+	m.At = bodyAtCodec.Decode(bodyAtCodec.Encode(m.At))
+	m.Facing = bodyFacingCodec.Decode(bodyFacingCodec.Encode(m.Facing))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Body) WireAdvance(from, to *Body, t float64) {
+	m.At = wire.AdvanceVector(m.At, from.At, to.At, t)
+	m.Facing = wire.AdvanceRotation(m.Facing, from.Facing, to.Facing, t)
+}
+
+// WirePosition returns the field that is tagged position.
+func (m *Body) WirePosition() [3]float32 {
+	return [3]float32{m.At[0], m.At[1]}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Body) WireCheck() error {
+	if wire.CheckNumbers(m.At[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.At[:]...), "At")
+	}
+	if wire.CheckFinite(m.Facing[:]...) != nil {
+		return wire.InField(wire.CheckFinite(m.Facing[:]...), "Facing")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+func (m *Body) AppendCodes(codes []uint64) []uint64 {
+	for _, a := range bodyAtCodec.Encode(m.At) {
+		codes = append(codes, a)
+	}
+	codes = wire.AppendRotation(codes, bodyFacingCodec.Encode(m.Facing))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Body) SetCodes(codes []uint64) {
+	m.At = bodyAtCodec.Decode([2]uint64(codes[0:]))
+	m.Facing = bodyFacingCodec.Decode(wire.RotationAt(codes[2:]))
+}
+
 // The most that Buy's Encode and EncodeDelta write.
 const (
 	BuyMaxBytes      = 9
@@ -509,6 +832,546 @@ func (m *Buy) Equal(other *Buy) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Buy) CopyFrom(other *Buy) {
 	m.Item.CopyFrom(&other.Item)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Buy) WireRound() {
+	m.Item.WireRound()
+}
+
+// The most that Composites's Encode and EncodeDelta write.
+const (
+	CompositesMaxBytes      = 1327
+	CompositesMaxDeltaBytes = 1766
+)
+
+var compositesType = &message.Type{
+	Name:      "Composites",
+	ID:        10,
+	Channel:   0,
+	Direction: message.Both,
+	MaxBytes:  CompositesMaxBytes,
+	Layout:    0x19d47d0b2424205a,
+}
+
+// WireType describes the message. It works on a nil pointer.
+func (m *Composites) WireType() *message.Type {
+	return compositesType
+}
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Composites) Encode(w *bitstream.Writer) {
+	m.Maps.Encode(w)
+	encodeOrder(&m.Order, w)
+	w.WriteCount(len(m.Queue), 3)
+	for i := range m.Queue {
+		encodeOrder(&m.Queue[i], w)
+	}
+	if wire.WriteIf(w, m.Pending.Valid) {
+		encodeOrder(&m.Pending.Value, w)
+	}
+	wire.WriteRef(w, m.Target)
+	for i := range m.Escort {
+		wire.WriteRef(w, m.Escort[i])
+	}
+	w.WriteCount(len(m.Seen), 3)
+	for i := range m.Seen {
+		wire.WriteRef(w, m.Seen[i])
+	}
+	if wire.WriteIf(w, m.Last != nil) {
+		wire.WriteRef(w, *m.Last)
+	}
+	m.Controls.Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Composites) Decode(r *bitstream.Reader) {
+	m.Maps.Decode(r)
+	decodeOrder(&m.Order, r)
+	m.Queue = wire.Resize(m.Queue, r.ReadCount(3, 2))
+	for i := range m.Queue {
+		decodeOrder(&m.Queue[i], r)
+	}
+	if r.ReadBool() {
+		m.Pending.Valid = true
+		decodeOrder(&m.Pending.Value, r)
+	} else {
+		m.Pending.Valid = false
+	}
+	m.Target = wire.ReadRef[Rider](r)
+	for i := range m.Escort {
+		m.Escort[i] = wire.ReadRef[Avatar](r)
+	}
+	m.Seen = wire.Resize(m.Seen, r.ReadCount(3, 1))
+	for i := range m.Seen {
+		m.Seen[i] = wire.ReadRef[Rider](r)
+	}
+	if r.ReadBool() {
+		m.Last = wire.Ensure(m.Last)
+		*m.Last = wire.ReadRef[Rider](r)
+	} else {
+		m.Last = nil
+	}
+	m.Controls.Decode(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Composites) EncodeDelta(w *bitstream.Writer, base *Composites) {
+	if wire.WriteIf(w, !m.Maps.Equal(&base.Maps)) {
+		m.Maps.EncodeDelta(w, &base.Maps)
+	}
+	if wire.WriteIf(w, !equalOrder(&m.Order, &base.Order)) {
+		encodeDeltaOrder(&m.Order, w, &base.Order)
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Queue, base.Queue, func(a, b Order) bool {
+		return equalOrder(&a, &b)
+	})) {
+		w.WriteCount(len(m.Queue), 3)
+		for i := range m.Queue {
+			if i >= len(base.Queue) {
+				encodeOrder(&m.Queue[i], w)
+			} else if wire.WriteIf(w, !equalOrder(&m.Queue[i], &base.Queue[i])) {
+				encodeDeltaOrder(&m.Queue[i], w, &base.Queue[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, m.Pending.Valid != base.Pending.Valid || (m.Pending.Valid && !equalOrder(&m.Pending.Value, &base.Pending.Value))) {
+		if wire.WriteIf(w, m.Pending.Valid) {
+			if base.Pending.Valid {
+				encodeDeltaOrder(&m.Pending.Value, w, &base.Pending.Value)
+			} else {
+				encodeOrder(&m.Pending.Value, w)
+			}
+		}
+	}
+	if wire.WriteIf(w, m.Target != base.Target) {
+		wire.WriteRef(w, m.Target)
+	}
+	if wire.WriteIf(w, m.Escort != base.Escort) {
+		for i := range m.Escort {
+			if wire.WriteIf(w, m.Escort[i] != base.Escort[i]) {
+				wire.WriteRef(w, m.Escort[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, !slices.Equal(m.Seen, base.Seen)) {
+		w.WriteCount(len(m.Seen), 3)
+		for i := range m.Seen {
+			if i >= len(base.Seen) {
+				wire.WriteRef(w, m.Seen[i])
+			} else if wire.WriteIf(w, m.Seen[i] != base.Seen[i]) {
+				wire.WriteRef(w, m.Seen[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, (m.Last != nil) != (base.Last != nil) || (m.Last != nil && *m.Last != *base.Last)) {
+		if wire.WriteIf(w, m.Last != nil) {
+			wire.WriteRef(w, *m.Last)
+		}
+	}
+	if wire.WriteIf(w, !m.Controls.Equal(&base.Controls)) {
+		m.Controls.EncodeDelta(w, &base.Controls)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Composites) DecodeDelta(r *bitstream.Reader, base *Composites) {
+	if r.ReadBool() {
+		m.Maps.DecodeDelta(r, &base.Maps)
+	} else {
+		m.Maps.CopyFrom(&base.Maps)
+	}
+	if r.ReadBool() {
+		decodeDeltaOrder(&m.Order, r, &base.Order)
+	} else {
+		copyFromOrder(&m.Order, &base.Order)
+	}
+	if r.ReadBool() {
+		known := len(base.Queue)
+		m.Queue = wire.Resize(m.Queue, r.ReadCount(3, 1))
+		for i := range m.Queue {
+			if i >= known {
+				decodeOrder(&m.Queue[i], r)
+			} else if r.ReadBool() {
+				decodeDeltaOrder(&m.Queue[i], r, &base.Queue[i])
+			} else {
+				copyFromOrder(&m.Queue[i], &base.Queue[i])
+			}
+		}
+	} else {
+		m.Queue = wire.Resize(m.Queue, len(base.Queue))
+		for i := range m.Queue {
+			copyFromOrder(&m.Queue[i], &base.Queue[i])
+		}
+	}
+	if r.ReadBool() {
+		if !r.ReadBool() {
+			m.Pending.Valid = false
+		} else if base.Pending.Valid {
+			m.Pending.Valid = true
+			decodeDeltaOrder(&m.Pending.Value, r, &base.Pending.Value)
+		} else {
+			m.Pending.Valid = true
+			decodeOrder(&m.Pending.Value, r)
+		}
+	} else {
+		if base.Pending.Valid {
+			m.Pending.Valid = true
+			copyFromOrder(&m.Pending.Value, &base.Pending.Value)
+		} else {
+			m.Pending.Valid = false
+		}
+	}
+	if r.ReadBool() {
+		m.Target = wire.ReadRef[Rider](r)
+	} else {
+		m.Target = base.Target
+	}
+	if r.ReadBool() {
+		for i := range m.Escort {
+			if r.ReadBool() {
+				m.Escort[i] = wire.ReadRef[Avatar](r)
+			} else {
+				m.Escort[i] = base.Escort[i]
+			}
+		}
+	} else {
+		m.Escort = base.Escort
+	}
+	if r.ReadBool() {
+		known := len(base.Seen)
+		m.Seen = wire.Resize(m.Seen, r.ReadCount(3, 1))
+		for i := range m.Seen {
+			if i >= known {
+				m.Seen[i] = wire.ReadRef[Rider](r)
+			} else if r.ReadBool() {
+				m.Seen[i] = wire.ReadRef[Rider](r)
+			} else {
+				m.Seen[i] = base.Seen[i]
+			}
+		}
+	} else {
+		m.Seen = append(m.Seen[:0], base.Seen...)
+	}
+	if r.ReadBool() {
+		if r.ReadBool() {
+			m.Last = wire.Ensure(m.Last)
+			*m.Last = wire.ReadRef[Rider](r)
+		} else {
+			m.Last = nil
+		}
+	} else {
+		if base.Last != nil {
+			m.Last = wire.Ensure(m.Last)
+			*m.Last = *base.Last
+		} else {
+			m.Last = nil
+		}
+	}
+	if r.ReadBool() {
+		m.Controls.DecodeDelta(r, &base.Controls)
+	} else {
+		m.Controls.CopyFrom(&base.Controls)
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Composites) Equal(other *Composites) bool {
+	return m.Maps.Equal(&other.Maps) &&
+		equalOrder(&m.Order, &other.Order) &&
+		slices.EqualFunc(m.Queue, other.Queue, func(a, b Order) bool {
+			return equalOrder(&a, &b)
+		}) &&
+		m.Pending.Valid == other.Pending.Valid && (!m.Pending.Valid || equalOrder(&m.Pending.Value, &other.Pending.Value)) &&
+		m.Target == other.Target &&
+		m.Escort == other.Escort &&
+		slices.Equal(m.Seen, other.Seen) &&
+		(m.Last != nil) == (other.Last != nil) && (m.Last == nil || *m.Last == *other.Last) &&
+		m.Controls.Equal(&other.Controls)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Composites) CopyFrom(other *Composites) {
+	m.Maps.CopyFrom(&other.Maps)
+	copyFromOrder(&m.Order, &other.Order)
+	m.Queue = wire.Resize(m.Queue, len(other.Queue))
+	for i := range m.Queue {
+		copyFromOrder(&m.Queue[i], &other.Queue[i])
+	}
+	if other.Pending.Valid {
+		m.Pending.Valid = true
+		copyFromOrder(&m.Pending.Value, &other.Pending.Value)
+	} else {
+		m.Pending.Valid = false
+	}
+	m.Target = other.Target
+	m.Escort = other.Escort
+	m.Seen = append(m.Seen[:0], other.Seen...)
+	if other.Last != nil {
+		m.Last = wire.Ensure(m.Last)
+		*m.Last = *other.Last
+	} else {
+		m.Last = nil
+	}
+	m.Controls.CopyFrom(&other.Controls)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Composites) WireRound() {
+	m.Maps.WireRound()
+	wireRoundOrder(&m.Order)
+	for i := range m.Queue {
+		wireRoundOrder(&m.Queue[i])
+	}
+	if m.Pending.Valid {
+		wireRoundOrder(&m.Pending.Value)
+	}
+	m.Controls.WireRound()
+}
+
+// The most that Controls's Encode and EncodeDelta write.
+const (
+	ControlsMaxBytes      = 72
+	ControlsMaxDeltaBytes = 76
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Controls) Encode(w *bitstream.Writer) {
+	controlsMoveCodec.Write(w, m.Move)
+	w.WriteFloat32(m.Throttle)
+	wire.WriteFloats(w, m.Aim[:])
+	w.WriteCount(len(m.Samples), 2)
+	for i := range m.Samples {
+		w.WriteFloat64(m.Samples[i])
+	}
+	wire.CheckCount(m.Axes, w, 2)
+	for k, v := range wire.Sorted(m.Axes) {
+		w.WriteBool(true)
+		w.WriteBits(uint64(k), 8)
+		w.WriteFloat32(v)
+	}
+	w.WriteBool(false)
+	if wire.WriteIf(w, m.Zoom != nil) {
+		w.WriteFloat32(float32(*m.Zoom))
+	}
+	encodeOrder(&m.Order, w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Controls) Decode(r *bitstream.Reader) {
+	m.Move = controlsMoveCodec.Read(r)
+	m.Throttle = r.ReadFloat32()
+	wire.ReadFloats(r, m.Aim[:])
+	m.Samples = wire.Resize(m.Samples, r.ReadCount(2, 64))
+	for i := range m.Samples {
+		m.Samples[i] = r.ReadFloat64()
+	}
+	wire.Clear(m.Axes)
+	for entries := wire.Fill(m.Axes, 2); r.ReadBool(); {
+		var k uint8
+		var v float32
+		k = uint8(r.ReadBits(8))
+		v = r.ReadFloat32()
+		m.Axes = entries.Admit(r, k, v)
+	}
+	if r.ReadBool() {
+		m.Zoom = wire.Ensure(m.Zoom)
+		*m.Zoom = Metres(r.ReadFloat32())
+	} else {
+		m.Zoom = nil
+	}
+	decodeOrder(&m.Order, r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Controls) EncodeDelta(w *bitstream.Writer, base *Controls) {
+	if wire.WriteIf(w, controlsMoveCodec.Encode(m.Move) != controlsMoveCodec.Encode(base.Move)) {
+		controlsMoveCodec.Write(w, m.Move)
+	}
+	if wire.WriteIf(w, math.Float32bits(m.Throttle) != math.Float32bits(base.Throttle)) {
+		w.WriteFloat32(m.Throttle)
+	}
+	if wire.WriteIf(w, !wire.EqualFloats(m.Aim[:], base.Aim[:])) {
+		wire.WriteFloats(w, m.Aim[:])
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Samples, base.Samples, func(a, b float64) bool {
+		return math.Float64bits(a) == math.Float64bits(b)
+	})) {
+		w.WriteCount(len(m.Samples), 2)
+		for i := range m.Samples {
+			if i >= len(base.Samples) {
+				w.WriteFloat64(m.Samples[i])
+			} else if wire.WriteIf(w, math.Float64bits(m.Samples[i]) != math.Float64bits(base.Samples[i])) {
+				w.WriteFloat64(m.Samples[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Axes, base.Axes, func(a, b float32) bool {
+		return math.Float32bits(a) == math.Float32bits(b)
+	})) {
+		wire.CheckCount(m.Axes, w, 2)
+		for k := range wire.Sorted(base.Axes) {
+			if !wire.ContainsKey(m.Axes, k) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 8)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Axes) {
+			found := base.Axes[k]
+			if !wire.ContainsKey(base.Axes, k) || math.Float32bits(v) != math.Float32bits(found) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 8)
+				w.WriteFloat32(v)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, (m.Zoom != nil) != (base.Zoom != nil) || (m.Zoom != nil && math.Float32bits(float32(*m.Zoom)) != math.Float32bits(float32(*base.Zoom)))) {
+		if wire.WriteIf(w, m.Zoom != nil) {
+			w.WriteFloat32(float32(*m.Zoom))
+		}
+	}
+	if wire.WriteIf(w, !equalOrder(&m.Order, &base.Order)) {
+		encodeDeltaOrder(&m.Order, w, &base.Order)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Controls) DecodeDelta(r *bitstream.Reader, base *Controls) {
+	if r.ReadBool() {
+		m.Move = controlsMoveCodec.Read(r)
+	} else {
+		m.Move = base.Move
+	}
+	if r.ReadBool() {
+		m.Throttle = r.ReadFloat32()
+	} else {
+		m.Throttle = base.Throttle
+	}
+	if r.ReadBool() {
+		wire.ReadFloats(r, m.Aim[:])
+	} else {
+		m.Aim = base.Aim
+	}
+	if r.ReadBool() {
+		known := len(base.Samples)
+		m.Samples = wire.Resize(m.Samples, r.ReadCount(2, 1))
+		for i := range m.Samples {
+			if i >= known {
+				m.Samples[i] = r.ReadFloat64()
+			} else if r.ReadBool() {
+				m.Samples[i] = r.ReadFloat64()
+			} else {
+				m.Samples[i] = base.Samples[i]
+			}
+		}
+	} else {
+		m.Samples = append(m.Samples[:0], base.Samples...)
+	}
+	if r.ReadBool() {
+		m.Axes = wire.CopyMap(m.Axes, base.Axes)
+		for r.ReadBool() {
+			var k uint8
+			k = uint8(r.ReadBits(8))
+			wire.Evict(m.Axes, r, k)
+		}
+		for entries := wire.Fill(m.Axes, 2); r.ReadBool(); {
+			var k uint8
+			var v float32
+			k = uint8(r.ReadBits(8))
+			v = r.ReadFloat32()
+			m.Axes = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Axes = wire.CopyMap(m.Axes, base.Axes)
+	}
+	if r.ReadBool() {
+		if r.ReadBool() {
+			m.Zoom = wire.Ensure(m.Zoom)
+			*m.Zoom = Metres(r.ReadFloat32())
+		} else {
+			m.Zoom = nil
+		}
+	} else {
+		if base.Zoom != nil {
+			m.Zoom = wire.Ensure(m.Zoom)
+			*m.Zoom = *base.Zoom
+		} else {
+			m.Zoom = nil
+		}
+	}
+	if r.ReadBool() {
+		decodeDeltaOrder(&m.Order, r, &base.Order)
+	} else {
+		copyFromOrder(&m.Order, &base.Order)
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Controls) Equal(other *Controls) bool {
+	return controlsMoveCodec.Encode(m.Move) == controlsMoveCodec.Encode(other.Move) &&
+		math.Float32bits(m.Throttle) == math.Float32bits(other.Throttle) &&
+		wire.EqualFloats(m.Aim[:], other.Aim[:]) &&
+		slices.EqualFunc(m.Samples, other.Samples, func(a, b float64) bool {
+			return math.Float64bits(a) == math.Float64bits(b)
+		}) &&
+		maps.EqualFunc(m.Axes, other.Axes, func(a, b float32) bool {
+			return math.Float32bits(a) == math.Float32bits(b)
+		}) &&
+		(m.Zoom != nil) == (other.Zoom != nil) && (m.Zoom == nil || math.Float32bits(float32(*m.Zoom)) == math.Float32bits(float32(*other.Zoom))) &&
+		equalOrder(&m.Order, &other.Order)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Controls) CopyFrom(other *Controls) {
+	m.Move = other.Move
+	m.Throttle = other.Throttle
+	m.Aim = other.Aim
+	m.Samples = append(m.Samples[:0], other.Samples...)
+	m.Axes = wire.CopyMap(m.Axes, other.Axes)
+	if other.Zoom != nil {
+		m.Zoom = wire.Ensure(m.Zoom)
+		*m.Zoom = *other.Zoom
+	} else {
+		m.Zoom = nil
+	}
+	copyFromOrder(&m.Order, &other.Order)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Controls) WireRound() {
+	m.Move = controlsMoveCodec.Decode(controlsMoveCodec.Encode(m.Move))
+	wireRoundOrder(&m.Order)
+}
+
+// WireFinite reports whether no exact float is NaN or infinite.
+func (m *Controls) WireFinite() bool {
+	if !wire.Finite(m.Throttle) {
+		return false
+	}
+	if !wire.Finite(m.Aim[:]...) {
+		return false
+	}
+	for i := range m.Samples {
+		if !wire.Finite(m.Samples[i]) {
+			return false
+		}
+	}
+	for _, v := range m.Axes {
+		if !wire.Finite(v) {
+			return false
+		}
+	}
+	if m.Zoom != nil {
+		if !wire.Finite(*m.Zoom) {
+			return false
+		}
+	}
+	if !wireFiniteOrder(&m.Order) {
+		return false
+	}
+	return true
 }
 
 // The most that Defaults's Encode and EncodeDelta write.
@@ -859,6 +1722,15 @@ func (m *Defaults) CopyFrom(other *Defaults) {
 	m.Motto = other.Motto
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Defaults) WireRound() {
+	m.Volume = float32(defaultsVolumeCodec.Decode(defaultsVolumeCodec.Encode(float64(m.Volume))))
+	m.Heading = float32(defaultsHeadingCodec.Decode(defaultsHeadingCodec.Encode(float64(m.Heading))))
+	m.Velocity = defaultsVelocityCodec.Decode(defaultsVelocityCodec.Encode(m.Velocity))
+	m.Up = defaultsUpCodec.Decode(defaultsUpCodec.Encode(m.Up))
+	m.Facing = defaultsFacingCodec.Decode(defaultsFacingCodec.Encode(m.Facing))
+}
+
 // The most that Everything's Encode and EncodeDelta write.
 const (
 	EverythingMaxBytes      = 908
@@ -985,6 +1857,15 @@ func (m *Everything) CopyFrom(other *Everything) {
 	m.Named.CopyFrom(&other.Named)
 	m.Keywords.CopyFrom(&other.Keywords)
 	m.Avatar.CopyFrom(&other.Avatar)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Everything) WireRound() {
+	m.Floats.WireRound()
+	m.Defaults.WireRound()
+	m.Groups.WireRound()
+	m.Named.WireRound()
+	m.Avatar.WireRound()
 }
 
 // The most that Floats's Encode and EncodeDelta write.
@@ -1195,6 +2076,38 @@ func (m *Floats) CopyFrom(other *Floats) {
 	m.Aim = other.Aim
 	m.Facing = other.Facing
 	m.Precise = other.Precise
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Floats) WireRound() {
+	m.Speed = float32(floatsSpeedCodec.Decode(floatsSpeedCodec.Encode(float64(m.Speed))))
+	m.Uneven = float32(floatsUnevenCodec.Decode(floatsUnevenCodec.Encode(float64(m.Uneven))))
+	m.Money = floatsMoneyCodec.Decode(floatsMoneyCodec.Encode(m.Money))
+	m.Heading = float32(floatsHeadingCodec.Decode(floatsHeadingCodec.Encode(float64(m.Heading))))
+	m.Phase = floatsPhaseCodec.Decode(floatsPhaseCodec.Encode(m.Phase))
+	m.Cursor = floatsCursorCodec.Decode(floatsCursorCodec.Encode(m.Cursor))
+	m.Position = floatsPositionCodec.Decode(floatsPositionCodec.Encode(m.Position))
+	m.Far = floatsFarCodec.Decode(floatsFarCodec.Encode(m.Far))
+	m.Aim = floatsAimCodec.Decode(floatsAimCodec.Encode(m.Aim))
+	m.Facing = floatsFacingCodec.Decode(floatsFacingCodec.Encode(m.Facing))
+	m.Precise = floatsPreciseCodec.Decode(floatsPreciseCodec.Encode(m.Precise))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Floats) WireAdvance(from, to *Floats, t float64) {
+	m.Speed = wire.AdvanceNumber(m.Speed, from.Speed, to.Speed, t)
+	m.Uneven = wire.AdvanceNumber(m.Uneven, from.Uneven, to.Uneven, t)
+	m.Money = wire.AdvanceNumber(m.Money, from.Money, to.Money, t)
+	m.Heading = wire.AdvanceAngle(m.Heading, from.Heading, to.Heading, t, 360)
+	m.Phase = wire.AdvanceAngle(m.Phase, from.Phase, to.Phase, t, 6.283185307179586)
+	m.Exact2 = wire.AdvanceVector(m.Exact2, from.Exact2, to.Exact2, t)
+	m.Exact3 = wire.AdvanceVector(m.Exact3, from.Exact3, to.Exact3, t)
+	m.Cursor = wire.AdvanceVector(m.Cursor, from.Cursor, to.Cursor, t)
+	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+	m.Far = wire.AdvanceVector(m.Far, from.Far, to.Far, t)
+	m.Aim = wire.AdvanceDirection(m.Aim, from.Aim, to.Aim, t)
+	m.Facing = wire.AdvanceRotation(m.Facing, from.Facing, to.Facing, t)
+	m.Precise = wire.AdvanceRotation(m.Precise, from.Precise, to.Precise, t)
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -2444,6 +3357,43 @@ func (m *Groups) CopyFrom(other *Groups) {
 	m.Sides = other.Sides
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Groups) WireRound() {
+	for i := range m.Pair {
+		m.Pair[i].WireRound()
+	}
+	for i := range m.Aims {
+		m.Aims[i] = groupsAimsCodec.Decode(groupsAimsCodec.Encode(m.Aims[i]))
+	}
+	for i := range m.Items {
+		m.Items[i].WireRound()
+	}
+	if m.Held != nil {
+		m.Held.WireRound()
+	}
+	if m.Trail != nil {
+		for i := range *m.Trail {
+			(*m.Trail)[i] = float32(groupsTrailCodec.Decode(groupsTrailCodec.Encode(float64((*m.Trail)[i]))))
+		}
+	}
+	for i := range m.Slots {
+		if m.Slots[i] != nil {
+			m.Slots[i].WireRound()
+		}
+	}
+	if m.Spot.Valid {
+		m.Spot.Value = groupsSpotCodec.Decode(groupsSpotCodec.Encode(m.Spot.Value))
+	}
+	if m.Worn.Valid {
+		m.Worn.Value.WireRound()
+	}
+	if m.Corners.Valid {
+		for i := range m.Corners.Value {
+			m.Corners.Value[i].WireRound()
+		}
+	}
+}
+
 // The most that Gun's Encode and EncodeDelta write.
 const (
 	GunMaxBytes      = 1
@@ -2498,6 +3448,14 @@ func (m *Gun) CopyFrom(other *Gun) {
 	m.Ammo = other.Ammo
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Gun) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Gun) WireAdvance(from, to *Gun, t float64) {
+}
+
 // WireCheck names the first field whose value has no code, if any has none.
 func (m *Gun) WireCheck() error {
 	if wire.CheckEnum(m.Model, teamMembers) != nil {
@@ -2520,6 +3478,46 @@ func (m *Gun) AppendCodes(codes []uint64) []uint64 {
 func (m *Gun) SetCodes(codes []uint64) {
 	m.Model = wire.EnumValue(codes[0], teamMembers)
 	m.Ammo = uint8(wire.RangeValue(codes[1], 0, 30))
+}
+
+// The most that Halt's Encode and EncodeDelta write.
+const (
+	HaltMaxBytes      = 0
+	HaltMaxDeltaBytes = 0
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Halt) Encode(w *bitstream.Writer) {
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Halt) Decode(r *bitstream.Reader) {
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Halt) EncodeDelta(w *bitstream.Writer, base *Halt) {
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Halt) DecodeDelta(r *bitstream.Reader, base *Halt) {
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Halt) Equal(other *Halt) bool {
+	return true
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Halt) CopyFrom(other *Halt) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Halt) WireRound() {
+}
+
+// WireFinite reports whether no exact float is NaN or infinite.
+func (m *Halt) WireFinite() bool {
+	return true
 }
 
 // The most that Integers's Encode and EncodeDelta write.
@@ -2852,6 +3850,14 @@ func (m *Integers) CopyFrom(other *Integers) {
 	m.Perks = other.Perks
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Integers) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Integers) WireAdvance(from, to *Integers, t float64) {
+}
+
 // WireCheck names the first field whose value has no code, if any has none.
 func (m *Integers) WireCheck() error {
 	if wire.CheckRange(m.Percent, 0, 100) != nil {
@@ -3024,6 +4030,11 @@ func (m *Item) CopyFrom(other *Item) {
 	m.Notes = other.Notes
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Item) WireRound() {
+	m.Wear = float32(itemWearCodec.Decode(itemWearCodec.Encode(float64(m.Wear))))
+}
+
 // The most that Keywords's Encode and EncodeDelta write.
 const (
 	KeywordsMaxBytes      = 2
@@ -3172,6 +4183,1178 @@ func (m *Keywords) CopyFrom(other *Keywords) {
 	m.ToString = other.ToString
 	m.GetType = other.GetType
 	m.Keywords = other.Keywords
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Keywords) WireRound() {
+}
+
+// The most that Maps's Encode and EncodeDelta write.
+const (
+	MapsMaxBytes      = 1029
+	MapsMaxDeltaBytes = 1461
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Maps) Encode(w *bitstream.Writer) {
+	wire.CheckCount(m.Counts, w, 200)
+	for k, v := range wire.Sorted(m.Counts) {
+		w.WriteBool(true)
+		w.WriteRange(int64(k), 0, 999)
+		w.WriteRange(int64(v), 0, 5000)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Signed, w, 5)
+	for k, v := range wire.Sorted(m.Signed) {
+		w.WriteBool(true)
+		w.WriteSigned(int64(k), 8)
+		w.WriteBool(v)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Wide, w, 4)
+	for k, v := range wire.Sorted(m.Wide) {
+		w.WriteBool(true)
+		w.WriteBits(k, 64)
+		w.WriteSigned(v, 64)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Long, w, 3)
+	for k, v := range wire.Sorted(m.Long) {
+		w.WriteBool(true)
+		w.WriteVarint(int64(k))
+		w.WriteFloat64(v)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Scores, w, 3)
+	for k, v := range wire.Sorted(m.Scores) {
+		w.WriteBool(true)
+		w.WriteRange(int64(k), 0, 2)
+		mapsScoresCodec.Write(w, float64(v))
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Statuses, w, 3)
+	for k, v := range wire.Sorted(m.Statuses) {
+		w.WriteBool(true)
+		wire.WriteEnum(w, k, statusMembers)
+		w.WriteRange(int64(v), 0, 2)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Names, w, 6)
+	for k, v := range wire.Sorted(m.Names) {
+		w.WriteBool(true)
+		wire.WriteString(w, k, 4)
+		wire.WriteString(w, v, 8)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Items, w, 3)
+	for k, v := range wire.Sorted(m.Items) {
+		w.WriteBool(true)
+		wire.WriteString(w, string(k), 5)
+		v.Encode(w)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Spots, w, 2)
+	for k, v := range wire.Sorted(m.Spots) {
+		w.WriteBool(true)
+		w.WriteBits(uint64(k), 8)
+		mapsSpotsCodec.Write(w, v)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Lists, w, 2)
+	for k, v := range wire.Sorted(m.Lists) {
+		w.WriteBool(true)
+		w.WriteRange(int64(k), 0, 2)
+		w.WriteCount(len(v), 3)
+		for i2 := range v {
+			w.WriteSigned(int64(v[i2]), 16)
+		}
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Held, w, 2)
+	for k, v := range wire.Sorted(m.Held) {
+		w.WriteBool(true)
+		w.WriteRange(int64(k), 0, 2)
+		if wire.WriteIf(w, v != nil) {
+			v.Encode(w)
+		}
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Orders, w, 2)
+	for k, v := range wire.Sorted(m.Orders) {
+		w.WriteBool(true)
+		w.WriteRange(int64(k), 0, 2)
+		encodeOrder(&v, w)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Deep, w, 2)
+	for k, v := range wire.Sorted(m.Deep) {
+		w.WriteBool(true)
+		w.WriteRange(int64(k), 0, 2)
+		wire.CheckCount(v, w, 2)
+		for k2, v2 := range wire.Sorted(v) {
+			w.WriteBool(true)
+			w.WriteBits(uint64(k2), 32)
+			w.WriteBits(uint64(v2), 8)
+		}
+		w.WriteBool(false)
+	}
+	w.WriteBool(false)
+	w.WriteCount(len(m.Rows), 2)
+	for i := range m.Rows {
+		wire.CheckCount(m.Rows[i], w, 2)
+		for k2, v2 := range wire.Sorted(m.Rows[i]) {
+			w.WriteBool(true)
+			w.WriteBits(uint64(k2), 32)
+			w.WriteBits(uint64(v2), 8)
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, m.Maybe != nil) {
+		wire.CheckCount(*m.Maybe, w, 2)
+		for k, v := range wire.Sorted(*m.Maybe) {
+			w.WriteBool(true)
+			w.WriteBits(uint64(k), 32)
+			w.WriteBits(uint64(v), 8)
+		}
+		w.WriteBool(false)
+	}
+	wire.CheckCount(m.Owners, w, 2)
+	for k, v := range wire.Sorted(m.Owners) {
+		w.WriteBool(true)
+		w.WriteBits(uint64(k), 32)
+		wire.WriteRef(w, v)
+	}
+	w.WriteBool(false)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Maps) Decode(r *bitstream.Reader) {
+	wire.Clear(m.Counts)
+	for entries := wire.Fill(m.Counts, 200); r.ReadBool(); {
+		var k uint16
+		var v uint16
+		k = uint16(r.ReadRange(0, 999))
+		v = uint16(r.ReadRange(0, 5000))
+		m.Counts = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Signed)
+	for entries := wire.Fill(m.Signed, 5); r.ReadBool(); {
+		var k int8
+		var v bool
+		k = int8(r.ReadSigned(8))
+		v = r.ReadBool()
+		m.Signed = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Wide)
+	for entries := wire.Fill(m.Wide, 4); r.ReadBool(); {
+		var k uint64
+		var v int64
+		k = r.ReadBits(64)
+		v = r.ReadSigned(64)
+		m.Wide = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Long)
+	for entries := wire.Fill(m.Long, 3); r.ReadBool(); {
+		var k int
+		var v float64
+		k = wire.Narrow[int](r, r.ReadVarint())
+		v = r.ReadFloat64()
+		m.Long = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Scores)
+	for entries := wire.Fill(m.Scores, 3); r.ReadBool(); {
+		var k Team
+		var v float32
+		k = Team(r.ReadRange(0, 2))
+		v = float32(mapsScoresCodec.Read(r))
+		m.Scores = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Statuses)
+	for entries := wire.Fill(m.Statuses, 3); r.ReadBool(); {
+		var k Status
+		var v Team
+		k = wire.ReadEnum(r, statusMembers)
+		v = Team(r.ReadRange(0, 2))
+		m.Statuses = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Names)
+	for entries := wire.Fill(m.Names, 6); r.ReadBool(); {
+		var k string
+		var v string
+		k = wire.ReadString(r, k, 4)
+		v = wire.ReadString(r, v, 8)
+		m.Names = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Items)
+	for entries := wire.Fill(m.Items, 3); r.ReadBool(); {
+		var k Label
+		var v Item
+		k = Label(wire.ReadString(r, string(k), 5))
+		v.Decode(r)
+		m.Items = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Spots)
+	for entries := wire.Fill(m.Spots, 2); r.ReadBool(); {
+		var k uint8
+		var v [3]float32
+		k = uint8(r.ReadBits(8))
+		v = mapsSpotsCodec.Read(r)
+		m.Spots = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Lists)
+	for entries := wire.Fill(m.Lists, 2); r.ReadBool(); {
+		var k uint8
+		var v []int16
+		k = uint8(r.ReadRange(0, 2))
+		v = wire.Resize(v, r.ReadCount(3, 16))
+		for i2 := range v {
+			v[i2] = int16(r.ReadSigned(16))
+		}
+		m.Lists = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Held)
+	for entries := wire.Fill(m.Held, 2); r.ReadBool(); {
+		var k uint8
+		var v *Item
+		k = uint8(r.ReadRange(0, 2))
+		if r.ReadBool() {
+			v = wire.Ensure(v)
+			v.Decode(r)
+		} else {
+			v = nil
+		}
+		m.Held = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Orders)
+	for entries := wire.Fill(m.Orders, 2); r.ReadBool(); {
+		var k Team
+		var v Order
+		k = Team(r.ReadRange(0, 2))
+		decodeOrder(&v, r)
+		m.Orders = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Deep)
+	for entries := wire.Fill(m.Deep, 2); r.ReadBool(); {
+		var k Team
+		var v Stock
+		k = Team(r.ReadRange(0, 2))
+		wire.Clear(v)
+		for entries2 := wire.Fill(v, 2); r.ReadBool(); {
+			var k2 PlayerID
+			var v2 uint8
+			k2 = PlayerID(r.ReadBits(32))
+			v2 = uint8(r.ReadBits(8))
+			v = entries2.Admit(r, k2, v2)
+		}
+		m.Deep = entries.Admit(r, k, v)
+	}
+	m.Rows = wire.Resize(m.Rows, r.ReadCount(2, 1))
+	for i := range m.Rows {
+		wire.Clear(m.Rows[i])
+		for entries2 := wire.Fill(m.Rows[i], 2); r.ReadBool(); {
+			var k2 PlayerID
+			var v2 uint8
+			k2 = PlayerID(r.ReadBits(32))
+			v2 = uint8(r.ReadBits(8))
+			m.Rows[i] = entries2.Admit(r, k2, v2)
+		}
+	}
+	if r.ReadBool() {
+		m.Maybe = wire.Ensure(m.Maybe)
+		wire.Clear(*m.Maybe)
+		for entries := wire.Fill(*m.Maybe, 2); r.ReadBool(); {
+			var k PlayerID
+			var v uint8
+			k = PlayerID(r.ReadBits(32))
+			v = uint8(r.ReadBits(8))
+			*m.Maybe = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Maybe = nil
+	}
+	wire.Clear(m.Owners)
+	for entries := wire.Fill(m.Owners, 2); r.ReadBool(); {
+		var k uint32
+		var v wire.Ref[Rider]
+		k = uint32(r.ReadBits(32))
+		v = wire.ReadRef[Rider](r)
+		m.Owners = entries.Admit(r, k, v)
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Maps) EncodeDelta(w *bitstream.Writer, base *Maps) {
+	if wire.WriteIf(w, !maps.Equal(m.Counts, base.Counts)) {
+		wire.CheckCount(m.Counts, w, 200)
+		for k := range wire.Sorted(base.Counts) {
+			if !wire.ContainsKey(m.Counts, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 999)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Counts) {
+			found := base.Counts[k]
+			if !wire.ContainsKey(base.Counts, k) || v != found {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 999)
+				w.WriteRange(int64(v), 0, 5000)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Signed, base.Signed)) {
+		wire.CheckCount(m.Signed, w, 5)
+		for k := range wire.Sorted(base.Signed) {
+			if !wire.ContainsKey(m.Signed, k) {
+				w.WriteBool(true)
+				w.WriteSigned(int64(k), 8)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Signed) {
+			found := base.Signed[k]
+			if !wire.ContainsKey(base.Signed, k) || v != found {
+				w.WriteBool(true)
+				w.WriteSigned(int64(k), 8)
+				w.WriteBool(v)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Wide, base.Wide)) {
+		wire.CheckCount(m.Wide, w, 4)
+		for k := range wire.Sorted(base.Wide) {
+			if !wire.ContainsKey(m.Wide, k) {
+				w.WriteBool(true)
+				w.WriteBits(k, 64)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Wide) {
+			found := base.Wide[k]
+			if !wire.ContainsKey(base.Wide, k) || v != found {
+				w.WriteBool(true)
+				w.WriteBits(k, 64)
+				w.WriteSigned(v, 64)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Long, base.Long, func(a, b float64) bool {
+		return math.Float64bits(a) == math.Float64bits(b)
+	})) {
+		wire.CheckCount(m.Long, w, 3)
+		for k := range wire.Sorted(base.Long) {
+			if !wire.ContainsKey(m.Long, k) {
+				w.WriteBool(true)
+				w.WriteVarint(int64(k))
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Long) {
+			found := base.Long[k]
+			if !wire.ContainsKey(base.Long, k) || math.Float64bits(v) != math.Float64bits(found) {
+				w.WriteBool(true)
+				w.WriteVarint(int64(k))
+				w.WriteFloat64(v)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Scores, base.Scores, func(a, b float32) bool {
+		return mapsScoresCodec.Encode(float64(a)) == mapsScoresCodec.Encode(float64(b))
+	})) {
+		wire.CheckCount(m.Scores, w, 3)
+		for k := range wire.Sorted(base.Scores) {
+			if !wire.ContainsKey(m.Scores, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Scores) {
+			found := base.Scores[k]
+			if !wire.ContainsKey(base.Scores, k) || mapsScoresCodec.Encode(float64(v)) != mapsScoresCodec.Encode(float64(found)) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+				mapsScoresCodec.Write(w, float64(v))
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Statuses, base.Statuses)) {
+		wire.CheckCount(m.Statuses, w, 3)
+		for k := range wire.Sorted(base.Statuses) {
+			if !wire.ContainsKey(m.Statuses, k) {
+				w.WriteBool(true)
+				wire.WriteEnum(w, k, statusMembers)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Statuses) {
+			found := base.Statuses[k]
+			if !wire.ContainsKey(base.Statuses, k) || v != found {
+				w.WriteBool(true)
+				wire.WriteEnum(w, k, statusMembers)
+				w.WriteRange(int64(v), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Names, base.Names)) {
+		wire.CheckCount(m.Names, w, 6)
+		for k := range wire.Sorted(base.Names) {
+			if !wire.ContainsKey(m.Names, k) {
+				w.WriteBool(true)
+				wire.WriteString(w, k, 4)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Names) {
+			found := base.Names[k]
+			if !wire.ContainsKey(base.Names, k) || v != found {
+				w.WriteBool(true)
+				wire.WriteString(w, k, 4)
+				wire.WriteString(w, v, 8)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Items, base.Items, func(a, b Item) bool {
+		return a.Equal(&b)
+	})) {
+		wire.CheckCount(m.Items, w, 3)
+		for k := range wire.Sorted(base.Items) {
+			if !wire.ContainsKey(m.Items, k) {
+				w.WriteBool(true)
+				wire.WriteString(w, string(k), 5)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Items) {
+			found := base.Items[k]
+			if !wire.ContainsKey(base.Items, k) || !v.Equal(&found) {
+				w.WriteBool(true)
+				wire.WriteString(w, string(k), 5)
+				v.Encode(w)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Spots, base.Spots, func(a, b [3]float32) bool {
+		return mapsSpotsCodec.Encode(a) == mapsSpotsCodec.Encode(b)
+	})) {
+		wire.CheckCount(m.Spots, w, 2)
+		for k := range wire.Sorted(base.Spots) {
+			if !wire.ContainsKey(m.Spots, k) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 8)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Spots) {
+			found := base.Spots[k]
+			if !wire.ContainsKey(base.Spots, k) || mapsSpotsCodec.Encode(v) != mapsSpotsCodec.Encode(found) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 8)
+				mapsSpotsCodec.Write(w, v)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Lists, base.Lists, func(a, b []int16) bool {
+		return slices.Equal(a, b)
+	})) {
+		wire.CheckCount(m.Lists, w, 2)
+		for k := range wire.Sorted(base.Lists) {
+			if !wire.ContainsKey(m.Lists, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Lists) {
+			found := base.Lists[k]
+			if !wire.ContainsKey(base.Lists, k) || !slices.Equal(v, found) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+				w.WriteCount(len(v), 3)
+				for i2 := range v {
+					w.WriteSigned(int64(v[i2]), 16)
+				}
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Held, base.Held, func(a, b *Item) bool {
+		return (a != nil) == (b != nil) && (a == nil || a.Equal(b))
+	})) {
+		wire.CheckCount(m.Held, w, 2)
+		for k := range wire.Sorted(base.Held) {
+			if !wire.ContainsKey(m.Held, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Held) {
+			found := base.Held[k]
+			if !wire.ContainsKey(base.Held, k) || (v != nil) != (found != nil) || (v != nil && !v.Equal(found)) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+				if wire.WriteIf(w, v != nil) {
+					v.Encode(w)
+				}
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Orders, base.Orders, func(a, b Order) bool {
+		return equalOrder(&a, &b)
+	})) {
+		wire.CheckCount(m.Orders, w, 2)
+		for k := range wire.Sorted(base.Orders) {
+			if !wire.ContainsKey(m.Orders, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Orders) {
+			found := base.Orders[k]
+			if !wire.ContainsKey(base.Orders, k) || !equalOrder(&v, &found) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+				encodeOrder(&v, w)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Deep, base.Deep, func(a, b Stock) bool {
+		return maps.Equal(a, b)
+	})) {
+		wire.CheckCount(m.Deep, w, 2)
+		for k := range wire.Sorted(base.Deep) {
+			if !wire.ContainsKey(m.Deep, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Deep) {
+			found := base.Deep[k]
+			if !wire.ContainsKey(base.Deep, k) || !maps.Equal(v, found) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+				wire.CheckCount(v, w, 2)
+				for k2, v2 := range wire.Sorted(v) {
+					w.WriteBool(true)
+					w.WriteBits(uint64(k2), 32)
+					w.WriteBits(uint64(v2), 8)
+				}
+				w.WriteBool(false)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Rows, base.Rows, func(a, b Stock) bool {
+		return maps.Equal(a, b)
+	})) {
+		w.WriteCount(len(m.Rows), 2)
+		for i := range m.Rows {
+			if i >= len(base.Rows) {
+				wire.CheckCount(m.Rows[i], w, 2)
+				for k2, v2 := range wire.Sorted(m.Rows[i]) {
+					w.WriteBool(true)
+					w.WriteBits(uint64(k2), 32)
+					w.WriteBits(uint64(v2), 8)
+				}
+				w.WriteBool(false)
+			} else if wire.WriteIf(w, !maps.Equal(m.Rows[i], base.Rows[i])) {
+				wire.CheckCount(m.Rows[i], w, 2)
+				for k2 := range wire.Sorted(base.Rows[i]) {
+					if !wire.ContainsKey(m.Rows[i], k2) {
+						w.WriteBool(true)
+						w.WriteBits(uint64(k2), 32)
+					}
+				}
+				w.WriteBool(false)
+				for k2, v2 := range wire.Sorted(m.Rows[i]) {
+					found2 := base.Rows[i][k2]
+					if !wire.ContainsKey(base.Rows[i], k2) || v2 != found2 {
+						w.WriteBool(true)
+						w.WriteBits(uint64(k2), 32)
+						w.WriteBits(uint64(v2), 8)
+					}
+				}
+				w.WriteBool(false)
+			}
+		}
+	}
+	if wire.WriteIf(w, (m.Maybe != nil) != (base.Maybe != nil) || (m.Maybe != nil && !maps.Equal(*m.Maybe, *base.Maybe))) {
+		if wire.WriteIf(w, m.Maybe != nil) {
+			if base.Maybe != nil {
+				wire.CheckCount(*m.Maybe, w, 2)
+				for k := range wire.Sorted(*base.Maybe) {
+					if !wire.ContainsKey(*m.Maybe, k) {
+						w.WriteBool(true)
+						w.WriteBits(uint64(k), 32)
+					}
+				}
+				w.WriteBool(false)
+				for k, v := range wire.Sorted(*m.Maybe) {
+					found := (*base.Maybe)[k]
+					if !wire.ContainsKey(*base.Maybe, k) || v != found {
+						w.WriteBool(true)
+						w.WriteBits(uint64(k), 32)
+						w.WriteBits(uint64(v), 8)
+					}
+				}
+				w.WriteBool(false)
+			} else {
+				wire.CheckCount(*m.Maybe, w, 2)
+				for k, v := range wire.Sorted(*m.Maybe) {
+					w.WriteBool(true)
+					w.WriteBits(uint64(k), 32)
+					w.WriteBits(uint64(v), 8)
+				}
+				w.WriteBool(false)
+			}
+		}
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Owners, base.Owners)) {
+		wire.CheckCount(m.Owners, w, 2)
+		for k := range wire.Sorted(base.Owners) {
+			if !wire.ContainsKey(m.Owners, k) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 32)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Owners) {
+			found := base.Owners[k]
+			if !wire.ContainsKey(base.Owners, k) || v != found {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 32)
+				wire.WriteRef(w, v)
+			}
+		}
+		w.WriteBool(false)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Maps) DecodeDelta(r *bitstream.Reader, base *Maps) {
+	if r.ReadBool() {
+		m.Counts = wire.CopyMap(m.Counts, base.Counts)
+		for r.ReadBool() {
+			var k uint16
+			k = uint16(r.ReadRange(0, 999))
+			wire.Evict(m.Counts, r, k)
+		}
+		for entries := wire.Fill(m.Counts, 200); r.ReadBool(); {
+			var k uint16
+			var v uint16
+			k = uint16(r.ReadRange(0, 999))
+			v = uint16(r.ReadRange(0, 5000))
+			m.Counts = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Counts = wire.CopyMap(m.Counts, base.Counts)
+	}
+	if r.ReadBool() {
+		m.Signed = wire.CopyMap(m.Signed, base.Signed)
+		for r.ReadBool() {
+			var k int8
+			k = int8(r.ReadSigned(8))
+			wire.Evict(m.Signed, r, k)
+		}
+		for entries := wire.Fill(m.Signed, 5); r.ReadBool(); {
+			var k int8
+			var v bool
+			k = int8(r.ReadSigned(8))
+			v = r.ReadBool()
+			m.Signed = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Signed = wire.CopyMap(m.Signed, base.Signed)
+	}
+	if r.ReadBool() {
+		m.Wide = wire.CopyMap(m.Wide, base.Wide)
+		for r.ReadBool() {
+			var k uint64
+			k = r.ReadBits(64)
+			wire.Evict(m.Wide, r, k)
+		}
+		for entries := wire.Fill(m.Wide, 4); r.ReadBool(); {
+			var k uint64
+			var v int64
+			k = r.ReadBits(64)
+			v = r.ReadSigned(64)
+			m.Wide = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Wide = wire.CopyMap(m.Wide, base.Wide)
+	}
+	if r.ReadBool() {
+		m.Long = wire.CopyMap(m.Long, base.Long)
+		for r.ReadBool() {
+			var k int
+			k = wire.Narrow[int](r, r.ReadVarint())
+			wire.Evict(m.Long, r, k)
+		}
+		for entries := wire.Fill(m.Long, 3); r.ReadBool(); {
+			var k int
+			var v float64
+			k = wire.Narrow[int](r, r.ReadVarint())
+			v = r.ReadFloat64()
+			m.Long = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Long = wire.CopyMap(m.Long, base.Long)
+	}
+	if r.ReadBool() {
+		m.Scores = wire.CopyMap(m.Scores, base.Scores)
+		for r.ReadBool() {
+			var k Team
+			k = Team(r.ReadRange(0, 2))
+			wire.Evict(m.Scores, r, k)
+		}
+		for entries := wire.Fill(m.Scores, 3); r.ReadBool(); {
+			var k Team
+			var v float32
+			k = Team(r.ReadRange(0, 2))
+			v = float32(mapsScoresCodec.Read(r))
+			m.Scores = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Scores = wire.CopyMap(m.Scores, base.Scores)
+	}
+	if r.ReadBool() {
+		m.Statuses = wire.CopyMap(m.Statuses, base.Statuses)
+		for r.ReadBool() {
+			var k Status
+			k = wire.ReadEnum(r, statusMembers)
+			wire.Evict(m.Statuses, r, k)
+		}
+		for entries := wire.Fill(m.Statuses, 3); r.ReadBool(); {
+			var k Status
+			var v Team
+			k = wire.ReadEnum(r, statusMembers)
+			v = Team(r.ReadRange(0, 2))
+			m.Statuses = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Statuses = wire.CopyMap(m.Statuses, base.Statuses)
+	}
+	if r.ReadBool() {
+		m.Names = wire.CopyMap(m.Names, base.Names)
+		for r.ReadBool() {
+			var k string
+			k = wire.ReadString(r, k, 4)
+			wire.Evict(m.Names, r, k)
+		}
+		for entries := wire.Fill(m.Names, 6); r.ReadBool(); {
+			var k string
+			var v string
+			k = wire.ReadString(r, k, 4)
+			v = wire.ReadString(r, v, 8)
+			m.Names = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Names = wire.CopyMap(m.Names, base.Names)
+	}
+	if r.ReadBool() {
+		m.Items = wire.CopyKeys(m.Items, base.Items)
+		for k, v := range m.Items {
+			found := base.Items[k]
+			v.CopyFrom(&found)
+			m.Items[k] = v
+		}
+		for r.ReadBool() {
+			var k Label
+			k = Label(wire.ReadString(r, string(k), 5))
+			wire.Evict(m.Items, r, k)
+		}
+		for entries := wire.Fill(m.Items, 3); r.ReadBool(); {
+			var k Label
+			var v Item
+			k = Label(wire.ReadString(r, string(k), 5))
+			v.Decode(r)
+			m.Items = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Items = wire.CopyKeys(m.Items, base.Items)
+		for k, v := range m.Items {
+			found := base.Items[k]
+			v.CopyFrom(&found)
+			m.Items[k] = v
+		}
+	}
+	if r.ReadBool() {
+		m.Spots = wire.CopyMap(m.Spots, base.Spots)
+		for r.ReadBool() {
+			var k uint8
+			k = uint8(r.ReadBits(8))
+			wire.Evict(m.Spots, r, k)
+		}
+		for entries := wire.Fill(m.Spots, 2); r.ReadBool(); {
+			var k uint8
+			var v [3]float32
+			k = uint8(r.ReadBits(8))
+			v = mapsSpotsCodec.Read(r)
+			m.Spots = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Spots = wire.CopyMap(m.Spots, base.Spots)
+	}
+	if r.ReadBool() {
+		m.Lists = wire.CopyKeys(m.Lists, base.Lists)
+		for k, v := range m.Lists {
+			found := base.Lists[k]
+			v = append(v[:0], found...)
+			m.Lists[k] = v
+		}
+		for r.ReadBool() {
+			var k uint8
+			k = uint8(r.ReadRange(0, 2))
+			wire.Evict(m.Lists, r, k)
+		}
+		for entries := wire.Fill(m.Lists, 2); r.ReadBool(); {
+			var k uint8
+			var v []int16
+			k = uint8(r.ReadRange(0, 2))
+			v = wire.Resize(v, r.ReadCount(3, 16))
+			for i2 := range v {
+				v[i2] = int16(r.ReadSigned(16))
+			}
+			m.Lists = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Lists = wire.CopyKeys(m.Lists, base.Lists)
+		for k, v := range m.Lists {
+			found := base.Lists[k]
+			v = append(v[:0], found...)
+			m.Lists[k] = v
+		}
+	}
+	if r.ReadBool() {
+		m.Held = wire.CopyKeys(m.Held, base.Held)
+		for k, v := range m.Held {
+			found := base.Held[k]
+			if found != nil {
+				v = wire.Ensure(v)
+				v.CopyFrom(found)
+			} else {
+				v = nil
+			}
+			m.Held[k] = v
+		}
+		for r.ReadBool() {
+			var k uint8
+			k = uint8(r.ReadRange(0, 2))
+			wire.Evict(m.Held, r, k)
+		}
+		for entries := wire.Fill(m.Held, 2); r.ReadBool(); {
+			var k uint8
+			var v *Item
+			k = uint8(r.ReadRange(0, 2))
+			if r.ReadBool() {
+				v = wire.Ensure(v)
+				v.Decode(r)
+			} else {
+				v = nil
+			}
+			m.Held = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Held = wire.CopyKeys(m.Held, base.Held)
+		for k, v := range m.Held {
+			found := base.Held[k]
+			if found != nil {
+				v = wire.Ensure(v)
+				v.CopyFrom(found)
+			} else {
+				v = nil
+			}
+			m.Held[k] = v
+		}
+	}
+	if r.ReadBool() {
+		m.Orders = wire.CopyKeys(m.Orders, base.Orders)
+		for k, v := range m.Orders {
+			found := base.Orders[k]
+			copyFromOrder(&v, &found)
+			m.Orders[k] = v
+		}
+		for r.ReadBool() {
+			var k Team
+			k = Team(r.ReadRange(0, 2))
+			wire.Evict(m.Orders, r, k)
+		}
+		for entries := wire.Fill(m.Orders, 2); r.ReadBool(); {
+			var k Team
+			var v Order
+			k = Team(r.ReadRange(0, 2))
+			decodeOrder(&v, r)
+			m.Orders = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Orders = wire.CopyKeys(m.Orders, base.Orders)
+		for k, v := range m.Orders {
+			found := base.Orders[k]
+			copyFromOrder(&v, &found)
+			m.Orders[k] = v
+		}
+	}
+	if r.ReadBool() {
+		m.Deep = wire.CopyKeys(m.Deep, base.Deep)
+		for k, v := range m.Deep {
+			found := base.Deep[k]
+			v = wire.CopyMap(v, found)
+			m.Deep[k] = v
+		}
+		for r.ReadBool() {
+			var k Team
+			k = Team(r.ReadRange(0, 2))
+			wire.Evict(m.Deep, r, k)
+		}
+		for entries := wire.Fill(m.Deep, 2); r.ReadBool(); {
+			var k Team
+			var v Stock
+			k = Team(r.ReadRange(0, 2))
+			wire.Clear(v)
+			for entries2 := wire.Fill(v, 2); r.ReadBool(); {
+				var k2 PlayerID
+				var v2 uint8
+				k2 = PlayerID(r.ReadBits(32))
+				v2 = uint8(r.ReadBits(8))
+				v = entries2.Admit(r, k2, v2)
+			}
+			m.Deep = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Deep = wire.CopyKeys(m.Deep, base.Deep)
+		for k, v := range m.Deep {
+			found := base.Deep[k]
+			v = wire.CopyMap(v, found)
+			m.Deep[k] = v
+		}
+	}
+	if r.ReadBool() {
+		known := len(base.Rows)
+		m.Rows = wire.Resize(m.Rows, r.ReadCount(2, 1))
+		for i := range m.Rows {
+			if i >= known {
+				wire.Clear(m.Rows[i])
+				for entries2 := wire.Fill(m.Rows[i], 2); r.ReadBool(); {
+					var k2 PlayerID
+					var v2 uint8
+					k2 = PlayerID(r.ReadBits(32))
+					v2 = uint8(r.ReadBits(8))
+					m.Rows[i] = entries2.Admit(r, k2, v2)
+				}
+			} else if r.ReadBool() {
+				m.Rows[i] = wire.CopyMap(m.Rows[i], base.Rows[i])
+				for r.ReadBool() {
+					var k2 PlayerID
+					k2 = PlayerID(r.ReadBits(32))
+					wire.Evict(m.Rows[i], r, k2)
+				}
+				for entries2 := wire.Fill(m.Rows[i], 2); r.ReadBool(); {
+					var k2 PlayerID
+					var v2 uint8
+					k2 = PlayerID(r.ReadBits(32))
+					v2 = uint8(r.ReadBits(8))
+					m.Rows[i] = entries2.Admit(r, k2, v2)
+				}
+			} else {
+				m.Rows[i] = wire.CopyMap(m.Rows[i], base.Rows[i])
+			}
+		}
+	} else {
+		m.Rows = wire.Resize(m.Rows, len(base.Rows))
+		for i := range m.Rows {
+			m.Rows[i] = wire.CopyMap(m.Rows[i], base.Rows[i])
+		}
+	}
+	if r.ReadBool() {
+		if !r.ReadBool() {
+			m.Maybe = nil
+		} else if base.Maybe != nil {
+			m.Maybe = wire.Ensure(m.Maybe)
+			*m.Maybe = wire.CopyMap(*m.Maybe, *base.Maybe)
+			for r.ReadBool() {
+				var k PlayerID
+				k = PlayerID(r.ReadBits(32))
+				wire.Evict(*m.Maybe, r, k)
+			}
+			for entries := wire.Fill(*m.Maybe, 2); r.ReadBool(); {
+				var k PlayerID
+				var v uint8
+				k = PlayerID(r.ReadBits(32))
+				v = uint8(r.ReadBits(8))
+				*m.Maybe = entries.Admit(r, k, v)
+			}
+		} else {
+			m.Maybe = wire.Ensure(m.Maybe)
+			wire.Clear(*m.Maybe)
+			for entries := wire.Fill(*m.Maybe, 2); r.ReadBool(); {
+				var k PlayerID
+				var v uint8
+				k = PlayerID(r.ReadBits(32))
+				v = uint8(r.ReadBits(8))
+				*m.Maybe = entries.Admit(r, k, v)
+			}
+		}
+	} else {
+		if base.Maybe != nil {
+			m.Maybe = wire.Ensure(m.Maybe)
+			*m.Maybe = wire.CopyMap(*m.Maybe, *base.Maybe)
+		} else {
+			m.Maybe = nil
+		}
+	}
+	if r.ReadBool() {
+		m.Owners = wire.CopyMap(m.Owners, base.Owners)
+		for r.ReadBool() {
+			var k uint32
+			k = uint32(r.ReadBits(32))
+			wire.Evict(m.Owners, r, k)
+		}
+		for entries := wire.Fill(m.Owners, 2); r.ReadBool(); {
+			var k uint32
+			var v wire.Ref[Rider]
+			k = uint32(r.ReadBits(32))
+			v = wire.ReadRef[Rider](r)
+			m.Owners = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Owners = wire.CopyMap(m.Owners, base.Owners)
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Maps) Equal(other *Maps) bool {
+	return maps.Equal(m.Counts, other.Counts) &&
+		maps.Equal(m.Signed, other.Signed) &&
+		maps.Equal(m.Wide, other.Wide) &&
+		maps.EqualFunc(m.Long, other.Long, func(a, b float64) bool {
+			return math.Float64bits(a) == math.Float64bits(b)
+		}) &&
+		maps.EqualFunc(m.Scores, other.Scores, func(a, b float32) bool {
+			return mapsScoresCodec.Encode(float64(a)) == mapsScoresCodec.Encode(float64(b))
+		}) &&
+		maps.Equal(m.Statuses, other.Statuses) &&
+		maps.Equal(m.Names, other.Names) &&
+		maps.EqualFunc(m.Items, other.Items, func(a, b Item) bool {
+			return a.Equal(&b)
+		}) &&
+		maps.EqualFunc(m.Spots, other.Spots, func(a, b [3]float32) bool {
+			return mapsSpotsCodec.Encode(a) == mapsSpotsCodec.Encode(b)
+		}) &&
+		maps.EqualFunc(m.Lists, other.Lists, func(a, b []int16) bool {
+			return slices.Equal(a, b)
+		}) &&
+		maps.EqualFunc(m.Held, other.Held, func(a, b *Item) bool {
+			return (a != nil) == (b != nil) && (a == nil || a.Equal(b))
+		}) &&
+		maps.EqualFunc(m.Orders, other.Orders, func(a, b Order) bool {
+			return equalOrder(&a, &b)
+		}) &&
+		maps.EqualFunc(m.Deep, other.Deep, func(a, b Stock) bool {
+			return maps.Equal(a, b)
+		}) &&
+		slices.EqualFunc(m.Rows, other.Rows, func(a, b Stock) bool {
+			return maps.Equal(a, b)
+		}) &&
+		(m.Maybe != nil) == (other.Maybe != nil) && (m.Maybe == nil || maps.Equal(*m.Maybe, *other.Maybe)) &&
+		maps.Equal(m.Owners, other.Owners)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Maps) CopyFrom(other *Maps) {
+	m.Counts = wire.CopyMap(m.Counts, other.Counts)
+	m.Signed = wire.CopyMap(m.Signed, other.Signed)
+	m.Wide = wire.CopyMap(m.Wide, other.Wide)
+	m.Long = wire.CopyMap(m.Long, other.Long)
+	m.Scores = wire.CopyMap(m.Scores, other.Scores)
+	m.Statuses = wire.CopyMap(m.Statuses, other.Statuses)
+	m.Names = wire.CopyMap(m.Names, other.Names)
+	m.Items = wire.CopyKeys(m.Items, other.Items)
+	for k, v := range m.Items {
+		found := other.Items[k]
+		v.CopyFrom(&found)
+		m.Items[k] = v
+	}
+	m.Spots = wire.CopyMap(m.Spots, other.Spots)
+	m.Lists = wire.CopyKeys(m.Lists, other.Lists)
+	for k, v := range m.Lists {
+		found := other.Lists[k]
+		v = append(v[:0], found...)
+		m.Lists[k] = v
+	}
+	m.Held = wire.CopyKeys(m.Held, other.Held)
+	for k, v := range m.Held {
+		found := other.Held[k]
+		if found != nil {
+			v = wire.Ensure(v)
+			v.CopyFrom(found)
+		} else {
+			v = nil
+		}
+		m.Held[k] = v
+	}
+	m.Orders = wire.CopyKeys(m.Orders, other.Orders)
+	for k, v := range m.Orders {
+		found := other.Orders[k]
+		copyFromOrder(&v, &found)
+		m.Orders[k] = v
+	}
+	m.Deep = wire.CopyKeys(m.Deep, other.Deep)
+	for k, v := range m.Deep {
+		found := other.Deep[k]
+		v = wire.CopyMap(v, found)
+		m.Deep[k] = v
+	}
+	m.Rows = wire.Resize(m.Rows, len(other.Rows))
+	for i := range m.Rows {
+		m.Rows[i] = wire.CopyMap(m.Rows[i], other.Rows[i])
+	}
+	if other.Maybe != nil {
+		m.Maybe = wire.Ensure(m.Maybe)
+		*m.Maybe = wire.CopyMap(*m.Maybe, *other.Maybe)
+	} else {
+		m.Maybe = nil
+	}
+	m.Owners = wire.CopyMap(m.Owners, other.Owners)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Maps) WireRound() {
+	for k, v := range m.Scores {
+		v = float32(mapsScoresCodec.Decode(mapsScoresCodec.Encode(float64(v))))
+		m.Scores[k] = v
+	}
+	for k, v := range m.Items {
+		v.WireRound()
+		m.Items[k] = v
+	}
+	for k, v := range m.Spots {
+		v = mapsSpotsCodec.Decode(mapsSpotsCodec.Encode(v))
+		m.Spots[k] = v
+	}
+	for k, v := range m.Held {
+		if v != nil {
+			v.WireRound()
+		}
+		m.Held[k] = v
+	}
+	for k, v := range m.Orders {
+		wireRoundOrder(&v)
+		m.Orders[k] = v
+	}
 }
 
 // The most that Named's Encode and EncodeDelta write.
@@ -3339,6 +5522,12 @@ func (m *Named) CopyFrom(other *Named) {
 	m.Cooldown = other.Cooldown
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Named) WireRound() {
+	m.Range = Metres(namedRangeCodec.Decode(namedRangeCodec.Encode(float64(m.Range))))
+	m.Home = namedHomeCodec.Decode(namedHomeCodec.Encode(m.Home))
+}
+
 // The most that Nothing's Encode and EncodeDelta write.
 const (
 	NothingMaxBytes      = 0
@@ -3368,6 +5557,148 @@ func (m *Nothing) Equal(other *Nothing) bool {
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Nothing) CopyFrom(other *Nothing) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Nothing) WireRound() {
+}
+
+// encodeOrder writes m. A value that its field cannot carry is an error in w.
+func encodeOrder(m *Order, w *bitstream.Writer) {
+	if wire.As[Walk](*m) != nil {
+		w.WriteCount(1, 3)
+		wire.As[Walk](*m).Encode(w)
+	} else if wire.As[Attack](*m) != nil {
+		w.WriteCount(2, 3)
+		wire.As[Attack](*m).Encode(w)
+	} else if wire.As[Halt](*m) != nil {
+		w.WriteCount(3, 3)
+		wire.As[Halt](*m).Encode(w)
+	} else if *m == nil {
+		w.WriteCount(0, 3)
+	} else {
+		wire.FailUnion(w, "Order", *m)
+	}
+}
+
+// decodeOrder overwrites m, reusing its memory. If r then has an error, m means nothing.
+func decodeOrder(m *Order, r *bitstream.Reader) {
+	tag := r.ReadCount(3, 0)
+	if tag == 1 {
+		*m = wire.Ensure(wire.As[Walk](*m))
+		wire.As[Walk](*m).Decode(r)
+	} else if tag == 2 {
+		*m = wire.Ensure(wire.As[Attack](*m))
+		wire.As[Attack](*m).Decode(r)
+	} else if tag == 3 {
+		*m = wire.Ensure(wire.As[Halt](*m))
+		wire.As[Halt](*m).Decode(r)
+	} else {
+		*m = nil
+	}
+}
+
+// encodeDeltaOrder writes how m differs from base.
+func encodeDeltaOrder(m *Order, w *bitstream.Writer, base *Order) {
+	if wire.As[Walk](*m) != nil {
+		w.WriteCount(1, 3)
+		if wire.As[Walk](*base) != nil {
+			wire.As[Walk](*m).EncodeDelta(w, wire.As[Walk](*base))
+		} else {
+			wire.As[Walk](*m).Encode(w)
+		}
+	} else if wire.As[Attack](*m) != nil {
+		w.WriteCount(2, 3)
+		if wire.As[Attack](*base) != nil {
+			wire.As[Attack](*m).EncodeDelta(w, wire.As[Attack](*base))
+		} else {
+			wire.As[Attack](*m).Encode(w)
+		}
+	} else if wire.As[Halt](*m) != nil {
+		w.WriteCount(3, 3)
+		if wire.As[Halt](*base) != nil {
+			wire.As[Halt](*m).EncodeDelta(w, wire.As[Halt](*base))
+		} else {
+			wire.As[Halt](*m).Encode(w)
+		}
+	} else if *m == nil {
+		w.WriteCount(0, 3)
+	} else {
+		wire.FailUnion(w, "Order", *m)
+	}
+}
+
+// decodeDeltaOrder reads what EncodeDelta wrote against an equal base, which may be m.
+func decodeDeltaOrder(m *Order, r *bitstream.Reader, base *Order) {
+	tag := r.ReadCount(3, 0)
+	if tag == 1 {
+		if wire.As[Walk](*base) != nil {
+			*m = wire.Ensure(wire.As[Walk](*m))
+			wire.As[Walk](*m).DecodeDelta(r, wire.As[Walk](*base))
+		} else {
+			*m = wire.Ensure(wire.As[Walk](*m))
+			wire.As[Walk](*m).Decode(r)
+		}
+	} else if tag == 2 {
+		if wire.As[Attack](*base) != nil {
+			*m = wire.Ensure(wire.As[Attack](*m))
+			wire.As[Attack](*m).DecodeDelta(r, wire.As[Attack](*base))
+		} else {
+			*m = wire.Ensure(wire.As[Attack](*m))
+			wire.As[Attack](*m).Decode(r)
+		}
+	} else if tag == 3 {
+		if wire.As[Halt](*base) != nil {
+			*m = wire.Ensure(wire.As[Halt](*m))
+			wire.As[Halt](*m).DecodeDelta(r, wire.As[Halt](*base))
+		} else {
+			*m = wire.Ensure(wire.As[Halt](*m))
+			wire.As[Halt](*m).Decode(r)
+		}
+	} else {
+		*m = nil
+	}
+}
+
+// equalOrder reports whether m and other are the same once quantized.
+func equalOrder(m *Order, other *Order) bool {
+	return (*m == nil) == (*other == nil) &&
+		(wire.As[Walk](*m) != nil) == (wire.As[Walk](*other) != nil) && (wire.As[Walk](*m) == nil || wire.As[Walk](*m).Equal(wire.As[Walk](*other))) &&
+		(wire.As[Attack](*m) != nil) == (wire.As[Attack](*other) != nil) && (wire.As[Attack](*m) == nil || wire.As[Attack](*m).Equal(wire.As[Attack](*other))) &&
+		(wire.As[Halt](*m) != nil) == (wire.As[Halt](*other) != nil) && (wire.As[Halt](*m) == nil || wire.As[Halt](*m).Equal(wire.As[Halt](*other)))
+}
+
+// copyFromOrder copies the fields that are sent, sharing no memory that can change.
+func copyFromOrder(m *Order, other *Order) {
+	if wire.As[Walk](*other) != nil {
+		*m = wire.Ensure(wire.As[Walk](*m))
+		wire.As[Walk](*m).CopyFrom(wire.As[Walk](*other))
+	} else if wire.As[Attack](*other) != nil {
+		*m = wire.Ensure(wire.As[Attack](*m))
+		wire.As[Attack](*m).CopyFrom(wire.As[Attack](*other))
+	} else if wire.As[Halt](*other) != nil {
+		*m = wire.Ensure(wire.As[Halt](*m))
+		wire.As[Halt](*m).CopyFrom(wire.As[Halt](*other))
+	} else {
+		*m = *other
+	}
+}
+
+// wireRoundOrder changes m to what a peer would decode.
+func wireRoundOrder(m *Order) {
+	if wire.As[Walk](*m) != nil {
+		wire.As[Walk](*m).WireRound()
+	}
+}
+
+// wireFiniteOrder reports whether no exact float is NaN or infinite.
+func wireFiniteOrder(m *Order) bool {
+	if wire.As[Walk](*m) != nil {
+		if !wire.As[Walk](*m).WireFinite() {
+			return false
+		}
+	}
+	return true
 }
 
 // The most that Ping's Encode and EncodeDelta write.
@@ -3413,6 +5744,10 @@ func (m *Ping) Equal(other *Ping) bool {
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Ping) CopyFrom(other *Ping) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Ping) WireRound() {
 }
 
 // The most that Receipt's Encode and EncodeDelta write.
@@ -3469,6 +5804,337 @@ func (m *Receipt) Equal(other *Receipt) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Receipt) CopyFrom(other *Receipt) {
 	m.Status = other.Status
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Receipt) WireRound() {
+}
+
+// The most that Rider's Encode and EncodeDelta write.
+const (
+	RiderMaxBytes      = 93
+	RiderMaxDeltaBytes = 95
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Rider) Encode(w *bitstream.Writer) {
+	m.Body.Encode(w)
+	wire.WriteRef(w, m.Ride)
+	for i := range m.Friends {
+		wire.WriteRef(w, m.Friends[i])
+	}
+	riderYawCodec.Write(w, float64(m.Yaw))
+	riderLookCodec.Write(w, m.Look)
+	riderFuelCodec.Write(w, float64(m.Fuel))
+	riderGearCodec.Write(w, float64(m.Gear))
+	w.WriteFloat32(m.Heat)
+	w.WriteFloat32(m.Seed)
+	w.WriteRange(int64(m.Health), 0, 100)
+	w.WriteRange(int64(m.Team), 0, 2)
+	m.Home.Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Rider) Decode(r *bitstream.Reader) {
+	m.Body.Decode(r)
+	m.Ride = wire.ReadRef[Avatar](r)
+	for i := range m.Friends {
+		m.Friends[i] = wire.ReadRef[Rider](r)
+	}
+	m.Yaw = float32(riderYawCodec.Read(r))
+	m.Look = riderLookCodec.Read(r)
+	m.Fuel = float32(riderFuelCodec.Read(r))
+	m.Gear = float32(riderGearCodec.Read(r))
+	m.Heat = r.ReadFloat32()
+	m.Seed = r.ReadFloat32()
+	m.Health = uint8(r.ReadRange(0, 100))
+	m.Team = Team(r.ReadRange(0, 2))
+	m.Home.Decode(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Rider) EncodeDelta(w *bitstream.Writer, base *Rider) {
+	if wire.WriteIf(w, !m.Body.Equal(&base.Body)) {
+		m.Body.EncodeDelta(w, &base.Body)
+	}
+	if wire.WriteIf(w, m.Ride != base.Ride) {
+		wire.WriteRef(w, m.Ride)
+	}
+	if wire.WriteIf(w, m.Friends != base.Friends) {
+		for i := range m.Friends {
+			if wire.WriteIf(w, m.Friends[i] != base.Friends[i]) {
+				wire.WriteRef(w, m.Friends[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, riderYawCodec.Encode(float64(m.Yaw)) != riderYawCodec.Encode(float64(base.Yaw))) {
+		riderYawCodec.Write(w, float64(m.Yaw))
+	}
+	if wire.WriteIf(w, riderLookCodec.Encode(m.Look) != riderLookCodec.Encode(base.Look)) {
+		riderLookCodec.Write(w, m.Look)
+	}
+	if wire.WriteIf(w, riderFuelCodec.Encode(float64(m.Fuel)) != riderFuelCodec.Encode(float64(base.Fuel))) {
+		riderFuelCodec.Write(w, float64(m.Fuel))
+	}
+	if wire.WriteIf(w, riderGearCodec.Encode(float64(m.Gear)) != riderGearCodec.Encode(float64(base.Gear))) {
+		riderGearCodec.Write(w, float64(m.Gear))
+	}
+	if wire.WriteIf(w, math.Float32bits(m.Heat) != math.Float32bits(base.Heat)) {
+		w.WriteFloat32(m.Heat)
+	}
+	if wire.WriteIf(w, math.Float32bits(m.Seed) != math.Float32bits(base.Seed)) {
+		w.WriteFloat32(m.Seed)
+	}
+	if wire.WriteIf(w, m.Health != base.Health) {
+		w.WriteRange(int64(m.Health), 0, 100)
+	}
+	if wire.WriteIf(w, m.Team != base.Team) {
+		w.WriteRange(int64(m.Team), 0, 2)
+	}
+	if wire.WriteIf(w, !m.Home.Equal(&base.Home)) {
+		m.Home.EncodeDelta(w, &base.Home)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Rider) DecodeDelta(r *bitstream.Reader, base *Rider) {
+	if r.ReadBool() {
+		m.Body.DecodeDelta(r, &base.Body)
+	} else {
+		m.Body.CopyFrom(&base.Body)
+	}
+	if r.ReadBool() {
+		m.Ride = wire.ReadRef[Avatar](r)
+	} else {
+		m.Ride = base.Ride
+	}
+	if r.ReadBool() {
+		for i := range m.Friends {
+			if r.ReadBool() {
+				m.Friends[i] = wire.ReadRef[Rider](r)
+			} else {
+				m.Friends[i] = base.Friends[i]
+			}
+		}
+	} else {
+		m.Friends = base.Friends
+	}
+	if r.ReadBool() {
+		m.Yaw = float32(riderYawCodec.Read(r))
+	} else {
+		m.Yaw = base.Yaw
+	}
+	if r.ReadBool() {
+		m.Look = riderLookCodec.Read(r)
+	} else {
+		m.Look = base.Look
+	}
+	if r.ReadBool() {
+		m.Fuel = float32(riderFuelCodec.Read(r))
+	} else {
+		m.Fuel = base.Fuel
+	}
+	if r.ReadBool() {
+		m.Gear = float32(riderGearCodec.Read(r))
+	} else {
+		m.Gear = base.Gear
+	}
+	if r.ReadBool() {
+		m.Heat = r.ReadFloat32()
+	} else {
+		m.Heat = base.Heat
+	}
+	if r.ReadBool() {
+		m.Seed = r.ReadFloat32()
+	} else {
+		m.Seed = base.Seed
+	}
+	if r.ReadBool() {
+		m.Health = uint8(r.ReadRange(0, 100))
+	} else {
+		m.Health = base.Health
+	}
+	if r.ReadBool() {
+		m.Team = Team(r.ReadRange(0, 2))
+	} else {
+		m.Team = base.Team
+	}
+	if r.ReadBool() {
+		m.Home.DecodeDelta(r, &base.Home)
+	} else {
+		m.Home.CopyFrom(&base.Home)
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Rider) Equal(other *Rider) bool {
+	return m.Body.Equal(&other.Body) &&
+		m.Ride == other.Ride &&
+		m.Friends == other.Friends &&
+		riderYawCodec.Encode(float64(m.Yaw)) == riderYawCodec.Encode(float64(other.Yaw)) &&
+		riderLookCodec.Encode(m.Look) == riderLookCodec.Encode(other.Look) &&
+		riderFuelCodec.Encode(float64(m.Fuel)) == riderFuelCodec.Encode(float64(other.Fuel)) &&
+		riderGearCodec.Encode(float64(m.Gear)) == riderGearCodec.Encode(float64(other.Gear)) &&
+		math.Float32bits(m.Heat) == math.Float32bits(other.Heat) &&
+		math.Float32bits(m.Seed) == math.Float32bits(other.Seed) &&
+		m.Health == other.Health &&
+		m.Team == other.Team &&
+		m.Home.Equal(&other.Home)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Rider) CopyFrom(other *Rider) {
+	m.Body.CopyFrom(&other.Body)
+	m.Ride = other.Ride
+	m.Friends = other.Friends
+	m.Yaw = other.Yaw
+	m.Look = other.Look
+	m.Fuel = other.Fuel
+	m.Gear = other.Gear
+	m.Heat = other.Heat
+	m.Seed = other.Seed
+	m.Health = other.Health
+	m.Team = other.Team
+	m.Home.CopyFrom(&other.Home)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Rider) WireRound() {
+	m.Body.WireRound()
+	m.Yaw = float32(riderYawCodec.Decode(riderYawCodec.Encode(float64(m.Yaw))))
+	m.Look = riderLookCodec.Decode(riderLookCodec.Encode(m.Look))
+	m.Fuel = float32(riderFuelCodec.Decode(riderFuelCodec.Encode(float64(m.Fuel))))
+	m.Gear = float32(riderGearCodec.Decode(riderGearCodec.Encode(float64(m.Gear))))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Rider) WireAdvance(from, to *Rider, t float64) {
+	m.Body.WireAdvance(&from.Body, &to.Body, t)
+	m.Yaw = wire.AdvanceAngle(m.Yaw, from.Yaw, to.Yaw, t, 360)
+	m.Look = wire.AdvanceDirection(m.Look, from.Look, to.Look, t)
+	m.Fuel = wire.AdvanceNumber(m.Fuel, from.Fuel, to.Fuel, t)
+	m.Heat = wire.AdvanceNumber(m.Heat, from.Heat, to.Heat, t)
+	m.Health = wire.AdvanceInteger(m.Health, from.Health, to.Health, t, 0, 100)
+	m.Home.WireAdvance(&from.Home, &to.Home, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Rider) WireBlend(from, to *Rider, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
+// WirePosition returns the field that is tagged position.
+func (m *Rider) WirePosition() [3]float32 {
+	return m.Body.WirePosition()
+}
+
+// WireParent returns the field that is tagged parent.
+func (m *Rider) WireParent() wire.Ref[any] {
+	return wire.Ref[any](m.Ride)
+}
+
+// Fields describes the entity's codes, in a new slice. It works on a nil pointer.
+func (m *Rider) Fields() []replicate.Field {
+	return []replicate.Field{
+		{Name: "Body.At.x", Bits: 12, Default: 2000, Levels: 4001, Meaning: "21adbdcad3c30bd8"},
+		{Name: "Body.At.y", Bits: 12, Default: 2000, Levels: 4001, Meaning: "21adbdcad3c30bd8"},
+		{Name: "Body.Facing.largest", Bits: 2, Default: 3, Meaning: "2018037d7eb1f439"},
+		{Name: "Body.Facing.a", Bits: 14, Default: 8191, Meaning: "2018037d7eb1f439"},
+		{Name: "Body.Facing.b", Bits: 14, Default: 8191, Meaning: "2018037d7eb1f439"},
+		{Name: "Body.Facing.c", Bits: 14, Default: 8191, Meaning: "2018037d7eb1f439"},
+		{Name: "Ride.id", Bits: 64, Meaning: "fee811be842628ad"},
+		{Name: "Ride.life", Bits: 32, Meaning: "fee811be842628ad"},
+		{Name: "Friends[0].id", Bits: 64, Meaning: "80379d9060a01b4b"},
+		{Name: "Friends[0].life", Bits: 32, Meaning: "80379d9060a01b4b"},
+		{Name: "Friends[1].id", Bits: 64, Meaning: "80379d9060a01b4b"},
+		{Name: "Friends[1].life", Bits: 32, Meaning: "80379d9060a01b4b"},
+		{Name: "Yaw", Bits: 12, Meaning: "124bf4865022c417"},
+		{Name: "Look.x", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
+		{Name: "Look.y", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
+		{Name: "Fuel", Bits: 8, Levels: 201, Meaning: "0ed824bbaf4b5050"},
+		{Name: "Gear", Bits: 4, Levels: 11, Meaning: "2f3ecdb1c29b8c74"},
+		{Name: "Heat", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Seed", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Health", Bits: 7, Levels: 101, Meaning: "1ee9788db8a0b830"},
+		{Name: "Team", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+		{Name: "Home.X", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		{Name: "Home.Y", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		{Name: "Home.Z", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Rider) WireCheck() error {
+	if m.Body.WireCheck() != nil {
+		return wire.InField(m.Body.WireCheck(), "Body")
+	}
+	if wire.CheckFinite(m.Yaw) != nil {
+		return wire.InField(wire.CheckFinite(m.Yaw), "Yaw")
+	}
+	if wire.CheckFinite(m.Look[:]...) != nil {
+		return wire.InField(wire.CheckFinite(m.Look[:]...), "Look")
+	}
+	if wire.CheckNumbers(m.Fuel) != nil {
+		return wire.InField(wire.CheckNumbers(m.Fuel), "Fuel")
+	}
+	if wire.CheckNumbers(m.Gear) != nil {
+		return wire.InField(wire.CheckNumbers(m.Gear), "Gear")
+	}
+	if wire.CheckRange(m.Health, 0, 100) != nil {
+		return wire.InField(wire.CheckRange(m.Health, 0, 100), "Health")
+	}
+	if wire.CheckEnum(m.Team, teamMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Team, teamMembers), "Team")
+	}
+	if m.Home.WireCheck() != nil {
+		return wire.InField(m.Home.WireCheck(), "Home")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+func (m *Rider) AppendCodes(codes []uint64) []uint64 {
+	codes = m.Body.AppendCodes(codes)
+	codes = append(codes, m.Ride.ID, uint64(m.Ride.Life))
+	for i := range m.Friends {
+		codes = append(codes, m.Friends[i].ID, uint64(m.Friends[i].Life))
+	}
+	codes = append(codes, riderYawCodec.Encode(float64(m.Yaw)))
+	for _, a := range riderLookCodec.Encode(m.Look) {
+		codes = append(codes, a)
+	}
+	codes = append(codes, riderFuelCodec.Encode(float64(m.Fuel)))
+	codes = append(codes, riderGearCodec.Encode(float64(m.Gear)))
+	codes = append(codes, uint64(math.Float32bits(m.Heat)))
+	codes = append(codes, uint64(math.Float32bits(m.Seed)))
+	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
+	codes = append(codes, wire.EnumCode(m.Team, teamMembers))
+	codes = m.Home.AppendCodes(codes)
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Rider) SetCodes(codes []uint64) {
+	m.Body.SetCodes(codes[0:])
+	m.Ride = wire.Ref[Avatar]{ID: codes[6], Life: uint32(codes[1+6])}
+	for i := range m.Friends {
+		m.Friends[i] = wire.Ref[Rider]{ID: codes[8+2*i], Life: uint32(codes[1+8+2*i])}
+	}
+	m.Yaw = float32(riderYawCodec.Decode(codes[12]))
+	m.Look = riderLookCodec.Decode([2]uint64(codes[13:]))
+	m.Fuel = float32(riderFuelCodec.Decode(codes[15]))
+	m.Gear = float32(riderGearCodec.Decode(codes[16]))
+	m.Heat = math.Float32frombits(uint32(codes[17]))
+	m.Seed = math.Float32frombits(uint32(codes[18]))
+	m.Health = uint8(wire.RangeValue(codes[19], 0, 100))
+	m.Team = wire.EnumValue(codes[20], teamMembers)
+	m.Home.SetCodes(codes[21:])
 }
 
 // The most that Shot's Encode and EncodeDelta write.
@@ -3557,11 +6223,189 @@ func (m *Shot) CopyFrom(other *Shot) {
 	m.Health = other.Health
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Shot) WireRound() {
+	m.Origin = shotOriginCodec.Decode(shotOriginCodec.Encode(m.Origin))
+}
+
+// The most that Spot's Encode and EncodeDelta write.
+const (
+	SpotMaxBytes      = 24
+	SpotMaxDeltaBytes = 25
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Spot) Encode(w *bitstream.Writer) {
+	w.WriteFloat64(m.X)
+	w.WriteFloat64(m.Y)
+	w.WriteFloat64(m.Z)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Spot) Decode(r *bitstream.Reader) {
+	m.X = r.ReadFloat64()
+	m.Y = r.ReadFloat64()
+	m.Z = r.ReadFloat64()
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Spot) EncodeDelta(w *bitstream.Writer, base *Spot) {
+	if wire.WriteIf(w, math.Float64bits(m.X) != math.Float64bits(base.X)) {
+		w.WriteFloat64(m.X)
+	}
+	if wire.WriteIf(w, math.Float64bits(m.Y) != math.Float64bits(base.Y)) {
+		w.WriteFloat64(m.Y)
+	}
+	if wire.WriteIf(w, math.Float64bits(m.Z) != math.Float64bits(base.Z)) {
+		w.WriteFloat64(m.Z)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Spot) DecodeDelta(r *bitstream.Reader, base *Spot) {
+	if r.ReadBool() {
+		m.X = r.ReadFloat64()
+	} else {
+		m.X = base.X
+	}
+	if r.ReadBool() {
+		m.Y = r.ReadFloat64()
+	} else {
+		m.Y = base.Y
+	}
+	if r.ReadBool() {
+		m.Z = r.ReadFloat64()
+	} else {
+		m.Z = base.Z
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Spot) Equal(other *Spot) bool {
+	return math.Float64bits(m.X) == math.Float64bits(other.X) &&
+		math.Float64bits(m.Y) == math.Float64bits(other.Y) &&
+		math.Float64bits(m.Z) == math.Float64bits(other.Z)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Spot) CopyFrom(other *Spot) {
+	m.X = other.X
+	m.Y = other.Y
+	m.Z = other.Z
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Spot) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Spot) WireAdvance(from, to *Spot, t float64) {
+	m.X = wire.AdvanceNumber(m.X, from.X, to.X, t)
+	m.Y = wire.AdvanceNumber(m.Y, from.Y, to.Y, t)
+	m.Z = wire.AdvanceNumber(m.Z, from.Z, to.Z, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Spot) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+func (m *Spot) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, math.Float64bits(m.X))
+	codes = append(codes, math.Float64bits(m.Y))
+	codes = append(codes, math.Float64bits(m.Z))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Spot) SetCodes(codes []uint64) {
+	m.X = math.Float64frombits(codes[0])
+	m.Y = math.Float64frombits(codes[1])
+	m.Z = math.Float64frombits(codes[2])
+}
+
+// The most that Walk's Encode and EncodeDelta write.
+const (
+	WalkMaxBytes      = 7
+	WalkMaxDeltaBytes = 7
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Walk) Encode(w *bitstream.Writer) {
+	walkToCodec.Write(w, m.To)
+	w.WriteFloat32(m.Speed)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Walk) Decode(r *bitstream.Reader) {
+	m.To = walkToCodec.Read(r)
+	m.Speed = r.ReadFloat32()
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Walk) EncodeDelta(w *bitstream.Writer, base *Walk) {
+	if wire.WriteIf(w, walkToCodec.Encode(m.To) != walkToCodec.Encode(base.To)) {
+		walkToCodec.Write(w, m.To)
+	}
+	if wire.WriteIf(w, math.Float32bits(m.Speed) != math.Float32bits(base.Speed)) {
+		w.WriteFloat32(m.Speed)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Walk) DecodeDelta(r *bitstream.Reader, base *Walk) {
+	if r.ReadBool() {
+		m.To = walkToCodec.Read(r)
+	} else {
+		m.To = base.To
+	}
+	if r.ReadBool() {
+		m.Speed = r.ReadFloat32()
+	} else {
+		m.Speed = base.Speed
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Walk) Equal(other *Walk) bool {
+	return walkToCodec.Encode(m.To) == walkToCodec.Encode(other.To) &&
+		math.Float32bits(m.Speed) == math.Float32bits(other.Speed)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Walk) CopyFrom(other *Walk) {
+	m.To = other.To
+	m.Speed = other.Speed
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Walk) WireRound() {
+	m.To = walkToCodec.Decode(walkToCodec.Encode(m.To))
+}
+
+// WireFinite reports whether no exact float is NaN or infinite.
+func (m *Walk) WireFinite() bool {
+	if !wire.Finite(m.Speed) {
+		return false
+	}
+	return true
+}
+
 // The codecs and tables of the fields above.
 var (
 	avatarFacingDefault = [4]float32{0, 0, 0, 1}
 	avatarFacingCodec   = quantize.MustRotation(10)
-	statusMembers       = []Status{
+	bodyAtCodec         = quantize.MustVec2(
+		quantize.MustFloat(-500, 500, 0.25),
+		quantize.MustFloat(-500, 500, 0.25),
+	)
+	bodyFacingCodec   = quantize.MustRotation(14)
+	controlsMoveCodec = quantize.MustVec2(
+		quantize.MustFloat(-1, 1, 0.1),
+		quantize.MustFloat(-1, 1, 0.1),
+	)
+	statusMembers = []Status{
 		-1,  // Failed
 		200, // OK
 		404, // NotFound
@@ -3619,6 +6463,8 @@ var (
 	}
 	itemWearDefault   = float32(0)
 	itemWearCodec     = quantize.MustFloat(0, 1, 0.01)
+	mapsScoresCodec   = quantize.MustFloat(0, 10, 0.5)
+	mapsSpotsCodec    = quantize.MustUnitVec(10)
 	namedRangeDefault = Metres(20)
 	namedRangeCodec   = quantize.MustFloat(0, 500, 0.5)
 	namedHomeDefault  = Point{1, 2, 3}
@@ -3627,9 +6473,17 @@ var (
 		quantize.MustFloat(-100, 100, 0.1),
 		quantize.MustFloat(-100, 100, 0.1),
 	)
+	riderYawCodec   = quantize.MustAngle(360, 12)
+	riderLookCodec  = quantize.MustUnitVec(10)
+	riderFuelCodec  = quantize.MustFloat(0, 100, 0.5)
+	riderGearCodec  = quantize.MustFloat(0, 5, 0.5)
 	shotOriginCodec = quantize.MustVec3(
 		quantize.MustFloat(-2000, 2000, 0.1),
 		quantize.MustFloat(-2000, 2000, 0.1),
 		quantize.MustFloat(-2000, 2000, 0.1),
+	)
+	walkToCodec = quantize.MustVec2(
+		quantize.MustFloat(-100, 100, 0.1),
+		quantize.MustFloat(-100, 100, 0.1),
 	)
 )

@@ -26,7 +26,7 @@ func (g *generator) check(s *schema.Struct) {
 }
 
 func hasCheck(t *schema.Type) bool {
-	return t.Ranged || t.Enum != nil || t.Kind == schema.Nested || t.Kind == schema.Time || hasCodec(t)
+	return t.Ranged || t.Enum != nil || t.Kind == schema.Nested || t.Kind == schema.Time || t.Quantizes()
 }
 
 func (g *generator) checkCall(t *schema.Type, v string) string {

@@ -70,6 +70,8 @@ func (g *generator) appendCodes(t *schema.Type, v string) {
 	switch {
 	case t.Kind == schema.Nested:
 		g.p("codes = %s", g.Call(t, walk.Variable(v), "AppendCodes", "codes"))
+	case t.Kind == schema.Reference:
+		g.p("codes = append(codes, %s.ID, uint64(%[1]s.Life))", operand(v))
 	case t.Kind == schema.Time:
 		g.p("codes = %s", g.helper("AppendTime", "codes", g.asTime(t, v)))
 	case t.Grown():
@@ -86,7 +88,7 @@ func (g *generator) appendCodes(t *schema.Type, v string) {
 // code returns the code of a scalar.
 func (g *generator) code(t *schema.Type, v string) string {
 	switch {
-	case hasCodec(t):
+	case t.Quantizes():
 		return fmt.Sprintf("%s.Encode(%s)", g.codec(t), g.plain(t, v))
 	case t.Kind == schema.Bool:
 		return fmt.Sprintf("%s.BoolCode(%s)", g.wire(), g.as("bool", t, v))
@@ -123,6 +125,8 @@ func (g *generator) setCodes(t *schema.Type, v, at string) {
 	switch {
 	case t.Kind == schema.Nested:
 		g.Do(g.Call(t, walk.Variable(v), "SetCodes", "codes["+at+":]"))
+	case t.Kind == schema.Reference:
+		g.p("%s = %s{ID: codes[%s], Life: uint32(codes[1+%[3]s])}", v, g.typeName(t), at)
 	case t.Kind == schema.Time:
 		g.p("%s = %s", v, g.fromTime(t, g.helper("TimeAt", "codes["+at+":]")))
 	case t.Grown():
@@ -139,7 +143,7 @@ func (g *generator) setCodes(t *schema.Type, v, at string) {
 // decoded undoes code.
 func (g *generator) decoded(t *schema.Type, code string) string {
 	switch {
-	case hasCodec(t):
+	case t.Quantizes():
 		return g.typed(t, fmt.Sprintf("%s.Decode(%s)", g.codec(t), code))
 	case t.Kind == schema.Bool:
 		return code + " != 0"

@@ -30,7 +30,7 @@ func (g *generator) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
 	switch {
 	case exact(t):
 		return walk.Equals(a, b)
-	case hasCodec(t):
+	case t.Quantizes():
 		return walk.Equals(g.code(t, a), g.code(t, b))
 	case t.Kind == schema.Time:
 		return walk.Truth(g.helper("EqualTimes", g.asTime(t, a), g.asTime(t, b)))
@@ -38,14 +38,19 @@ func (g *generator) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
 		return walk.Equals(g.floatBits(t, a), g.floatBits(t, b))
 	case t.Kind == schema.Vector:
 		return walk.Truth(g.helper("EqualFloats", item(a, ":"), item(b, ":")))
-	case t.Kind == schema.Bytes || exact(t.Elem):
-		return walk.Truth(g.Invoke(g.use("slices"), "Equal", a, b))
 	case t.Kind == schema.Array:
 		a, b = item(a, ":"), item(b, ":")
 	}
+	library := "slices"
+	if t.Kind == schema.Map {
+		library = "maps"
+	}
+	if t.Kind == schema.Bytes || exact(t.Elem) {
+		return walk.Truth(g.Invoke(g.use(library), "Equal", a, b))
+	}
 	same := g.walk.Same(t.Elem, walk.Variable("a"), walk.Variable("b"))
 	items := fmt.Sprintf("func(a, b %s) bool {\nreturn %s\n}", g.typeName(t.Elem), same.Holds)
-	return walk.Truth(g.Invoke(g.use("slices"), "EqualFunc", a, b, items))
+	return walk.Truth(g.Invoke(g.use(library), "EqualFunc", a, b, items))
 }
 
 func (g *generator) floatBits(t *schema.Type, v string) string {

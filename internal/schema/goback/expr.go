@@ -59,7 +59,11 @@ func (g *generator) typeName(t *schema.Type) string {
 			return "*" + g.typeName(t.Elem)
 		}
 		return fmt.Sprintf("%s.Optional[%s]", g.wire(), g.typeName(t.Elem))
-	case schema.Nested:
+	case schema.Map:
+		return fmt.Sprintf("map[%s]%s", g.typeName(t.Key), g.typeName(t.Elem))
+	case schema.Reference:
+		return fmt.Sprintf("%s.Ref[%s]", g.wire(), t.Target.Name)
+	case schema.Nested, schema.Union:
 		return g.structName(t.Struct)
 	}
 	return fmt.Sprintf("[%d]float32", t.Parts())
@@ -122,11 +126,6 @@ func (g *generator) typed(t *schema.Type, v string) string {
 	return v
 }
 
-// hasCodec reports whether package quantize sends t.
-func hasCodec(t *schema.Type) bool {
-	return t.Parts() > 0 && t.Kind != schema.Float && (t.Kind != schema.Vector || t.Axes != nil)
-}
-
 func (g *generator) codec(t *schema.Type) string {
 	return g.variable(t, g.owner+g.walk.Field.Name+"Codec", func() string {
 		quantize := g.use(quantizePath)
@@ -181,7 +180,7 @@ func (g *generator) literal(t *schema.Type, v *schema.Value) string {
 		return strconv.FormatBool(v.Int != 0)
 	case t.Kind == schema.String:
 		return strconv.Quote(v.Text)
-	case t.Kind == schema.Time:
+	case t.Kind == schema.Time || t.Kind == schema.Reference:
 		return g.typeName(t) + "{}"
 	case t.Kind == schema.Flags:
 		return fmt.Sprintf("%#x", uint64(v.Int))

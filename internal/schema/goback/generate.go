@@ -82,12 +82,12 @@ func (g *generator) file() []byte {
 }
 
 func (g *generator) schemaVar() {
-	g.p("// Schema holds the package's messages. Its fingerprint covers the entities too.")
+	g.p("// Schema holds the package's messages, kinds and inputs.")
 	g.p("var Schema = %s.MustSchema(%#016x,", g.use(messagePath), g.schema.Fingerprint)
 	for _, st := range g.schema.Messages() {
 		g.p("%s,", g.typeVar(st))
 	}
-	g.p(")%s", g.olderVersions())
+	g.p(")%s%s%s", g.olderVersions(), listed("WithKinds", g.schema.Kinds()), listed("WithInputs", g.schema.Inputs()))
 }
 
 func (g *generator) typeVar(s *schema.Struct) string {

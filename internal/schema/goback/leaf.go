@@ -54,7 +54,7 @@ func (g *generator) WriteLeaf(t *schema.Type, x walk.Place) {
 		g.p("w.Write%s(%s%s)", p.name, g.as(p.basic, t, v), p.args)
 		return
 	}
-	if hasCodec(t) {
+	if t.Quantizes() {
 		g.p("%s.Write(w, %s)", g.codec(t), g.plain(t, v))
 		return
 	}
@@ -65,6 +65,8 @@ func (g *generator) WriteLeaf(t *schema.Type, x walk.Place) {
 		} else {
 			g.p("%s.WriteEnum(w, %s, %s)", g.wire(), v, g.members(t.Enum))
 		}
+	case schema.Reference:
+		g.Do(g.helper("WriteRef", "w", v))
 	case schema.Time:
 		g.Do(g.helper("WriteTime", "w", g.asTime(t, v)))
 	case schema.Flags:
@@ -90,7 +92,7 @@ func (g *generator) ReadLeaf(t *schema.Type, x walk.Place) {
 		}
 		return
 	}
-	if hasCodec(t) {
+	if t.Quantizes() {
 		g.p("%s = %s", v, g.typed(t, g.codec(t)+".Read(r)"))
 		return
 	}
@@ -101,6 +103,8 @@ func (g *generator) ReadLeaf(t *schema.Type, x walk.Place) {
 		} else {
 			g.p("%s = %s.ReadEnum(r, %s)", v, g.wire(), g.members(t.Enum))
 		}
+	case schema.Reference:
+		g.p("%s = %s.ReadRef[%s](r)", v, g.wire(), t.Target.Name)
 	case schema.Time:
 		g.p("%s = %s", v, g.fromTime(t, g.helper("ReadTime", "r")))
 	case schema.Flags:

@@ -24,7 +24,15 @@ const (
 // locals are the names that generated methods declare, less any final digits.
 var locals = []string{"m", "w", "r", "base", "other", "codes", "i", "known", "a", "b"}
 
+// harmless are more such names, which never hide a type that the method refers to.
+var harmless = []string{"from", "to", "t", "tag", "k", "v", "found", "entries"}
+
 func isLocal(name string) bool { return slices.Contains(locals, strings.TrimRight(name, "0123456789")) }
+
+func (g *generator) declared(name string) bool {
+	_, taken := g.schema.Declared[name]
+	return taken
+}
 
 func newGenerator(s *schema.Schema, opts Options) *generator {
 	g := &generator{
@@ -37,12 +45,12 @@ func newGenerator(s *schema.Schema, opts Options) *generator {
 
 // fresh takes a name that nobody else refers to, so any that is free will do.
 func (g *generator) fresh(want string) string {
-	if isLocal(want) {
-		want += "_"
+	if isLocal(want) || slices.Contains(harmless, strings.TrimRight(want, "0123456789_")) {
+		want += "_pkg"
 	}
 	name := want
 	for n := 2; ; n++ {
-		if _, taken := g.schema.Declared[name]; !taken && !g.made[name] && !token.IsKeyword(name) && types.Universe.Lookup(name) == nil {
+		if !g.declared(name) && !g.made[name] && !token.IsKeyword(name) && types.Universe.Lookup(name) == nil {
 			g.made[name] = true
 			return name
 		}
@@ -69,7 +77,7 @@ func isStandard(importPath string) bool {
 
 // knownAs reports whether an import is sure to have a name without being given it.
 func (g *generator) knownAs(importPath, name string) bool {
-	ours := strings.HasPrefix(importPath, module) || slices.Contains([]string{"math", "slices", "time"}, importPath)
+	ours := strings.HasPrefix(importPath, module) || slices.Contains([]string{"maps", "math", "slices", "time"}, importPath)
 	return ours && path.Base(importPath) == name
 }
 

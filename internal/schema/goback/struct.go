@@ -15,7 +15,7 @@ func (g *generator) structure(s *schema.Struct) {
 	}
 	if s.Go.Name != "" {
 		g.standIn(s)
-	} else {
+	} else if !s.Union {
 		g.p("\n// The most that %s's Encode and EncodeDelta write.\nconst (", s.Name)
 		g.p("%sMaxBytes = %d\n%[1]sMaxDeltaBytes = %[3]d\n)", s.Name, s.MaxBytes(), (s.MaxDeltaBits+7)/8)
 	}
@@ -30,13 +30,18 @@ func (g *generator) structure(s *schema.Struct) {
 	if s.Fills() {
 		g.method(s, walk.FillMethod, "("+walk.FillVersion+" int)", "gives their defaults to the fields added after a version, or to all for 0.", g.walk.Fill)
 	}
+	g.roles(s)
 	if s.InEntity {
 		g.entity(s)
 	}
 }
 
 func (g *generator) method(s *schema.Struct, name, signature, doc string, body func(*schema.Struct)) {
-	g.p("\n// %s %s\nfunc (m *%s) %[1]s%[4]s {", name, doc, g.receiver(s), signature)
+	if s.Union {
+		g.p("\n// %s %s\nfunc %[1]s(m *%[3]s, %s {", g.unionFunc(s, name), doc, s.Name, signature[len("("):])
+	} else {
+		g.p("\n// %s %s\nfunc (m *%s) %[1]s%[4]s {", name, doc, g.receiver(s), signature)
+	}
 	body(s)
 	g.p("}")
 }

@@ -38,6 +38,8 @@ func (g *generator) For(_ *schema.Type, x walk.Place, i string, body func()) {
 	g.p("}")
 }
 
+func (g *generator) Whole(value walk.Value) walk.Place { return walk.Variable("*" + string(value)) }
+
 func (g *generator) FieldOf(value walk.Value, f *schema.Field) walk.Place {
 	return walk.Variable(string(value) + "." + f.GoSelector())
 }
@@ -83,6 +85,8 @@ func (g *generator) Assign(t *schema.Type, x, from walk.Place) string {
 	switch {
 	case assignable(t):
 		return x.Set(from.Get)
+	case t.Kind == schema.Map && assignable(t.Elem):
+		return x.Set(g.helper("CopyMap", x, from))
 	case t.Kind == schema.Bytes || t.Kind == schema.List && assignable(t.Elem):
 		return x.Set(fmt.Sprintf("append(%s, %s...)", item(x.Get, ":0"), from))
 	}
@@ -101,6 +105,9 @@ func (g *generator) Call(t *schema.Type, x walk.Place, method string, args ...an
 		if value, ok := arg.(walk.Place); ok {
 			args[i] = g.pointer(t, value.Get)
 		}
+	}
+	if t.Kind == schema.Union {
+		return g.unionFunc(t.Struct, method) + "(" + walk.Join(append([]any{address(x.Get)}, args...)...) + ")"
 	}
 	return g.Invoke(strings.TrimPrefix(g.pointer(t, x.Get), "&"), method, args...)
 }

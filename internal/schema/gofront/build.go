@@ -13,14 +13,19 @@ func (p *source) build() *schema.Schema {
 	p.hints = map[*schema.Struct]string{}
 	p.enums = map[*types.TypeName]*schema.Enum{}
 	p.foreignEnums = map[*types.TypeName]*schema.Enum{}
+	p.unions = map[*types.TypeName]*schema.Struct{}
 	p.homes = map[*types.Package]*source{}
 	for _, m := range p.marks {
 		if m.isEnum() {
 			p.markEnum(m)
+		} else if m.verb == "union" {
+			p.declareUnion(m)
 		}
 	}
 	for _, m := range p.marks {
-		if !m.isEnum() {
+		if m.verb == "union" {
+			p.addVariants(m)
+		} else if !m.isEnum() {
 			p.markStruct(m)
 		}
 	}
@@ -107,5 +112,8 @@ func (p *source) markRole(s *schema.Struct, m mark) {
 		s.Entity = true
 	case "value":
 		s.Value = true
+	case "input":
+		s.Value = true
+		s.Input = true
 	}
 }

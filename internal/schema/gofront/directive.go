@@ -26,8 +26,8 @@ func (m mark) isEnum() bool { return m.verb == "enum" || m.verb == "flags" }
 const directivePrefix = "//gamewire:"
 
 var (
-	verbs       = map[string]bool{"message": true, "entity": true, "value": true, "enum": true, "flags": true}
-	spacedOut   = regexp.MustCompile(`^// gamewire:(message|entity|value|enum|flags|member)(\s*$|\s+\w+=|\s+compress\b)`)
+	verbs       = map[string]bool{"message": true, "entity": true, "value": true, "input": true, "union": true, "enum": true, "flags": true}
+	spacedOut   = regexp.MustCompile(`^// gamewire:(message|entity|value|input|union|enum|flags|member)(\s*$|\s+\w+=|\s+compress\b)|^// gamewire:union( [A-Z]\w*)+$`)
 	directions  = map[string]schema.Direction{"both": schema.Both, "server": schema.ToServer, "client": schema.ToClient}
 	errNoOption = errors.New("a message's options are channel=N, to=server, to=client, reply=NAME, id=N, since=N and compress")
 )
@@ -69,7 +69,7 @@ func (p *source) findMarks(file *ast.File) {
 					p.members[name.Name] = &memberMark{pos: pos, options: words[1:]}
 				}
 			case len(words) == 0 || !verbs[words[0]]:
-				p.mistakes.Add(pos, "unknown directive %q; use message, entity, value, enum, flags or member", comment.Text)
+				p.mistakes.Add(pos, "unknown directive %q; use message, entity, value, input, union, enum, flags or member", comment.Text)
 			case owners[group] == nil:
 				p.mistakes.Add(pos, "%s%s must stand directly above one top-level type", directivePrefix, words[0])
 			case (mark{verb: words[0]}).isEnum() && len(words) > 1:

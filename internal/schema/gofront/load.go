@@ -24,7 +24,7 @@ import (
 const maxSource = 64 << 20
 
 // ErrNoSchema means that a package marks no type for gamewire gen.
-var ErrNoSchema = errors.New("no type is marked //gamewire:message, //gamewire:entity or //gamewire:value")
+var ErrNoSchema = errors.New("no type is marked //gamewire:message, //gamewire:entity, //gamewire:input or //gamewire:value")
 
 // Load returns the finished schema of the package in dir. It does not read
 // earlier output, and the package need not compile: only the types in the
@@ -80,6 +80,7 @@ type source struct {
 	hints        map[*schema.Struct]string // a name for each struct that has options handed down
 	enums        map[*types.TypeName]*schema.Enum
 	foreignEnums map[*types.TypeName]*schema.Enum // marked in their own packages
+	unions       map[*types.TypeName]*schema.Struct
 	schema       schema.Schema
 }
 

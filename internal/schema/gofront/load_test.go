@@ -157,7 +157,7 @@ type M struct {
 	AJ string 'wire:"max"' // want needs a value
 	AK [3]float32 'wire:"rotation"' // want [4]float32
 	AL [4]float32 'wire:"rotation,bits=3"' // want 4 to 20
-	AM map[int]int // want map
+	AM map[int]int // want a map needs a bound
 	AN any // want cannot be sent
 	AO error // want cannot be sent
 	AP struct{} // want needs a name
@@ -264,5 +264,41 @@ type A struct {
 	Wait time.Duration
 	When time.Time
 	What lost.Type // want could not import ./lost
+}`)
+}
+
+func TestMistakenMapsUnionsAndRolesAreExplained(t *testing.T) {
+	requireMistakes(t, `package game
+type Walk struct{}
+func (*Walk) isOrder() {}
+type Halt struct{}
+//gamewire:union Walk Halt // want *Halt does not implement it; give it the method isOrder
+type Order interface{ isOrder() }
+//gamewire:union Walk Run // want "Run" must be an exported struct
+type Gait any
+//gamewire:union // want list its variants
+type None any
+//gamewire:union Walk // want exported interface
+type Plain struct{}
+type Unmarked interface{ isOrder() }
+//gamewire:message
+type M struct {
+	A map[float32]bool 'wire:"max=2"' // want an integer, an enum or a string
+	B map[string]bool 'wire:"max=2"' // want its key: a string needs a bound
+	C map[uint8]bool 'wire:"max=2,key=0..300"' // want its key: the range 0..300 does not fit
+	D map[int]bool 'wire:"max=99999"' // want use a list of structs
+	E Unmarked // want //gamewire:union
+	F [2]float32 'wire:"position"' // want only to an entity
+}
+//gamewire:entity
+type E struct {
+	A float32 'wire:"position"' // want a position is
+	B uint64 'wire:"parent"' // want a parent is a wire.Ref
+	C bool 'wire:"blend=line"' // want for numbers and vectors
+	D int64 'wire:"blend=line"' // want give it LO..HI
+	F float32 'wire:"blend=curve"' // want line or step
+	G [2]float32 'wire:"position"'
+	H [3]float32 'wire:"position"' // want in each of G and H
+	WireBlend bool // want needs the name
 }`)
 }

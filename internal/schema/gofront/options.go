@@ -15,7 +15,7 @@ const defaultBits = 10
 func (t *tag) bound(of string) (int, error) {
 	text, ok := t.take("max")
 	if !ok {
-		return 0, fmt.Errorf("a %s needs a bound; give max=N for each list or string, outermost first", of)
+		return 0, fmt.Errorf("a %s needs a bound; give max=N for each list, map or string, outermost first", of)
 	}
 	n, err := parseUint(text, 31)
 	return int(n), err

@@ -61,7 +61,7 @@ func (r *resolver) resolve(t types.Type) (*schema.Type, error) {
 		}
 		return r.around(&schema.Type{Kind: schema.List, Len: bound}, t.Elem())
 	case *types.Map:
-		return nil, errors.New("a map has no order, so it cannot be sent; use a list of structs")
+		return r.mapOf(t)
 	case *types.Struct:
 		return nil, errors.New("a struct needs a name to be sent; declare it as a type")
 	}
@@ -87,6 +87,12 @@ func (r *resolver) named(t *types.Named) (*schema.Type, error) {
 	switch {
 	case obj.Pkg() != nil && obj.Pkg().Path() == wirePath && obj.Name() == "Optional" && t.TypeArgs().Len() == 1:
 		return r.around(&schema.Type{Kind: schema.Optional}, t.TypeArgs().At(0))
+	case obj.Pkg() != nil && obj.Pkg().Path() == wirePath && obj.Name() == "Ref" && t.TypeArgs().Len() == 1:
+		return r.reference(t.TypeArgs().At(0))
+	case r.unions[obj] != nil:
+		return &schema.Type{Kind: schema.Union, Struct: r.unions[obj]}, nil
+	case local && types.IsInterface(t):
+		return nil, fmt.Errorf(`%s is an interface; list its structs above it, as in %sunion Walk Shoot, or tag the field wire:"-"`, obj.Name(), directivePrefix)
 	case t.TypeParams() != nil && r.owner.obj.Pkg() == r.pkg:
 		return nil, fmt.Errorf("a generic type cannot be sent as it is; declare `type Name %s`, and use that", r.spell(t))
 	case obj.Pkg() == nil || t.TypeParams() != nil || pointer || !r.canName(obj):

@@ -108,6 +108,9 @@ func (b *builder) addField(v *types.Var, tag *tag, inherits bool) (err error) {
 	if f.Since, err = tag.since(); err != nil {
 		return err
 	}
+	if err := tag.roles(f); err != nil {
+		return err
+	}
 	if inherits {
 		tag.options = slices.Clone(b.handed)
 		tag.chooseAxis(strings.ToLower(v.Name()))

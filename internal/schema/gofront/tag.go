@@ -18,6 +18,7 @@ const rangeKey = ".."
 var hasValue = map[string]bool{
 	"step": true, "x": true, "y": true, "z": true, "angle": true, "bits": true, "max": true, "default": true, "since": true,
 	"varint": false, "unit": false, "rotation": false, "private": false,
+	"key": true, "blend": true, "position": false, "parent": false,
 }
 
 // A tag is those of a field's options that nothing has taken yet.
@@ -54,7 +55,7 @@ func parseTag(raw string) (*tag, error) {
 			o.key, o.value = rangeKey, o.text
 		case !known:
 			return nil, fmt.Errorf("unknown option %q; the options are LO..HI, step, x, y, z, varint, angle, unit, "+
-				"rotation, bits, max, default, since and private", o.text)
+				"rotation, bits, max, key, default, since, private, position, parent and blend", o.text)
 		case wanted && !assigned:
 			return nil, fmt.Errorf("%s needs a value, as in %[1]s=VALUE", o.key)
 		case assigned && !wanted:

@@ -18,9 +18,11 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0xab7be16596d54caa,
 	reportType,
+).WithKinds(
+	&Guard{},
 )
 
 // wireBase has the codecs of base.
@@ -77,6 +79,14 @@ func (m *wireBase) Equal(other *wireBase) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *wireBase) CopyFrom(other *wireBase) {
 	m.Owner = other.Owner
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wireBase) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireBase) WireAdvance(from, to *wireBase, t float64) {
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -162,6 +172,13 @@ func (m *wireBoxMin) CopyFrom(other *wireBoxMin) {
 	m.Z = other.Z
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *wireBoxMin) WireRound() {
+	m.X = float32(boxMinXCodec.Decode(boxMinXCodec.Encode(float64(m.X))))
+	m.Y = float32(boxMinYCodec.Decode(boxMinYCodec.Encode(float64(m.Y))))
+	m.Z = float32(boxMinZCodec.Decode(boxMinZCodec.Encode(float64(m.Z))))
+}
+
 // wireExtra has the codecs of extra.
 type wireExtra extra
 
@@ -199,6 +216,10 @@ func (m *wireExtra) Equal(other *wireExtra) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *wireExtra) CopyFrom(other *wireExtra) {
 	m.Note = other.Note
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wireExtra) WireRound() {
 }
 
 // The most that Guard's Encode and EncodeDelta write.
@@ -331,6 +352,34 @@ func (m *Guard) CopyFrom(other *Guard) {
 	(*wireGuardAt)(&m.At).CopyFrom((*wireGuardAt)(&other.At))
 	(*wireGuardHome)(&m.Home).CopyFrom((*wireGuardHome)(&other.Home))
 	m.Day = other.Day
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Guard) WireRound() {
+	m.Header.WireRound()
+	(*wireMember)(&m.Member).WireRound()
+	for i := range m.Shifts {
+		m.Shifts[i] = Stamp(time.Time(m.Shifts[i]).UTC())
+	}
+	(*wireGuardAt)(&m.At).WireRound()
+	(*wireGuardHome)(&m.Home).WireRound()
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Guard) WireAdvance(from, to *Guard, t float64) {
+	(*wireGuardAt)(&m.At).WireAdvance((*wireGuardAt)(&from.At), (*wireGuardAt)(&to.At), t)
+	(*wireGuardHome)(&m.Home).WireAdvance((*wireGuardHome)(&from.Home), (*wireGuardHome)(&to.Home), t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Guard) WireBlend(from, to *Guard, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
 }
 
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
@@ -506,6 +555,20 @@ func (m *wireGuardAt) CopyFrom(other *wireGuardAt) {
 	m.Z = other.Z
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *wireGuardAt) WireRound() {
+	m.X = float32(guardAtXCodec.Decode(guardAtXCodec.Encode(float64(m.X))))
+	m.Y = float32(guardAtYCodec.Decode(guardAtYCodec.Encode(float64(m.Y))))
+	m.Z = float32(guardAtZCodec.Decode(guardAtZCodec.Encode(float64(m.Z))))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireGuardAt) WireAdvance(from, to *wireGuardAt, t float64) {
+	m.X = wire.AdvanceNumber(m.X, from.X, to.X, t)
+	m.Y = wire.AdvanceNumber(m.Y, from.Y, to.Y, t)
+	m.Z = wire.AdvanceNumber(m.Z, from.Z, to.Z, t)
+}
+
 // WireCheck names the first field whose value has no code, if any has none.
 func (m *wireGuardAt) WireCheck() error {
 	if wire.CheckNumbers(m.X) != nil {
@@ -598,6 +661,20 @@ func (m *wireGuardHome) CopyFrom(other *wireGuardHome) {
 	m.Z = other.Z
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *wireGuardHome) WireRound() {
+	m.X = float32(guardHomeXCodec.Decode(guardHomeXCodec.Encode(float64(m.X))))
+	m.Y = float32(guardHomeYCodec.Decode(guardHomeYCodec.Encode(float64(m.Y))))
+	m.Z = float32(guardHomeZCodec.Decode(guardHomeZCodec.Encode(float64(m.Z))))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireGuardHome) WireAdvance(from, to *wireGuardHome, t float64) {
+	m.X = wire.AdvanceNumber(m.X, from.X, to.X, t)
+	m.Y = wire.AdvanceNumber(m.Y, from.Y, to.Y, t)
+	m.Z = wire.AdvanceNumber(m.Z, from.Z, to.Z, t)
+}
+
 // WireCheck names the first field whose value has no code, if any has none.
 func (m *wireGuardHome) WireCheck() error {
 	if wire.CheckNumbers(m.X) != nil {
@@ -667,6 +744,15 @@ func (m *Header) Equal(other *Header) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Header) CopyFrom(other *Header) {
 	m.Sent = other.Sent
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Header) WireRound() {
+	m.Sent = m.Sent.UTC()
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Header) WireAdvance(from, to *Header, t float64) {
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -783,6 +869,15 @@ func (m *wireMember) CopyFrom(other *wireMember) {
 	m.Level = other.Level
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *wireMember) WireRound() {
+	m.Created = m.Created.UTC()
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireMember) WireAdvance(from, to *wireMember, t float64) {
+}
+
 // WireCheck names the first field whose value has no code, if any has none.
 func (m *wireMember) WireCheck() error {
 	if wire.CheckTime(m.Created) != nil {
@@ -869,6 +964,11 @@ func (m *wireNullTime) CopyFrom(other *wireNullTime) {
 	m.Valid = other.Valid
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *wireNullTime) WireRound() {
+	m.Time = m.Time.UTC()
+}
+
 // The most that Place's Encode and EncodeDelta write.
 const (
 	PlaceMaxBytes      = 12
@@ -935,6 +1035,10 @@ func (m *Place) CopyFrom(other *Place) {
 	m.Z = other.Z
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Place) WireRound() {
+}
+
 // wirePoint has the codecs of image.Point.
 type wirePoint image.Point
 
@@ -984,6 +1088,10 @@ func (m *wirePoint) Equal(other *wirePoint) bool {
 func (m *wirePoint) CopyFrom(other *wirePoint) {
 	m.X = other.X
 	m.Y = other.Y
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wirePoint) WireRound() {
 }
 
 // The most that Report's Encode and EncodeDelta write.
@@ -1482,6 +1590,30 @@ func (m *Report) CopyFrom(other *Report) {
 	m.Rank = other.Rank
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Report) WireRound() {
+	if m.Header != nil {
+		m.Header.WireRound()
+	}
+	m.Seen = Stamp(time.Time(m.Seen).UTC())
+	if m.Until != nil {
+		*m.Until = (*m.Until).UTC()
+	}
+	if m.Maybe.Valid {
+		m.Maybe.Value = Stamp(time.Time(m.Maybe.Value).UTC())
+	}
+	for i := range m.History {
+		m.History[i] = m.History[i].UTC()
+	}
+	for i := range m.Members {
+		if m.Members[i] != nil {
+			(*wireMember)(m.Members[i]).WireRound()
+		}
+	}
+	(*wireReportBounds)(&m.Bounds).WireRound()
+	(*wireNullTime)(&m.Closed).WireRound()
+}
+
 // wireReportBounds has the codecs of geom.Box.
 type wireReportBounds geom.Box
 
@@ -1533,6 +1665,12 @@ func (m *wireReportBounds) CopyFrom(other *wireReportBounds) {
 	(*wireBoxMin)(&m.Max).CopyFrom((*wireBoxMin)(&other.Max))
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *wireReportBounds) WireRound() {
+	(*wireBoxMin)(&m.Min).WireRound()
+	(*wireBoxMin)(&m.Max).WireRound()
+}
+
 // wireReportMotto has the codecs of sql.NullString.
 type wireReportMotto sql.NullString
 
@@ -1582,6 +1720,10 @@ func (m *wireReportMotto) Equal(other *wireReportMotto) bool {
 func (m *wireReportMotto) CopyFrom(other *wireReportMotto) {
 	m.String = other.String
 	m.Valid = other.Valid
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wireReportMotto) WireRound() {
 }
 
 // wireVector has the codecs of geom.Vector.
@@ -1645,6 +1787,10 @@ func (m *wireVector) CopyFrom(other *wireVector) {
 	m.X = other.X
 	m.Y = other.Y
 	m.Z = other.Z
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wireVector) WireRound() {
 }
 
 // The codecs and tables of the fields above.

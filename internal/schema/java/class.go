@@ -16,18 +16,11 @@ func (l language) class(st *schema.Struct) {
 	fields := scope.TakeAll(port.FieldNames(st, port.Camel))
 	c := port.NewClass(l.Printer, l, st, name, fields, scope)
 
-	l.doc(st.Doc)
+	l.Doc(st.Doc)
 	interfaces := c.Interfaces("", func(st *schema.Struct) string { return l.classes[st.Name] })
 	l.Block(fmt.Sprintf("public final class %s implements %s", name, interfaces), func() {
-		for i, field := range st.Fields {
-			modifiers := "public final"
-			if assignable(field.Type) {
-				modifiers = "public"
-			}
-			l.Documented(field.Doc, l.doc, port.Declaration(l, modifiers, field, fields[i]))
-		}
-		l.Gap()
-		l.doc("The most bytes that encode and encodeDelta write.")
+		c.Fields("final", assignable)
+		l.Doc("The most bytes that encode and encodeDelta write.")
 		l.Line("public static final int MAX_BYTES = %d, MAX_DELTA_BYTES = %d;", st.MaxBytes(), (st.MaxDeltaBits+7)/8)
 		if st.Message != nil {
 			l.describe("MessageType", "WIRE_TYPE", "", []string{l.message(st)})
@@ -37,7 +30,7 @@ func (l language) class(st *schema.Struct) {
 		}
 		c.Constants()
 		l.Gap()
-		l.doc("Makes a value whose fields are zero, or their defaults.")
+		l.Doc("Makes a value whose fields are zero, or their defaults.")
 		l.Line("public %s() {}", name)
 		if st.Message != nil {
 			l.getter("MessageType", "wireType", "WIRE_TYPE")

@@ -92,8 +92,8 @@ func (g *generator) file(class string, body func(language)) {
 	g.files = append(g.files, schema.File{Name: class + ".java", Data: append(head.Bytes(), l.Bytes()...)})
 }
 
-// doc escapes all that could end a comment, begin a Unicode escape or make a tag.
-func (l language) doc(text string) {
+// Doc escapes all that could end a comment, begin a Unicode escape or make a tag.
+func (l language) Doc(text string) {
 	lines := port.DocLines(text, func(c rune) string {
 		if c > '~' || strings.ContainsRune(`*\@`, c) {
 			return fmt.Sprintf("&#%d;", c)
@@ -119,7 +119,7 @@ func (l language) holder(s *schema.Schema, name string) {
 	if len(s.Older) > 0 {
 		types = append([]string{"new long[] {" + port.Fingerprints(l, s) + "}"}, types...)
 	}
-	l.doc("The messages that were generated with this class.")
+	l.Doc("The messages that were generated with this class.")
 	l.Block("public final class "+name, func() {
 		l.List(fmt.Sprintf("public static final %s INSTANCE = new %[1]s(%s,", l.Runtime("Schema"), l.Unsigned(s.Fingerprint)), types)
 		l.Gap()
@@ -130,7 +130,7 @@ func (l language) holder(s *schema.Schema, name string) {
 func (l language) enum(e *schema.Enum) {
 	name, members := l.classes[e.Name], l.members(e)
 	number := &schema.Type{Kind: schema.Int, Width: e.Width, Signed: e.Signed && !e.Flags}
-	l.doc(e.Doc)
+	l.Doc(e.Doc)
 	if e.Flags {
 		l.Block("public final class "+name, func() {
 			for i, m := range e.Members {
@@ -138,7 +138,7 @@ func (l language) enum(e *schema.Enum) {
 				if long(number) {
 					value += "L"
 				}
-				l.Documented(m.Doc, l.doc, fmt.Sprintf("public static final %s %s = %s;", l.Type(number), members[i], value))
+				l.Documented(m.Doc, l.Doc, fmt.Sprintf("public static final %s %s = %s;", l.Type(number), members[i], value))
 			}
 			l.Gap()
 			l.Line("private %s() {}", name)
@@ -151,10 +151,10 @@ func (l language) enum(e *schema.Enum) {
 			if i == len(members)-1 {
 				end = ";"
 			}
-			l.Documented(m.Doc, l.doc, fmt.Sprintf("%s(%s)%s", members[i], l.Long(m.Value), end))
+			l.Documented(m.Doc, l.Doc, fmt.Sprintf("%s(%s)%s", members[i], l.Long(m.Value), end))
 		}
 		l.Gap()
-		l.doc("The member's number in the schema.")
+		l.Doc("The member's number in the schema.")
 		l.Line("public final %s value;", l.Type(number))
 		l.Gap()
 		l.Block(fmt.Sprintf("%s(%s value)", name, l.Type(number)), func() { l.Add("this.value = value;") })

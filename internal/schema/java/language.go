@@ -1,6 +1,7 @@
 package java
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -20,7 +21,7 @@ type language struct {
 
 func (l language) Syntax() port.Syntax {
 	return port.Syntax{
-		Bool: "boolean", Int: "int", Codes: "long[]", This: "this.", Inherit: "@" + l.builtin("Override"), Count: "size()", Version: "version()",
+		Bool: "boolean", Int: "int", Double: "double", Codes: "long[]", This: "this.", Inherit: "@" + l.builtin("Override"), Count: "size()", Version: "version()",
 		Local: "%s %s", Param: "%s %s", Field: "%s %s", Constant: "private static final %s %s", Method: "%s %s(%s)",
 	}
 }
@@ -33,6 +34,10 @@ var wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
 func (language) Constant(name string) string {
 	return strings.ToUpper(wordBreak.ReplaceAllString(name, "$1${3}_$2$4"))
 }
+
+func (l language) Enumerator(name string) string { return l.Constant(name) }
+
+func (l language) Statics(*schema.Type) string { return l.Runtime("Ref") }
 
 func (l language) Runtime(name string) string {
 	if l.types[name] {
@@ -58,7 +63,9 @@ func long(t *schema.Type) bool {
 }
 
 // assignable reports whether a value of t has no object that decoding changes in place.
-func assignable(t *schema.Type) bool { return t.Leaf() && t.Kind != schema.Bytes && t.Parts() < 2 }
+func assignable(t *schema.Type) bool {
+	return t.Leaf() && t.Kind != schema.Bytes && t.Kind != schema.Reference && t.Parts() < 2
+}
 
 // primitives names each primitive type in the runtime's lists and optionals.
 var primitives = map[string]string{"boolean": "Bool", "int": "Int", "long": "Long", "float": "Float", "double": "Double"}
@@ -84,7 +91,11 @@ func (l language) Type(t *schema.Type) string {
 		return l.Type(t.Elem) + "[]"
 	case schema.List, schema.Optional:
 		return l.container(t, l.Type(t.Elem))
-	case schema.Nested:
+	case schema.Map:
+		return l.Runtime("WireMap") + "<" + l.boxed(t.Key) + ", " + l.boxed(t.Elem) + ">"
+	case schema.Reference:
+		return l.Runtime("Ref") + "<" + l.classes[t.Target.Name] + ">"
+	case schema.Nested, schema.Union:
 		return l.classes[t.Struct.Name]
 	}
 	return port.FloatType(l, t)
@@ -117,6 +128,8 @@ func (l language) Fresh(t *schema.Type) string {
 		return l.Literal(t, &schema.Value{})
 	case assignable(t):
 		return ""
+	case t.Kind == schema.Map:
+		return fmt.Sprintf("new %s(%s, () -> %s)", l.Type(t), l.order(t.Key), cmp.Or(item, boxes[l.Type(t.Elem)].zero))
 	case t.Elem == nil:
 		return "new " + l.Type(t) + "()"
 	case t.Kind == schema.Array && item == "":
@@ -176,7 +189,7 @@ func (language) Option(_ *schema.Type, x walk.Place) walk.Option {
 
 func (l language) Assign(t *schema.Type, x walk.Place, from string) string {
 	switch {
-	case t.Parts() > 1:
+	case t.Parts() > 1 || t.Kind == schema.Reference:
 		return l.SetParts(t, x, from)
 	case assignable(t):
 		return x.Set(from)

@@ -22,9 +22,10 @@ type Class struct {
 	names     map[*schema.Field]string
 	defaults  map[*schema.Field]string  // as expressions
 	codecs    map[*schema.Type][]string // of a leaf, or of each of its axes
-	comparers map[*schema.Type]string   // the method that compares an array or a list
+	comparers map[*schema.Type]string   // the method that compares an array, a list or a map
 	compared  []*schema.Type            // the keys of comparers, in order
 
+	cases                      cases  // of a union
 	encodeFields, decodeFields string // the methods for the body of a compressed message
 }
 
@@ -38,6 +39,9 @@ func NewClass(p *Printer, lang Language, st *schema.Struct, name string, fieldNa
 		codecs: map[*schema.Type][]string{}, comparers: map[*schema.Type]string{},
 	}
 	c.walk.Target = target{c}
+	if st.Union {
+		c.nameCases()
+	}
 	if st.Compressed() {
 		c.encodeFields, c.decodeFields = scope.Take(lang.Member("EncodeFields")), scope.Take(lang.Member("DecodeFields"))
 	}
@@ -58,16 +62,40 @@ func NewClass(p *Printer, lang Language, st *schema.Struct, name string, fieldNa
 // Interfaces returns what the class implements. prefix begins the name of each
 // interface, and classOf gives the class of a struct.
 func (c *Class) Interfaces(prefix string, classOf func(*schema.Struct) string) string {
-	all := []string{c.lang.Runtime(prefix+"Value") + "<" + c.name + ">"}
+	all := []string{c.lang.Runtime(prefix+"Value") + "<" + c.name + ">", c.lang.Runtime(prefix + "Rounded")}
 	if m := c.st.Message; m != nil && m.Reply != nil {
 		all = append(all, c.lang.Runtime(prefix+"Request")+"<"+classOf(m.Reply)+">")
 	} else if m != nil {
 		all = append(all, c.lang.Runtime(prefix+"Message"))
 	}
 	if c.st.Entity {
-		all = append(all, c.lang.Runtime(prefix+"Entity"))
+		all = append(all, c.lang.Runtime(prefix+"Entity"), c.lang.Runtime(prefix+"Blended")+"<"+c.name+">")
 	}
 	return strings.Join(all, ", ")
+}
+
+// FieldName returns the name that a field has in the class.
+func (c *Class) FieldName(f *schema.Field) string { return c.names[f] }
+
+// Fields declares the fields, each of which begins as its default or else empty.
+// One that decoding changes in place, and does not assign, is fixed.
+func (c *Class) Fields(fixed string, assignable func(*schema.Type) bool) {
+	if c.st.Union {
+		c.declareCases()
+	}
+	for _, f := range c.st.Fields {
+		declaration := fmt.Sprintf(c.syntax.Field, c.lang.Type(f.Type), c.names[f])
+		if !assignable(f.Type) {
+			declaration = fixed + " " + declaration
+		}
+		if f.Default != nil {
+			declaration += " = " + defaultOf(c.lang, f)
+		} else if fresh := c.lang.Fresh(f.Type); fresh != "" {
+			declaration += " = " + fresh
+		}
+		c.Documented(f.Doc, c.lang.Doc, "public "+declaration+";")
+	}
+	c.Gap()
 }
 
 // Constants prints the codecs and the defaults that Methods goes on to use.
@@ -75,6 +103,11 @@ func (c *Class) Constants() {
 	c.Gap()
 	for _, f := range c.st.Fields {
 		c.codecs[f.Type.Inner()] = c.declareCodecs(f.Name, f.Type.Inner())
+		for t := f.Type; t != nil; t = t.Elem {
+			if t.Key != nil {
+				c.codecs[t.Key] = c.declareCodecs(f.Name+"Key", t.Key)
+			}
+		}
 		if f.Default == nil {
 			continue
 		}

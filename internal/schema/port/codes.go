@@ -11,19 +11,14 @@ import (
 
 const nextCode = "codes[at++]"
 
-// codesMethod prints a method that goes through an entity's codes. In a struct
-// that is only inside an entity, it implements no interface.
+// codesMethod prints a method that goes through an entity's codes.
 func (c *Class) codesMethod(name string, statements func(*schema.Type, walk.Place)) {
 	params := c.params(c.syntax.Codes, "codes", c.syntax.Int, "at")
 	body := func(s *schema.Struct) {
 		c.walk.Fields(s, func(f *schema.Field, x walk.Place) { c.walk.Flat(f.Type, x, statements) })
 		c.Do("return at")
 	}
-	if c.st.Entity {
-		c.method(c.syntax.Int, name, params, body)
-	} else {
-		c.define(c.syntax.Internal, c.syntax.Int, c.lang.Member(name), params, func() { body(c.st) })
-	}
+	c.entityMethod(c.syntax.Int, name, params, body)
 }
 
 func (c *Class) getCodes(t *schema.Type, x walk.Place) {

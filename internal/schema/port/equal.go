@@ -40,12 +40,14 @@ func (c target) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
 	return walk.AllOf(parts...)
 }
 
-// comparer prints the method that Compare calls for an array or a list.
+// comparer prints the method that Compare calls for an array, a list or a map.
 func (c *Class) comparer(t *schema.Type) {
 	a, b, class := walk.Variable("a"), walk.Variable("b"), c.lang.Type(t)
 	c.define("private static ", c.syntax.Bool, c.comparers[t], c.params(class, "a", class, "b"), func() {
 		if size := strconv.Itoa(t.Len); t.Kind == schema.Array {
 			c.require(walk.AllOf(walk.Equals(c.length(a), size), walk.Equals(c.length(b), size)))
+		} else if t.Kind == schema.Map {
+			c.require(walk.Truth(c.call("a", "SameKeys", b)))
 		} else {
 			c.require(walk.Equals(c.walk.Target.Count(a), c.walk.Target.Count(b)))
 		}

@@ -12,7 +12,7 @@ import (
 
 // Syntax is the words and forms in which the languages differ.
 type Syntax struct {
-	Bool, Int, Codes string // the types of a condition, an index and an entity's codes
+	Bool, Int, Double, Codes string // the types of a condition, an index, a fraction and an entity's codes
 
 	This     string // what precedes a member in its own class's methods
 	Inherit  string // the line before a method that implements an interface's
@@ -33,7 +33,13 @@ type Language interface {
 	Constant(name string) string
 	// Runtime refers to a class of the runtime, whatever the schema's names hide.
 	Runtime(name string) string
+	// Enumerator spells a constant of an enum, given its name in C#.
+	Enumerator(name string) string
+	// Doc prints the comment of a declaration.
+	Doc(text string)
 	Type(t *schema.Type) string
+	// Statics refers to the class that has the static methods of a generic type.
+	Statics(t *schema.Type) string
 	// Fresh returns an expression for an empty value, or "" if a new variable holds one.
 	Fresh(t *schema.Type) string
 
@@ -50,10 +56,14 @@ type Language interface {
 
 	// Item returns item i of a list.
 	Item(list, i string) walk.Place
+	// ValueAt returns value i of a map.
+	ValueAt(t *schema.Type, x, i string) walk.Place
+	// Lookup returns the value of a key that a map has.
+	Lookup(t *schema.Type, x, key string) string
 	Option(t *schema.Type, x walk.Place) walk.Option
 	// Assign returns a statement that copies a value, or "" if one assignment or the like does not.
 	Assign(t *schema.Type, x walk.Place, from string) string
-	// SetParts returns a statement that sets a vector from its floats.
+	// SetParts returns a statement that sets a vector or a reference from its parts.
 	SetParts(t *schema.Type, x walk.Place, parts string) string
 	// Fetch returns a statement that stores the vector, rotation or time that a codec's method yields.
 	Fetch(t *schema.Type, x walk.Place, method, args string) string

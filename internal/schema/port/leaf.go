@@ -10,7 +10,7 @@ import (
 
 var axisNames = [...]string{"X", "Y", "Z"}
 
-// A scalar is a leaf that is one number, or one axis of a vector.
+// A scalar is a leaf that is one number, or one part of a vector or a reference.
 type scalar struct {
 	*schema.Type
 	codec  string // if it has one
@@ -18,6 +18,12 @@ type scalar struct {
 }
 
 func (c *Class) scalars(t *schema.Type) []scalar {
+	if t.Kind == schema.Reference {
+		return []scalar{
+			{&schema.Type{Kind: schema.Int, Width: 64}, "", "." + c.lang.Member("Id")},
+			{&schema.Type{Kind: schema.Int, Width: 32}, "", "." + c.lang.Member("Life")},
+		}
+	}
 	if t.Kind != schema.Vector {
 		return []scalar{{Type: t, codec: strings.Join(c.codecs[t], "")}}
 	}
@@ -37,7 +43,7 @@ func (c *Class) store(t *schema.Type, x walk.Place, value func(scalar) string) {
 	for _, s := range c.scalars(t) {
 		parts = append(parts, c.lang.Narrow(s.Type, value(s)))
 	}
-	if t.Kind == schema.Vector {
+	if len(parts) > 1 {
 		c.Do(c.lang.SetParts(t, x, strings.Join(parts, ", ")))
 	} else {
 		c.Do(x.Set(parts[0]))
@@ -71,6 +77,10 @@ func (c *Class) format(stream string, t *schema.Type) (name string, args []any) 
 }
 
 func (c target) WriteLeaf(t *schema.Type, x walk.Place) {
+	if t.Kind == schema.Reference {
+		c.Do(c.call(x.Get, "Write", "w"))
+		return
+	}
 	for _, s := range c.scalars(t) {
 		value := c.lang.Widen(s.Type, x.Get+s.member)
 		if s.codec != "" {
@@ -89,6 +99,8 @@ func (c target) ReadLeaf(t *schema.Type, x walk.Place) {
 	switch t.Kind {
 	case schema.String:
 		c.Do(x.Set(c.call("r", "ReadString", t.Len, x.Get)))
+	case schema.Reference:
+		c.Do(c.lang.Fetch(t, x, c.lang.Statics(t)+"."+c.lang.Member("Read"), "r"))
 	case schema.Bytes:
 		c.Do(c.call("r", "ReadBytes", x.Get, t.Len))
 	case schema.UnitVec, schema.Rotation, schema.Time:
@@ -101,5 +113,30 @@ func (c target) ReadLeaf(t *schema.Type, x walk.Place) {
 			name, args := c.format("r", s.Type)
 			return c.call("r", "Read"+name, args...)
 		})
+	}
+}
+
+func (c target) RoundLeaf(t *schema.Type, x walk.Place) {
+	switch t.Kind {
+	case schema.Time: // these languages hold no more of one than is sent
+	case schema.UnitVec, schema.Rotation:
+		c.Do(c.lang.Fetch(t, x, c.codecs[t][0]+"."+c.lang.Member("Quantize"), x.Get))
+	default:
+		c.store(t, x, func(s scalar) string { return c.call(s.codec, "Decode", c.call(s.codec, "Encode", x.Get+s.member)) })
+	}
+}
+
+func (c target) AdvanceLeaf(t *schema.Type, name string, x, from, to walk.Place, constants []float64) {
+	args := []any{x, from, to, "t"}
+	for _, constant := range constants {
+		args = append(args, Float(constant, 64))
+	}
+	switch {
+	case t.Parts() > 1:
+		c.Do(c.lang.Fetch(t, x, c.lang.Runtime("Advance")+"."+c.lang.Member(name), walk.Join(args...)))
+	case t.Kind == schema.Int:
+		c.Do(x.Set(c.lang.Narrow(t, c.static("Advance", name, args...))))
+	default:
+		c.Do(x.Set(c.static("Advance", name, args...)))
 	}
 }

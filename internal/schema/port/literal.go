@@ -22,18 +22,6 @@ func FloatType(lang Language, t *schema.Type) string {
 	return "float"
 }
 
-// Declaration declares a field, which begins as its default or else empty.
-func Declaration(lang Language, modifiers string, f *schema.Field, name string) string {
-	value := lang.Fresh(f.Type)
-	if f.Default != nil {
-		value = defaultOf(lang, f)
-	}
-	if value != "" {
-		value = " = " + value
-	}
-	return modifiers + " " + fmt.Sprintf(lang.Syntax().Field, lang.Type(f.Type), name) + value + ";"
-}
-
 // defaultOf returns an expression for a field's default, which makes a new object if the field holds one.
 func defaultOf(lang Language, f *schema.Field) string {
 	if f.Type.Parts() < 2 {

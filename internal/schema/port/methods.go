@@ -25,6 +25,14 @@ func (c *Class) Methods() {
 	if c.st.Fills() {
 		c.define(c.syntax.Internal, "void", c.lang.Member(walk.FillMethod), c.params(c.syntax.Int, walk.FillVersion), func() { c.walk.Fill(c.st) })
 	}
+	c.method("void", "WireRound", "", c.walk.Round)
+	between := c.params(c.name, "from", c.name, "to", c.syntax.Double, "t")
+	if c.st.Entity {
+		c.method("void", "WireBlend", between, c.walk.Blend)
+	}
+	if c.st.InEntity && !c.st.Union {
+		c.entityMethod("void", "WireAdvance", between, c.walk.Advance)
+	}
 	if c.st.InEntity {
 		c.codesMethod("GetCodes", c.getCodes)
 		c.codesMethod("SetCodes", c.setCodes)
@@ -48,6 +56,15 @@ func (c *Class) method(result, name, params string, body func(*schema.Struct)) {
 	c.Gap()
 	c.Add(c.syntax.Inherit)
 	c.Block("public "+fmt.Sprintf(c.syntax.Method, result, c.lang.Member(name), params), func() { body(c.st) })
+}
+
+// entityMethod prints a method of an entity. In a struct that is only inside one, it implements no interface.
+func (c *Class) entityMethod(result, name, params string, body func(*schema.Struct)) {
+	if c.st.Entity {
+		c.method(result, name, params, body)
+	} else {
+		c.define(c.syntax.Internal, result, c.lang.Member(name), params, func() { body(c.st) })
+	}
 }
 
 // define prints a method that is only for generated code.

@@ -63,13 +63,15 @@ func (p *Printer) Documented(doc string, comment func(string), declaration strin
 func (p *Printer) Block(header string, body func()) { p.braced(header, p.capture(body)) }
 
 // List adds a line that ends in an open parenthesis, and arguments a line each.
-func (p *Printer) List(open string, args []string) {
+// Any calls follow the closing parenthesis.
+func (p *Printer) List(open string, args []string, calls ...string) {
+	end := ")" + strings.Join(calls, "") + ";"
 	if len(args) == 0 {
-		p.Add(strings.TrimSuffix(open, ",") + ");")
+		p.Add(strings.TrimSuffix(open, ",") + end)
 		return
 	}
 	p.Add(open)
-	p.indented(strings.Split(strings.Join(args, ",\n")+");", "\n"))
+	p.indented(strings.Split(strings.Join(args, ",\n")+end, "\n"))
 }
 
 // Bytes returns the source.

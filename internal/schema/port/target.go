@@ -25,21 +25,35 @@ func (c target) For(t *schema.Type, x walk.Place, i string, body func()) {
 	c.control(fmt.Sprintf("for (%s; %s < %s; %[2]s++)", c.local(c.syntax.Int, i, "0"), i, end), body)
 }
 
-func (c target) FieldOf(value walk.Value, f *schema.Field) walk.Place {
+func (c target) Whole(value walk.Value) walk.Place {
 	switch value {
 	case walk.Own:
-		return walk.Variable(c.syntax.This + c.names[f])
+		value = "this"
 	case walk.Base: // a keyword of C#
 		value = "baseline"
 	}
-	return walk.Variable(string(value) + "." + c.names[f])
+	return walk.Place{Get: string(value)}
+}
+
+func (c target) member(value walk.Value, name string) walk.Place {
+	if value == walk.Own {
+		return walk.Variable(c.syntax.This + name)
+	}
+	return walk.Variable(c.Whole(value).Get + "." + name)
+}
+
+func (c target) FieldOf(value walk.Value, f *schema.Field) walk.Place {
+	return c.member(value, c.names[f])
 }
 
 func (c target) Default(f *schema.Field) walk.Place { return walk.Place{Get: c.defaults[f]} }
 
 func (c target) Item(t *schema.Type, x walk.Place, i string) walk.Place {
-	if t.Kind == schema.Array {
+	switch t.Kind {
+	case schema.Array:
 		return walk.Variable(x.Get + "[" + i + "]")
+	case schema.Map:
+		return c.lang.ValueAt(t, x.Get, i)
 	}
 	return c.lang.Item(x.Get, i)
 }

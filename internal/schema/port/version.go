@@ -13,6 +13,9 @@ func (c target) Fill() string {
 }
 
 func (c target) SetLeaf(t *schema.Type, x walk.Place, v *schema.Value) string {
+	if t.Kind == schema.Reference {
+		return c.lang.SetParts(t, x, "0, 0")
+	}
 	if t.Parts() < 2 {
 		return x.Set(c.lang.Literal(t, v))
 	}

@@ -16,12 +16,12 @@ import (
 
 // Fill overwrites the fields of s in the struct that ptr points to.
 func Fill(rng *rand.Rand, s *schema.Struct, ptr any) {
-	sampler{rng}.fields(s, reflect.ValueOf(ptr).Elem(), true)
+	sampler{rng, ptr}.fields(s, reflect.ValueOf(ptr).Elem(), true)
 }
 
 // Mutate changes a few parts of a valid value, in place.
 func Mutate(rng *rand.Rand, s *schema.Struct, ptr any) {
-	sampler{rng}.fields(s, reflect.ValueOf(ptr).Elem(), false)
+	sampler{rng, ptr}.fields(s, reflect.ValueOf(ptr).Elem(), false)
 }
 
 // Field returns a field of an addressable struct. It can be set even if it is embedded and unexported.
@@ -30,7 +30,10 @@ func Field(v reflect.Value, f *schema.Field) reflect.Value {
 	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
 }
 
-type sampler struct{ *rand.Rand }
+type sampler struct {
+	*rand.Rand
+	root any // the pointer that the caller gave
+}
 
 func (r sampler) oneIn(n int) bool { return r.IntN(n) == 0 }
 
@@ -62,6 +65,14 @@ func (r sampler) value(t *schema.Type, v reflect.Value, all bool) {
 		}
 	case schema.Optional:
 		r.optional(t, v, all)
+	case schema.Map:
+		r.entries(t, v, all)
+	case schema.Union:
+		r.union(t.Struct, v, all)
+	case schema.Reference:
+		if all {
+			r.reference(v)
+		}
 	case schema.Time:
 		if all {
 			v.Set(reflect.ValueOf(r.time()).Convert(v.Type()))

@@ -4,11 +4,19 @@ import "github.com/gamewire/gamewire/internal/schema"
 
 // EncodeDelta prints the writing of how a struct differs from [Base].
 func (w *Walker) EncodeDelta(s *schema.Struct) {
+	if s.Union {
+		w.writeUnion(s, func(f *schema.Field, o Option) { w.writeContent(f.Type, o, w.Target.Variant(Base, f)) })
+		return
+	}
 	w.writeFields(s, func(f *schema.Field, x Place) { w.Target.If(w.writeChange(f.Type, x, w.Target.FieldOf(Base, f))) })
 }
 
 // DecodeDelta prints the reading of what [Walker.EncodeDelta] writes.
 func (w *Walker) DecodeDelta(s *schema.Struct) {
+	if s.Union {
+		w.readUnion(s, func(f *schema.Field, o Option) { w.Target.If(w.readContent(f.Type, o, w.Target.Variant(Base, f))) })
+		return
+	}
 	w.readFields(s, func(f *schema.Field, x Place) { w.Target.If(w.readChange(f.Type, x, w.Target.FieldOf(Base, f))) })
 }
 
@@ -38,6 +46,8 @@ func (w *Walker) writeDelta(t *schema.Type, x, base Place) {
 			added := Branch{i + " >= " + w.Target.Count(base), func() { w.Write(t.Elem, item(x)) }}
 			w.Target.If(added, w.writeChange(t.Elem, item(x), item(base)))
 		})
+	case t.Kind == schema.Map:
+		w.writeMapDelta(t, x, base)
 	default:
 		w.call(t, x, "EncodeDelta", "w", base)
 	}
@@ -68,6 +78,8 @@ func (w *Walker) readDelta(t *schema.Type, x, base Place) {
 			changed, same := w.readChange(t.Elem, item(x), item(base))
 			w.Target.If(Branch{i + " >= " + known, func() { w.Read(t.Elem, item(x)) }}, changed, same)
 		})
+	case t.Kind == schema.Map:
+		w.readMapDelta(t, x, base)
 	default:
 		w.call(t, x, "DecodeDelta", "r", base)
 	}

@@ -1,8 +1,8 @@
 // Package walk takes the steps of every generated method, in the order that
 // docs/schema-format.md gives. A [Target] spells them in one language.
 //
-// The walk knows what goes inside structs, arrays, lists and optionals, and
-// hands each leaf to the Target whole. A Target sees the leaves in the order of
+// The walk knows what goes inside structs, unions, arrays, lists, maps and
+// optionals, and hands each leaf to the Target whole. A Target sees the leaves in the order of
 // their bits, so it may join those that follow each other with no other step
 // between them.
 //
@@ -20,6 +20,9 @@ import (
 // Generated methods call their writer w and their reader r. Conditions are
 // joined with the operators that Go, C#, Java and TypeScript share.
 type Target interface {
+	MapTarget
+	UnionTarget
+
 	// Do prints a simple statement, given without any semicolon, unless it is empty.
 	Do(statement string)
 	// Let prints the declaration of an integer variable.
@@ -29,6 +32,8 @@ type Target interface {
 	// For prints a loop of i over the indexes of an array or a list.
 	For(t *schema.Type, x Place, i string, body func())
 
+	// Whole returns one of a method's values.
+	Whole(value Value) Place
 	// FieldOf returns a field of one of a method's values.
 	FieldOf(value Value, f *schema.Field) Place
 	// Default returns a field's default, which must not be changed.
@@ -59,6 +64,10 @@ type Target interface {
 	WriteLeaf(t *schema.Type, x Place)
 	// ReadLeaf prints the reading of a leaf.
 	ReadLeaf(t *schema.Type, x Place)
+	// RoundLeaf prints the changing of a lossy leaf to what a reader would get for it.
+	RoundLeaf(t *schema.Type, x Place)
+	// AdvanceLeaf prints the setting of x to what the runtime's step of a name makes of x, from, to, t and some constants.
+	AdvanceLeaf(t *schema.Type, name string, x, from, to Place, constants []float64)
 	// SetLeaf returns a statement that gives a leaf a constant value.
 	SetLeaf(t *schema.Type, x Place, v *schema.Value) string
 	// Fill returns a statement that calls the receiver's [FillMethod] with the version of r.
@@ -73,6 +82,8 @@ const (
 	Own   Value = "m"
 	Base  Value = "base"
 	Other Value = "other"
+	From  Value = "from"
+	To    Value = "to"
 )
 
 // A Place is where a value is kept.

@@ -4,6 +4,10 @@ import "github.com/gamewire/gamewire/internal/schema"
 
 // Encode prints the writing of a struct's fields.
 func (w *Walker) Encode(s *schema.Struct) {
+	if s.Union {
+		w.writeUnion(s, func(f *schema.Field, o Option) { w.Write(f.Type, o.Value) })
+		return
+	}
 	w.writeFields(s, func(f *schema.Field, x Place) {
 		var sent string
 		if f.Flagged() {
@@ -15,6 +19,13 @@ func (w *Walker) Encode(s *schema.Struct) {
 
 // Decode prints the reading of a struct's fields.
 func (w *Walker) Decode(s *schema.Struct) {
+	if s.Union {
+		w.readUnion(s, func(f *schema.Field, o Option) {
+			w.Target.Do(o.Fill)
+			w.Read(f.Type, o.Value)
+		})
+		return
+	}
 	w.readFields(s, func(f *schema.Field, x Place) {
 		if !f.Flagged() {
 			w.Read(f.Type, x)
@@ -29,8 +40,10 @@ func (w *Walker) Decode(s *schema.Struct) {
 // Write prints the writing of a value.
 func (w *Walker) Write(t *schema.Type, x Place) {
 	switch t.Kind {
-	case schema.Nested:
+	case schema.Nested, schema.Union:
 		w.call(t, x, "Encode", "w")
+	case schema.Map:
+		w.writeMap(t, x)
 	case schema.Array, schema.List:
 		w.writeItems(t, x, func(_ string, item func(Place) Place) { w.Write(t.Elem, item(x)) })
 	case schema.Optional:
@@ -44,8 +57,11 @@ func (w *Walker) Write(t *schema.Type, x Place) {
 // Read prints the reading of a value.
 func (w *Walker) Read(t *schema.Type, x Place) {
 	switch t.Kind {
-	case schema.Nested:
+	case schema.Nested, schema.Union:
 		w.call(t, x, "Decode", "r")
+	case schema.Map:
+		w.Target.Do(w.Target.MapCall(x, "Clear"))
+		w.readEntries(t, x)
 	case schema.Array, schema.List:
 		w.readItems(t, x, t.Elem.MinBits(), func(_ string, item func(Place) Place) { w.Read(t.Elem, item(x)) })
 	case schema.Optional:

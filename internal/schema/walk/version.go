@@ -39,6 +39,11 @@ func (w *Walker) knownFields(stream string, s *schema.Struct, visit func(f *sche
 
 // Fill prints the body of [FillMethod].
 func (w *Walker) Fill(s *schema.Struct) {
+	if s.Union {
+		w.When(FillVersion+" < 1", w.clearUnion)
+		w.Each(s, Changes, func(t *schema.Type) bool { return t.Newest() > 0 }, w.fillStruct)
+		return
+	}
 	w.Fields(s, func(f *schema.Field, x Place) {
 		lacking := Branch{fmt.Sprint(FillVersion, " < ", max(f.Since, 1)), func() { w.reset(f.Type, x, f.Default) }}
 		inside := Branch{"", func() { w.fillInside(f.Type, x) }}
@@ -55,23 +60,17 @@ func (w *Walker) Fill(s *schema.Struct) {
 }
 
 // fillInside fills each struct that a value holds.
-func (w *Walker) fillInside(t *schema.Type, x Place) {
-	switch t.Kind {
-	case schema.Nested:
-		w.call(t, x, FillMethod, FillVersion)
-	case schema.Optional:
-		o := w.Target.Option(t, x)
-		w.When(o.Present.Holds, func() { w.fillInside(t.Elem, o.Value) })
-	default:
-		w.Items(t, x, func(_ string, item func(Place) Place) { w.fillInside(t.Elem, item(x)) })
-	}
-}
+func (w *Walker) fillInside(t *schema.Type, x Place) { w.inside(t, x, Changes, w.fillStruct) }
+
+func (w *Walker) fillStruct(t *schema.Type, x Place) { w.call(t, x, FillMethod, FillVersion) }
 
 // reset gives a value its default, or makes it blank if that is nil.
 func (w *Walker) reset(t *schema.Type, x Place, value *schema.Value) {
 	switch t.Kind {
-	case schema.Nested:
+	case schema.Nested, schema.Union:
 		w.call(t, x, FillMethod, 0)
+	case schema.Map:
+		w.Target.Do(w.Target.MapCall(x, "Clear"))
 	case schema.Optional:
 		w.Target.Do(w.Target.Option(t, x).Empty)
 	case schema.List, schema.Bytes:

@@ -40,12 +40,12 @@ func (w *Walker) Local(name string) string {
 // Items prints a loop over an array or a list. body gets the index, and a
 // function that finds that item in this value or in another of its type.
 func (w *Walker) Items(t *schema.Type, x Place, body func(i string, item func(Place) Place)) {
-	i := w.Local("i")
-	w.Loops = append(w.Loops, Loop{i, t.Elem})
-	w.Target.For(t, x, i, func() {
-		body(i, func(of Place) Place { return w.Target.Item(t, of, i) })
+	w.inLoop(t, func(suffix string) {
+		i := "i" + suffix
+		w.Target.For(t, x, i, func() {
+			body(i, func(of Place) Place { return w.Target.Item(t, of, i) })
+		})
 	})
-	w.Loops = w.Loops[:len(w.Loops)-1]
 }
 
 // Flat visits what is inside all of a value's arrays, in the order of an entity's codes.

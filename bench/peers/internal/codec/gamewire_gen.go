@@ -9,7 +9,7 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0x74f61007ea41be61,
 	entityType,
 )
@@ -128,6 +128,13 @@ func (m *Entity) CopyFrom(other *Entity) {
 	m.Velocity = other.Velocity
 	m.Health = other.Health
 	m.Flags = other.Flags
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Entity) WireRound() {
+	m.Position = entityPositionCodec.Decode(entityPositionCodec.Encode(m.Position))
+	m.Rotation = entityRotationCodec.Decode(entityRotationCodec.Encode(m.Rotation))
+	m.Velocity = entityVelocityCodec.Decode(entityVelocityCodec.Encode(m.Velocity))
 }
 
 // The codecs and tables of the fields above.

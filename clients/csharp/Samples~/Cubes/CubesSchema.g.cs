@@ -7,15 +7,15 @@ namespace Cubes
 {
     using global::Gamewire;
 
-    /// <summary>The messages in this file.</summary>
+    /// <summary>The messages, kinds and inputs in this file.</summary>
     public static class CubesSchema
     {
         public static readonly Schema Instance = new Schema(0x4d6d35c925feb5a1UL,
-            Welcome.WireType);
+            Welcome.WireType).WithKinds(Cube.WireEntity);
     }
 
     /// <summary>A Cube is something to look at.</summary>
-    public sealed partial class Cube : IValue<Cube>, IEntity
+    public sealed partial class Cube : IValue<Cube>, IRounded, IEntity, IBlended<Cube>
     {
         public Vec3 Position;
         public Quat Rotation;
@@ -106,6 +106,35 @@ namespace Cubes
         }
 
         /// <inheritdoc/>
+        public void WireRound()
+        {
+            Position = new Vec3((float)positionCodec.Decode(positionCodec.Encode(Position.X)), (float)positionCodec.Decode(positionCodec.Encode(Position.Y)), (float)positionCodec.Decode(positionCodec.Encode(Position.Z)));
+            Rotation = rotationCodec.Quantize(Rotation);
+        }
+
+        /// <inheritdoc/>
+        public void WireBlend(Cube from, Cube to, double t)
+        {
+            if (t >= 1)
+            {
+                this.CopyFrom(to);
+                this.WireAdvance(from, to, t - 1);
+            }
+            else
+            {
+                this.CopyFrom(from);
+                this.WireAdvance(from, to, t);
+            }
+        }
+
+        /// <inheritdoc/>
+        public void WireAdvance(Cube from, Cube to, double t)
+        {
+            Position = Advance.Vector(Position, from.Position, to.Position, t);
+            Rotation = Advance.Rotation(Rotation, from.Rotation, to.Rotation, t);
+        }
+
+        /// <inheritdoc/>
         public int GetCodes(ulong[] codes, int at)
         {
             codes[at++] = positionCodec.Encode(Position.X);
@@ -122,10 +151,13 @@ namespace Cubes
             Rotation = rotationCodec.Decode(codes[at++], codes[at++], codes[at++], codes[at++]);
             return at;
         }
+
+        void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Cube)from, (Cube)to, t);
+        void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Cube)from, (Cube)to, t);
     }
 
     /// <summary>Welcome greets a player.</summary>
-    public sealed partial class Welcome : IValue<Welcome>, IMessage
+    public sealed partial class Welcome : IValue<Welcome>, IRounded, IMessage
     {
         public ushort Players;
 
@@ -174,6 +206,11 @@ namespace Cubes
         public void CopyFrom(Welcome other)
         {
             Players = other.Players;
+        }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
         }
     }
 }

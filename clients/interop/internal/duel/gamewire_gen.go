@@ -10,7 +10,7 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0xea20813a43546ec6,
 	boughtType,
 	buyType,
@@ -20,6 +20,9 @@ var Schema = message.MustSchema(0xea20813a43546ec6,
 	saidType,
 	sayType,
 	scoreType,
+).WithKinds(
+	&Chest{},
+	&Target{},
 )
 
 // The most that Bought's Encode and EncodeDelta write.
@@ -76,6 +79,10 @@ func (m *Bought) Equal(other *Bought) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Bought) CopyFrom(other *Bought) {
 	m.Gold = other.Gold
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Bought) WireRound() {
 }
 
 // The most that Buy's Encode and EncodeDelta write.
@@ -140,6 +147,10 @@ func (m *Buy) CopyFrom(other *Buy) {
 	m.Item = other.Item
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Buy) WireRound() {
+}
+
 // The most that Chest's Encode and EncodeDelta write.
 const (
 	ChestMaxBytes      = 2
@@ -180,6 +191,25 @@ func (m *Chest) Equal(other *Chest) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Chest) CopyFrom(other *Chest) {
 	m.Gold = other.Gold
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Chest) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Chest) WireAdvance(from, to *Chest, t float64) {
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Chest) WireBlend(from, to *Chest, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
 }
 
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
@@ -259,6 +289,10 @@ func (m *Haggle) Equal(other *Haggle) bool {
 func (m *Haggle) CopyFrom(other *Haggle) {
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Haggle) WireRound() {
+}
+
 // The most that Offer's Encode and EncodeDelta write.
 const (
 	OfferMaxBytes      = 1
@@ -321,6 +355,10 @@ func (m *Offer) CopyFrom(other *Offer) {
 	m.Item = other.Item
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Offer) WireRound() {
+}
+
 // The most that Pulse's Encode and EncodeDelta write.
 const (
 	PulseMaxBytes      = 4
@@ -375,6 +413,10 @@ func (m *Pulse) Equal(other *Pulse) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Pulse) CopyFrom(other *Pulse) {
 	m.Count = other.Count
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Pulse) WireRound() {
 }
 
 // The most that Said's Encode and EncodeDelta write.
@@ -433,6 +475,10 @@ func (m *Said) CopyFrom(other *Said) {
 	m.Text = other.Text
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Said) WireRound() {
+}
+
 // The most that Say's Encode and EncodeDelta write.
 const (
 	SayMaxBytes      = 41
@@ -487,6 +533,10 @@ func (m *Say) Equal(other *Say) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Say) CopyFrom(other *Say) {
 	m.Text = other.Text
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Say) WireRound() {
 }
 
 // The most that Score's Encode and EncodeDelta write.
@@ -557,6 +607,10 @@ func (m *Score) CopyFrom(other *Score) {
 	m.Epoch = other.Epoch
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Score) WireRound() {
+}
+
 // The most that Target's Encode and EncodeDelta write.
 const (
 	TargetMaxBytes      = 7
@@ -597,6 +651,27 @@ func (m *Target) Equal(other *Target) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Target) CopyFrom(other *Target) {
 	m.Position = other.Position
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Target) WireRound() {
+	m.Position = targetPositionCodec.Decode(targetPositionCodec.Encode(m.Position))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Target) WireAdvance(from, to *Target, t float64) {
+	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Target) WireBlend(from, to *Target, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
 }
 
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.

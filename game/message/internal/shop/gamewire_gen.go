@@ -10,7 +10,7 @@ import (
 	"github.com/gamewire/gamewire/game/wire"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0x96eb06dfe0a574d7,
 	boughtType,
 	buyType,
@@ -89,6 +89,10 @@ func (m *Bought) CopyFrom(other *Bought) {
 	m.Left = other.Left
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Bought) WireRound() {
+}
+
 // The most that Buy's Encode and EncodeDelta write.
 const (
 	BuyMaxBytes      = 1
@@ -151,6 +155,10 @@ func (m *Buy) CopyFrom(other *Buy) {
 	m.Item = other.Item
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Buy) WireRound() {
+}
+
 // The most that Poke's Encode and EncodeDelta write.
 const (
 	PokeMaxBytes      = 0
@@ -200,6 +208,10 @@ func (m *Poke) Equal(other *Poke) bool {
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Poke) CopyFrom(other *Poke) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Poke) WireRound() {
 }
 
 // The most that Price's Encode and EncodeDelta write.
@@ -270,6 +282,10 @@ func (m *Price) CopyFrom(other *Price) {
 	m.Gems = other.Gems
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Price) WireRound() {
+}
+
 // The most that Said's Encode and EncodeDelta write.
 const (
 	SaidMaxBytes      = 41
@@ -326,6 +342,10 @@ func (m *Said) CopyFrom(other *Said) {
 	m.Text = other.Text
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Said) WireRound() {
+}
+
 // The most that Say's Encode and EncodeDelta write.
 const (
 	SayMaxBytes      = 41
@@ -380,6 +400,10 @@ func (m *Say) Equal(other *Say) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Say) CopyFrom(other *Say) {
 	m.Text = other.Text
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Say) WireRound() {
 }
 
 // The most that Wave's Encode and EncodeDelta write.
@@ -459,4 +483,8 @@ func (m *Wave) Equal(other *Wave) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Wave) CopyFrom(other *Wave) {
 	m.Fingers = append(m.Fingers[:0], other.Fingers...)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Wave) WireRound() {
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/gamewire/gamewire/game/wire"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0x44b2755188482e3b,
 	boughtType,
 	buyType,
@@ -73,6 +73,10 @@ func (m *Bought) CopyFrom(other *Bought) {
 	m.Item = other.Item
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Bought) WireRound() {
+}
+
 // The most that Buy's Encode and EncodeDelta write.
 const (
 	BuyMaxBytes      = 1
@@ -135,6 +139,10 @@ func (m *Buy) CopyFrom(other *Buy) {
 	m.Item = other.Item
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Buy) WireRound() {
+}
+
 // The most that Price's Encode and EncodeDelta write.
 const (
 	PriceMaxBytes      = 2
@@ -189,6 +197,10 @@ func (m *Price) Equal(other *Price) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Price) CopyFrom(other *Price) {
 	m.Gold = other.Gold
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Price) WireRound() {
 }
 
 // The most that Said's Encode and EncodeDelta write.
@@ -247,6 +259,10 @@ func (m *Said) CopyFrom(other *Said) {
 	m.Text = other.Text
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Said) WireRound() {
+}
+
 // The most that Say's Encode and EncodeDelta write.
 const (
 	SayMaxBytes      = 41
@@ -301,4 +317,8 @@ func (m *Say) Equal(other *Say) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Say) CopyFrom(other *Say) {
 	m.Text = other.Text
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Say) WireRound() {
 }

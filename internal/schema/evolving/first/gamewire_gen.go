@@ -11,11 +11,13 @@ import (
 	"github.com/gamewire/gamewire/game/wire"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0xa42f281cb607b994,
 	lootType,
 	orderType,
 	shipmentType,
+).WithKinds(
+	&Player{},
 )
 
 // The most that Input's Encode and EncodeDelta write.
@@ -72,6 +74,10 @@ func (m *Input) CopyFrom(other *Input) {
 	m.Held.CopyFrom(&other.Held)
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Input) WireRound() {
+}
+
 // The most that Item's Encode and EncodeDelta write.
 const (
 	ItemMaxBytes      = 1
@@ -112,6 +118,14 @@ func (m *Item) Equal(other *Item) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Item) CopyFrom(other *Item) {
 	m.Weapon = other.Weapon
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Item) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Item) WireAdvance(from, to *Item, t float64) {
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -289,6 +303,10 @@ func (m *Loot) CopyFrom(other *Loot) {
 	m.Buttons = other.Buttons
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Loot) WireRound() {
+}
+
 // The most that Order's Encode and EncodeDelta write.
 const (
 	OrderMaxBytes      = 1
@@ -349,6 +367,10 @@ func (m *Order) Equal(other *Order) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Order) CopyFrom(other *Order) {
 	m.Weapon = other.Weapon
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Order) WireRound() {
 }
 
 // The most that Player's Encode and EncodeDelta write.
@@ -454,6 +476,25 @@ func (m *Player) CopyFrom(other *Player) {
 	m.Buttons = other.Buttons
 	for i := range m.Bag {
 		m.Bag[i].CopyFrom(&other.Bag[i])
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Player) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Player) WireAdvance(from, to *Player, t float64) {
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Player) WireBlend(from, to *Player, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
 	}
 }
 
@@ -599,6 +640,10 @@ func (m *Shipment) CopyFrom(other *Shipment) {
 	for i := range m.Items {
 		m.Items[i].CopyFrom(&other.Items[i])
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Shipment) WireRound() {
 }
 
 // The codecs and tables of the fields above.

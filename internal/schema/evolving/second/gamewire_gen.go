@@ -11,7 +11,7 @@ import (
 	"github.com/gamewire/gamewire/game/wire"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0x8a13cbbd2970e192,
 	emoteType,
 	lootType,
@@ -19,6 +19,9 @@ var Schema = message.MustSchema(0x8a13cbbd2970e192,
 	shipmentType,
 ).WithOlder(
 	0xa42f281cb607b994, // version 1
+).WithKinds(
+	&Player{},
+	&Chest{},
 )
 
 // The most that Chest's Encode and EncodeDelta write.
@@ -72,6 +75,25 @@ func (m *Chest) CopyFrom(other *Chest) {
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
 func (m *Chest) WireFill(known int) {
 	m.Item.WireFill(known)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Chest) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Chest) WireAdvance(from, to *Chest, t float64) {
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Chest) WireBlend(from, to *Chest, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
 }
 
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
@@ -162,6 +184,10 @@ func (m *Emote) Equal(other *Emote) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Emote) CopyFrom(other *Emote) {
 	m.Face = other.Face
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Emote) WireRound() {
 }
 
 // The most that Input's Encode and EncodeDelta write.
@@ -258,6 +284,10 @@ func (m *Input) WireFill(known int) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Input) WireRound() {
+}
+
 // The most that Item's Encode and EncodeDelta write.
 const (
 	ItemMaxBytes      = 2
@@ -337,6 +367,14 @@ func (m *Item) WireFill(known int) {
 	if known < 2 {
 		m.Wear = 100
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Item) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Item) WireAdvance(from, to *Item, t float64) {
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -616,6 +654,10 @@ func (m *Loot) WireFill(known int) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Loot) WireRound() {
+}
+
 // The most that Order's Encode and EncodeDelta write.
 const (
 	OrderMaxBytes      = 1
@@ -711,6 +753,10 @@ func (m *Order) WireFill(known int) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Order) WireRound() {
+}
+
 // The most that Pet's Encode and EncodeDelta write.
 const (
 	PetMaxBytes      = 1
@@ -773,6 +819,14 @@ func (m *Pet) WireFill(known int) {
 	if known < 1 {
 		m.Tame = true
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Pet) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Pet) WireAdvance(from, to *Pet, t float64) {
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -967,6 +1021,25 @@ func (m *Player) WireFill(known int) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Player) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Player) WireAdvance(from, to *Player, t float64) {
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Player) WireBlend(from, to *Player, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Player) Fields() []replicate.Field {
 	return []replicate.Field{
@@ -1143,6 +1216,10 @@ func (m *Shipment) WireFill(known int) {
 	for i := range m.Items {
 		m.Items[i].WireFill(known)
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Shipment) WireRound() {
 }
 
 // The codecs and tables of the fields above.

@@ -13,7 +13,7 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// Schema holds the package's messages. Its fingerprint covers the entities too.
+// Schema holds the package's messages, kinds and inputs.
 var Schema = message.MustSchema(0xbb188a60af82e6e0,
 	emoteType,
 	lootType,
@@ -22,6 +22,9 @@ var Schema = message.MustSchema(0xbb188a60af82e6e0,
 ).WithOlder(
 	0xa42f281cb607b994, // version 1
 	0x8a13cbbd2970e192, // version 2
+).WithKinds(
+	&Player{},
+	&Chest{},
 )
 
 // The most that Chest's Encode and EncodeDelta write.
@@ -75,6 +78,25 @@ func (m *Chest) CopyFrom(other *Chest) {
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
 func (m *Chest) WireFill(known int) {
 	m.Item.WireFill(known)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Chest) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Chest) WireAdvance(from, to *Chest, t float64) {
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Chest) WireBlend(from, to *Chest, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
 }
 
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
@@ -166,6 +188,10 @@ func (m *Emote) Equal(other *Emote) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Emote) CopyFrom(other *Emote) {
 	m.Face = other.Face
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Emote) WireRound() {
 }
 
 // The most that Input's Encode and EncodeDelta write.
@@ -262,6 +288,10 @@ func (m *Input) WireFill(known int) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Input) WireRound() {
+}
+
 // The most that Item's Encode and EncodeDelta write.
 const (
 	ItemMaxBytes      = 2
@@ -341,6 +371,14 @@ func (m *Item) WireFill(known int) {
 	if known < 2 {
 		m.Wear = 100
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Item) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Item) WireAdvance(from, to *Item, t float64) {
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -823,6 +861,16 @@ func (m *Loot) WireFill(known int) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Loot) WireRound() {
+	m.Pet.WireRound()
+	m.Expires = m.Expires.UTC()
+	m.Facing = lootFacingCodec.Decode(lootFacingCodec.Encode(m.Facing))
+	for i := range m.Pets {
+		m.Pets[i].WireRound()
+	}
+}
+
 // The most that Order's Encode and EncodeDelta write.
 const (
 	OrderMaxBytes      = 1
@@ -916,6 +964,10 @@ func (m *Order) WireFill(known int) {
 	if known < 2 {
 		m.Count = 1
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Order) WireRound() {
 }
 
 // The most that Pet's Encode and EncodeDelta write.
@@ -1015,6 +1067,16 @@ func (m *Pet) WireFill(known int) {
 	if known < 3 {
 		m.Speed = float32(2)
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Pet) WireRound() {
+	m.Speed = float32(petSpeedCodec.Decode(petSpeedCodec.Encode(float64(m.Speed))))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Pet) WireAdvance(from, to *Pet, t float64) {
+	m.Speed = wire.AdvanceNumber(m.Speed, from.Speed, to.Speed, t)
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -1216,6 +1278,27 @@ func (m *Player) WireFill(known int) {
 	}
 }
 
+// WireRound changes m to what a peer would decode.
+func (m *Player) WireRound() {
+	m.Pet.WireRound()
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Player) WireAdvance(from, to *Player, t float64) {
+	m.Pet.WireAdvance(&from.Pet, &to.Pet, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Player) WireBlend(from, to *Player, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Player) Fields() []replicate.Field {
 	return []replicate.Field{
@@ -1397,6 +1480,10 @@ func (m *Shipment) WireFill(known int) {
 	for i := range m.Items {
 		m.Items[i].WireFill(known)
 	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Shipment) WireRound() {
 }
 
 // The codecs and tables of the fields above.
