@@ -20,6 +20,14 @@ type scratch struct {
 	content, payload []byte
 }
 
+// BodyLimit picks a version's limit from those of each, from 1. The last serves all later versions.
+func BodyLimit(version int, limits ...int) int {
+	if version < 1 || version > len(limits) {
+		version = len(limits)
+	}
+	return limits[version-1]
+}
+
 // WriteCompressed deflates what encode writes, which is at most limit bytes.
 func WriteCompressed(w *bitstream.Writer, limit int, encode func(*bitstream.Writer)) {
 	s := scratches.Get().(*scratch)

@@ -61,7 +61,7 @@ func (s *Schema) Finish(mistakes *Mistakes) {
 	}
 	s.hash()
 	for version := range s.newest() - 1 {
-		s.Older = append(s.Older, s.at(version+1).Fingerprint)
+		s.addOlder(version + 1)
 	}
 }
 

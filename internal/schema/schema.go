@@ -65,6 +65,7 @@ type Struct struct {
 
 	lossy, exactFloats, continuous bool     // whether any field is or has such
 	positions, parents             []*Field // see holders
+	olderBodies                    []int    // BodyBytes in each earlier version, if it is compressed
 }
 
 // A Direction says who may send a message. Its values are package message's.

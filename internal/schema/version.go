@@ -30,6 +30,28 @@ func (s *Schema) newest() int {
 	return version
 }
 
+// addOlder records what generated code must know of the next older version.
+func (s *Schema) addOlder(version int) {
+	older := s.At(version)
+	s.Older = append(s.Older, older.Fingerprint)
+	for i, st := range s.Structs {
+		if st.Compressed() {
+			st.olderBodies = append(st.olderBodies, older.Structs[i].BodyBytes())
+		}
+	}
+}
+
+// BodyLimits returns a compressed message's BodyBytes in each version from 1, up
+// to the last that changed it. The width of the payload's length depends on it.
+func (s *Struct) BodyLimits() (limits []any) {
+	for _, size := range s.olderBodies {
+		if size != s.BodyBytes() {
+			limits = append(limits, size)
+		}
+	}
+	return append(limits, s.BodyBytes())
+}
+
 // A view copies the parts of a schema that one version knows, so that they can be hashed.
 type view struct {
 	version int
@@ -37,8 +59,8 @@ type view struct {
 	enums   map[*Enum]*Enum
 }
 
-// at returns what a build of an older version had, with its hashes and nothing else worked out.
-func (s *Schema) at(version int) *Schema {
+// At returns what a build of an older version had. Only its ids, hashes, sizes and codes are right.
+func (s *Schema) At(version int) *Schema {
 	v := view{version, map[*Struct]*Struct{}, map[*Enum]*Enum{}}
 	older := new(Schema)
 	for _, st := range s.Structs {
@@ -73,6 +95,8 @@ func (v view) structure(s *Struct) *Struct {
 		}
 	}
 	known.shape = known.hashFields()
+	known.MinBits, known.MaxBits, known.MaxDeltaBits = 0, 0, 0
+	known.measure()
 	v.structs[s] = known
 	return known
 }

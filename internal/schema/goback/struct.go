@@ -103,14 +103,14 @@ func (g *generator) reader() string { return "r *" + g.use(bitstreamPath) + ".Re
 func (g *generator) codecs(s *schema.Struct) {
 	g.method(s, "Encode", "("+g.writer()+")", "writes m. A value that its field cannot carry is an error in w.", func(*schema.Struct) {
 		if s.Compressed() {
-			g.p("%s.WriteCompressed(w, %d, func(%s) {", g.wire(), s.BodyBytes(), g.writer())
+			g.p("%s.WriteCompressed(w, %s, func(%s) {", g.wire(), g.bodyLimit("w", s), g.writer())
 			defer g.p("})")
 		}
 		g.walk.Encode(s)
 	})
 	g.method(s, "Decode", "("+g.reader()+")", "overwrites m, reusing its memory. If r then has an error, m means nothing.", func(*schema.Struct) {
 		if s.Compressed() {
-			g.p("%s.ReadCompressed(r, %d, func(%s) {", g.wire(), s.BodyBytes(), g.reader())
+			g.p("%s.ReadCompressed(r, %s, func(%s) {", g.wire(), g.bodyLimit("r", s), g.reader())
 			defer g.p("})")
 		}
 		g.walk.Decode(s)

@@ -25,6 +25,15 @@ func (g *generator) olderVersions() (call string) {
 	return ".WithOlder(\n" + call + ")"
 }
 
+// bodyLimit returns the most bytes that a compressed message has in a stream's version.
+func (g *generator) bodyLimit(stream string, s *schema.Struct) string {
+	limits := s.BodyLimits()
+	if len(limits) == 1 {
+		return walk.Join(limits...)
+	}
+	return g.helper("BodyLimit", stream+".Version()", walk.Join(limits...))
+}
+
 // sinceMethod is printed for every kind or for none, so that none gets that of a kind that it embeds.
 func (g *generator) sinceMethod(s *schema.Struct) {
 	if len(g.schema.Older) > 0 {

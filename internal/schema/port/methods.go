@@ -77,10 +77,10 @@ func (c *Class) compressed(writer, reader string) {
 	c.method("void", "Encode", writer, func(s *schema.Struct) {
 		c.Do(c.local(c.lang.Runtime("BitWriter"), "body", c.static("Compression", "Begin", "w")))
 		c.Do(c.syntax.This + c.encodeFields + "(body)")
-		c.Do(c.static("Compression", "Write", "w", "body", s.BodyBytes()))
+		c.Do(c.static("Compression", "Write", "w", "body", c.bodyLimit("w")))
 	})
 	c.method("void", "Decode", reader, func(s *schema.Struct) {
-		c.Do(c.local(c.lang.Runtime("BitReader"), "body", c.static("Compression", "Open", "r", s.BodyBytes())))
+		c.Do(c.local(c.lang.Runtime("BitReader"), "body", c.static("Compression", "Open", "r", c.bodyLimit("r"))))
 		c.Do(c.syntax.This + c.decodeFields + "(body)")
 		c.Do(c.static("Compression", "Close", "r", "body"))
 	})

@@ -31,6 +31,15 @@ func Fingerprints(lang Language, s *schema.Schema) string {
 	return strings.Join(older, ", ")
 }
 
+// bodyLimit returns the most bytes that a compressed message has in a stream's version.
+func (c *Class) bodyLimit(stream string) string {
+	limits := c.st.BodyLimits()
+	if len(limits) == 1 {
+		return walk.Join(limits...)
+	}
+	return c.static("Compression", "Limit", stream+"."+c.syntax.Version, walk.Join(limits...))
+}
+
 // addedMembers tells an enum's codec of the members that versions have added.
 func (c *Class) addedMembers(codec string, e *schema.Enum) string {
 	for i, m := range e.Members {

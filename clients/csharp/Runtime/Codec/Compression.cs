@@ -14,6 +14,9 @@ namespace Gamewire
         private const byte Stored = 0, Deflated = 1;
         private const long MaxRatio = 4 * 258; // at best, two bits stand for a match of 258 bytes
 
+        /// <summary>Picks a version's limit from those of each, from 1. The last serves all later versions.</summary>
+        public static int Limit(int version, params int[] limits) => limits[(version < 1 || version > limits.Length ? limits.Length : version) - 1];
+
         /// <summary>Returns a writer for the body of a message that is to go in w.</summary>
         public static BitWriter Begin(BitWriter w) => new BitWriter { Version = w.Version };
 

@@ -14,6 +14,11 @@ public final class Compression {
 
     private Compression() {}
 
+    /** Picks a version's limit from those of each, from 1. The last serves all later versions. */
+    public static int limit(int version, int... limits) {
+        return limits[(version < 1 || version > limits.length ? limits.length : version) - 1];
+    }
+
     /** Returns a writer for the body of a message that is to go in w. */
     public static BitWriter begin(BitWriter w) {
         var body = new BitWriter();

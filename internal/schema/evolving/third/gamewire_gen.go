@@ -1398,7 +1398,7 @@ func (m *Shipment) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shipment) Encode(w *bitstream.Writer) {
-	wire.WriteCompressed(w, 13, func(w *bitstream.Writer) {
+	wire.WriteCompressed(w, wire.BodyLimit(w.Version(), 2, 12, 13), func(w *bitstream.Writer) {
 		w.WriteCount(len(m.Items), 9)
 		for i := range m.Items {
 			m.Items[i].Encode(w)
@@ -1408,7 +1408,7 @@ func (m *Shipment) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shipment) Decode(r *bitstream.Reader) {
-	wire.ReadCompressed(r, 13, func(r *bitstream.Reader) {
+	wire.ReadCompressed(r, wire.BodyLimit(r.Version(), 2, 12, 13), func(r *bitstream.Reader) {
 		m.Items = wire.Resize(m.Items, r.ReadCount(9, 1))
 		for i := range m.Items {
 			m.Items[i].Decode(r)
