@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,6 +32,7 @@ const maxXML = 4 << 20
 
 type genFlags struct {
 	check              bool
+	against            string
 	csharpDir, javaDir string
 	csharp             csharp.Options
 	java               java.Options
@@ -51,12 +53,12 @@ is written. Only files that gen wrote for this package are replaced or removed.`
 		Example: `  //go:generate go tool gamewire gen
   gamewire gen --csharp ../Assets/Net --csharp-namespace Arena.Net
   gamewire gen --max-array 32 messages.xml
-  gamewire gen --check`,
+  gamewire gen --check --against shipped.txt`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.validate(cmd, args); err != nil {
 				return err
 			}
-			err := f.run(args)
+			err := f.run(cmd.OutOrStdout(), args)
 			// Editors look for file:line at the start of a line.
 			if mistakes, ok := errors.AsType[schema.Mistakes](err); ok {
 				fmt.Fprintln(cmd.ErrOrStderr(), mistakes)
@@ -71,6 +73,7 @@ is written. Only files that gen wrote for this package are replaced or removed.`
 	flags.StringVar(&f.javaDir, "java", "", "also write Java to this `directory`")
 	flags.StringVar(&f.java.Package, "java-package", "", "the `name` of its package (default: the Go package's)")
 	flags.BoolVar(&f.check, "check", false, "write nothing; fail if any output is stale")
+	flags.StringVar(&f.against, "against", "", "fail unless the schema only adds to that of this `file`, the "+schema.GoFile+" that shipped")
 	flags.StringVar(&f.xml.Package, "package", "", "for XML, the Go package's `name` (default: that of the package here, or of the directory)")
 	flags.IntVar(&f.xml.MaxString, "max-string", xmlfront.DefaultBound, "for XML, the most `bytes` in a string")
 	flags.IntVar(&f.xml.MaxArray, "max-array", xmlfront.DefaultBound, "for XML, the most `items` in an array")
@@ -89,14 +92,20 @@ func (f *genFlags) validate(cmd *cobra.Command, files []string) error {
 			return fmt.Errorf("give --%s the directory to write to", language)
 		}
 	}
+	if cmd.Flags().Changed("against") && f.against == "" {
+		return errors.New("give --against the " + schema.GoFile + " that shipped")
+	}
 	if f.xml.MaxString < 1 || f.xml.MaxArray < 1 {
 		return errors.New("--max-string and --max-array must be at least 1")
 	}
 	return nil
 }
 
-func (f *genFlags) run(files []string) error {
+func (f *genFlags) run(stdout io.Writer, files []string) error {
 	s, err := f.load(files)
+	if err == nil && f.against != "" {
+		err = checkAgainst(stdout, s, f.against)
+	}
 	if err != nil {
 		return err
 	}
@@ -118,7 +127,7 @@ func (f *genFlags) run(files []string) error {
 		return err
 	}
 	if f.check {
-		return out.stale()
+		return explainStale(out.stale(), s)
 	}
 	return out.commit()
 }
