@@ -15,8 +15,10 @@ import (
 // requireFreshSchemas checks the generated code that the cases, and the package's users, get.
 func requireFreshSchemas(t *testing.T, command string) {
 	for dir, csharp := range map[string]string{
-		"internal/duel":              "../../../tests/game",
-		"../../examples/unity/cubes": "../../../clients/csharp/Samples~/Cubes",
+		"internal/duel":                        "../../../tests/game",
+		"../../internal/schema/evolving/first": "../../../../clients/tests/game",
+		"../../internal/schema/evolving/third": "../../../../clients/tests/game",
+		"../../examples/unity/cubes":           "../../../clients/csharp/Samples~/Cubes",
 	} {
 		gen := toolchain.Command(t, command, "gen", "--check", "--csharp", csharp)
 		gen.Dir = dir

@@ -45,6 +45,8 @@ var cases = map[string]func(*rig){
 	"MessagesAndRequestsGoBothWays":      talk,
 	"ACallbackThatThrowsHidesNoClose":    throwingCallbacks,
 	"AWrongSchemaIsRefusedByName":        wrongSchema,
+	"AnOlderClientPlaysOnANewerServer":   olderClient,
+	"ANewerClientMayDialAsAnOlder":       newerClient,
 	"TheWholeStackWorksWithoutGarbage":   match,
 	"TheUnitySampleShowsTheServersCubes": sample,
 }

@@ -39,6 +39,8 @@ namespace Gamewire.Tests
             ["messages"] = Talk.Run,
             ["wrong-schema"] = Talk.WrongSchema,
             ["throwing-callbacks"] = Talk.ThrowingCallbacks,
+            ["older-client"] = Versions.OlderClient,
+            ["newer-client"] = Versions.NewerClient,
             ["match"] = Match.Run,
             ["sample"] = Sample.Run,
         };

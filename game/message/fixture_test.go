@@ -2,6 +2,7 @@ package message_test
 
 import (
 	"bytes"
+	"cmp"
 	"log/slog"
 	"testing"
 	"time"
@@ -48,8 +49,9 @@ type world struct {
 
 func newWorld(t testing.TB, cfg message.Config) *world {
 	w := &world{Network: netsim.New(1), t: t, srv: new(side)}
-	cfg.Schema = shop.Schema
+	cfg.Schema = cmp.Or(cfg.Schema, shop.Schema)
 	transport := reliable.Config{Protocol: cfg.Schema.Protocol("shop"), Channels: channels, Timeout: time.Minute}
+	transport.AlsoAccept = cfg.Schema.Protocols("shop")
 	for _, old := range cfg.AlsoAccept {
 		transport.AlsoAccept = append(transport.AlsoAccept, old.Protocol("shop"))
 	}
@@ -66,12 +68,14 @@ type client struct {
 	up, down *reliable.Conn // its connection, and the server's side of that
 }
 
-func (w *world) dial(cfg message.Config) *client {
+func (w *world) dial(cfg message.Config) *client { return w.dialAs(cfg.Schema.Protocol("shop"), cfg) }
+
+func (w *world) dialAs(protocol string, cfg message.Config) *client {
 	c := new(client)
 	c.socket = must(w.Listen("127.0.0.2:0"))
 	link := netsim.Link{Delay: 20 * time.Millisecond}
 	require.NoError(w.t, c.socket.SetLinks(link, link))
-	c.e = must(reliable.NewClient(c.socket, reliable.Config{Protocol: cfg.Schema.Protocol("shop"), Channels: channels, Timeout: time.Minute}))
+	c.e = must(reliable.NewClient(c.socket, reliable.Config{Protocol: protocol, Channels: channels, Timeout: time.Minute}))
 	cfg.Logger = slog.New(slog.NewTextHandler(&c.log, nil))
 	c.Router = must(message.NewClient(c.e, cfg))
 	c.up = must(c.e.Connect("127.0.0.1:4000", reliable.ConnectOptions{ServerKey: w.srv.e.PublicKey()}))

@@ -1,7 +1,7 @@
 // Package first is a schema as it first shipped. Packages second and third add to it.
 package first
 
-//go:generate go run ../../../../cmd/gamewire gen
+//go:generate go run ../../../../cmd/gamewire gen --csharp ../../../../clients/tests/game
 
 // A Weapon gains members between, after and in place of others.
 //
