@@ -18,7 +18,7 @@ import (
 
 // goldens returns the golden streams of docs/replication-format.md.
 func goldens() (streams []string) {
-	for _, name := range []string{"plain", "learned", "split"} {
+	for _, name := range []string{"plain", "learned", "split", "chained"} {
 		streams = append(streams, string(must(os.ReadFile("../../game/replicate/testdata/"+name+".txt"))))
 	}
 	return streams

@@ -48,6 +48,7 @@ func (f *replayFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.traceUp, "trace-up", "", "take the capacity from each client from a mahimahi trace `FILE`")
 	flags.Uint64Var(&f.options.Seed, "seed", 1, "seed the links' randomness with `N`")
 	flags.BoolVar(&f.options.UDP, "udp", false, "run in real time over loopback sockets, not in virtual time")
+	flags.BoolVar(&f.options.Chain, "chain", false, "code each tick against the one before while the link loses nothing, which saves bytes")
 	flags.BoolVar(&f.options.Plain, "plain", false, "pack bits without prediction or entropy coding, which saves CPU")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object, not the summary")
 	flags.StringVar(&f.dump, "dump", "", "write what the first client decoded to `OUT.csv`, compressed if that ends in .gz")

@@ -98,4 +98,11 @@ type Config struct {
 	// Plain turns off prediction and entropy coding. That saves CPU and costs
 	// bytes. A Replica ignores it.
 	Plain bool
+
+	// Chain codes each tick against the one before, without waiting for its ack,
+	// while a client's link loses nothing. That saves bytes, but a client then misses a
+	// round trip of ticks after a loss, and is served as usual until its link has been
+	// clean for 64 round trips. It is for recordings, carriers that lose nothing, and
+	// games that prefer bytes. A Replica ignores it.
+	Chain bool
 }

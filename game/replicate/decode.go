@@ -41,6 +41,8 @@ type edit struct {
 // Decode applies a message from the server's Sender. Its errors match [ErrStale],
 // [ErrLayout], [ErrTooManyEntities] or [ErrMalformed]. After any of them the
 // entities are as they were, and further messages can be taken.
+//
+// With [Config.Chain], the messages that follow a loss change nothing for a round trip.
 func (r *Replica) Decode(message []byte) error {
 	d := &r.decoder
 	r.changes, d.edits, d.model = r.changes[:0], d.edits[:0], r.model
@@ -54,6 +56,9 @@ func (r *Replica) Decode(message []byte) error {
 		}
 		if d.model != r.model {
 			r.store.release(d.model)
+		}
+		if errors.Is(err, errSkipped) {
+			return nil
 		}
 		return err
 	}
@@ -225,7 +230,10 @@ func (r *Replica) readRecord(o op, slot int) {
 		d.r.Fail(errBaseline)
 		return
 	}
-	e.oldest, v.tick, v.id = base.tick, tick, base.id
+	v.tick, v.id = tick, base.id
+	if !d.header.chained { // or else the server may yet go back to an older baseline
+		e.oldest = base.tick
+	}
 	if m == modeFresh || m == modeReturn && !d.r.ReadBool() {
 		v.id = readExtra(&d.r, d.model.ids.read(&d.r, idSymbols))
 	}

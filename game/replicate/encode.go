@@ -67,10 +67,11 @@ func (e *encoder) begin(s *Sender, budget int) {
 	e.changes = e.changes[:0]
 	e.own.reset()
 	e.piece = s.tutor.piece(min(budget/4, s.maxMessage/2))
-	e.header = header{long: s.acked == 0 || s.tick-s.acked > shortReach, tick: s.tick, odd: s.tutor.odd, age: 1}
-	if age := s.tick - s.acked; s.acked > 0 && age <= shortReach {
-		e.header.age = age
+	e.header = header{long: s.needsLongHeader(), tick: s.tick, odd: s.tutor.odd, age: 1}
+	if !e.header.long {
+		e.header.age = s.tick - s.acked
 	}
+	s.chain.link(&e.header)
 }
 
 // bridge chooses every change, and the few resting slots between two updates
@@ -177,7 +178,11 @@ func (e *encoder) send() {
 				s.stats.FullStates++
 			}
 		}
-		s.flights = append(s.flights, f)
+		if s.chain.active {
+			s.assume(f, i)
+		} else {
+			s.flights = append(s.flights, f)
+		}
 		s.messages = append(s.messages, Message{data, f.tag})
 		start, records = p.end, records[p.records:]
 	}

@@ -19,12 +19,17 @@ type flight struct {
 	tag, replicaTag uint64 // either acknowledges it
 	tick, round     uint64
 	notes           []note
+	received        bool // in a chain, whether it has its ack
 }
 
 // A note is what a message said of one slot.
 type note struct {
 	baseline // that it makes, once acknowledged
 	slot     int32
+
+	// What a chain needs to take it back.
+	replaced bool   // whether it now holds the slot's earlier baseline
+	acked    uint64 // the slot's earlier
 }
 
 // newFlight returns a flight with n notes to fill. Flights and notes are made
@@ -32,7 +37,7 @@ type note struct {
 func (s *Sender) newFlight(n int) *flight {
 	room := min(2*n+16, cap(s.slots.all))
 	if len(s.spare) == 0 {
-		more := make([]flight, max(len(s.flights), minFlights))
+		more := make([]flight, max(len(s.flights)+len(s.chain.flights), minFlights))
 		s.flights, s.spare = slices.Grow(s.flights, len(more)), make([]*flight, 0, len(s.flights)+len(more))
 		for i := range more {
 			more[i].notes = make([]note, room)
@@ -44,6 +49,7 @@ func (s *Sender) newFlight(n int) *flight {
 		f.notes = make([]note, room)
 	}
 	f.notes = f.notes[:n]
+	f.received = false
 	return f
 }
 
@@ -65,10 +71,14 @@ func (s *Sender) thin() {
 }
 
 func (s *Sender) forget(i int) {
-	f := s.flights[i]
+	s.recycle(s.flights[i])
+	s.flights = slices.Delete(s.flights, i, i+1)
+}
+
+func (s *Sender) recycle(f *flight) {
 	for j := range f.notes {
 		f.notes[j].release()
 	}
 	s.tutor.forget(f.tag)
-	s.flights, s.spare = slices.Delete(s.flights, i, i+1), append(s.spare, f)
+	s.spare = append(s.spare, f)
 }

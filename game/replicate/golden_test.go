@@ -23,6 +23,7 @@ var update = flag.Bool("update", false, "record the golden streams that testdata
 type golden struct {
 	name       string
 	plain      bool
+	chain      bool
 	ids, ticks int
 	first      uint64 // tick
 	maxMessage int
@@ -33,10 +34,11 @@ var goldens = []golden{
 	{name: "plain", plain: true, ids: 7, ticks: 80, first: 1, budget: replicate.Unlimited},
 	{name: "learned", ids: 8, ticks: 220, first: 65_500, budget: replicate.Unlimited},
 	{name: "split", ids: 18, ticks: 70, first: 1, maxMessage: 128, budget: 260},
+	{name: "chained", chain: true, ids: 10, ticks: 70, first: 1, maxMessage: 100, budget: replicate.Unlimited},
 }
 
 func (g golden) config() replicate.Config {
-	return replicate.Config{Kinds: kinds(), History: 8, MaxEntities: 32, MaxMessage: g.maxMessage, Plain: g.plain}
+	return replicate.Config{Kinds: kinds(), History: 8, MaxEntities: 32, MaxMessage: g.maxMessage, Plain: g.plain, Chain: g.chain}
 }
 
 func (g golden) path() string { return "testdata/" + g.name + ".txt" }
@@ -96,6 +98,11 @@ func (g golden) record(t *testing.T) string {
 	for tick := range g.ticks {
 		if r.up.loss, r.down.jitter = 0.1, bit(tick%20 < 4)*2; tick >= 50 && tick < 62 {
 			r.up.loss = 1 // for longer than History
+		}
+		if g.chain && tick < 30 {
+			r.down.loss, r.up.loss, r.down.jitter = 0, 0, 0
+		} else {
+			r.down.loss = 0.1
 		}
 		game.step(t)
 		game.world.Commit()

@@ -1,6 +1,7 @@
 package replicate
 
 import (
+	"errors"
 	"fmt"
 	"hash/crc32"
 
@@ -12,9 +13,9 @@ const formatVersion = 3
 
 // A short header carries only the low bits of its tick. It is used up to
 // shortReach ticks after one that the client has acknowledged, so an old message
-// could pass for fresh only after some 64,000 ticks on the way.
+// could pass for fresh only after some 32,000 ticks on the way.
 const (
-	tickBits   = 16
+	tickBits   = 15
 	tickMask   = 1<<tickBits - 1
 	shortReach = 1024
 )
@@ -25,6 +26,9 @@ const (
 	maxTick  = 1<<(64-partBits) - 1
 )
 
+// errSkipped means that a chained message follows one that was lost. It is as good as lost too.
+var errSkipped = errors.New("skipped")
+
 // A header begins a message.
 type header struct {
 	long  bool // has the fingerprint and the whole tick
@@ -34,12 +38,28 @@ type header struct {
 	odd   bool   // whether the model in use is the client's first, third, fifth...
 	age   uint64 // of the baselines of opUpdate, in ticks
 
+	// A chained message is taken only straight after the one before it. For a tick's
+	// first, that one is age ticks older, and its part is after.
+	chained bool
+	after   int
+
 	// A piece of the next model's description, if size is not zero. Its bytes
 	// follow the header.
 	offset, size int
 }
 
 func (h *header) position() uint64 { return h.tick<<partBits | uint64(h.part) }
+
+// follows reports whether a client whose last message had some position may take this one.
+func (h *header) follows(last uint64) bool {
+	switch {
+	case !h.chained:
+		return true
+	case h.part > 0:
+		return last == h.position()-1
+	}
+	return last == (h.tick-h.age)<<partBits|uint64(h.after)
+}
 
 // replicaTag returns what a client sends to acknowledge a message. The checksum
 // tells it from another World's message of the same tick.
@@ -50,9 +70,10 @@ func replicaTag(tick uint64, part int, message []byte) uint64 {
 
 func (h *header) write(w *bitstream.Writer, l *layout) {
 	w.WriteBits(h.tick&tickMask, tickBits)
+	w.WriteBool(h.chained)
 	w.WriteBool(h.odd)
 	writeGamma(w, h.age)
-	more := h.long || h.part > 0 || h.size > 0
+	more := h.long || h.part > 0 || h.after > 0 || h.size > 0
 	if w.WriteBool(more); !more {
 		return
 	}
@@ -62,6 +83,8 @@ func (h *header) write(w *bitstream.Writer, l *layout) {
 	}
 	if writeCount(w, h.part); h.part > 0 {
 		writeCount(w, h.first)
+	} else if h.chained {
+		writeCount(w, h.after)
 	}
 	if writeCount(w, h.size); h.size > 0 {
 		writeCount(w, h.offset)
@@ -74,6 +97,7 @@ func readHeader(r *bitstream.Reader, l *layout, newest uint64) (header, error) {
 	low, fingerprint := r.ReadBits(tickBits), l.fingerprint
 	ahead := (low - newest>>partBits) & tickMask
 	h.tick = newest>>partBits + ahead
+	h.chained = r.ReadBool()
 	h.odd = r.ReadBool()
 	h.age = readGamma(r)
 	if r.ReadBool() {
@@ -83,6 +107,8 @@ func readHeader(r *bitstream.Reader, l *layout, newest uint64) (header, error) {
 		}
 		if h.part = readCount(r, 1<<partBits-1); h.part > 0 {
 			h.first = readCount(r, maxMaxEntities)
+		} else if h.chained {
+			h.after = readCount(r, 1<<partBits-1)
 		}
 		if h.size = readCount(r, maxModel); h.size > 0 {
 			h.offset = readCount(r, maxModel-h.size)
@@ -100,6 +126,8 @@ func readHeader(r *bitstream.Reader, l *layout, newest uint64) (header, error) {
 		return h, malformed(errBaseline)
 	case h.position() <= newest || h.tick == 0 || !h.long && ahead > shortReach:
 		return h, ErrStale
+	case !h.follows(newest):
+		return h, errSkipped
 	}
 	return h, nil
 }

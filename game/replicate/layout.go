@@ -23,6 +23,7 @@ type layout struct {
 	fingerprint uint32
 
 	history, maxEntities, maxMessage int
+	chain                            bool
 }
 
 // A kind is one list of fields. Its public and private fields travel apart.
@@ -56,6 +57,7 @@ func newLayout(cfg Config) (*layout, error) {
 		history:     cmp.Or(cfg.History, defaultHistory),
 		maxEntities: cmp.Or(cfg.MaxEntities, defaultMaxEntities),
 		maxMessage:  cmp.Or(cfg.MaxMessage, defaultMaxMessage),
+		chain:       cfg.Chain,
 	}
 	if len(cfg.Kinds) == 0 {
 		if err := l.addKind("", cfg.Fields); err != nil {

@@ -25,6 +25,7 @@ func (e *encoder) pack() int {
 		if h.part, h.first = len(e.parts), c.slot; h.part == 0 {
 			h.offset, h.size = s.tutor.learned, len(e.piece)
 		}
+		h.chained = h.chained || h.part > 0 && s.chain.active
 		h.write(&e.w, s.world.layout)
 		for _, b := range e.piece[:h.size] {
 			e.w.WriteBits(uint64(b), 8)

@@ -55,6 +55,7 @@ type Sender struct {
 	world *World
 	slots slots
 	tutor tutor
+	chain chain
 
 	modeler    *modeler // nil if Plain
 	maxMessage int
@@ -120,6 +121,9 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	s.tick = w.tick
 	s.round++
 	s.thin()
+	if w.layout.chain {
+		s.reviewChain()
+	}
 	newest := w.flat
 	if s.modeler != nil {
 		newest = s.modeler.step(w)
@@ -155,20 +159,31 @@ func (w *World) check(v *View) error {
 func (s *Sender) Ack(tag uint64) {
 	i := slices.IndexFunc(s.flights, func(f *flight) bool { return f.tag == tag || f.replicaTag == tag })
 	if i < 0 {
+		s.ackChained(tag)
 		return
 	}
 	f := s.flights[i]
+	s.flights = slices.Delete(s.flights, i, i+1)
+	s.chain.sawAck(f, s.round)
 	s.slots.warmNotes(f.notes)
 	for j := range f.notes {
 		s.slots.ack(&f.notes[j])
 	}
+	s.confirm(f)
+}
+
+// confirm ends a flight that the client has taken. Those of earlier ticks are lost.
+func (s *Sender) confirm(f *flight) {
 	s.tutor.ack(f.tag)
 	s.acked = max(s.acked, f.tick)
-	s.forget(i)
+	s.recycle(f)
 	for len(s.flights) > 0 && s.flights[0].tick < s.acked {
 		s.forget(0)
+		s.chain.lostAt = s.round
 	}
 }
+
+func (s *Sender) needsLongHeader() bool { return s.acked == 0 || s.tick-s.acked > shortReach }
 
 // Stats returns the Sender's totals.
 func (s *Sender) Stats() Stats { return s.stats }

@@ -217,7 +217,7 @@ func (t *slots) send(n *note, r *record, tick uint64) {
 	if s.claim = 0; r.op != opLeave {
 		s.sends++
 	}
-	*n = note{baseline{sight: want.hold(), id: s.id, tick: tick, sends: s.sends}, r.slot}
+	*n = note{baseline: baseline{sight: want.hold(), id: s.id, tick: tick, sends: s.sends}, slot: r.slot}
 	if gap := tick - s.base.tick; r.op.updates() && gap <= maxAge && !r.flat {
 		n.older, n.gap = s.base.public.hold(), uint32(gap)
 	}

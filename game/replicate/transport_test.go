@@ -108,7 +108,7 @@ func (v *venue) tick(t *testing.T) {
 func TestReplicasStayTrueOverTheTransportOnBadLinks(t *testing.T) {
 	for seed := range uint64(5) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			cfg := replicate.Config{Kinds: kinds(), MaxMessage: 300, Plain: seed == 0}
+			cfg := replicate.Config{Kinds: kinds(), MaxMessage: 300, Plain: seed == 0, Chain: seed%2 == 1}
 			v := newVenue(t, newGame(t, cfg, seed, 60), seed, seed == 4)
 			pick := rand.New(rand.NewPCG(seed, 0))
 			for tick := range 240 {

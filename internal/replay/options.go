@@ -35,6 +35,7 @@ type Options struct {
 	Up, Down netsim.Link // each client has a pair of its own
 	UDP      bool        // real loopback sockets in real time, not a virtual network
 	Plain    bool        // no prediction or entropy coding
+	Chain    bool        // code against the previous tick while the link is clean
 
 	// These may be nil.
 	Dump     io.Writer // for what the first client decodes, as CSV
@@ -89,5 +90,5 @@ func (o *Options) replication(s *Scene) (replicate.Config, error) {
 		return replicate.Config{}, fmt.Errorf("a tick of %d entities exceeds the limit of %d; play fewer", entities, maxEntities/2)
 	}
 	history := math.Ceil((time.Second + 3*o.roundTrip()).Seconds() * o.Hz)
-	return replicate.Config{Fields: s.fields, MaxEntities: maxEntities, History: int(min(max(history, minHistory), maxHistory)), Plain: o.Plain}, nil
+	return replicate.Config{Fields: s.fields, MaxEntities: maxEntities, History: int(min(max(history, minHistory), maxHistory)), Plain: o.Plain, Chain: o.Chain}, nil
 }

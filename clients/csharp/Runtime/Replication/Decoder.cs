@@ -54,6 +54,7 @@ namespace Gamewire.Replication
             r.Reset(message);
             Edits.Clear();
             DecodeResult result = Header.Read(r, layout.Fingerprint, newest, out header);
+            if (result == DecodeResult.Taken && !header.Follows(newest)) return result;
             if (result == DecodeResult.Taken) result = ReadRuns(lessons.Read(r, header));
             if (result == DecodeResult.Taken)
             {
@@ -116,7 +117,7 @@ namespace Gamewire.Replication
                     r.Fail(NoBaseline);
                     return;
                 }
-                edit.Baseline = baseline.Tick;
+                if (!header.Chained) edit.Baseline = baseline.Tick; // or else the server may yet go back to an older one
             }
 
             Version v = edit.Version = pool.Take();

@@ -7,17 +7,22 @@ namespace Gamewire.Replication
     internal struct Header
     {
         public const int PartBits = 20;
-        private const int LowBits = 16, MaxLesson = 1 << 20;
+        private const int LowBits = 15, MaxLesson = 1 << 20;
         private const ulong ShortReach = 1024, MaxHigh = (1UL << (64 - PartBits - LowBits)) - 1;
 
         public ulong Tick;
         public ulong Age; // of the baselines of updates
         public bool Odd; // flips with each new model
         public int Part; // of the tick's messages, from 0
+        public bool Chained; // it is taken only straight after the message before it
+        public int After; // that message's part, if this is a tick's first
         public int First; // the slot at which the runs begin
         public int Offset, Size; // of a piece of the next model's description
 
         public ulong Position => Tick << PartBits | (uint)Part;
+
+        /// <summary>Whether a client whose last message had some position may take this one.</summary>
+        public bool Follows(ulong last) => !Chained || last == (Part > 0 ? Position - 1 : unchecked(Tick - Age) << PartBits | (uint)After);
 
         /// <summary>What acknowledges the message. The checksum tells it from another world's message of the same tick.</summary>
         public ulong TagOf(ArraySegment<byte> message) => (Tick & 0xffff) << 32 | ((ulong)Part & 0xff) << 24 | Crc32.Of(message) >> 8;
@@ -26,7 +31,7 @@ namespace Gamewire.Replication
         public static DecodeResult Read(BitReader r, uint fingerprint, ulong newest, out Header h)
         {
             ulong low = r.ReadBits(LowBits), ahead = Bits.Low(unchecked(low - (newest >> PartBits)), LowBits);
-            h = new Header { Tick = (newest >> PartBits) + ahead, Odd = r.ReadBool(), Age = r.ReadGamma() };
+            h = new Header { Tick = (newest >> PartBits) + ahead, Chained = r.ReadBool(), Odd = r.ReadBool(), Age = r.ReadGamma() };
             (bool whole, ulong theirs, ulong high) = (false, fingerprint, h.Tick >> LowBits);
             if (r.ReadBool())
             {
@@ -35,6 +40,7 @@ namespace Gamewire.Replication
                 h.Tick = high << LowBits | low;
                 h.Part = r.ReadUpTo((1 << PartBits) - 1);
                 if (h.Part > 0) h.First = r.ReadUpTo(Layout.MostEntities);
+                else if (h.Chained) h.After = r.ReadUpTo((1 << PartBits) - 1);
                 h.Size = r.ReadUpTo(MaxLesson);
                 if (h.Size > 0) h.Offset = r.ReadUpTo(MaxLesson - h.Size);
             }

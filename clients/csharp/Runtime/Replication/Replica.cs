@@ -66,6 +66,7 @@ namespace Gamewire.Replication
             result = decoder.Read(message, position);
             if (result != DecodeResult.Taken) return result;
             Header h = decoder.Header;
+            if (!h.Follows(position)) return result; // it builds on a message that was lost, and the server will notice
             foreach (Edit edit in decoder.Edits)
             {
                 if (edit.Version == null) ApplyRun(edit, h.Tick);
