@@ -52,7 +52,7 @@ func (h *Host) place(c *reliable.Conn) {
 	if refusal, ok := errors.AsType[*reliable.CloseError](err); ok {
 		c.Close(refusal.Code, refusal.Reason)
 	} else if err != nil {
-		h.cfg.Logger.Warn("room: a player was not placed", "peer", c.RemoteAddr(), "err", err)
+		h.cfg.Logger.Warn("room: a player was not placed", "peer", c.Peer(), "err", err)
 		c.Close(0, "no room")
 	}
 }

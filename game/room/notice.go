@@ -63,7 +63,7 @@ func (r *Room) notify(t Tick) {
 			continue // until the next tick
 		}
 		if err != nil && !errors.Is(err, reliable.ErrClosed) && p.told == 0 {
-			r.host.cfg.Logger.Warn("room: a notice was not sent", "in", r.label, "peer", p.conn.RemoteAddr(), "err", err)
+			r.host.cfg.Logger.Warn("room: a notice was not sent", "in", r.label, "peer", p.conn.Peer(), "err", err)
 		}
 		p.told = r.clock.version
 	}

@@ -3,6 +3,7 @@ package room
 import (
 	"bytes"
 	"errors"
+	"net"
 	"slices"
 	"time"
 
@@ -24,7 +25,7 @@ func replaces(p, old *player) bool {
 	if !errors.Is(old.conn.Err(), reliable.ErrReplaced) {
 		return false
 	}
-	return sameUser(p, old) || sameToken(p.conn.Token(), old.conn.Token()) || p.conn.RemoteAddr() == old.conn.RemoteAddr()
+	return sameUser(p, old) || sameToken(p.conn.Token(), old.conn.Token()) || samePeer(p.conn.Peer(), old.conn.Peer())
 }
 
 // succeeds is the widest claim. The old connection may be alive, on another
@@ -38,6 +39,12 @@ func sameUser(p, old *player) bool {
 
 func sameToken(a, b *reliable.Token) bool {
 	return a != nil && b != nil && a.User == b.User && a.Expires.Equal(b.Expires) && bytes.Equal(a.Data, b.Data)
+}
+
+// samePeer compares addresses of any kind. RemoteAddr would not do: it is zero for
+// every peer that has no IP address.
+func samePeer(a, b net.Addr) bool {
+	return a.Network() == b.Network() && a.String() == b.String()
 }
 
 // A handover is a seat that passes from one connection to another.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -229,4 +230,53 @@ func TestAPlayerWhoseRoomClosesDuringAHandoverIsPlacedAgain(t *testing.T) {
 	v.launch("b", v.token("ann"))
 	v.settle()
 	assert.Equal(t, []string{"lobby: join b", "lobby: b says hello"}, matching(v.take(), "lobby"))
+}
+
+// A namedSocket's peers have names, and no IP addresses.
+type namedSocket struct{ net.PacketConn }
+
+type peerName struct{ net.Addr }
+
+func (peerName) Network() string  { return "named" }
+func (n peerName) String() string { return "peer at " + n.Addr.String() }
+
+func (s namedSocket) ReadFrom(b []byte) (int, net.Addr, error) {
+	n, from, err := s.PacketConn.ReadFrom(b)
+	return n, peerName{from}, err
+}
+
+func (s namedSocket) WriteTo(b []byte, to net.Addr) (int, error) {
+	return s.PacketConn.WriteTo(b, to.(peerName).Addr)
+}
+
+func TestAStrangerWithNoIPAddressDoesNotTakeARelaunchedPlayersSeat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := &world{T: t, net: netsim.NewRealTime(1)}
+		w.srv = must(reliable.NewServer(namedSocket{must(w.net.Listen("127.0.0.1:4000"))}, transport))
+		defer w.srv.Close()
+		v := &venue{world: w}
+		v.host = must(room.NewHost(v.srv, room.HostConfig{
+			Place:  func(c *reliable.Conn) error { return v.match.Add(c) },
+			Logger: slog.New(slog.DiscardHandler),
+		}))
+		v.match = v.open(room.Config{Name: "match", Capacity: 1}, script{})
+		play := func() {
+			for range 20 {
+				v.host.Step()
+				time.Sleep(50 * time.Millisecond)
+			}
+		}
+		first := v.launch("a", nil)
+		play()
+
+		// The host hears of the stranger first, when the old connection has already been replaced.
+		first.kill()
+		stranger := v.launch("s", nil)
+		time.Sleep(200 * time.Millisecond)
+		second := v.launch("a", nil)
+		time.Sleep(200 * time.Millisecond)
+		play()
+		assert.NoError(t, second.poll().err)
+		assert.ErrorContains(t, stranger.poll().err, "no room")
+	})
 }
