@@ -92,6 +92,30 @@ func TestAUserKeepsOnlyItsNewestConnections(t *testing.T) {
 	}
 }
 
+func TestARelaunchedUserGetsItsSeatOnAFullServer(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1)
+	cfg := guarded()
+	cfg.MaxConns = 2
+	srv := w.server(cfg)
+	login := func(user string) *reliable.Conn {
+		token, err := backend.Issue(reliable.Token{User: user, Server: srv.PublicKey(), Expires: w.Now().Add(time.Minute)})
+		require.NoError(t, err)
+		options := reliable.ConnectOptions{ServerKey: srv.PublicKey(), Token: token}
+		conn, err := w.client(reliable.Config{}, rtt40).Connect(srv.LocalAddr().String(), options)
+		require.NoError(t, err)
+		w.Advance(time.Second)
+		return conn
+	}
+	bob, old := login("bob"), login("ann")
+	assert.ErrorIs(t, login("eve").Err(), reliable.ErrServerFull)
+	assert.ErrorIs(t, login("").Err(), reliable.ErrServerFull)
+	assert.NoError(t, login("ann").Err())
+	assert.ErrorIs(t, old.Err(), reliable.ErrReplaced)
+	assert.NoError(t, bob.Err())
+	assert.Equal(t, 2, srv.Stats().Conns)
+}
+
 func TestARecordedInitFromAnotherAddressNeverReachesAdmit(t *testing.T) {
 	t.Parallel()
 	p, admits := &pair{world: newWorld(t, 1)}, 0

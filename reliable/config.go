@@ -45,6 +45,8 @@ type Config struct {
 	// MaxConns bounds the connections that a server accepts. It is also full
 	// while 1,024 more than this, ended ones included, wait for the default
 	// group to be polled. Zero means 4,096.
+	//
+	// A user who has one of them still gets in, in place of its oldest.
 	MaxConns int
 
 	// MaxConnsPerAddress bounds the connections from one IPv4 address or IPv6 /64,

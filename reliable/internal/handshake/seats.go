@@ -57,7 +57,7 @@ func (s *seats) size() int { return len(s.byAddr) + len(s.byToken) + len(s.byUse
 
 // rivals returns the connections that one with the given identity replaces: the
 // holder of its token, one whose client has since restarted at its address, and
-// its user's oldest if the user is still at the limit.
+// its user's oldest if the user is still at the limit, or the server is full.
 func (s *Server) rivals(who *identity) (rivals []Eviction) {
 	replaced := wire.Farewell{Cause: wire.CauseReplaced}
 	sameToken := s.seats.byToken[who.token]
@@ -71,6 +71,10 @@ func (s *Server) rivals(who *identity) (rivals []Eviction) {
 	replacesOwn := slices.ContainsFunc(rivals, func(r Eviction) bool { return r.Seat.who.user == who.user })
 	if limit := s.policy.MaxConnsPerUser; len(own) >= limit && !replacesOwn {
 		rivals = append(rivals, Eviction{own[0], *refuse(wire.CauseUserLimit, "a user may have %d connections", limit)})
+	}
+	if len(rivals) == 0 && len(own) > 0 && s.seats.count >= s.policy.MaxConns {
+		// A player who relaunches has a fresh token, and the dead connection still has the seat.
+		rivals = append(rivals, Eviction{own[0], replaced})
 	}
 	return rivals
 }

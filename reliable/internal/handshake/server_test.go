@@ -212,7 +212,8 @@ func TestAnAddressHasOnlyItsShareOfHandshakes(t *testing.T) {
 func TestAUsersOldestConnectionGivesWay(t *testing.T) {
 	r := newRig(t, func(p *Policy) { p.MaxConns = 3 })
 	first, second := r.join("192.0.2.1:1", "ann/1"), r.join("192.0.2.2:1", "ann/2")
-	require.NotNil(t, r.join("192.0.2.3:1", "bob/1").seat)
+	bob := r.join("192.0.2.3:1", "bob/1")
+	require.NotNil(t, bob.seat)
 
 	third := r.join("192.0.2.4:1", "ann/3")
 	require.Len(t, third.evicted, 1, "even on a full server")
@@ -222,7 +223,9 @@ func TestAUsersOldestConnectionGivesWay(t *testing.T) {
 	again := r.join("192.0.2.5:1", "ann/3")
 	assert.Equal(t, []Eviction{{third.seat, wire.Farewell{Cause: wire.CauseReplaced}}}, again.evicted, "a token replaces only its holder")
 	assert.Same(t, second.seat, r.join("192.0.2.6:1", "ann/4").evicted[0].Seat)
-	assert.Equal(t, wire.CauseFull, r.join("192.0.2.7:1", "bob/2").refused)
+	assert.Equal(t, wire.CauseFull, r.join("192.0.2.7:1", "eve/1").refused)
+	relaunched := r.join("192.0.2.8:1", "bob/2")
+	assert.Equal(t, []Eviction{{bob.seat, wire.Farewell{Cause: wire.CauseReplaced}}}, relaunched.evicted, "below its limit, but the server is full")
 }
 
 func TestAUserClaimsNoMoreSeatsThanItMayHave(t *testing.T) {
