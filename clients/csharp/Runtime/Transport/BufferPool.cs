@@ -31,13 +31,6 @@ namespace Gamewire.Transport
             return spares[c].Pop();
         }
 
-        public byte[] TakeZeroed(int size)
-        {
-            byte[] array = Take(size);
-            Array.Clear(array, 0, size);
-            return array;
-        }
-
         public byte[] TakeCopy(ArraySegment<byte> data)
         {
             byte[] array = Take(data.Count);

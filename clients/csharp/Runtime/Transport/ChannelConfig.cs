@@ -30,7 +30,8 @@ namespace Gamewire
 
         /// <summary>
         /// Spends bytes to save time. The channel goes before others of its priority and, if it is reliable, repeats
-        /// messages of up to 256 bytes before any loss is known: never on a clean link, and up to five times in all.
+        /// messages of up to 256 bytes before any loss is known: never on a clean link, up to five times in all on a
+        /// lossy one, and up to 16 where losses come in bursts.
         /// </summary>
         public bool Urgent { get; set; }
 

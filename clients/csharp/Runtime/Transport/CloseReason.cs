@@ -6,7 +6,7 @@ namespace Gamewire
     /// <summary>The ways for a connection, or a connect, to end. Later releases may add more.</summary>
     public enum CloseCause
     {
-        // Values up to Memory are those of the wire.
+        // Values up to PathMtu are those of the wire.
 
         /// <summary>A game closed, aborted or refused the connection, with a code and a text.</summary>
         Game = 0,
@@ -40,6 +40,8 @@ namespace Gamewire
         UserLimit = 15,
         /// <summary>The server ran short of memory, and this connection was among the largest holders.</summary>
         Memory = 16,
+        /// <summary>The path drops datagrams that cannot be made smaller.</summary>
+        PathMtu = 17,
 
         /// <summary>The server's key is not <see cref="ConnectOptions.ServerKey"/>.</summary>
         ServerKey = 256,

@@ -62,6 +62,15 @@ namespace Gamewire
         }
 
         /// <summary>
+        /// The largest message that fits one datagram just now, or zero until Connected. It follows the path.
+        /// An unreliable message above it is lost if any fragment is.
+        /// </summary>
+        public int FragmentSize
+        {
+            get { lock (session) return session.FragmentSize; }
+        }
+
+        /// <summary>
         /// Yields the events that were queued when it was called, in order, for a foreach. After a break the rest
         /// stay queued. It takes back the data of the events that it yielded before.
         /// </summary>
@@ -114,11 +123,11 @@ namespace Gamewire
             lock (session) return session.Channels.Receiving(channel);
         }
 
-        /// <summary>Replaces <see cref="ConnectionConfig.Timeout"/> on this side.</summary>
+        /// <summary>Replaces <see cref="ConnectionConfig.Timeout"/> on this side. A shorter one counts from now at the earliest.</summary>
         /// <exception cref="ArgumentException">It is neither zero nor from 100 ms to a day.</exception>
         public void SetTimeout(TimeSpan timeout)
         {
-            lock (session) session.Timeout = ConnectionConfig.ResolveTimeout(timeout).Ticks;
+            lock (session) session.SetTimeout(ConnectionConfig.ResolveTimeout(timeout).Ticks, Driver.Now);
         }
 
         /// <summary>Moves to a new socket, as when a phone changes network. Nothing reliable is lost. Before Connected it does nothing.</summary>

@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Text;
+using Gamewire.Transport;
 using static Gamewire.Transport.Settings;
 
 namespace Gamewire
@@ -18,17 +19,26 @@ namespace Gamewire
         /// </summary>
         public IReadOnlyList<ChannelConfig>? Channels { get; set; }
 
-        /// <summary>How long a silent server is waited for, and how long a connect may take. Zero means ten seconds.</summary>
+        /// <summary>
+        /// How long a silent server is waited for, and how long a connect may take. An idle server's time runs from the
+        /// first keep-alive that it does not answer. Zero means ten seconds.
+        /// </summary>
         public TimeSpan Timeout { get; set; }
 
         /// <summary>How long an ack may wait to ride on a packet with data, at most 150 ms. Zero means 60 ms.</summary>
         public TimeSpan AckDelay { get; set; }
 
-        /// <summary>The largest UDP payload, from 512 to 1,452 bytes. Zero means 1,200.</summary>
+        /// <summary>
+        /// The largest UDP payload, from 512 to 1,452 bytes. Smaller ones are sent where the path drops those. Zero means
+        /// that a connection starts at 1,200, and a large transfer tries up to 1,452.
+        /// </summary>
         public int MaxDatagram { get; set; }
 
         /// <summary>The cryptography to use. Null means <see cref="ManagedCrypto"/>.</summary>
         public ICrypto? Crypto { get; set; }
+
+        /// <summary>Once resolved, the size that datagrams may grow to, or zero if only one size is allowed.</summary>
+        internal int Ceiling { get; private set; }
 
         /// <summary>Returns a checked copy with the defaults filled in, and nothing null.</summary>
         internal ConnectionConfig Resolve()
@@ -47,7 +57,8 @@ namespace Gamewire
                 Channels = channels,
                 Timeout = ResolveTimeout(Timeout),
                 AckDelay = Choose(nameof(AckDelay), AckDelay, Ms(60), Ms(1), Ms(150)),
-                MaxDatagram = Choose(nameof(MaxDatagram), MaxDatagram, 1200, 512, Transport.Datagram.MaxSize),
+                MaxDatagram = Choose(nameof(MaxDatagram), MaxDatagram, 1200, Datagram.MinSize, Datagram.MaxSize),
+                Ceiling = MaxDatagram switch { 0 => Datagram.MaxSize, Datagram.MinSize => 0, _ => MaxDatagram },
                 Crypto = Crypto ?? new ManagedCrypto(),
             };
         }

@@ -18,6 +18,8 @@ namespace Gamewire
         public double SendRate { get; internal set; }
         /// <summary>Bytes received a second, over the last second.</summary>
         public double ReceiveRate { get; internal set; }
+        /// <summary>The largest datagram that we send, which follows the path.</summary>
+        public int MaxDatagram { get; internal set; }
         /// <summary>Bytes that congestion control allows in flight.</summary>
         public int Window { get; internal set; }
         /// <summary>Bytes sent whose fate is not yet known.</summary>

@@ -94,14 +94,14 @@ namespace Gamewire.Tests
             }
             while (r.Left > 0)
             {
-                True(Frame.Read(ref r, 464, out Frame f), "a frame parses");
+                True(Frame.Read(ref r, new Format(512, false), out Frame f), "a frame parses");
                 items.Add(f.Type switch
                 {
                     FrameType.Credit => $"Credit {f.Channel} {f.Messages} {f.Bytes}",
                     FrameType.Challenge or FrameType.Proof => $"{f.Type} {f.Echo:x16}",
                     FrameType.Close => $"Close {f.Reason}",
                     _ => $"{f.Type} {f.Channel}{(f.Id > 0 ? $" id {f.Id}" : "")} size {f.Size}" +
-                        (f.Type == FrameType.UnreliableFragment ? $" back {f.Back}" : "") + (f.IsFragment ? $" index {f.Index}" : ""),
+                        (f.Type == FrameType.UnreliableFragment ? $" back {f.Back}" : "") + (f.IsFragment ? $" index {f.Offset / 464}" : ""),
                 });
             }
             return items;

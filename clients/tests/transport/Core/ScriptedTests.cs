@@ -26,12 +26,12 @@ namespace Gamewire.Tests
         {
             var s = new Script();
             s.Say("0100 00 01", WithAck);
-            s.Now = Second;
+            s.Now = Second / 2;
             s.Expect("");
             s.Say("", Soon);
             s.Expect("");
             s.Now = s.Session.Deadline(s.Now);
-            Between(50, 60, (s.Now - Second) / Millisecond, "the wait");
+            Between(50, 60, (s.Now - Second / 2) / Millisecond, "the wait");
             True(s.Next().StartsWith("4202000200"), "a bare ack");
         }
 
@@ -158,7 +158,7 @@ namespace Gamewire.Tests
 
         public static void TheServersLimitsAreNamedAndAnAbortIsTheGames()
         {
-            foreach (var (cause, name) in new[] { ("0d", "Game"), ("0e", "AddressLimit"), ("0f", "UserLimit"), ("10", "Memory"), ("7f", "Game") })
+            foreach (var (cause, name) in new[] { ("0d", "Game"), ("0e", "AddressLimit"), ("0f", "UserLimit"), ("10", "Memory"), ("11", "PathMtu"), ("7f", "Game") })
             {
                 var s = new Script();
                 s.Say($"05 {cause} 00 00", AskNow);

@@ -104,7 +104,7 @@ namespace Gamewire.Tests
             long heard = sim.Now - sim.A.Stats(sim.Now).Silence.Ticks;
             while (!sim.A.Done) sim.Step();
             ConnectionEvent end = sim.A.Poll().Single();
-            Equal((CloseCause.Timeout, 10 * Second), (end.Reason!.Cause, end.At.Ticks - heard));
+            Equal((CloseCause.Timeout, (4 + 10) * Second), (end.Reason!.Cause, end.At.Ticks - heard)); // it is asked after 4 s
         }
 
         public static void StateIsFreshSoonAfterAnOutage()

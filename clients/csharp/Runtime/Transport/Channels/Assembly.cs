@@ -6,7 +6,12 @@ namespace Gamewire.Transport
     /// <summary>A message that is being put together, in arrays of the pool's.</summary>
     internal struct Assembly
     {
-        private byte[]? data, arrived;
+        // A message may be in ScatterBase separate stretches, and one more for every ScatterBytes of its size, up to
+        // MaxScatter. That bounds the work of a fragment, and no loss scatters a message as much.
+        private const int ScatterBase = 16, ScatterBytes = 128, MaxScatter = 16_384;
+
+        private byte[]? data;
+        private ExtentSet arrived;
 
         public int Size { get; private set; }
 
@@ -16,19 +21,17 @@ namespace Gamewire.Transport
 
         public bool Complete => Begun && Done == Size;
 
-        /// <summary>Adds a whole message or a fragment of the same size as the last. A repeat is ignored.</summary>
-        public void Add(ref Frame f, int fragmentSize, BufferPool pool)
+        /// <summary>Adds a whole message or a fragment, of the same size as the last. Returns false if that leaves it too scattered.</summary>
+        public bool Add(ref Frame f, BufferPool pool)
         {
             if (data == null)
             {
                 Size = f.Size;
                 data = pool.Take(Size);
-                if (f.IsFragment) arrived = pool.TakeZeroed(Frame.Fragments(Size, fragmentSize));
             }
-            if (Complete || (arrived != null && arrived[f.Index] != 0)) return;
-            if (arrived != null) arrived[f.Index] = 1;
-            Buffer.BlockCopy(f.Data.Array!, f.Data.Offset, data, f.Index * fragmentSize, f.Data.Count);
-            Done += f.Data.Count;
+            Buffer.BlockCopy(f.Data.Array!, f.Data.Offset, data, f.Offset, f.Data.Count);
+            Done = f.IsFragment ? Done + arrived.Add(new Extent(f.Offset, f.Offset + f.Data.Count), pool) : Size;
+            return arrived.Count <= Math.Min(ScatterBase + Size / ScatterBytes, MaxScatter);
         }
 
         /// <summary>Gives the message to the game, and leaves this empty.</summary>
@@ -42,7 +45,7 @@ namespace Gamewire.Transport
         public void Free(BufferPool pool)
         {
             pool.Give(data);
-            pool.Give(arrived);
+            arrived.Free(pool);
             this = default;
         }
     }

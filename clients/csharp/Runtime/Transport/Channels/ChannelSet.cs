@@ -27,7 +27,7 @@ namespace Gamewire.Transport
         public Sender? Sender(int channel) => channel >= 0 && channel < count ? senders[channel] : null;
 
         /// <summary>Takes the server's limits, and returns why they end the connection, if they do.</summary>
-        public CloseReason? Start(List<ChannelLimits> peer, int fragmentSize)
+        public CloseReason? Start(List<ChannelLimits> peer, int maxWhole)
         {
             count = Math.Min(count, peer.Count);
             foreach (Sender s in senders)
@@ -41,14 +41,14 @@ namespace Gamewire.Transport
                 {
                     return new CloseReason(CloseCause.ChannelMismatch, name);
                 }
-                else if (!s.Start(peer[s.Channel], fragmentSize))
+                else if (!s.Start(peer[s.Channel], maxWhole))
                 {
                     return new CloseReason(CloseCause.TooLarge, $"a message queued on {name} exceeds the server's limit of {s.MaxMessage} bytes");
                 }
             }
             receivers = senders.Take(count).Select(s => s.Config.Reliable
-                ? new ReliableReceiver(s.Channel, new ChannelLimits(s.Config), fragmentSize, inbox)
-                : (Receiver)new UnreliableReceiver(s.Channel, new ChannelLimits(s.Config), fragmentSize, inbox)).ToArray();
+                ? new ReliableReceiver(s.Channel, new ChannelLimits(s.Config), maxWhole, inbox)
+                : (Receiver)new UnreliableReceiver(s.Channel, new ChannelLimits(s.Config), inbox)).ToArray();
             return null;
         }
 
@@ -71,13 +71,13 @@ namespace Gamewire.Transport
 
         public void Learn(in Part part, Fate fate)
         {
-            if (part.Index != Part.Credit) senders[part.Channel].Learn(part, fate);
+            if (part.Kind != PartKind.Credit) senders[part.Channel].Learn(part, fate);
             else if (fate == Fate.Missing) ((ReliableReceiver)receivers[part.Channel]).RepeatCredit(part);
         }
 
         public void Probe(in Part part)
         {
-            if (part.Index == Part.Credit) Learn(part, Fate.Missing);
+            if (part.Kind == PartKind.Credit) Learn(part, Fate.Missing);
             else (senders[part.Channel] as ReliableSender)?.Probe(part);
         }
 
@@ -86,15 +86,25 @@ namespace Gamewire.Transport
             foreach (Receiver r in receivers) (r as ReliableReceiver)?.WriteCredit(packet, parts);
         }
 
+        /// <summary>Whether the bulk channels, or the others, have something to write.</summary>
+        public bool Ready(bool bulk)
+        {
+            foreach (Sender s in senders)
+            {
+                if (s.Config.Bulk == bulk && s.Ready) return true;
+            }
+            return false;
+        }
+
         /// <summary>Offers the packet to the bulk channels, or to the others. Of equals, the first to write goes last next time.</summary>
-        public void Write(PacketBuilder packet, long now, bool bulk, double loss)
+        public void Write(PacketBuilder packet, long now, bool bulk, in LossMeter loss)
         {
             int first = -1;
             for (int i = 0; i < order.Length; i++)
             {
                 Sender s = order[i];
                 if (s.Config.Bulk != bulk) continue;
-                if (s.Config.Urgent && s is ReliableSender urgent) urgent.Redundancy = UrgentCopies.Redundancy(loss);
+                if (s.Config.Urgent && s is ReliableSender urgent) urgent.Loss = loss;
                 int before = packet.Writer.Length;
                 s.Write(packet, now);
                 if (first < 0 && packet.Writer.Length > before) first = i;

@@ -2,20 +2,22 @@
 
 namespace Gamewire.Transport
 {
+    internal enum PartKind : byte { Whole, Fragment, Skip, Credit }
+
     /// <summary>A frame that a packet carried, and whose fate matters.</summary>
     internal readonly struct Part
     {
-        /// <summary>Stand-ins for a fragment's index.</summary>
-        public const int Skip = -1, Credit = -2;
-
         public readonly long Id;
-        public readonly int Channel, Index;
+        public readonly Extent Bytes;
+        public readonly int Channel;
+        public readonly PartKind Kind;
 
-        public Part(int channel, long id, int index)
+        public Part(int channel, PartKind kind, long id, Extent bytes = default)
         {
             Channel = channel;
+            Kind = kind;
             Id = id;
-            Index = index;
+            Bytes = bytes;
         }
     }
 }

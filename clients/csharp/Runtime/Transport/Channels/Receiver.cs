@@ -8,12 +8,11 @@ namespace Gamewire.Transport
     /// <summary>The receiving half of a channel.</summary>
     internal abstract class Receiver
     {
-        protected readonly int channel, fragmentSize;
+        protected readonly int channel;
         protected readonly ChannelLimits limits;
         protected readonly Inbox inbox;
 
-        protected Receiver(int channel, ChannelLimits limits, int fragmentSize, Inbox inbox) =>
-            (this.channel, this.limits, this.fragmentSize, this.inbox) = (channel, limits, fragmentSize, inbox);
+        protected Receiver(int channel, ChannelLimits limits, Inbox inbox) => (this.channel, this.limits, this.inbox) = (channel, limits, inbox);
 
         public abstract Verdict Receive(ref Frame frame, long packetNumber);
 

@@ -12,12 +12,13 @@ namespace Gamewire.Transport
         }
 
         private readonly Ring<Slot> slots = new Ring<Slot>(); // by id, from the lowest that is not closed
+        private readonly int maxWhole;
         private long lastHandedOver = -1;
         private long heldMessages, heldBytes; // seen and not released
         private long releasedMessages, releasedBytes, announcedMessages, announcedBytes;
         private bool creditLost;
 
-        public ReliableReceiver(int channel, ChannelLimits limits, int fragmentSize, Inbox inbox) : base(channel, limits, fragmentSize, inbox) { }
+        public ReliableReceiver(int channel, ChannelLimits limits, int maxWhole, Inbox inbox) : base(channel, limits, inbox) => this.maxWhole = maxWhole;
 
         public bool CreditDue
         {
@@ -49,7 +50,7 @@ namespace Gamewire.Transport
             }
             else
             {
-                slot.Message.Add(ref f, fragmentSize, inbox.Pool);
+                if (!slot.Message.Add(ref f, inbox.Pool)) return Verdict.Violation;
                 if (slot.Message.Complete && limits.Mode != ChannelMode.ReliableOrdered) HandOver(id);
             }
 
@@ -62,7 +63,7 @@ namespace Gamewire.Transport
 
         public override void Release(int size)
         {
-            int cost = limits.Cost(size, fragmentSize);
+            int cost = limits.Cost(size, maxWhole);
             heldMessages--;
             heldBytes -= cost;
             releasedMessages++;
@@ -73,7 +74,7 @@ namespace Gamewire.Transport
         {
             if (!CreditDue || !packet.Credit(channel, releasedMessages, releasedBytes)) return;
             (announcedMessages, announcedBytes, creditLost) = (releasedMessages, releasedBytes, false);
-            parts.Add() = new Part(channel, releasedMessages, Part.Credit);
+            parts.Add() = new Part(channel, PartKind.Credit, releasedMessages);
             packet.AskFor(Ask.Soon);
         }
 
@@ -93,7 +94,7 @@ namespace Gamewire.Transport
         private bool Hold(int size)
         {
             heldMessages++;
-            heldBytes += limits.Cost(size, fragmentSize);
+            heldBytes += limits.Cost(size, maxWhole);
             return heldMessages <= limits.WindowMessages && heldBytes <= limits.Window;
         }
 
@@ -115,7 +116,7 @@ namespace Gamewire.Transport
                 unseen--;
             }
             releasedMessages += unseen;
-            releasedBytes += unseen * limits.Cost(0, fragmentSize);
+            releasedBytes += unseen * limits.Cost(0, maxWhole);
             slots.RemoveBelow(id);
         }
     }

@@ -9,29 +9,39 @@ namespace Gamewire.Transport
         private struct Started
         {
             public Outgoing Message;
-            public byte[]? Arrived; // a flag for each fragment, if there are several
-            public int Fragments, Sent, Unacknowledged;
+            public ExtentSet Arrived; // if it is cut
+            public ExtentSet Due; // to be sent again
+            public int Sent, Unacknowledged; // bytes
+            public int Airborne; // whole copies that are not known to be lost
+            public bool Cut; // it travels in fragments, though it may have left whole on a wider path
+            public bool Resending; // something of it is to be sent again
             public bool Skipping, Done; // Done: nothing more will be sent for this id
         }
 
         private readonly Ring<Started> started = new Ring<Started>(); // by id
-        private readonly Ring<Part> repeats = new Ring<Part>();
         private readonly UrgentCopies copies = new UrgentCopies();
+        private int resending; // how many messages are
+        private long resendFrom; // none below this id is
         private long startedBytes, creditedMessages, creditedBytes;
 
         public ReliableSender(int channel, ChannelConfig config, Inbox inbox, Ring<Part> parts) : base(channel, config, inbox, parts) { }
 
-        /// <summary>How many times a small urgent message is to be sent.</summary>
-        public int Redundancy { get; set; } = 1;
+        /// <summary>The loss that urgent copies must outlast. It stays at none on a channel that is not urgent.</summary>
+        public LossMeter Loss { get; set; }
 
         /// <summary>Counts the parts acknowledged, so that a close can tell slow from stuck.</summary>
         public long Progress { get; private set; }
 
         public override bool Drained => waiting.Count == 0 && started.Count == 0;
 
+        public override bool Ready => resending > 0 || Unfinished || CanStart();
+
         public long CopyDeadline => copies.Deadline;
 
         private bool Latest => Config.Mode == ChannelMode.ReliableLatest;
+
+        // Whether part of the newest message has yet to leave.
+        private bool Unfinished => started.Count > 0 && started[started.End - 1].Sent < started[started.End - 1].Message.Size;
 
         public override void Flush()
         {
@@ -48,29 +58,28 @@ namespace Gamewire.Transport
             return true;
         }
 
+        // The oldest message is resent first: a server that is short of memory takes no other.
         public override void Write(PacketBuilder packet, long now)
         {
-            for (; repeats.Count > 0; repeats.RemoveFront())
+            for (resendFrom = Math.Max(resendFrom, started.First); resending > 0; resendFrom++)
             {
-                Part part = repeats.Front;
-                if (Wanted(part) && !WritePart(packet, part.Id, part.Index)) return;
+                if (!started[resendFrom].Resending) continue;
+                if (!WriteAgain(packet, resendFrom, now)) return;
+                StopResending(ref started[resendFrom]);
             }
-            while (Continue(packet) && CanStart())
-            {
-                if (!packet.Reliable(Channel, started.End, waiting.Front.Data, 0)) return;
-                Note(packet, started.End, 0);
-                Start(now);
-            }
+            while (Unfinished ? WriteNext(packet, ref started[started.End - 1], started.End - 1) : CanStart() && Start(packet, now)) { }
         }
 
-        /// <summary>Adds early copies of urgent messages: to a packet that leaves anyway, or when they have waited long enough.</summary>
+        /// <summary>
+        /// Adds early copies of urgent messages: to a packet that leaves anyway, or when they have waited long enough.
+        /// One that finds no room is forgone, so that copies never build a backlog.
+        /// </summary>
         public void WriteCopies(PacketBuilder packet, long now, bool leavesAnyway)
         {
             while (copies.Peek(now, leavesAnyway || packet.HasFrames, out long id))
             {
-                bool wanted = Wanted(new Part(Channel, id, 0));
-                if (wanted && !WritePart(packet, id, 0)) return;
-                copies.Advance(now, wanted);
+                bool wanted = started.Holds(id) && !started[id].Done && !Superseded(id);
+                copies.Advance(now, wanted && WritePart(packet, ref started[id], id, default));
             }
         }
 
@@ -79,18 +88,21 @@ namespace Gamewire.Transport
             if (!Outstanding(part)) return;
             ref Started m = ref started[part.Id];
             bool superseded = Superseded(part.Id);
-            if (fate == Fate.Missing && !superseded)
+            if (fate == Fate.Missing)
             {
-                repeats.Add() = part;
+                if (part.Kind == PartKind.Whole && (--m.Airborne > 0 || m.Cut)) return; // another copy, or its fragments, may yet arrive
+                if (superseded) Finish(ref m, false);
+                else Resend(part.Id, part.Bytes);
                 return;
             }
-            if (fate != Fate.Missing) Progress++;
+            Progress++;
             bool arrived = !m.Skipping && (fate == Fate.Arrived || !superseded);
             if (arrived)
             {
-                if (m.Arrived != null) m.Arrived[part.Index] = 1;
-                m.Message.Transfer?.Advance(Frame.FragmentLength(m.Message.Size, part.Index, fragmentSize));
-                if (--m.Unacknowledged > 0) return;
+                int fresh = m.Cut ? m.Arrived.Add(part.Bytes, inbox.Pool) : part.Bytes.Length;
+                m.Message.Transfer?.Advance(fresh);
+                m.Unacknowledged -= fresh;
+                if (m.Unacknowledged > 0) return;
             }
             Finish(ref m, arrived);
         }
@@ -98,7 +110,8 @@ namespace Gamewire.Transport
         /// <summary>Sends a part again, though its packet is not known to be lost.</summary>
         public void Probe(in Part part)
         {
-            if (Wanted(part)) repeats.Add() = part;
+            if (!Outstanding(part) || Superseded(part.Id)) return;
+            if (part.Kind != PartKind.Whole || !started[part.Id].Cut) Resend(part.Id, part.Bytes);
         }
 
         public void Cancel(Transfer transfer)
@@ -110,76 +123,119 @@ namespace Gamewire.Transport
             for (long id = started.First; id < started.End; id++)
             {
                 ref Started m = ref started[id];
-                if (m.Message.Transfer != transfer || m.Fragments == 1 || m.Done) continue;
+                if (m.Message.Transfer != transfer || !m.Cut || m.Done) continue;
                 Settle(ref m.Message, false);
                 m.Skipping = true;
-                m.Sent = m.Fragments;
-                repeats.Add() = new Part(Channel, id, Part.Skip);
+                m.Sent = m.Message.Size;
+                Resend(id, default);
             }
         }
 
         public override void Abandon()
         {
             for (; started.Count > 0; started.RemoveFront()) Settle(ref started.Front.Message, false);
+            resending = 0;
             base.Abandon();
-        }
-
-        // Writes the unsent fragments of the newest message, and returns whether all have left.
-        private bool Continue(PacketBuilder packet)
-        {
-            if (started.Count == 0) return true;
-            ref Started m = ref started[started.End - 1];
-            while (m.Sent < m.Fragments && WritePart(packet, started.End - 1, m.Sent)) m.Sent++;
-            return m.Sent == m.Fragments;
         }
 
         private bool CanStart()
         {
             while (HasFlushed && waiting.Front.Settled) DropWaiting();
             if (!HasFlushed) return false;
-            if (Latest && started.Count > 0 && started[started.End - 1].Fragments > 1 && !started[started.End - 1].Done) return false;
+            if (Latest && started.Count > 0 && started[started.End - 1].Cut && !started[started.End - 1].Done) return false;
             return started.End - creditedMessages < peer.WindowMessages && started.Count < peer.WindowMessages &&
-                startedBytes - creditedBytes + peer.Cost(waiting.Front.Size, fragmentSize) <= peer.Window;
+                startedBytes - creditedBytes + peer.Cost(waiting.Front.Size, maxWhole) <= peer.Window;
         }
 
-        private void Start(long now)
+        // Gives the next message an id, if its first part fits.
+        private bool Start(PacketBuilder packet, long now)
         {
-            ref Started m = ref started.Add();
+            int size = waiting.Front.Size;
+            var m = new Started { Message = waiting.Front, Unacknowledged = size, Cut = !packet.TravelsWhole(size) };
+            if (!WriteNext(packet, ref m, started.End)) return false;
+            copies.Add(started.End, size, Loss, now);
             TakeWaiting(out m.Message);
-            int size = m.Message.Size;
-            m.Fragments = m.Unacknowledged = Frame.Fragments(size, fragmentSize);
-            m.Sent = 1;
-            if (m.Fragments > 1) m.Arrived = inbox.Pool.TakeZeroed(m.Fragments);
-            startedBytes += peer.Cost(size, fragmentSize);
-            if (Redundancy > 1 && size <= UrgentCopies.MaxSize) copies.Add(started.End - 1, Redundancy - 1, now);
+            started.Add() = m;
+            startedBytes += peer.Cost(size, maxWhole);
+            return true;
         }
 
-        private bool WritePart(PacketBuilder packet, long id, int index)
+        private bool WriteNext(PacketBuilder packet, ref Started m, long id)
         {
-            ref Outgoing m = ref started[id].Message;
-            if (!(index == Part.Skip ? packet.Skip(Channel, id, m.Size) : packet.Reliable(Channel, id, m.Data, index))) return false;
-            Note(packet, id, index);
+            Extent piece = packet.Cut(new Extent(m.Sent, m.Message.Size));
+            if (!WritePart(packet, ref m, id, piece)) return false;
+            m.Sent = piece.End;
             return true;
+        }
+
+        // Writes what is due of a message, cut to the path's present size, and returns whether it all fitted.
+        private bool WriteAgain(PacketBuilder packet, long id, long now)
+        {
+            ref Started m = ref started[id];
+            if (m.Skipping) return WritePart(packet, ref m, id, default);
+            m.Cut |= !packet.TravelsWhole(m.Message.Size);
+            if (!m.Cut)
+            {
+                if (!WritePart(packet, ref m, id, default)) return false;
+                copies.Add(id, m.Message.Size, Loss, now);
+                return true;
+            }
+            while (m.Due.Count > 0)
+            {
+                Extent piece = packet.Cut(m.Arrived.FirstMissing(m.Due.First));
+                if (piece.Length > 0 && !WritePart(packet, ref m, id, piece)) return false;
+                m.Due.RemoveBefore(piece.End);
+            }
+            return true;
+        }
+
+        // Writes a message's skip, or this piece if it is cut, or else all of it.
+        private bool WritePart(PacketBuilder packet, ref Started m, long id, Extent piece)
+        {
+            PartKind kind = m.Skipping ? PartKind.Skip : m.Cut ? PartKind.Fragment : PartKind.Whole;
+            bool fitted = kind switch
+            {
+                PartKind.Skip => packet.Skip(Channel, id, m.Message.Size),
+                PartKind.Fragment => packet.ReliableFragment(Channel, id, m.Message.Data, piece),
+                _ => packet.Reliable(Channel, id, m.Message.Data),
+            };
+            if (!fitted) return false;
+            if (kind == PartKind.Whole)
+            {
+                m.Airborne++;
+                piece = new Extent(0, m.Message.Size);
+            }
+            Note(packet, kind, id, piece);
+            return true;
+        }
+
+        private void Resend(long id, Extent bytes)
+        {
+            ref Started m = ref started[id];
+            m.Due.Add(bytes, inbox.Pool);
+            if (m.Resending) return;
+            m.Resending = true;
+            resendFrom = resending++ == 0 ? id : Math.Min(resendFrom, id);
+        }
+
+        private void StopResending(ref Started m)
+        {
+            if (m.Resending) resending--;
+            m.Resending = false;
+            m.Due.Free(inbox.Pool);
         }
 
         private bool Superseded(long id) => Latest && id < started.End - 1;
 
-        private bool Wanted(in Part part) => Outstanding(part) && !Superseded(part.Id);
-
-        private bool Outstanding(in Part part)
-        {
-            if (!started.Holds(part.Id)) return false;
-            ref Started m = ref started[part.Id];
-            if (m.Done || m.Skipping != (part.Index == Part.Skip)) return false;
-            return m.Skipping || m.Arrived == null || m.Arrived[part.Index] == 0;
-        }
+        private bool Outstanding(in Part part) =>
+            started.Holds(part.Id) && !started[part.Id].Done && started[part.Id].Skipping == (part.Kind == PartKind.Skip);
 
         // On an ordered channel, the peer's game gets a message only when it has had all before it.
         private void Finish(ref Started m, bool arrived)
         {
             m.Done = true;
-            inbox.Pool.Give(m.Arrived);
-            m.Arrived = null;
+            m.Arrived.Free(inbox.Pool);
+            StopResending(ref m);
             if (Config.Mode != ChannelMode.ReliableOrdered) Settle(ref m.Message, arrived);
             for (; started.Count > 0 && started.Front.Done; started.RemoveFront()) Settle(ref started.Front.Message, true);
         }

@@ -23,7 +23,7 @@ namespace Gamewire.Transport
         protected readonly Inbox inbox;
         protected readonly Ring<Part> parts;
         protected ChannelLimits peer;
-        protected int fragmentSize;
+        protected int maxWhole;
         private long flushed; // the waiting messages below this number may leave
         private int unsettled, unreadReceipts;
 
@@ -48,14 +48,17 @@ namespace Gamewire.Transport
         /// <summary>Whether a graceful close has nothing here to wait for.</summary>
         public abstract bool Drained { get; }
 
+        /// <summary>Whether there is something to write, leaving urgent copies aside.</summary>
+        public abstract bool Ready { get; }
+
         public virtual long Deadline => Time.Never;
 
         protected bool HasFlushed => waiting.First < flushed;
 
         /// <summary>Takes the peer's limits, and returns false if a queued message exceeds them.</summary>
-        public bool Start(ChannelLimits limits, int fragment)
+        public bool Start(ChannelLimits limits, int largestWhole)
         {
-            (peer, fragmentSize) = (limits, fragment);
+            (peer, maxWhole) = (limits, largestWhole);
             MaxMessage = Math.Min(MaxMessage, limits.MaxMessage);
             for (long n = waiting.First; n < waiting.End; n++)
             {
@@ -132,9 +135,9 @@ namespace Gamewire.Transport
             inbox.Receipt(Channel, m.Tag, delivered);
         }
 
-        protected void Note(PacketBuilder packet, long id, int index)
+        protected void Note(PacketBuilder packet, PartKind kind, long id, Extent bytes)
         {
-            parts.Add() = new Part(Channel, id, index);
+            parts.Add() = new Part(Channel, kind, id, bytes);
             packet.AskFor(Ask.Soon);
         }
     }

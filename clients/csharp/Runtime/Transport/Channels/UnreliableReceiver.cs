@@ -12,7 +12,7 @@ namespace Gamewire.Transport
         private long assemblingBytes, unreadBytes, unreadMessages;
         private long newest, givenUp; // the highest positions handed over and given up on
 
-        public UnreliableReceiver(int channel, ChannelLimits limits, int fragmentSize, Inbox inbox) : base(channel, limits, fragmentSize, inbox) { }
+        public UnreliableReceiver(int channel, ChannelLimits limits, Inbox inbox) : base(channel, limits, inbox) { }
 
         public override Verdict Receive(ref Frame f, long packetNumber)
         {
@@ -33,7 +33,7 @@ namespace Gamewire.Transport
                 return Verdict.Discarded;
             }
             if (at < 0 && (at = MakeRoom(position, f.Size)) < 0) return Verdict.Discarded;
-            assemblies[at].Add(ref f, fragmentSize, inbox.Pool);
+            if (!assemblies[at].Add(ref f, inbox.Pool)) return Verdict.Violation;
             if (!assemblies[at].Complete) return Verdict.Taken;
             assemblies[at].HandOver(channel, inbox);
             positions[at] = 0;

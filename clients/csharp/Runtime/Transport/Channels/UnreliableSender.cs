@@ -11,17 +11,19 @@ namespace Gamewire.Transport
         private struct Leaving
         {
             public Outgoing Message;
-            public int Unacknowledged;
+            public int Unacknowledged; // bytes
         }
 
         // The message that is partly sent, and the tracked ones that wait for a verdict.
         private readonly Ring<Leaving> left = new Ring<Leaving>();
-        private int nextFragment; // of the last of them; zero if it has left whole
-        private long position;
+        private int sent; // bytes of the last of them; zero once all have left
+        private long position; // the packet that the latest message in fragments began in
 
         public UnreliableSender(int channel, ChannelConfig config, Inbox inbox, Ring<Part> parts) : base(channel, config, inbox, parts) { }
 
-        public override bool Drained => waiting.Count == 0 && nextFragment == 0;
+        public override bool Drained => waiting.Count == 0 && sent == 0;
+
+        public override bool Ready => sent > 0 || HasFlushed;
 
         public override long Deadline => waiting.Count > 0 ? waiting.Front.QueuedAt + Lifetime : Time.Never;
 
@@ -40,25 +42,19 @@ namespace Gamewire.Transport
 
         public override void Write(PacketBuilder packet, long now)
         {
-            while (nextFragment > 0 || HasFlushed)
+            while (Ready)
             {
-                if (nextFragment == 0)
-                {
-                    position = packet.Header.Number;
-                    if (!packet.Unreliable(Channel, position, waiting.Front.Data, 0)) return;
-                    TakeWaiting(out left.Add().Message);
-                }
-                else if (!packet.Unreliable(Channel, position, left[left.End - 1].Message.Data, nextFragment))
-                {
-                    return;
-                }
+                ArraySegment<byte> data = sent == 0 ? waiting.Front.Data : left[left.End - 1].Message.Data;
+                Extent piece = packet.Cut(new Extent(sent, data.Count));
+                if (!WritePiece(packet, data, piece)) return;
+                if (sent == 0) TakeWaiting(out left.Add().Message);
 
                 ref Leaving m = ref left[left.End - 1];
-                int fragments = Frame.Fragments(m.Message.Size, fragmentSize);
-                if (nextFragment == 0) m.Unacknowledged = fragments;
-                if (m.Message.Tracked) Note(packet, left.End - 1, nextFragment);
-                if (++nextFragment < fragments) continue;
-                nextFragment = 0;
+                if (sent == 0) m.Unacknowledged = data.Count;
+                if (m.Message.Tracked) Note(packet, PartKind.Fragment, left.End - 1, piece);
+                sent = piece.End;
+                if (sent < data.Count) continue;
+                sent = 0;
                 if (!m.Message.Tracked) Finish(left.End - 1, false);
             }
         }
@@ -66,7 +62,8 @@ namespace Gamewire.Transport
         public override void Learn(in Part part, Fate fate)
         {
             if (!left.Holds(part.Id)) return;
-            if (fate != Fate.Arrived || --left[part.Id].Unacknowledged == 0) Finish(part.Id, fate == Fate.Arrived);
+            left[part.Id].Unacknowledged -= part.Bytes.Length;
+            if (fate != Fate.Arrived || left[part.Id].Unacknowledged == 0) Finish(part.Id, fate == Fate.Arrived);
         }
 
         public override void Abandon()
@@ -75,9 +72,21 @@ namespace Gamewire.Transport
             base.Abandon();
         }
 
+        // Writes a piece of the message that is partly sent, or else of the next.
+        private bool WritePiece(PacketBuilder packet, ArraySegment<byte> message, Extent piece)
+        {
+            bool first = sent == 0;
+            if (first && packet.TravelsWhole(message.Count)) return packet.Unreliable(Channel, message);
+            if (first && position == packet.Header.Number) return false; // the server would take the two messages for one
+            long start = first ? packet.Header.Number : position;
+            if (!packet.UnreliableFragment(Channel, start, message, piece)) return false;
+            position = start;
+            return true;
+        }
+
         private void Finish(long number, bool delivered)
         {
-            if (number == left.End - 1) nextFragment = 0; // the rest of a lost message is of no use
+            if (number == left.End - 1) sent = 0; // the rest of a lost message is of no use
             Settle(ref left[number].Message, delivered);
             while (left.Count > 0 && left.Front.Message.Settled) left.RemoveFront();
         }

@@ -40,6 +40,7 @@ namespace Gamewire.Transport
                     {
                         path = answered;
                         session.Start(dialer.Agreement!, Now);
+                        ForbidFragments();
                     }
                     return true;
                 }

@@ -150,6 +150,12 @@ namespace Gamewire.Transport
             return true;
         }
 
+        // Not before the handshake is over, nor on a fixed connection: only the system can cut their datagrams smaller.
+        private void ForbidFragments()
+        {
+            if (session.Resizable && !path!.ForbidFragments()) session.KeepToFirstSize();
+        }
+
         // The new network may have only the other family of addresses. While it has neither, the old socket stays.
         private void Reopen()
         {
@@ -170,6 +176,7 @@ namespace Gamewire.Transport
                 }
                 path = opened;
                 session.Moved(!opened.Local.Address.Equals(old.Local.Address) || !opened.Remote.Equals(old.Remote), Now);
+                ForbidFragments();
             }
             old.Dispose();
         }

@@ -45,6 +45,26 @@ namespace Gamewire.Transport
             }
         }
 
+        /// <summary>Sets don't-fragment, and returns false if the runtime has no way to. For IPv6 it has one only on Windows.</summary>
+        public bool ForbidFragments()
+        {
+            try
+            {
+                if (Remote.AddressFamily == AddressFamily.InterNetwork)
+                {
+                    socket.DontFragment = true;
+                    return socket.DontFragment; // Mono ignores the option where it lacks it
+                }
+                if (Environment.OSVersion.Platform != PlatformID.Win32NT) return false;
+                socket.SetSocketOption(SocketOptionLevel.IPv6, SocketOptionName.DontFragment, true); // IPV6_DONTFRAG has the same number
+                return true;
+            }
+            catch (Exception e) when (e is SocketException or NotSupportedException)
+            {
+                return false;
+            }
+        }
+
         /// <summary>Sends a datagram. A failure is a loss like any other.</summary>
         public void Send(ArraySegment<byte> datagram)
         {

@@ -41,6 +41,7 @@ namespace Gamewire.Transport
         private long nextSend;
         private long firstHello = Time.Never, firstReply = Time.Never; // each exchange bounds the round trip from above
         private CloseCause doubt;
+        private InitFit fit;
         private int doubts;
         private long firstDoubt;
 
@@ -54,8 +55,8 @@ namespace Gamewire.Transport
 
         public CloseReason? Failure { get; private set; }
 
-        /// <summary>What unauthenticated replies suggest is wrong, if anything. It explains a timeout better than silence does.</summary>
-        public CloseReason? Doubt => doubts > 0 ? new CloseReason(doubt) : null;
+        /// <summary>What unauthenticated replies, or their absence, suggest is wrong, if anything. It explains a timeout better than silence does.</summary>
+        public CloseReason? Doubt => doubts > 0 ? new CloseReason(doubt) : fit.Failure;
 
         private byte[] Ephemeral => ephemeral ??= Noise.PublicKey(crypto, secret);
 
@@ -70,11 +71,13 @@ namespace Gamewire.Transport
             var w = new Writer();
             if (initsLeft == 0)
             {
-                w.Byte(Datagram.Hello).Bytes(Magic).Byte(Version).Byte(Version).Bytes(Ephemeral).Length = HelloSize;
+                w.Byte(Datagram.Hello).Bytes(Magic).Byte(Version).Byte(Version).Bytes(Ephemeral).Length = Math.Max(HelloSize, fit.NextHello());
                 return w.Written;
             }
             initsLeft--;
-            return w.Byte(Datagram.Init).Byte(Version).Byte(Version).Byte(Version).Bytes(cookie).Bytes(Ephemeral).Bytes(noise!.Sealed!).Written;
+            w.Byte(Datagram.Init).Byte(Version).Byte(Version).Byte(Version).Bytes(cookie).Bytes(Ephemeral).Bytes(noise!.Sealed!);
+            fit.InitSent(w.Length);
+            return w.Written;
         }
 
         public void Receive(ArraySegment<byte> datagram, int path, long now)
@@ -102,6 +105,7 @@ namespace Gamewire.Transport
                 if (doubts++ == 0) firstDoubt = now;
                 return;
             }
+            fit.Replied();
             (cookie, initPath, initsLeft, nextSend, doubts) = (offered, path, InitsForEachCookie, now, 0);
             firstReply = Math.Min(firstReply, now);
         }

@@ -6,11 +6,13 @@ namespace Gamewire.Transport
     /// <summary>The record of a packet that we sent.</summary>
     internal struct SentPacket
     {
-        public long At;
+        public long Number, At;
         public long PartsEnd; // its parts follow those of the packet before
         public int Bytes, BulkBytes; // that count as in flight: none, for a bare ack
+        public int Size; // of the datagram, if it has data or is a probe
         public int InFlight; // as it left, itself included
         public bool Asks, Acknowledged, Lost;
+        public bool Probe; // it tests the path's size, so its loss is no sign of a bad path
         public bool Limited; // the sender had more than the path would take
 
         public bool Outstanding => !Acknowledged && !Lost;
@@ -27,13 +29,15 @@ namespace Gamewire.Transport
         private readonly ChannelSet channels;
         private readonly RoundTrip rtt;
         private readonly Congestion congestion;
+        private readonly SizeFinder sizes;
         private long oldest; // no packet below is outstanding
         private long reordering; // how much longer than usual an ack may take; zero until reordering is seen
         private long routeStart; // the first packet sent on the present network
-        private int judged;
+        private LossMeter loss;
 
-        public Ledger(Ring<Part> parts, ChannelSet channels, RoundTrip rtt, Congestion congestion)
+        public Ledger(Ring<Part> parts, ChannelSet channels, RoundTrip rtt, Congestion congestion, SizeFinder sizes)
         {
+            this.sizes = sizes;
             (this.parts, this.channels, this.rtt, this.congestion) = (parts, channels, rtt, congestion);
             packets = new Ring<SentPacket>(oldest = 1);
         }
@@ -49,7 +53,7 @@ namespace Gamewire.Transport
 
         public long PacketsLost { get; private set; }
 
-        public double Loss { get; private set; }
+        public ref readonly LossMeter Loss => ref loss;
 
         public void Add(SentPacket packet)
         {
@@ -71,6 +75,7 @@ namespace Gamewire.Transport
             routeStart = NextNumber;
             rtt.Restart(rtt.Smoothed);
             congestion.Restart(now);
+            sizes.Restart(NextNumber);
         }
 
         /// <summary>Applies an ack, and returns false if it is a violation.</summary>
@@ -139,7 +144,7 @@ namespace Gamewire.Transport
             long sample = now - p.At - ack.Hold;
             if (p.Acknowledged || sample < 0) return;
             rtt.Add(sample);
-            congestion.Sample(p, now);
+            if (!p.Probe) congestion.Sample(p, now);
         }
 
         private void Acknowledge(long number, Fate fate, long now)
@@ -157,7 +162,7 @@ namespace Gamewire.Transport
             ref SentPacket p = ref packets[number];
             if (!p.Outstanding) return;
             p.Lost = true;
-            PacketsLost++;
+            if (!p.Probe) PacketsLost++;
             reordering -= reordering / 64; // so that one late packet does not slow every repair
             Retire(ref p, now, true, evident);
             Tell(number, Fate.Missing);
@@ -167,10 +172,16 @@ namespace Gamewire.Transport
         {
             if (p.Asks) Asking--;
             congestion.Retire(p);
-            if (!evident) return;
-            judged = Math.Min(judged + 1, 256);
-            Loss += ((lost ? 1 : 0) - Loss) / Math.Max(judged, 32);
+            if (p.Size > 0) JudgeSize(p, now, lost, evident);
+            if (!evident || p.Probe) return;
+            loss.Add(p.Number, lost);
             congestion.Judge(p, lost, now);
+        }
+
+        private void JudgeSize(in SentPacket p, long now, bool lost, bool evident)
+        {
+            if (!lost) sizes.Arrived(p, now);
+            else if (sizes.Lost(p, evident && packets[p.Number + 1].Acknowledged, now)) congestion.Restart(now); // it took the black hole for a full path
         }
 
         private void Tell(long number, Fate fate)

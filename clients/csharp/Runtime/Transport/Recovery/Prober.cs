@@ -19,7 +19,8 @@ namespace Gamewire.Transport
 
         public long GiveUpAt => waitingSince + Math.Max(Time.Second, Math.Min(3 * Wait, Time.Second + 3 * (rtt.Smoothed + peerAckDelay)));
 
-        private long Wait => rtt.Smoothed + Math.Max(4 * rtt.Variation, LeastSlack) + peerAckDelay;
+        /// <summary>How long an ack that was asked for may take.</summary>
+        public long Wait => rtt.Smoothed + Math.Max(4 * rtt.Variation, LeastSlack) + peerAckDelay;
 
         /// <summary>Hears of a packet that asks. It is the first if no other is outstanding.</summary>
         public void Asked(long now, bool first)

@@ -35,9 +35,9 @@ namespace Gamewire.Transport
 
         private long EndDeadline => state switch
         {
-            State.Open => lastHeard + Timeout,
+            State.Open => liveness.TimeoutAt,
             State.Lingering => lingerUntil,
-            _ => Math.Min(lastHeard, lastProgress) + Timeout,
+            _ => Math.Min(liveness.TimeoutAt, lastProgress + liveness.Timeout),
         };
 
         private bool Drained => Array.TrueForAll(Channels.Senders, s => s.Drained);

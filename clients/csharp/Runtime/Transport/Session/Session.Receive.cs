@@ -14,7 +14,7 @@ namespace Gamewire.Transport
         private const long ResetGrace = 500 * Time.Millisecond;
 
         private readonly Ring<long> challenges = new Ring<long>();
-        private long lastHeard, lastAckCarrier, firstResetAt;
+        private long lastAckCarrier, firstResetAt;
         private int resets; // since the last authentic packet
 
         /// <summary>Takes any datagram, which it may overwrite.</summary>
@@ -26,10 +26,10 @@ namespace Gamewire.Transport
             {
                 ReceiveReset(now);
             }
-            else if (datagram.Count <= config.MaxDatagram && Header.Read(datagram, acker.Largest, out Header h) &&
+            else if (datagram.Count <= Math.Max(config.MaxDatagram, config.Ceiling) && Header.Read(datagram, acker.Largest, out Header h) &&
                 acker.IsFresh(h.Number) && agreement.Cipher.Open(h, datagram, out ArraySegment<byte> payload))
             {
-                lastHeard = now;
+                liveness.Heard(now);
                 resets = 0;
                 received.Add(datagram.Count, now);
                 if (!ReceivePayload(h, new Reader(payload), now)) Abort(new CloseReason(CloseCause.Violation, $"in the server's packet {h.Number}"), now);
@@ -66,7 +66,7 @@ namespace Gamewire.Transport
             Fate fate = Fate.Arrived;
             while (r.Left > 0)
             {
-                if (!Frame.Read(ref r, packet.FragmentSize, out Frame f)) return false;
+                if (!Frame.Read(ref r, packet.Format, out Frame f)) return false;
                 switch (f.Type)
                 {
                     case FrameType.Close:
@@ -78,9 +78,11 @@ namespace Gamewire.Transport
                         challenges.Add() = f.Echo;
                         break;
                     case FrameType.Proof:
+                    case FrameType.Padding:
                         break;
                     default:
                         if (state >= State.Lingering) return true; // the game will not see it, so it gets no ack
+                        liveness.HeardMessage();
                         Verdict verdict = Channels.Receive(ref f, h.Number);
                         if (verdict == Verdict.Violation) return false;
                         if (verdict == Verdict.Discarded && h.Ask != Ask.None) fate = Fate.Discarded;

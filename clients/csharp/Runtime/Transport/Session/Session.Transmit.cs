@@ -7,7 +7,6 @@ namespace Gamewire.Transport
     internal sealed partial class Session
     {
         private const int WideFrom = 1 << 15, AskEvery = 32;
-        private const long LongestKeepAlive = 5 * Time.Second;
 
         private bool pinging; // the next packet asks for an ack now, whatever it holds
         private bool probing; // and may carry data beyond the window
@@ -22,7 +21,7 @@ namespace Gamewire.Transport
             next = Math.Min(next, acker.Deadline);
             if (state >= State.Farewell) return Math.Min(next, farewellAt);
 
-            next = Math.Min(next, ledger.LossDeadline);
+            next = Math.Min(next, Math.Min(ledger.LossDeadline, sizes.Deadline));
             next = Math.Min(next, ledger.Asking > 0 ? Math.Min(prober.ProbeAt, prober.GiveUpAt) : KeepAliveAt);
             long paced = congestion.Next(bulk: false), pacedBulk = congestion.Next(bulk: true);
             if (paced > now) next = Math.Min(next, paced);
@@ -36,8 +35,7 @@ namespace Gamewire.Transport
         }
 
         // Until a packet is acknowledged, the server may not know of the connection.
-        private long KeepAliveAt => ledger.LargestAcknowledged == 0 ? 0 :
-            lastHeard + Math.Min(Math.Min(Timeout, agreement!.Server.Timeout) * 2 / 5, LongestKeepAlive);
+        private long KeepAliveAt => ledger.LargestAcknowledged == 0 ? 0 : liveness.KeepAliveAt;
 
         /// <summary>Hears of a new socket. On another network, nothing learnt of the old path holds.</summary>
         public void Moved(bool newNetwork, long now)
@@ -54,24 +52,44 @@ namespace Gamewire.Transport
             Inbox.Now = now;
             if (state < State.Farewell) RunTimers(now);
             if (state == State.Draining && Drained) BeginFarewell(closing!, State.Farewell, now);
+            if (state < State.Farewell && now >= sizes.Deadline) return ProbeSize(now);
 
-            packet.Begin(ledger.NextNumber, ledger.NextNumber - ledger.LargestAcknowledged >= WideFrom);
-            bool acks = acker.HasNews, due = now >= acker.Deadline;
-            if (acks) acker.Write(packet, now);
+            bool due = now >= acker.Deadline;
+            SentPacket record = BeginPacket(sizes.Size, true, now);
             for (; challenges.Count > 0; challenges.RemoveFront()) packet.Proof(challenges.Front);
-
-            var record = new SentPacket { At = now };
             if (state >= State.Farewell) due |= WriteFarewell(now, due);
             else due |= WriteData(now, due, ref record);
             if (!due && !packet.HasFrames) return default;
 
             packet.Finish();
+            if (record.Bytes > 0)
+            {
+                record.Size = packet.Writer.Length + Datagram.TagSize;
+                WatchSize(record);
+            }
+            return SealPacket(record);
+        }
+
+        private SentPacket BeginPacket(int maxDatagram, bool mayAck, long now)
+        {
+            packet.Begin(ledger.NextNumber, ledger.NextNumber - ledger.LargestAcknowledged >= WideFrom, maxDatagram);
+            if (mayAck && acker.HasNews) acker.Write(packet, now);
+            return new SentPacket { Number = ledger.NextNumber, At = now };
+        }
+
+        private ArraySegment<byte> SealPacket(SentPacket record)
+        {
+            long now = record.At;
             record.Asks = packet.Header.Ask != Ask.None;
-            if (record.Asks) prober.Asked(now, ledger.Asking == 0);
+            if (record.Asks)
+            {
+                prober.Asked(now, ledger.Asking == 0);
+                liveness.Asked(now);
+            }
             packetsSinceAsk = record.Asks ? 0 : packetsSinceAsk + 1;
-            if (acks) acker.Sent();
+            if (packet.Header.HasAck) acker.Sent();
             ledger.Add(record);
-            agreement.Cipher.Seal(packet.Header, packet.Writer);
+            agreement!.Cipher.Seal(packet.Header, packet.Writer);
             sent.Add(packet.Writer.Length, now);
             return packet.Writer.Written;
         }
@@ -94,6 +112,7 @@ namespace Gamewire.Transport
             }
             pinging |= ledger.Asking == 0 && (now >= KeepAliveAt || congestion.InFlight >= congestion.Window);
             foreach (Sender s in Channels.Senders) s.Expire(now, congestion.Room <= 0);
+            EndIfBlocked(now);
         }
 
         // Returns whether the packet must leave even with no frame.

@@ -17,6 +17,7 @@ namespace Gamewire.Transport
         private readonly RoundTrip rtt = new RoundTrip();
         private readonly RateMeter sent = new RateMeter(), received = new RateMeter();
         private readonly Acker acker;
+        private readonly Liveness liveness;
         private long flushAt = Time.Never, dropped;
 
         // These come with the agreement, and are used only if there is one.
@@ -30,7 +31,7 @@ namespace Gamewire.Transport
         public Session(ConnectionConfig config)
         {
             this.config = config;
-            Timeout = config.Timeout.Ticks;
+            liveness = new Liveness(config.Timeout.Ticks);
             Channels = new ChannelSet(config.Channels!, Inbox, parts);
             acker = new Acker(config.AckDelay.Ticks);
         }
@@ -38,8 +39,6 @@ namespace Gamewire.Transport
         public Inbox Inbox { get; } = new Inbox();
 
         public ChannelSet Channels { get; }
-
-        public long Timeout { get; set; }
 
         public int Budget
         {
@@ -55,17 +54,19 @@ namespace Gamewire.Transport
         public void Start(Agreement agreed, long now)
         {
             if (state >= State.Lingering) return;
-            int maxDatagram = Math.Min(config.MaxDatagram, agreed.Server.MaxDatagram);
-            (agreement, lastHeard, lastProgress, Inbox.Now) = (agreed, now, now, now);
+            (agreement, lastProgress, Inbox.Now) = (agreed, now, now);
+            liveness.Start(agreed.Server.Timeout, now);
             rtt.Restart(agreed.RoundTrip);
-            packet = new PacketBuilder(maxDatagram);
-            congestion = new Congestion(rtt, maxDatagram);
-            ledger = new Ledger(parts, Channels, rtt, congestion);
+            AgreeOnSizes(agreed.Server);
+            congestion = new Congestion(rtt, sizes.Size);
+            ledger = new Ledger(parts, Channels, rtt, congestion, sizes);
             prober = new Prober(rtt, agreed.Server.AckDelay);
-            CloseReason? misfit = Channels.Start(agreed.Server.Channels, packet.FragmentSize);
+            CloseReason? misfit = Channels.Start(agreed.Server.Channels, packet.Format.MaxWhole);
             if (misfit == null) Inbox.Connected();
             else Abort(misfit, now);
         }
+
+        public void SetTimeout(long timeout, long now) => liveness.SetTimeout(timeout, now);
 
         public SendResult Send(int channel, ReadOnlySpan<byte> data, ulong? tag, long now)
         {
@@ -114,7 +115,7 @@ namespace Gamewire.Transport
             {
                 Rtt = new TimeSpan(rtt.Smoothed),
                 Jitter = new TimeSpan(rtt.Variation),
-                Silence = new TimeSpan(now - lastHeard),
+                Silence = new TimeSpan(now - liveness.HeardAt),
                 SendRate = sent.Rate(now),
                 ReceiveRate = received.Rate(now),
                 Unread = Inbox.Count,
@@ -126,8 +127,9 @@ namespace Gamewire.Transport
             };
             foreach (Sender s in Channels.Senders) stats.Queued += s.Queued;
             if (agreement == null) return stats;
-            (stats.Loss, stats.PacketsLost) = (ledger.Loss, ledger.PacketsLost);
+            (stats.Loss, stats.PacketsLost) = (ledger.Loss.Rate, ledger.PacketsLost);
             (stats.Window, stats.InFlight) = (congestion.Window, congestion.InFlight);
+            stats.MaxDatagram = sizes.Size;
             return stats;
         }
 

@@ -6,7 +6,7 @@ namespace Gamewire.Transport
     internal static class Datagram
     {
         public const byte Hello = 0x01, Init = 0x02, Reply = 0x81, Response = 0x82, Reset = 0x83;
-        public const int MaxSize = 1452, TagSize = 16, KeySize = 32, ResetTokenSize = 16;
+        public const int MinSize = 512, MaxSize = 1452, TagSize = 16, KeySize = 32, ResetTokenSize = 16;
 
         /// <summary>How much smaller a fragment is than the largest datagram.</summary>
         public const int FragmentOverhead = 48;

@@ -11,6 +11,7 @@ namespace Gamewire.Transport
         Challenge = 0x03,
         Proof = 0x04,
         Close = 0x05,
+        Padding = 0x06,
         Unreliable = 0x40,
         UnreliableLast = 0x60,
         Reliable = 0x80,
@@ -28,7 +29,7 @@ namespace Gamewire.Transport
         public FrameType Type;
         public int Channel;
         public long Id; // its low bits
-        public int Size, Index, Back;
+        public int Size, Offset, Back;
         public ArraySegment<byte> Data;
         public long Messages, Bytes; // of credit
         public long Echo; // the bytes of a challenge or a proof
@@ -38,12 +39,8 @@ namespace Gamewire.Transport
 
         public bool IsUnreliable => Type == FrameType.Unreliable || Type == FrameType.UnreliableLast || Type == FrameType.UnreliableFragment;
 
-        public static int Fragments(int size, int fragmentSize) => size <= fragmentSize ? 1 : (size - 1) / fragmentSize + 1;
-
-        public static int FragmentLength(int size, int index, int fragmentSize) => Math.Min(fragmentSize, size - index * fragmentSize);
-
         /// <summary>Reads a frame, and returns false if it is malformed.</summary>
-        public static bool Read(ref Reader r, int fragmentSize, out Frame f)
+        public static bool Read(ref Reader r, Format format, out Frame f)
         {
             f = default;
             int first = r.Byte();
@@ -68,6 +65,9 @@ namespace Gamewire.Transport
                 case FrameType.Close:
                     f.Reason = Farewell.Read(ref r);
                     break;
+                case FrameType.Padding when format.Resizable:
+                    r.Rest();
+                    break;
                 case FrameType.Unreliable:
                 case FrameType.UnreliableLast:
                 case FrameType.Reliable:
@@ -75,20 +75,34 @@ namespace Gamewire.Transport
                     if (!f.IsUnreliable) f.Id = r.Fixed(IdSize);
                     f.Data = f.Type == FrameType.Unreliable || f.Type == FrameType.Reliable ? r.Sized() : r.Rest();
                     f.Size = f.Data.Count;
-                    if (f.Size > fragmentSize) return false;
+                    if (f.Size > format.MaxWhole) return false;
                     break;
                 case FrameType.UnreliableFragment:
                 case FrameType.ReliableFragment:
                     if (f.IsUnreliable) f.Back = (int)r.Varint(0, int.MaxValue);
                     else f.Id = r.Fixed(IdSize);
-                    f.Size = (int)r.Varint(fragmentSize + 1, MaxSize);
-                    f.Index = (int)r.Varint(0, Fragments(f.Size, fragmentSize) - 1);
-                    f.Data = r.Bytes(FragmentLength(f.Size, f.Index, fragmentSize));
+                    if (format.Resizable) f.ReadPiece(ref r);
+                    else f.ReadFixedPiece(ref r, format.MaxWhole);
                     break;
                 default:
                     return false;
             }
             return !r.Failed;
+        }
+
+        private void ReadPiece(ref Reader r)
+        {
+            Size = (int)r.Varint(1, MaxSize);
+            Offset = (int)r.Varint(0, Size);
+            Data = r.Sized(Size - Offset);
+            if (Data.Count == 0) r.Fail();
+        }
+
+        private void ReadFixedPiece(ref Reader r, int fragmentSize)
+        {
+            Size = (int)r.Varint(fragmentSize + 1, MaxSize);
+            Offset = fragmentSize * (int)r.Varint(0, (Size - 1) / fragmentSize);
+            Data = r.Bytes(Math.Min(fragmentSize, Size - Offset));
         }
     }
 }

@@ -8,29 +8,30 @@ namespace Gamewire.Transport
     {
         private const int ToLastForm = FrameType.ReliableLast - FrameType.Reliable;
 
-        private readonly int limit;
+        private int limit;
         private int lastFrame, lastLength, lastSize; // where the last whole message and its length are; and its size
         private bool endsInMessage;
 
         public Header Header;
 
-        public PacketBuilder(int maxDatagram)
-        {
-            limit = maxDatagram - Datagram.TagSize;
-            FragmentSize = maxDatagram - Datagram.FragmentOverhead;
-        }
+        public PacketBuilder(Format format) => Format = format;
 
         public Writer Writer { get; } = new Writer();
 
-        public int FragmentSize { get; }
+        public Format Format { get; }
+
+        /// <summary>The most of a message that one frame of this packet may carry.</summary>
+        public int FragmentSize { get; private set; }
 
         public bool HasFrames { get; private set; }
 
         /// <summary>Whether a frame has been turned away.</summary>
         public bool Overflowed { get; private set; }
 
-        public void Begin(long number, bool wide)
+        public void Begin(long number, bool wide, int maxDatagram)
         {
+            limit = maxDatagram - Datagram.TagSize;
+            FragmentSize = maxDatagram - Datagram.FragmentOverhead;
             Header = new Header { Number = number, Flags = wide ? Header.WideBit : 0 };
             Writer.Length = PacketCipher.PayloadOffset(Header);
             HasFrames = Overflowed = endsInMessage = false;
@@ -55,9 +56,11 @@ namespace Gamewire.Transport
             return true;
         }
 
-        public void Proof(long echo)
+        public bool Proof(long echo)
         {
-            if (Start((int)FrameType.Proof, 8)) Writer.Fixed(echo, 8);
+            if (!Start((int)FrameType.Proof, 8)) return false;
+            Writer.Fixed(echo, 8);
+            return true;
         }
 
         public void Close(byte[] farewell)
@@ -65,25 +68,57 @@ namespace Gamewire.Transport
             if (Start((int)FrameType.Close, farewell.Length)) Writer.Bytes(farewell);
         }
 
-        /// <summary>Writes a reliable message whole, or one fragment if it is large.</summary>
-        public bool Reliable(int channel, long id, ArraySegment<byte> message, int index)
+        /// <summary>Makes an empty packet into a datagram of this size. A fixed connection has no padding, but ignores proofs.</summary>
+        public void Pad(int size)
         {
-            FrameType type = message.Count > FragmentSize ? FrameType.ReliableFragment : FrameType.Reliable;
-            if (!Start((int)type + channel, Frame.IdSize + BodySize(message.Count, index))) return false;
+            int end = size - Datagram.TagSize;
+            if (!Format.Resizable)
+            {
+                while (Writer.Length < end && Proof(0)) { }
+            }
+            else if (Writer.Length < end && Start((int)FrameType.Padding, 0))
+            {
+                Array.Clear(Writer.Array, Writer.Length, end - Writer.Length);
+                Writer.Length = end;
+            }
+        }
+
+        /// <summary>Whether a message that leaves now needs no fragment frame.</summary>
+        public bool TravelsWhole(int size) => size <= Math.Min(FragmentSize, Format.MaxWhole);
+
+        /// <summary>Returns as much of the front of these bytes as one frame may carry.</summary>
+        public Extent Cut(Extent bytes) => new Extent(bytes.Start, bytes.Start + Math.Min(bytes.Length, FragmentSize));
+
+        public bool Reliable(int channel, long id, ArraySegment<byte> message)
+        {
+            if (!Start((int)FrameType.Reliable + channel, Frame.IdSize + WholeSize(message))) return false;
             Writer.Fixed(id, Frame.IdSize);
-            WriteBody(message, index);
+            WriteWhole(message);
             return true;
         }
 
-        /// <summary>The same for an unreliable message, whose first fragment is in packet number position.</summary>
-        public bool Unreliable(int channel, long position, ArraySegment<byte> message, int index)
+        public bool ReliableFragment(int channel, long id, ArraySegment<byte> message, Extent piece)
         {
-            bool large = message.Count > FragmentSize;
+            if (!Start((int)FrameType.ReliableFragment + channel, Frame.IdSize + PieceSize(message, piece))) return false;
+            Writer.Fixed(id, Frame.IdSize);
+            WritePiece(message, piece);
+            return true;
+        }
+
+        public bool Unreliable(int channel, ArraySegment<byte> message)
+        {
+            if (!Start((int)FrameType.Unreliable + channel, WholeSize(message))) return false;
+            WriteWhole(message);
+            return true;
+        }
+
+        /// <summary>Writes a piece of a message whose first is in packet number position.</summary>
+        public bool UnreliableFragment(int channel, long position, ArraySegment<byte> message, Extent piece)
+        {
             long back = Header.Number - position;
-            FrameType type = large ? FrameType.UnreliableFragment : FrameType.Unreliable;
-            if (!Start((int)type + channel, (large ? Writer.VarintSize(back) : 0) + BodySize(message.Count, index))) return false;
-            if (large) Writer.Varint(back);
-            WriteBody(message, index);
+            if (!Start((int)FrameType.UnreliableFragment + channel, Writer.VarintSize(back) + PieceSize(message, piece))) return false;
+            Writer.Varint(back);
+            WritePiece(message, piece);
             return true;
         }
 
@@ -111,19 +146,26 @@ namespace Gamewire.Transport
             return true;
         }
 
-        private int BodySize(int size, int index) =>
-            Writer.VarintSize(size) + (size > FragmentSize ? Writer.VarintSize(index) + Frame.FragmentLength(size, index, FragmentSize) : size);
+        private static int WholeSize(ArraySegment<byte> message) => Writer.VarintSize(message.Count) + message.Count;
 
-        private void WriteBody(ArraySegment<byte> message, int index)
+        private int PieceSize(ArraySegment<byte> message, Extent piece)
         {
-            int size = message.Count;
-            if (size > FragmentSize)
-            {
-                Writer.Varint(size).Varint(index).Bytes(message.Slice(index * FragmentSize, Frame.FragmentLength(size, index, FragmentSize)));
-                return;
-            }
+            int place = Format.Resizable ? Writer.VarintSize(piece.Start) + Writer.VarintSize(piece.Length) : Writer.VarintSize(piece.Start / Format.MaxWhole);
+            return Writer.VarintSize(message.Count) + place + piece.Length;
+        }
+
+        private void WritePiece(ArraySegment<byte> message, Extent piece)
+        {
+            Writer.Varint(message.Count);
+            if (Format.Resizable) Writer.Varint(piece.Start).Varint(piece.Length);
+            else Writer.Varint(piece.Start / Format.MaxWhole);
+            Writer.Bytes(message.Slice(piece.Start, piece.Length));
+        }
+
+        private void WriteWhole(ArraySegment<byte> message)
+        {
             lastLength = Writer.Length;
-            lastSize = size;
+            lastSize = message.Count;
             endsInMessage = true;
             Writer.Sized(message);
         }

@@ -17,20 +17,21 @@ namespace Gamewire.Transport
         public ChannelLimits(ChannelConfig c) : this(c.Mode, c.MaxInbound, c.Window, c.WindowMessages) { }
 
         /// <summary>The credit that a reliable message takes.</summary>
-        public int Cost(int size, int fragmentSize) =>
-            Mode == ChannelMode.ReliableLatest ? Math.Max(size, Math.Min(fragmentSize, MaxMessage)) : size;
+        public int Cost(int size, int maxWhole) =>
+            Mode == ChannelMode.ReliableLatest ? Math.Max(size, Math.Min(maxWhole, MaxMessage)) : size;
     }
 
     /// <summary>The payloads of the handshake. An instance holds the server's.</summary>
     internal sealed class Parameters
     {
-        private enum Id { Protocol = 1, Channels, MaxDatagram, AckDelay, Timeout, Token, Instance, ConnectionId, ResetToken, Refusal }
+        private enum Id { Protocol = 1, Channels, MaxDatagram, AckDelay, Timeout, Token, Instance, ConnectionId, ResetToken, Refusal, Ceiling }
 
         private const int Required = 1 << (int)Id.Protocol | 1 << (int)Id.Channels | 1 << (int)Id.MaxDatagram |
             1 << (int)Id.AckDelay | 1 << (int)Id.Timeout | 1 << (int)Id.ConnectionId | 1 << (int)Id.ResetToken;
 
         public readonly List<ChannelLimits> Channels = new List<ChannelLimits>();
         public int MaxDatagram;
+        public int Ceiling; // zero if datagrams must keep to one size
         public long AckDelay, Timeout;
         public uint ConnectionId;
         public byte[] ResetToken = Array.Empty<byte>();
@@ -53,6 +54,7 @@ namespace Gamewire.Transport
             AddNumber(Id.Timeout, config.Timeout.Ticks / Time.Millisecond);
             if (token.Length > 0) Add(Id.Token, token);
             Add(Id.Instance, instance);
+            if (config.Ceiling > 0) AddNumber(Id.Ceiling, config.Ceiling);
             return list.Written.ToArray();
         }
 
@@ -66,11 +68,12 @@ namespace Gamewire.Transport
             {
                 ulong id = list.Varint();
                 var value = new Reader(list.Sized());
-                if (id < (ulong)Id.Protocol || id > (ulong)Id.Refusal) continue;
+                if (id < (ulong)Id.Protocol || id > (ulong)Id.Ceiling) continue;
                 p.Read((Id)id, ref value);
                 if (value.Failed || value.Left > 0 || (seen & 1 << (int)id) != 0) return null;
                 seen |= 1 << (int)id;
             }
+            if (p.Ceiling > 0 && p.Ceiling < p.MaxDatagram) return null;
             return !list.Failed && (p.Refusal != null || (seen & Required) == Required) ? p : null;
         }
 
@@ -80,7 +83,7 @@ namespace Gamewire.Transport
             {
                 case Id.Protocol: r.Bytes(Math.Min(r.Left, 64)); break;
                 case Id.Channels: ReadChannels(ref r); break;
-                case Id.MaxDatagram: MaxDatagram = (int)r.Varint(512, 65_535); break;
+                case Id.MaxDatagram: MaxDatagram = (int)r.Varint(Datagram.MinSize, 65_535); break;
                 case Id.AckDelay: AckDelay = r.Varint(0, 150) * Time.Millisecond; break;
                 case Id.Timeout: Timeout = r.Varint(100, 86_400_000) * Time.Millisecond; break;
                 case Id.Token: r.Rest(); break;
@@ -88,6 +91,7 @@ namespace Gamewire.Transport
                 case Id.ConnectionId: ConnectionId = (uint)r.Fixed(4); break;
                 case Id.ResetToken: ResetToken = r.Bytes(Datagram.ResetTokenSize).ToArray(); break;
                 case Id.Refusal: Refusal = Farewell.Read(ref r); break;
+                case Id.Ceiling: Ceiling = (int)r.Varint(Datagram.MinSize, 65_535); break;
             }
         }
 
