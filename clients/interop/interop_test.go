@@ -18,7 +18,9 @@ var cases = map[string]func(*rig){
 	"SettingsAreChecked":                   alone("settings"),
 	"HandshakeFollowsTheStandard":          alone("handshake"),
 	"SessionFollowsTheStandard":            alone("scripted"),
+	"ResizableSessionFollowsTheStandard":   alone("resizable"),
 	"SimulatedLinksAreUsedWell":            alone("simulated"),
+	"HardLinksHoldAgainstGo":               hardLinks,
 	"OrderedMessagesCrossWrapsAndSockets":  marathon,
 	"EveryModeKeepsItsPromise":             everyMode,
 	"EachRefusalHasItsOwnCause":            refusals,
@@ -33,6 +35,7 @@ var cases = map[string]func(*rig){
 	"FaultsAreSurvivedOrNamed":             faults,
 	"ASuspendedAppResumesOrLearnsOfTheEnd": suspension,
 	"AQuittingPlayerStopsItsThreads":       quit,
+	"ACollectedConnectionCloses":           collected,
 	monoOnly:                               reload,
 
 	// The game layer.

@@ -3,6 +3,7 @@ package interop
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -70,6 +71,22 @@ func reload(r *rig) {
 }
 
 func quit(r *rig) { shutsDown(r, "quit") }
+
+func collected(r *rig) {
+	srv := r.listen(reliable.Config{})
+	var last []byte
+	g := r.dial("abandon", srv.LocalAddr().String(), srv).accept(srv, func(ev reliable.Event) {
+		if len(ev.Data) > 4 {
+			last = slices.Clone(ev.Data)
+			return
+		}
+		echo(ev)
+	})
+	g.play(func() bool { return g.end != nil })
+	g.wait()
+	require.ErrorIs(r, g.end, reliable.ErrShutdown)
+	require.Equal(r, pattern(7, 100_000), last)
+}
 
 // shutsDown runs a client that never disposes of its connection.
 func shutsDown(r *rig, name string) {

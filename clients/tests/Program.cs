@@ -15,7 +15,9 @@ namespace Gamewire.Tests
             ["settings"] = _ => Check.All(typeof(SettingsTests)),
             ["handshake"] = _ => Check.All(typeof(DialerTests)),
             ["scripted"] = _ => Check.All(typeof(ScriptedTests)),
+            ["resizable"] = _ => Check.All(typeof(ResizableTests)),
             ["simulated"] = _ => Check.All(typeof(SimulatedTests)),
+            ["puppet"] = _ => Puppet.Run(),
             ["marathon"] = Marathon.Run,
             ["modes"] = Modes.Run,
             ["refusal"] = Ends.Refusals,
@@ -30,6 +32,7 @@ namespace Gamewire.Tests
             ["reload"] = Mishaps.Reload,
             ["quit"] = Mishaps.Quit,
             ["forget"] = Mishaps.Forget,
+            ["abandon"] = Mishaps.Abandon,
 
             ["formats"] = _ => Check.All(typeof(FormatTests)),
             ["script"] = Parity.Run,

@@ -7,7 +7,7 @@ namespace Gamewire
 {
     /// <summary>
     /// An encrypted connection to a Gamewire server, with its own socket and background thread. Acks, resends and
-    /// keep-alives go on while the game does not poll, so a connection lasts until it is closed or disposed.
+    /// keep-alives go on while the game does not poll, so a connection lasts until it is closed, disposed or collected.
     /// Any thread may call its methods, and none waits for the network; but only one thread at a time may poll.
     /// </summary>
     public sealed class Connection : IDisposable
@@ -21,6 +21,13 @@ namespace Gamewire
             var dialer = new Dialer(config, options.ParseKey(), options.CheckedToken());
             session = new Session(config);
             Driver = new Driver(ServerAddress.Parse(address), dialer, session);
+        }
+
+        /// <summary>Nobody can poll any more, so this closes in good order, and frees the thread and the server's seat.</summary>
+        ~Connection()
+        {
+            if (Driver == null) return; // the settings were refused
+            lock (session) session.Close(new CloseReason(CloseCause.Shutdown), Driver.Now);
         }
 
         internal Driver Driver { get; }
@@ -158,6 +165,7 @@ namespace Gamewire
         {
             Flush();
             Driver.Stop();
+            GC.SuppressFinalize(this);
         }
 
         /// <summary>The events of one <see cref="Poll"/>. A foreach over them allocates nothing.</summary>

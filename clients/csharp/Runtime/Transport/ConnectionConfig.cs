@@ -40,6 +40,9 @@ namespace Gamewire
         /// <summary>Once resolved, the size that datagrams may grow to, or zero if only one size is allowed.</summary>
         internal int Ceiling { get; private set; }
 
+        /// <summary>Whether acks may say when they left. As in Go, that is announced whenever a ceiling is.</summary>
+        internal bool Timestamps => Ceiling > 0;
+
         /// <summary>Returns a checked copy with the defaults filled in, and nothing null.</summary>
         internal ConnectionConfig Resolve()
         {

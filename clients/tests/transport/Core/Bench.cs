@@ -26,7 +26,7 @@ namespace Gamewire.Tests
         public static Session Connect(ConnectionConfig config, long roundTrip)
         {
             config = config.Resolve();
-            var server = new Parameters { MaxDatagram = config.MaxDatagram, Ceiling = config.Ceiling, AckDelay = config.AckDelay.Ticks, Timeout = config.Timeout.Ticks, ResetToken = new byte[16] };
+            var server = new Parameters { MaxDatagram = config.MaxDatagram, Ceiling = config.Ceiling, Timestamps = config.Timestamps, AckDelay = config.AckDelay.Ticks, Timeout = config.Timeout.Ticks, ResetToken = new byte[16] };
             server.Channels.AddRange(config.Channels!.Select(c => new ChannelLimits(c)));
             var session = new Session(config);
             session.Start(new Agreement(server, new PacketCipher(new Clear(), new byte[32], new byte[32], 0), roundTrip), 0);

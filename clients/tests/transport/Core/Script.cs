@@ -6,7 +6,8 @@ namespace Gamewire.Tests
 {
     /// <summary>
     /// Plays the server by hand, in hexadecimal. Channels 0 to 4 have the five modes, messages of up to
-    /// 1,000 bytes, and by default windows of 2,000 bytes and 4 messages. Fragments have 464 bytes.
+    /// 1,000 bytes, and by default windows of 2,000 bytes and 4 messages. By default the connection is
+    /// fixed, and fragments have 464 bytes.
     /// </summary>
     internal sealed class Script
     {
@@ -14,10 +15,10 @@ namespace Gamewire.Tests
 
         private long number;
 
-        public Script(int window = 2000, int windowMessages = 4)
+        public Script(int window = 2000, int windowMessages = 4, int maxDatagram = 512)
         {
             var channels = Enumerable.Range(1, 5).Select(m => new ChannelConfig((ChannelMode)m) { MaxMessage = 1000, Window = window, WindowMessages = windowMessages });
-            Session = Bench.Connect(new ConnectionConfig { MaxDatagram = 512, Channels = channels.ToArray() }, 100 * Time.Millisecond);
+            Session = Bench.Connect(new ConnectionConfig { MaxDatagram = maxDatagram, Channels = channels.ToArray() }, 100 * Time.Millisecond);
             Expect("50 0100");
         }
 

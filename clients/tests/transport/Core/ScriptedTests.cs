@@ -156,14 +156,34 @@ namespace Gamewire.Tests
             True(s.Session.Done, "it is done");
         }
 
-        public static void TheServersLimitsAreNamedAndAnAbortIsTheGames()
+        public static void EveryCauseHasItsNameAndAnAbortOrAnUnknownOneIsTheGames()
         {
-            foreach (var (cause, name) in new[] { ("0d", "Game"), ("0e", "AddressLimit"), ("0f", "UserLimit"), ("10", "Memory"), ("11", "PathMtu"), ("7f", "Game") })
+            string[] names =
+            {
+                "Game", "Shutdown", "Replaced", "Violation", "Timeout", "ServerFull", "Draining", "Protocol", "ChannelMismatch", "TokenMissing",
+                "TokenInvalid", "TokenExpired", "TokenServer", "Game", "AddressLimit", "UserLimit", "Memory", "PathMtu", "Game",
+            };
+            for (int cause = 0; cause < names.Length; cause++)
             {
                 var s = new Script();
-                s.Say($"05 {cause} 00 00", AskNow);
-                s.Events(name);
+                s.Say($"05 {cause:x2} 00 00", AskNow);
+                s.Events(names[cause]);
             }
+        }
+
+        public static void AShorterTimeoutCountsFromWhenItIsSet()
+        {
+            var s = new Script();
+            s.Now = Second;
+            s.Say("0100 00 01", WithAck);
+            s.Now = 4 * Second;
+            s.Session.SetTimeout(Second, s.Now);
+            s.Now = 5 * Second - 1;
+            s.Next();
+            s.Events("");
+            s.Now++;
+            s.Next();
+            s.Events("Timeout");
         }
 
         public static void AnAbortIsMarkedOnTheWire()

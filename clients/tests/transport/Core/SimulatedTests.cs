@@ -119,7 +119,7 @@ namespace Gamewire.Tests
             Between(55_000, 70_000, sim.B.Stats(sim.Now).ReceiveRate, "the rate");
         }
 
-        // Small windows, a slow reader, cancels and outages, with every promise of every mode checked at the end.
+        // Small windows, a slow reader, cancels, outages and a changing MTU, with every promise of every mode checked at the end.
         public static void EveryModeKeepsItsPromisesInChaos()
         {
             for (int seed = 1; seed <= 20; seed++)
@@ -135,6 +135,7 @@ namespace Gamewire.Tests
                 for (; sim.Now < 40 * Second; sim.Step())
                 {
                     if (random.Next(30) == 0) sim.Up.Loss = sim.Down.Loss = sim.Now < 8 * Second && random.Next(5) == 0 ? 0.9 : 0.15;
+                    if (seed % 2 == 0 && sim.Now < 8 * Second && random.Next(100) == 0) sim.Up.Mtu = random.Next(512, 1300);
                     for (int i = sim.Now < 8 * Second ? random.Next(4) : 0; i > 0; i--)
                     {
                         int channel = random.Next(5);

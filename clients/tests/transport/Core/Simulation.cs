@@ -10,6 +10,7 @@ namespace Gamewire.Tests
     {
         public double DelayMs = 25, JitterMs, Loss, Reorder, Mbit = 1000, QueueMs = 100;
         public bool Polices; // drops what exceeds the rate and a burst of QueueMs, and queues nothing
+        public int Mtu = int.MaxValue;
         public int Sent, Overflows;
 
         private readonly SortedDictionary<(long At, int Serial), byte[]?> flying = new SortedDictionary<(long, int), byte[]?>();
@@ -31,7 +32,7 @@ namespace Gamewire.Tests
         public void Send(ArraySegment<byte> datagram, long now, Random random)
         {
             Sent++;
-            if (random.NextDouble() < Loss) return;
+            if (random.NextDouble() < Loss || datagram.Count > Mtu) return;
             if (freeAt - now > QueueMs * Millisecond)
             {
                 Overflows++;

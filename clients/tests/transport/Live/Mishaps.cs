@@ -25,10 +25,22 @@ namespace Gamewire.Tests
             public bool Open(byte[] key, byte[] nonce, ArraySegment<byte> associated, ArraySegment<byte> box) => For("Open").Open(key, nonce, associated, box);
         }
 
+        /// <summary>An address that no socket can be opened for.</summary>
+        private sealed class Nowhere : IPEndPoint
+        {
+            public Nowhere() : base(IPAddress.Loopback, 1) { }
+
+            public override AddressFamily AddressFamily => AddressFamily.Unknown;
+        }
+
+        private static Game? undisposed; // or the collector might close it first
+
         /// <summary>Needs a server that echoes.</summary>
         public static void Faults(Args args)
         {
             ADeadSocketIsReplaced(args);
+            ANetworkWithNoRouteLooksTheNameUpAgain(args);
+            SocketsForbidFragments(args);
             APortThatRefusesIsOnlySilent();
             ANameThatCannotBeLookedUpIsUnreachable();
             foreach (string method in new[] { "X25519", "Open", "Seal" }) CryptographyThatThrowsIsAFault(args, method);
@@ -72,7 +84,51 @@ namespace Gamewire.Tests
             Equal(CloseCause.Shutdown, dialling.UntilClosed().Cause);
         }
 
-        public static void Forget(Args args) => RoundTrip(new Game(args, Game.Config()));
+        public static void Forget(Args args) => RoundTrip(undisposed = new Game(args, Game.Config()));
+
+        /// <summary>Sends a last message, and drops every reference to its connection.</summary>
+        public static void Abandon(Args args)
+        {
+            // Mono takes any word on a stack for a reference, so the game gets a thread that ends.
+            var player = new System.Threading.Thread(() =>
+            {
+                var game = new Game(args, Game.Config());
+                RoundTrip(game);
+                game.Send(0, Pattern(7, 100_000));
+            });
+            player.Start();
+            player.Join();
+            for (; UnityEngine.Application.Listeners > 0; System.Threading.Thread.Sleep(20)) GC.Collect();
+        }
+
+        private static void ANetworkWithNoRouteLooksTheNameUpAgain(Args args)
+        {
+            using var game = new Game(args, Game.Config());
+            RoundTrip(game);
+            object driver = game.Connection.Driver, old = Field(driver, "path");
+            driver.GetType().GetField("addresses", BindingFlags.NonPublic | BindingFlags.Instance)!.SetValue(driver, new IPEndPoint[] { new Nowhere() });
+            game.Connection.Driver.Rebind(new Nowhere());
+            game.Until(() => Field(driver, "path") != old);
+            RoundTrip(game);
+            game.Finish();
+        }
+
+        // Not every runtime has the option on macOS.
+        private static void SocketsForbidFragments(Args args)
+        {
+            if (System.Runtime.InteropServices.RuntimeInformation.IsOSPlatform(System.Runtime.InteropServices.OSPlatform.OSX)) return;
+            using var game = new Game(args, Game.Config());
+            for (int sockets = 0; sockets < 2; sockets++)
+            {
+                RoundTrip(game);
+                object path = Field(game.Connection.Driver, "path");
+                True(((Socket)Field(path, "socket")).DontFragment, "don't-fragment is set");
+                game.Connection.Rebind();
+                game.Until(() => Field(game.Connection.Driver, "path") != path);
+            }
+            Equal(1152, game.Connection.FragmentSize);
+            game.Finish();
+        }
 
         // Sends then fail with EPIPE, as they do once iOS has reclaimed a suspended app's socket.
         private static void ADeadSocketIsReplaced(Args args)

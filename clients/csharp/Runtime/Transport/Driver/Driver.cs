@@ -4,6 +4,7 @@ using System.Diagnostics;
 using System.Linq;
 using System.Net;
 using System.Threading;
+using System.Threading.Tasks;
 
 namespace Gamewire.Transport
 {
@@ -25,6 +26,7 @@ namespace Gamewire.Transport
         private readonly Session session;
         private volatile UdpPath? path;
         private IPEndPoint[] addresses = Array.Empty<IPEndPoint>();
+        private Task<IPEndPoint[]>? newLookup;
         private IPEndPoint? rebindTo;
         private long reopenAt;
 
@@ -156,7 +158,8 @@ namespace Gamewire.Transport
             if (session.Resizable && !path!.ForbidFragments()) session.KeepToFirstSize();
         }
 
-        // The new network may have only the other family of addresses. While it has neither, the old socket stays.
+        // The new network may have only the other family of addresses, or give the name new ones, as DNS64 does.
+        // While none has a route, the old socket stays.
         private void Reopen()
         {
             UdpPath old = path!;
@@ -166,7 +169,13 @@ namespace Gamewire.Transport
                 if ((rebindTo == null && !old.Troubled) || Now < reopenAt) return;
                 (remote, rebindTo, reopenAt) = (rebindTo ?? old.Remote, null, Now + ReopenInterval);
             }
+            if (newLookup is { IsCompleted: true })
+            {
+                if (newLookup.Exception == null) addresses = newLookup.Result;
+                newLookup = null;
+            }
             UdpPath? opened = addresses.Prepend(remote).Select(UdpPath.Open).FirstOrDefault(p => p != null);
+            if (opened == null) newLookup ??= address.Resolve();
             lock (session)
             {
                 if (opened == null)

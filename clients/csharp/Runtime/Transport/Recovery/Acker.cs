@@ -27,6 +27,9 @@ namespace Gamewire.Transport
 
         public bool HasNews => news != long.MaxValue;
 
+        /// <summary>Whether the next ack answers a packet that asked for it at once.</summary>
+        public bool AskedNow { get; private set; }
+
         public bool IsFresh(long number) => number > Largest || (number > 0 && Largest - number < Window && FateOf(number) == Fate.Missing);
 
         public void Record(Header h, Fate fate, long now)
@@ -40,6 +43,7 @@ namespace Gamewire.Transport
             }
             FateOf(h.Number) = fate;
             news = Math.Min(news, h.Number);
+            AskedNow |= h.Ask == Ask.Now;
             if (h.Ask != Ask.None) Deadline = Math.Min(Deadline, h.Ask == Ask.Now || late || prompt > 0 ? now : now + delay);
             if (!late && prompt > 0) prompt--;
         }
@@ -74,6 +78,7 @@ namespace Gamewire.Transport
         {
             lowest[acks++ & (Reports - 1)] = news;
             news = long.MaxValue;
+            AskedNow = false;
             Deadline = Time.Never;
         }
 

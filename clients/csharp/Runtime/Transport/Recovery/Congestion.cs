@@ -12,11 +12,24 @@ namespace Gamewire.Transport
         private const int InitialDatagrams = 16, LeastDatagrams = 4, MostDatagrams = 4096, BulkBurst = 2, TickBurst = 10;
         private const double Gentle = 1.0 / 32, Doubling = 1, BelowQueue = 0.93;
 
+        // The pacer runs ahead of the window, or the window could never fill.
+        private const double PacingGain = 1.25, DoublingGain = 2;
+
+        // From this allowance for late acks on, the window is so loose that the pace must limit, with no gain.
+        private const double FullAllowance = 7 * Time.Millisecond;
+
+        // Waits last whole milliseconds, and end late, so a sender may catch up this much on any clock.
+        private const long LeastSlack = 3 * Time.Millisecond;
+
         private readonly RoundTrip rtt;
         private readonly int datagram;
         private Pacer pacer;
         private QueueWatch queue;
         private LossWatch loss;
+        private BurstLimiter bursts;
+        private ReturnPath back;
+        private ClockStep clock;
+        private long lowest; // of the round trips
         private double window, oldLimit;
         private double growth; // of the window, in a round trip
         private long cutAt, drainedAt, roundStart, limitedAt = long.MinValue;
@@ -28,28 +41,43 @@ namespace Gamewire.Transport
             Restart(0);
         }
 
-        public int Window => (int)window;
+        /// <summary>The bytes that may be in flight. That includes those whose acks wait in a queue on the way back.</summary>
+        public int Window => (int)(window + Rate * back.Allowance);
 
         public int InFlight { get; private set; }
 
         /// <summary>The bytes left for data that is not bulk.</summary>
         public int Room => Window - (InFlight - bulkInFlight);
 
-        // Bytes a tick. The pacer runs ahead of the window, or the window could never fill.
-        private double Rate => window * (growth >= Doubling ? 2 : 1.25) / Math.Max(rtt.Smoothed, Time.Millisecond);
+        // Bytes a tick.
+        private double Rate => window * Gain / Math.Max(ForwardTrip, Time.Millisecond);
+
+        private double Gain => growth >= Doubling ? DoublingGain : PacingGain - (PacingGain - 1) * Math.Min(back.Allowance / FullAllowance, 1);
+
+        // The round trip, were the way back empty.
+        private long ForwardTrip => back.Smoothed == 0 ? rtt.Smoothed : Math.Max(rtt.Smoothed - back.Smoothed, lowest);
+
+        // A sender that can act only once in each step of its clock must send a step's worth then.
+        private long Slack => LeastSlack + clock.Length;
 
         /// <summary>Forgets the path, for a new one.</summary>
         public void Restart(long now)
         {
             (window, growth, oldLimit, cutAt, drainedAt) = (InitialDatagrams * datagram, Doubling, 0, now, now);
             (pacer, queue, loss) = (default, default, default);
+            bursts = default;
+            back = default;
+            lowest = long.MaxValue;
         }
 
         /// <summary>Starts over after the path has been silent, at no more than a new one gets.</summary>
         public void Silence(long now) => (window, growth, cutAt) = (Math.Min(window, InitialDatagrams * datagram), Doubling, now);
 
         /// <summary>When data of this class may next leave. If the window is full that is never: an ack must come first.</summary>
-        public long Next(bool bulk)
+        public long Next(bool bulk) => bulk ? NextByWindow(bulk) : Math.Max(NextByWindow(bulk), bursts.Next);
+
+        /// <summary>The same, by the window and its pace alone.</summary>
+        public long NextByWindow(bool bulk)
         {
             if (bulk ? InFlight >= Window : Room <= 0) return Time.Never;
             return pacer.Next((bulk ? BulkBurst : TickBurst) * datagram, Rate);
@@ -62,27 +90,42 @@ namespace Gamewire.Transport
         {
             InFlight += p.Bytes;
             bulkInFlight += p.BulkBytes;
-            pacer.Spend(p.Bytes, Rate, p.At);
+            pacer.Spend(p.Bytes, Rate, Slack, p.At);
             if (2 * InFlight >= Window) limitedAt = p.At;
         }
 
-        public void Retire(in SentPacket p)
+        /// <summary>Hears of a packet with data that is not bulk, and whether more waits. Returns whether it must ask for an ack.</summary>
+        public bool SendingLive(in SentPacket p, bool more) => bursts.Sent(p, more, datagram, Slack);
+
+        /// <summary>Hears how late data that waited for the pacer was sent.</summary>
+        public void TimerFired(long late) => clock.TimerFired(late);
+
+        /// <summary>Takes a packet out of flight. If its fate is not evident, it will not be judged.</summary>
+        public void Retire(in SentPacket p, bool evident)
         {
+            if (!evident) bursts.ForgetTrain();
             InFlight -= p.Bytes;
             bulkInFlight -= p.BulkBytes;
         }
 
         /// <summary>Hears of a new sample of the round trip. After a cut, the queue is given a round trip to drain.</summary>
-        public void Sample(in SentPacket p, long now)
+        public void Sample(in SentPacket p, ushort? timestamp, long now)
         {
-            if (p.At < drainedAt) return;
-            double share = queue.Add(rtt.Latest, (long)(rtt.Smoothed * datagram / window), now, IsLimited(now));
+            long sample = Math.Max(rtt.Latest, 1);
+            lowest = Math.Min(lowest, sample);
+            bursts.Measured(p, sample - lowest + clock.Length);
+            if (!back.Measure(timestamp, sample, sample - lowest, now, out long waited) || p.At < drainedAt) return;
+
+            // Go on as if the way back were empty.
+            double inFlight = (double)p.InFlight * (sample - waited) / sample;
+            double share = queue.Add(sample - waited, (long)(ForwardTrip * datagram / window), clock.Length, now, IsLimited(now));
             // The sample speaks of what was in flight when its packet left. The window may have doubled since.
-            if (share < 1) Cut(Math.Max(BelowQueue * share * Math.Min(p.InFlight / window, 1), 0.2), now);
+            if (share < 1) Cut(Math.Max(BelowQueue * share * Math.Min(inFlight / window, 1), 0.2), now);
         }
 
         public void Judge(in SentPacket p, bool lost, long now)
         {
+            bursts.Settle(p, lost, Rate);
             if (p.At < cutAt) return;
             double factor = loss.Add(p, lost, rtt.Smoothed, now);
             if (factor < 1) Cut(factor, now);

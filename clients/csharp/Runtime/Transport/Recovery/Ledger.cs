@@ -16,6 +16,9 @@ namespace Gamewire.Transport
         public bool Limited; // the sender had more than the path would take
 
         public bool Outstanding => !Acknowledged && !Lost;
+
+        /// <summary>Whether it has data that is not bulk.</summary>
+        public bool Live => Bytes > BulkBytes;
     }
 
     /// <summary>The packets that we have sent. It applies acks, finds losses, and tells the channels and the congestion control.</summary>
@@ -144,7 +147,7 @@ namespace Gamewire.Transport
             long sample = now - p.At - ack.Hold;
             if (p.Acknowledged || sample < 0) return;
             rtt.Add(sample);
-            if (!p.Probe) congestion.Sample(p, now);
+            if (!p.Probe) congestion.Sample(p, ack.Timestamp, now);
         }
 
         private void Acknowledge(long number, Fate fate, long now)
@@ -171,7 +174,7 @@ namespace Gamewire.Transport
         private void Retire(ref SentPacket p, long now, bool lost, bool evident)
         {
             if (p.Asks) Asking--;
-            congestion.Retire(p);
+            congestion.Retire(p, evident);
             if (p.Size > 0) JudgeSize(p, now, lost, evident);
             if (!evident || p.Probe) return;
             loss.Add(p.Number, lost);

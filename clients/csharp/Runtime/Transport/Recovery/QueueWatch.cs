@@ -14,12 +14,13 @@ namespace Gamewire.Transport
 
         /// <summary>Takes a sample, and returns the share of the bytes in flight that the path holds without a queue: 1 if there is none.</summary>
         /// <remarks>On a slow link a full datagram takes datagramTime longer than a small one, and that is no queue.</remarks>
-        public double Add(long sample, long datagramTime, long now, bool limited)
+        public double Add(long sample, long datagramTime, long clockStep, long now, bool limited)
         {
             sample = Math.Max(sample, 1);
             if (samples++ == 0) (groupStart, groupLeast, groupMost) = (now, sample, sample);
             // A growing queue raises each sample above the last; only a fall shows that the path wanders by itself.
-            long fall = Math.Max(groupMost - sample, 0);
+            // A fall within one step of the clock may be the clock's.
+            long fall = Math.Max(groupMost - sample - clockStep, 0);
             wander += (fall - wander) / (fall > wander ? 4 : 16);
             groupLeast = Math.Min(groupLeast, sample);
             groupMost = Math.Max(groupMost, sample);
@@ -28,7 +29,7 @@ namespace Gamewire.Transport
             samples = 0;
             long usual = groupLeast + 2 * wander; // one lucky sample must not set the floor
             if (floor == 0 || usual < floor) floor = usual;
-            long tolerance = Math.Min(LeastTolerance + datagramTime + 2 * wander, MostTolerance), before = beforeCut;
+            long tolerance = Math.Min(LeastTolerance + datagramTime + Math.Max(2 * wander, clockStep), MostTolerance), before = beforeCut;
             beforeCut = 0;
             if (groupLeast - floor <= tolerance || !limited) return 1;
             if (before != 0 && groupLeast > before - (before - floor) / 8)

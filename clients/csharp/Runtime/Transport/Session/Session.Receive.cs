@@ -98,6 +98,7 @@ namespace Gamewire.Transport
         {
             long previous = ledger.LargestAcknowledged;
             Ack ack = Ack.Read(ref r, h.WideAck, previous);
+            if (Stamped) ack.ReadTimestamp(ref r);
             if (r.Failed) return false;
             if (h.Number < lastAckCarrier) return true;
             lastAckCarrier = h.Number;

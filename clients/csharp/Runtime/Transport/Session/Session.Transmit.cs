@@ -10,6 +10,8 @@ namespace Gamewire.Transport
 
         private bool pinging; // the next packet asks for an ack now, whatever it holds
         private bool probing; // and may carry data beyond the window
+        private bool pathLimited; // data has had to wait for the window or its pace since the queues were last empty
+        private long resumeAt = Time.Never; // when a pacer lets waiting data go
         private int packetsSinceAsk, bytesSincePrompt;
 
         /// <summary>When <see cref="Transmit"/> or <see cref="Expire"/> next has work, if both have just been run dry.</summary>
@@ -59,7 +61,11 @@ namespace Gamewire.Transport
             for (; challenges.Count > 0; challenges.RemoveFront()) packet.Proof(challenges.Front);
             if (state >= State.Farewell) due |= WriteFarewell(now, due);
             else due |= WriteData(now, due, ref record);
-            if (!due && !packet.HasFrames) return default;
+            if (!due && !packet.HasFrames)
+            {
+                NoteBacklog(now);
+                return default;
+            }
 
             packet.Finish();
             if (record.Bytes > 0)
@@ -73,7 +79,12 @@ namespace Gamewire.Transport
         private SentPacket BeginPacket(int maxDatagram, bool mayAck, long now)
         {
             packet.Begin(ledger.NextNumber, ledger.NextNumber - ledger.LargestAcknowledged >= WideFrom, maxDatagram);
-            if (mayAck && acker.HasNews) acker.Write(packet, now);
+            if (mayAck && acker.HasNews)
+            {
+                acker.Write(packet, now);
+                // The ack waits in the queue of our data, which the server's download would take for its own.
+                if (Stamped && pathLimited && acker.AskedNow) packet.Timestamp(now);
+            }
             return new SentPacket { Number = ledger.NextNumber, At = now };
         }
 
@@ -94,8 +105,21 @@ namespace Gamewire.Transport
             return packet.Writer.Written;
         }
 
+        // Notes what is left waiting, once nothing more may leave.
+        private void NoteBacklog(long now)
+        {
+            bool live = Channels.Ready(bulk: false), bulk = Channels.Ready(bulk: true);
+            pathLimited = bulk || (live && (pathLimited || congestion.NextByWindow(bulk: false) > now));
+            resumeAt = Math.Min(live ? congestion.Next(bulk: false) : Time.Never, bulk ? congestion.Next(bulk: true) : Time.Never);
+        }
+
         private void RunTimers(long now)
         {
+            if (now >= resumeAt)
+            {
+                congestion.TimerFired(now - resumeAt);
+                resumeAt = Time.Never;
+            }
             if (now >= flushAt) Flush();
             if (now >= ledger.LossDeadline) ledger.FindLosses(now);
             if (ledger.Asking > 0 && now >= prober.GiveUpAt)
@@ -133,6 +157,7 @@ namespace Gamewire.Transport
                 record.BulkBytes = bulkStart == start ? size : packet.Writer.Length - bulkStart;
                 record.Limited = congestion.IsLimited(now);
                 AskToKeepFlowing(size);
+                if (record.Live && congestion.SendingLive(record, Channels.Ready(bulk: false))) packet.AskFor(Ask.Soon);
             }
             if (packetsSinceAsk >= AskEvery - 1 || resets > 0) packet.AskFor(Ask.Soon);
 

@@ -40,6 +40,8 @@ namespace Gamewire.Transport
 
         public ChannelSet Channels { get; }
 
+        private bool Stamped => config.Timestamps && agreement!.Server.Timestamps;
+
         public int Budget
         {
             get

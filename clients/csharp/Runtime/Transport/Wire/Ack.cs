@@ -16,10 +16,13 @@ namespace Gamewire.Transport
     {
         public const int MaxRuns = 48, MaxRunLength = 63;
         public const long UnknownHold = -1;
-        private const long FineStep = Time.Millisecond / 4;
+        public const long FineStep = Time.Millisecond / 4;
 
         public long Largest, Hold;
         public ArraySegment<byte> Runs;
+
+        /// <summary>When it left, in fine steps of its sender's clock, if it says.</summary>
+        public ushort? Timestamp;
 
         /// <summary>How many packets the runs cover.</summary>
         public int Covered;
@@ -30,6 +33,17 @@ namespace Gamewire.Transport
 
         public static int EncodeHold(long hold) =>
             (int)(hold < 128 * FineStep ? Math.Max(hold, 0) / FineStep : Math.Min(hold / Time.Millisecond + 96, 255));
+
+        public static ushort EncodeTimestamp(long time) => unchecked((ushort)(time / FineStep));
+
+        /// <summary>Reads the timestamp frame, if one comes next.</summary>
+        public void ReadTimestamp(ref Reader r)
+        {
+            Reader ahead = r;
+            if (ahead.Byte() != (int)FrameType.Timestamp) return;
+            Timestamp = (ushort)ahead.Fixed(sizeof(ushort));
+            r = ahead;
+        }
 
         /// <summary>Reads an ack, whose largest number expands upwards from the previous one.</summary>
         public static Ack Read(ref Reader r, bool wide, long previous)

@@ -12,6 +12,7 @@ namespace Gamewire.Transport
         Proof = 0x04,
         Close = 0x05,
         Padding = 0x06,
+        Timestamp = 0x07, // read with the ack that it follows
         Unreliable = 0x40,
         UnreliableLast = 0x60,
         Reliable = 0x80,

@@ -42,6 +42,9 @@ namespace Gamewire.Transport
             if (ask > Header.Ask) Header.Flags = Header.Flags & ~Header.AskBits | (int)ask;
         }
 
+        /// <summary>Must come straight after the ack. It is no reason for the packet to leave.</summary>
+        public void Timestamp(long now) => Writer.Byte((int)FrameType.Timestamp).Fixed(Ack.EncodeTimestamp(now), sizeof(ushort));
+
         public bool Credit(int channel, long messages, long bytes)
         {
             if (!Start((int)FrameType.Credit, 1 + Writer.VarintSize(messages) + Writer.VarintSize(bytes))) return false;

@@ -24,7 +24,7 @@ namespace Gamewire.Transport
     /// <summary>The payloads of the handshake. An instance holds the server's.</summary>
     internal sealed class Parameters
     {
-        private enum Id { Protocol = 1, Channels, MaxDatagram, AckDelay, Timeout, Token, Instance, ConnectionId, ResetToken, Refusal, Ceiling }
+        private enum Id { Protocol = 1, Channels, MaxDatagram, AckDelay, Timeout, Token, Instance, ConnectionId, ResetToken, Refusal, Ceiling, Timestamps }
 
         private const int Required = 1 << (int)Id.Protocol | 1 << (int)Id.Channels | 1 << (int)Id.MaxDatagram |
             1 << (int)Id.AckDelay | 1 << (int)Id.Timeout | 1 << (int)Id.ConnectionId | 1 << (int)Id.ResetToken;
@@ -32,6 +32,7 @@ namespace Gamewire.Transport
         public readonly List<ChannelLimits> Channels = new List<ChannelLimits>();
         public int MaxDatagram;
         public int Ceiling; // zero if datagrams must keep to one size
+        public bool Timestamps;
         public long AckDelay, Timeout;
         public uint ConnectionId;
         public byte[] ResetToken = Array.Empty<byte>();
@@ -55,6 +56,7 @@ namespace Gamewire.Transport
             if (token.Length > 0) Add(Id.Token, token);
             Add(Id.Instance, instance);
             if (config.Ceiling > 0) AddNumber(Id.Ceiling, config.Ceiling);
+            if (config.Timestamps) Add(Id.Timestamps, Array.Empty<byte>());
             return list.Written.ToArray();
         }
 
@@ -68,7 +70,7 @@ namespace Gamewire.Transport
             {
                 ulong id = list.Varint();
                 var value = new Reader(list.Sized());
-                if (id < (ulong)Id.Protocol || id > (ulong)Id.Ceiling) continue;
+                if (id < (ulong)Id.Protocol || id > (ulong)Id.Timestamps) continue;
                 p.Read((Id)id, ref value);
                 if (value.Failed || value.Left > 0 || (seen & 1 << (int)id) != 0) return null;
                 seen |= 1 << (int)id;
@@ -91,6 +93,7 @@ namespace Gamewire.Transport
                 case Id.ConnectionId: ConnectionId = (uint)r.Fixed(4); break;
                 case Id.ResetToken: ResetToken = r.Bytes(Datagram.ResetTokenSize).ToArray(); break;
                 case Id.Refusal: Refusal = Farewell.Read(ref r); break;
+                case Id.Timestamps: Timestamps = true; break;
                 case Id.Ceiling: Ceiling = (int)r.Varint(Datagram.MinSize, 65_535); break;
             }
         }
