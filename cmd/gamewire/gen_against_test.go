@@ -82,6 +82,14 @@ func TestCheckTellsAnAdditionFromAnyOtherChange(t *testing.T) {
 	}
 }
 
+func TestASchemaWithNoMessageIsComparedToo(t *testing.T) {
+	genIn(t, "game.go", "")
+	ship(t, "//gamewire:message", "", "//gamewire:entity", "")
+	out, err := gen(t, "--check", "--against", "shipped.txt")
+	require.NoError(t, err)
+	assert.Contains(t, out, "the same on the wire")
+}
+
 func TestAVersionThatHasShippedTakesNoMoreAdditions(t *testing.T) {
 	const mana = "Mana uint8 'wire:\"since=2\"'\n"
 	genIn(t, "game.go", "")

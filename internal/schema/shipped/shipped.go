@@ -16,7 +16,7 @@ import (
 
 // Every release writes these forms, so they can only grow.
 var (
-	schemaForm  = regexp.MustCompile(`(?s)\nvar Schema = \w+\.MustSchema\(0x([0-9a-f]+),.*?\n\n`)
+	schemaForm  = regexp.MustCompile(`(?s)\nvar Schema = \w+\.MustSchema\(0x([0-9a-f]+)[,)].*?\n\n`)
 	olderForm   = regexp.MustCompile(`, // version \d+\n`)
 	messageForm = regexp.MustCompile(`(?s)\.Type\{\s*Name:\s*"(\w+)",\s*ID:\s*(\d+),.*?Layout:\s*0x([0-9a-f]+),`)
 	entityForm  = regexp.MustCompile(`(?s)\nfunc \(m \*(\w+)\) Fields\(\).*?\n}`)
