@@ -123,11 +123,12 @@ func (t *Type) widths() []int {
 // measure sets the sizes of a struct, from those of the structs inside it.
 func (s *Struct) measure() {
 	if s.Union {
-		s.MinBits = bits.Len(uint(len(s.Fields)))
-		s.MaxBits, s.MaxDeltaBits = s.MinBits, s.MinBits
+		tag := bits.Len(uint(len(s.Fields)))
+		s.MinBits = bits.Len(uint(s.VariantsAt(1)))
+		s.MaxBits, s.MaxDeltaBits = tag, tag
 		for _, f := range s.Fields {
-			s.MaxBits = max(s.MaxBits, sum(s.MinBits, f.Type.MaxBits()))
-			s.MaxDeltaBits = max(s.MaxDeltaBits, s.MaxBits, sum(s.MinBits, f.Type.maxDeltaBits()))
+			s.MaxBits = max(s.MaxBits, sum(tag, f.Type.MaxBits()))
+			s.MaxDeltaBits = max(s.MaxDeltaBits, s.MaxBits, sum(tag, f.Type.maxDeltaBits()))
 		}
 		return
 	}

@@ -144,6 +144,16 @@ func (t *Type) Newest() int {
 	return 0
 }
 
+// VariantsAt returns how many variants a union has in a version. Those are its first.
+func (s *Struct) VariantsAt(version int) (n int) {
+	for _, f := range s.Fields {
+		if f.Since <= version {
+			n++
+		}
+	}
+	return n
+}
+
 // Fills reports whether s needs the method that fills in what an older version lacks.
 func (s *Struct) Fills() bool { return s.Newest > 0 || s.InAddition }
 

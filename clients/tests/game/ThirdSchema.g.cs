@@ -10,8 +10,8 @@ namespace Third
     /// <summary>The messages, kinds and inputs in this file.</summary>
     public static class ThirdSchema
     {
-        public static readonly Schema Instance = new Schema(0xbb188a60af82e6e0UL,
-            new ulong[] { 0xa42f281cb607b994UL, 0x8a13cbbd2970e192UL },
+        public static readonly Schema Instance = new Schema(0xfe83b18986d97893UL,
+            new ulong[] { 0xa42f281cb607b994UL, 0xd3b53a40edb2de4aUL },
             Emote.WireType,
             Loot.WireType,
             Order.WireType,
@@ -142,6 +142,264 @@ namespace Third
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Chest)from, (Chest)to, t);
     }
 
+    /// <summary>A Deed is a union that gains variants.</summary>
+    public sealed partial class Deed : IValue<Deed>, IRounded
+    {
+        /// <summary>What the union can hold.</summary>
+        public enum Case
+        {
+            /// <summary>Nothing.</summary>
+            None,
+
+            /// <summary>The field Sale.</summary>
+            Sale,
+
+            /// <summary>The field Gift.</summary>
+            Gift,
+
+            /// <summary>The field Theft.</summary>
+            Theft,
+        }
+
+        /// <summary>Which field holds the value. The others mean nothing.</summary>
+        public Case Which = Case.None;
+
+        public readonly Sale Sale = new Sale();
+        public readonly Gift Gift = new Gift();
+        public readonly Theft Theft = new Theft();
+
+        /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
+        public const int MaxBytes = 16, MaxDeltaBytes = 16;
+
+        /// <inheritdoc/>
+        public void Encode(BitWriter w)
+        {
+            int tags = 1;
+            if (w.Knows(3)) tags = 3;
+            if (Which == Case.Sale)
+            {
+                w.WriteCount(1, tags);
+                Sale.Encode(w);
+            }
+            else if (Which == Case.Gift)
+            {
+                if (w.Knows(3))
+                {
+                    w.WriteCount(2, tags);
+                    Gift.Encode(w);
+                }
+                else
+                {
+                    w.WriteCount(0, tags);
+                }
+            }
+            else if (Which == Case.Theft)
+            {
+                if (w.Knows(3))
+                {
+                    w.WriteCount(3, tags);
+                    Theft.Encode(w);
+                }
+                else
+                {
+                    w.WriteCount(0, tags);
+                }
+            }
+            else if (Which == Case.None)
+            {
+                w.WriteCount(0, tags);
+            }
+            else
+            {
+                w.Fail("the union Deed holds none of its cases");
+            }
+        }
+
+        /// <inheritdoc/>
+        public void Decode(BitReader r)
+        {
+            int tags = 1;
+            if (r.Knows(3)) tags = 3;
+            int tag = r.ReadCount(tags, 0);
+            if (tag == 1)
+            {
+                Which = Case.Sale;
+                Sale.Decode(r);
+            }
+            else if (tag == 2)
+            {
+                Which = Case.Gift;
+                Gift.Decode(r);
+            }
+            else if (tag == 3)
+            {
+                Which = Case.Theft;
+                Theft.Decode(r);
+            }
+            else
+            {
+                Which = Case.None;
+            }
+        }
+
+        /// <inheritdoc/>
+        public void EncodeDelta(BitWriter w, Deed baseline)
+        {
+            int tags = 1;
+            if (w.Knows(3)) tags = 3;
+            if (Which == Case.Sale)
+            {
+                w.WriteCount(1, tags);
+                if (baseline.Which == Case.Sale) Sale.EncodeDelta(w, baseline.Sale);
+                else Sale.Encode(w);
+            }
+            else if (Which == Case.Gift)
+            {
+                if (w.Knows(3))
+                {
+                    w.WriteCount(2, tags);
+                    if (baseline.Which == Case.Gift) Gift.EncodeDelta(w, baseline.Gift);
+                    else Gift.Encode(w);
+                }
+                else
+                {
+                    w.WriteCount(0, tags);
+                }
+            }
+            else if (Which == Case.Theft)
+            {
+                if (w.Knows(3))
+                {
+                    w.WriteCount(3, tags);
+                    if (baseline.Which == Case.Theft) Theft.EncodeDelta(w, baseline.Theft);
+                    else Theft.Encode(w);
+                }
+                else
+                {
+                    w.WriteCount(0, tags);
+                }
+            }
+            else if (Which == Case.None)
+            {
+                w.WriteCount(0, tags);
+            }
+            else
+            {
+                w.Fail("the union Deed holds none of its cases");
+            }
+        }
+
+        /// <inheritdoc/>
+        public void DecodeDelta(BitReader r, Deed baseline)
+        {
+            int tags = 1;
+            if (r.Knows(3)) tags = 3;
+            int tag = r.ReadCount(tags, 0);
+            if (tag == 1)
+            {
+                if (baseline.Which == Case.Sale)
+                {
+                    Which = Case.Sale;
+                    Sale.DecodeDelta(r, baseline.Sale);
+                }
+                else
+                {
+                    Which = Case.Sale;
+                    Sale.Decode(r);
+                }
+            }
+            else if (tag == 2)
+            {
+                if (baseline.Which == Case.Gift)
+                {
+                    Which = Case.Gift;
+                    Gift.DecodeDelta(r, baseline.Gift);
+                }
+                else
+                {
+                    Which = Case.Gift;
+                    Gift.Decode(r);
+                }
+            }
+            else if (tag == 3)
+            {
+                if (baseline.Which == Case.Theft)
+                {
+                    Which = Case.Theft;
+                    Theft.DecodeDelta(r, baseline.Theft);
+                }
+                else
+                {
+                    Which = Case.Theft;
+                    Theft.Decode(r);
+                }
+            }
+            else
+            {
+                Which = Case.None;
+            }
+        }
+
+        /// <inheritdoc/>
+        public bool Equal(Deed other)
+        {
+            if ((Which == Case.None) != (other.Which == Case.None)) return false;
+            if ((Which == Case.Sale) != (other.Which == Case.Sale) || (Which == Case.Sale && !Sale.Equal(other.Sale)))
+            {
+                return false;
+            }
+            if ((Which == Case.Gift) != (other.Which == Case.Gift) || (Which == Case.Gift && !Gift.Equal(other.Gift)))
+            {
+                return false;
+            }
+            if ((Which == Case.Theft) != (other.Which == Case.Theft)
+                    || (Which == Case.Theft && !Theft.Equal(other.Theft)))
+            {
+                return false;
+            }
+            return true;
+        }
+
+        /// <inheritdoc/>
+        public void CopyFrom(Deed other)
+        {
+            if (other.Which == Case.Sale)
+            {
+                Which = Case.Sale;
+                Sale.CopyFrom(other.Sale);
+            }
+            else if (other.Which == Case.Gift)
+            {
+                Which = Case.Gift;
+                Gift.CopyFrom(other.Gift);
+            }
+            else if (other.Which == Case.Theft)
+            {
+                Which = Case.Theft;
+                Theft.CopyFrom(other.Theft);
+            }
+            else
+            {
+                Which = other.Which;
+            }
+        }
+
+        internal void WireFill(int known)
+        {
+            if (known < 1) Which = Case.None;
+            if (known < 3 && Which == Case.Gift) Which = Case.None;
+            if (known < 3 && Which == Case.Theft) Which = Case.None;
+            if (Which == Case.Sale) Sale.WireFill(known);
+            if (Which == Case.Gift) Gift.WireFill(known);
+        }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+            if (Which == Case.Gift) Gift.WireRound();
+        }
+    }
+
     /// <summary>An Emote is a message whose name comes before those of older ones.</summary>
     public sealed partial class Emote : IValue<Emote>, IRounded, IMessage
     {
@@ -197,6 +455,67 @@ namespace Third
         /// <inheritdoc/>
         public void WireRound()
         {
+        }
+    }
+
+    /// <summary>A Gift is a Deed.</summary>
+    public sealed partial class Gift : IValue<Gift>, IRounded
+    {
+        public readonly Pet Pet = new Pet();
+
+        /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
+        public const int MaxBytes = 2, MaxDeltaBytes = 2;
+
+        /// <inheritdoc/>
+        public void Encode(BitWriter w)
+        {
+            Pet.Encode(w);
+        }
+
+        /// <inheritdoc/>
+        public void Decode(BitReader r)
+        {
+            Pet.Decode(r);
+            if (!r.Knows(3)) WireFill(r.Version);
+        }
+
+        /// <inheritdoc/>
+        public void EncodeDelta(BitWriter w, Gift baseline)
+        {
+            if (w.WriteIf(!Pet.Equal(baseline.Pet))) Pet.EncodeDelta(w, baseline.Pet);
+        }
+
+        /// <inheritdoc/>
+        public void DecodeDelta(BitReader r, Gift baseline)
+        {
+            if (r.ReadBool()) Pet.DecodeDelta(r, baseline.Pet);
+            else Pet.CopyFrom(baseline.Pet);
+            if (!r.Knows(3)) WireFill(r.Version);
+        }
+
+        /// <inheritdoc/>
+        public bool Equal(Gift other)
+        {
+            if (!Pet.Equal(other.Pet)) return false;
+            return true;
+        }
+
+        /// <inheritdoc/>
+        public void CopyFrom(Gift other)
+        {
+            Pet.CopyFrom(other.Pet);
+        }
+
+        internal void WireFill(int known)
+        {
+            if (known < 1) Pet.WireFill(0);
+            else Pet.WireFill(known);
+        }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+            Pet.WireRound();
         }
     }
 
@@ -371,6 +690,7 @@ namespace Third
 
         internal void WireFill(int known)
         {
+            if (known < 1) Weapon = Weapon.Fist;
             if (known < 2) Wear = 100;
         }
 
@@ -410,6 +730,8 @@ namespace Third
         public Buttons Buttons;
         public readonly Pet Pet = new Pet();
         public string From = "nobody";
+        public readonly WireMap<Weapon, Pet> Stock = new WireMap<Weapon, Pet>(() => new Pet());
+        public readonly WireList<Deed> Deeds = new WireList<Deed>(() => new Deed());
         public Timestamp Expires;
         public Quat Facing;
         public readonly WireList<Pet> Pets = new WireList<Pet>(() => new Pet());
@@ -418,14 +740,15 @@ namespace Third
         public readonly Weapon[] Choice = new Weapon[2];
 
         /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
-        public const int MaxBytes = 46, MaxDeltaBytes = 50;
+        public const int MaxBytes = 100, MaxDeltaBytes = 107;
 
         public static readonly MessageType WireType = new MessageType(
             "Loot", id: 0, channel: 0, MessageDirection.ToClient, MaxBytes,
-            reply: null, layout: 0x59fd25c95cd104a3UL, () => new Loot());
+            reply: null, layout: 0x98b0eb8d012c5ecaUL, () => new Loot());
 
         MessageType IMessage.WireType => WireType;
 
+        private static readonly EnumCodec stockKeyCodec = new EnumCodec("Weapon", 1, 2, 3, 4, 5).Added(1, 2, 0).Added(2, 3, 4).Added(4, 2, 3);
         private static readonly RotationCodec facingCodec = new RotationCodec(10);
         private static readonly EnumCodec choiceCodec = new EnumCodec("Weapon", 1, 2, 3, 4, 5).Added(1, 2, 0).Added(2, 3, 4).Added(4, 2, 3);
 
@@ -445,6 +768,27 @@ namespace Third
             if (w.Knows(2))
             {
                 if (w.WriteIf(!Wire.Same(From, "nobody"))) w.WriteString(From, 12);
+            }
+            if (w.Knows(2))
+            {
+                Stock.CheckCount(w, 4);
+                for (int i = 0; i < Stock.Count; i++)
+                {
+                    if ((Stock.KeyAt(i) != Weapon.Knife || w.Knows(2))
+                            && (Stock.KeyAt(i) != Weapon.Halberd || w.Knows(3))
+                            && (Stock.KeyAt(i) != Weapon.Axe || w.Knows(2)))
+                    {
+                        w.WriteBool(true);
+                        stockKeyCodec.Write(w, (long)Stock.KeyAt(i));
+                        Stock.ValueAt(i).Encode(w);
+                    }
+                }
+                w.WriteBool(false);
+            }
+            if (w.Knows(2))
+            {
+                w.WriteCount(Deeds.Count, 3);
+                for (int i = 0; i < Deeds.Count; i++) Deeds[i].Encode(w);
             }
             if (w.Knows(3)) Timestamp.Write(w, Expires);
             if (w.Knows(3)) facingCodec.Write(w, Facing);
@@ -490,6 +834,20 @@ namespace Third
             {
                 if (r.ReadBool()) From = r.ReadString(12, From);
                 else From = "nobody";
+            }
+            if (r.Knows(2))
+            {
+                Stock.Clear();
+                for (int i = -1; r.ReadBool();)
+                {
+                    i = Stock.Admit(r, (Weapon)stockKeyCodec.Read(r), i, 4);
+                    Stock.ValueAt(i).Decode(r);
+                }
+            }
+            if (r.Knows(2))
+            {
+                Deeds.Resize(r.ReadCount(3, 1));
+                for (int i = 0; i < Deeds.Count; i++) Deeds[i].Decode(r);
             }
             if (r.Knows(3)) Expires = Timestamp.Read(r);
             if (r.Knows(3)) Facing = facingCodec.Read(r);
@@ -548,6 +906,54 @@ namespace Third
             if (w.Knows(2))
             {
                 if (w.WriteIf(!Wire.Same(From, baseline.From))) w.WriteString(From, 12);
+            }
+            if (w.Knows(2))
+            {
+                if (w.WriteIf(!SameStock(Stock, baseline.Stock)))
+                {
+                    Stock.CheckCount(w, 4);
+                    for (int i = 0; i < baseline.Stock.Count; i++)
+                    {
+                        if ((baseline.Stock.KeyAt(i) != Weapon.Knife || w.Knows(2))
+                                && (baseline.Stock.KeyAt(i) != Weapon.Halberd || w.Knows(3))
+                                && (baseline.Stock.KeyAt(i) != Weapon.Axe || w.Knows(2)))
+                        {
+                            if (!Stock.ContainsKey(baseline.Stock.KeyAt(i)))
+                            {
+                                w.WriteBool(true);
+                                stockKeyCodec.Write(w, (long)baseline.Stock.KeyAt(i));
+                            }
+                        }
+                    }
+                    w.WriteBool(false);
+                    for (int i = 0; i < Stock.Count; i++)
+                    {
+                        if ((Stock.KeyAt(i) != Weapon.Knife || w.Knows(2))
+                                && (Stock.KeyAt(i) != Weapon.Halberd || w.Knows(3))
+                                && (Stock.KeyAt(i) != Weapon.Axe || w.Knows(2)))
+                        {
+                            if (!baseline.Stock.ContainsKey(Stock.KeyAt(i)) || !Stock.ValueAt(i).Equal(baseline.Stock[Stock.KeyAt(i)]))
+                            {
+                                w.WriteBool(true);
+                                stockKeyCodec.Write(w, (long)Stock.KeyAt(i));
+                                Stock.ValueAt(i).Encode(w);
+                            }
+                        }
+                    }
+                    w.WriteBool(false);
+                }
+            }
+            if (w.Knows(2))
+            {
+                if (w.WriteIf(!SameDeeds(Deeds, baseline.Deeds)))
+                {
+                    w.WriteCount(Deeds.Count, 3);
+                    for (int i = 0; i < Deeds.Count; i++)
+                    {
+                        if (i >= baseline.Deeds.Count) Deeds[i].Encode(w);
+                        else if (w.WriteIf(!Deeds[i].Equal(baseline.Deeds[i]))) Deeds[i].EncodeDelta(w, baseline.Deeds[i]);
+                    }
+                }
             }
             if (w.Knows(3))
             {
@@ -669,6 +1075,44 @@ namespace Third
                 if (r.ReadBool()) From = r.ReadString(12, From);
                 else From = baseline.From;
             }
+            if (r.Knows(2))
+            {
+                if (r.ReadBool())
+                {
+                    Stock.CopyKeys(baseline.Stock);
+                    for (int i = 0; i < Stock.Count; i++) Stock.ValueAt(i).CopyFrom(baseline.Stock[Stock.KeyAt(i)]);
+                    while (r.ReadBool()) Stock.Evict(r, (Weapon)stockKeyCodec.Read(r));
+                    for (int i = -1; r.ReadBool();)
+                    {
+                        i = Stock.Admit(r, (Weapon)stockKeyCodec.Read(r), i, 4);
+                        Stock.ValueAt(i).Decode(r);
+                    }
+                }
+                else
+                {
+                    Stock.CopyKeys(baseline.Stock);
+                    for (int i = 0; i < Stock.Count; i++) Stock.ValueAt(i).CopyFrom(baseline.Stock[Stock.KeyAt(i)]);
+                }
+            }
+            if (r.Knows(2))
+            {
+                if (r.ReadBool())
+                {
+                    int known = baseline.Deeds.Count;
+                    Deeds.Resize(r.ReadCount(3, 1));
+                    for (int i = 0; i < Deeds.Count; i++)
+                    {
+                        if (i >= known) Deeds[i].Decode(r);
+                        else if (r.ReadBool()) Deeds[i].DecodeDelta(r, baseline.Deeds[i]);
+                        else Deeds[i].CopyFrom(baseline.Deeds[i]);
+                    }
+                }
+                else
+                {
+                    Deeds.Resize(baseline.Deeds.Count);
+                    for (int i = 0; i < Deeds.Count; i++) Deeds[i].CopyFrom(baseline.Deeds[i]);
+                }
+            }
             if (r.Knows(3))
             {
                 if (r.ReadBool()) Expires = Timestamp.Read(r);
@@ -746,6 +1190,8 @@ namespace Third
             if (Buttons != other.Buttons) return false;
             if (!Pet.Equal(other.Pet)) return false;
             if (!Wire.Same(From, other.From)) return false;
+            if (!SameStock(Stock, other.Stock)) return false;
+            if (!SameDeeds(Deeds, other.Deeds)) return false;
             if (!Timestamp.Same(Expires, other.Expires)) return false;
             if (facingCodec.Encode(Facing) != facingCodec.Encode(other.Facing)) return false;
             if (!SamePets(Pets, other.Pets)) return false;
@@ -778,6 +1224,10 @@ namespace Third
             Buttons = other.Buttons;
             Pet.CopyFrom(other.Pet);
             From = other.From;
+            Stock.CopyKeys(other.Stock);
+            for (int i = 0; i < Stock.Count; i++) Stock.ValueAt(i).CopyFrom(other.Stock[Stock.KeyAt(i)]);
+            Deeds.Resize(other.Deeds.Count);
+            for (int i = 0; i < Deeds.Count; i++) Deeds[i].CopyFrom(other.Deeds[i]);
             Expires = other.Expires;
             Facing = other.Facing;
             Pets.Resize(other.Pets.Count);
@@ -795,6 +1245,22 @@ namespace Third
             if (known < 2) Pet.WireFill(0);
             else Pet.WireFill(known);
             if (known < 2) From = "nobody";
+            if (known < 2)
+            {
+                Stock.Clear();
+            }
+            else
+            {
+                for (int i = 0; i < Stock.Count; i++) Stock.ValueAt(i).WireFill(known);
+            }
+            if (known < 2)
+            {
+                Deeds.Resize(0);
+            }
+            else
+            {
+                for (int i = 0; i < Deeds.Count; i++) Deeds[i].WireFill(known);
+            }
             if (known < 3) Expires = default(Timestamp);
             if (known < 3) Facing = new Quat(0f, 0f, 0f, 1f);
             if (known < 3) Pets.Resize(0);
@@ -810,11 +1276,33 @@ namespace Third
         public void WireRound()
         {
             Pet.WireRound();
+            for (int i = 0; i < Stock.Count; i++) Stock.ValueAt(i).WireRound();
+            for (int i = 0; i < Deeds.Count; i++) Deeds[i].WireRound();
             Facing = facingCodec.Quantize(Facing);
             for (int i = 0; i < Pets.Count; i++) Pets[i].WireRound();
         }
 
         private static bool SameItems(WireList<Item> a, WireList<Item> b)
+        {
+            if (a.Count != b.Count) return false;
+            for (int i = 0; i < a.Count; i++)
+            {
+                if (!a[i].Equal(b[i])) return false;
+            }
+            return true;
+        }
+
+        private static bool SameStock(WireMap<Weapon, Pet> a, WireMap<Weapon, Pet> b)
+        {
+            if (!a.SameKeys(b)) return false;
+            for (int i = 0; i < a.Count; i++)
+            {
+                if (!a.ValueAt(i).Equal(b.ValueAt(i))) return false;
+            }
+            return true;
+        }
+
+        private static bool SameDeeds(WireList<Deed> a, WireList<Deed> b)
         {
             if (a.Count != b.Count) return false;
             for (int i = 0; i < a.Count; i++)
@@ -1275,6 +1763,66 @@ namespace Third
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Player)from, (Player)to, t);
     }
 
+    /// <summary>A Sale is a Deed.</summary>
+    public sealed partial class Sale : IValue<Sale>, IRounded
+    {
+        public readonly Item Item = new Item();
+
+        /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
+        public const int MaxBytes = 2, MaxDeltaBytes = 2;
+
+        /// <inheritdoc/>
+        public void Encode(BitWriter w)
+        {
+            Item.Encode(w);
+        }
+
+        /// <inheritdoc/>
+        public void Decode(BitReader r)
+        {
+            Item.Decode(r);
+            if (!r.Knows(2)) WireFill(r.Version);
+        }
+
+        /// <inheritdoc/>
+        public void EncodeDelta(BitWriter w, Sale baseline)
+        {
+            if (w.WriteIf(!Item.Equal(baseline.Item))) Item.EncodeDelta(w, baseline.Item);
+        }
+
+        /// <inheritdoc/>
+        public void DecodeDelta(BitReader r, Sale baseline)
+        {
+            if (r.ReadBool()) Item.DecodeDelta(r, baseline.Item);
+            else Item.CopyFrom(baseline.Item);
+            if (!r.Knows(2)) WireFill(r.Version);
+        }
+
+        /// <inheritdoc/>
+        public bool Equal(Sale other)
+        {
+            if (!Item.Equal(other.Item)) return false;
+            return true;
+        }
+
+        /// <inheritdoc/>
+        public void CopyFrom(Sale other)
+        {
+            Item.CopyFrom(other.Item);
+        }
+
+        internal void WireFill(int known)
+        {
+            if (known < 1) Item.WireFill(0);
+            else Item.WireFill(known);
+        }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+        }
+    }
+
     /// <summary>A Shipment answers an Order, compressed.</summary>
     public sealed partial class Shipment : IValue<Shipment>, IRounded, IMessage
     {
@@ -1386,6 +1934,63 @@ namespace Third
                 if (!a[i].Equal(b[i])) return false;
             }
             return true;
+        }
+    }
+
+    /// <summary>A Theft is a Deed.</summary>
+    public sealed partial class Theft : IValue<Theft>, IRounded
+    {
+        public Ref<Chest> From;
+
+        /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
+        public const int MaxBytes = 16, MaxDeltaBytes = 16;
+
+        /// <inheritdoc/>
+        public void Encode(BitWriter w)
+        {
+            From.Write(w);
+        }
+
+        /// <inheritdoc/>
+        public void Decode(BitReader r)
+        {
+            From = Ref<Chest>.Read(r);
+        }
+
+        /// <inheritdoc/>
+        public void EncodeDelta(BitWriter w, Theft baseline)
+        {
+            if (w.WriteIf(From.Id != baseline.From.Id || From.Life != baseline.From.Life)) From.Write(w);
+        }
+
+        /// <inheritdoc/>
+        public void DecodeDelta(BitReader r, Theft baseline)
+        {
+            if (r.ReadBool()) From = Ref<Chest>.Read(r);
+            else From = baseline.From;
+        }
+
+        /// <inheritdoc/>
+        public bool Equal(Theft other)
+        {
+            if (From.Id != other.From.Id || From.Life != other.From.Life) return false;
+            return true;
+        }
+
+        /// <inheritdoc/>
+        public void CopyFrom(Theft other)
+        {
+            From = other.From;
+        }
+
+        internal void WireFill(int known)
+        {
+            if (known < 1) From = new Ref<Chest>(0, 0);
+        }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
         }
     }
 }

@@ -40,7 +40,7 @@ func structOf(t testing.TB, dir, name string) *schema.Struct {
 }
 
 func TestEachVersionKeepsItsFingerprintAndIDs(t *testing.T) {
-	// As the release before since=N computes it for package first.
+	// As release 0e915e9 computes it for package first.
 	assert.Equal(t, "g#a42f281cb607b994", first.Schema.Protocol("g"))
 	assert.Equal(t, []string{first.Schema.Protocol("g"), second.Schema.Protocol("g"), third.Schema.Protocol("g")}, third.Schema.Protocols("g"))
 	assert.Equal(t, new(first.Loot).WireType().ID, new(third.Loot).WireType().ID)
@@ -57,6 +57,8 @@ func TestAnOlderBuildGetsWhatItKnows(t *testing.T) {
 	sent := third.Loot{
 		Gold: 9, Gems: 7, Items: []third.Item{{Weapon: third.Halberd, Wear: 5}, {Weapon: third.Knife}}, Best: &third.Item{Weapon: third.Sword},
 		Buttons: third.Crouch | third.Fire | third.Dash, Pet: third.Pet{Level: 4, Speed: 8}, From: "troll",
+		Stock: map[third.Weapon]third.Pet{third.Axe: {Level: 2, Speed: 1}, third.Halberd: {Level: 3}},
+		Deeds: []third.Deed{&third.Theft{}, &third.Sale{Item: third.Item{Weapon: third.Halberd}}},
 	}
 	var one first.Loot
 	pass(t, 1, sent.Encode, one.Decode)
@@ -69,6 +71,8 @@ func TestAnOlderBuildGetsWhatItKnows(t *testing.T) {
 	assert.Equal(t, second.Loot{
 		Gold: 9, Gems: 7, Items: []second.Item{{Weapon: second.Axe, Wear: 5}, {Weapon: second.Knife}}, Best: &second.Item{Weapon: second.Sword},
 		Buttons: second.Fire | second.Dash, Pet: second.Pet{Level: 4}, From: "troll",
+		Stock: map[second.Weapon]second.Pet{second.Axe: {Level: 2}},
+		Deeds: []second.Deed{nil, &second.Sale{Item: second.Item{Weapon: second.Axe}}},
 	}, two)
 }
 
@@ -98,17 +102,27 @@ func TestADeltaTakesNoAdditionFromItsBaseline(t *testing.T) {
 }
 
 func TestAChainOfDeltasKeepsAnOlderBuildInStep(t *testing.T) {
+	followDeltas[first.Loot](t, 1)
+	followDeltas[second.Loot](t, 2)
+}
+
+func followDeltas[T any, P interface {
+	*T
+	Decode(*bitstream.Reader)
+	DecodeDelta(*bitstream.Reader, *T)
+	Equal(*T) bool
+}](t *testing.T, version int) {
 	rng, st := rand.New(rand.NewPCG(2, 0)), structOf(t, "third", "Loot")
 	var sent, base third.Loot
-	var held, whole first.Loot
+	held, whole := P(new(T)), P(new(T))
 	sample.Fill(rng, st, &sent)
-	pass(t, 1, sent.Encode, held.Decode)
+	pass(t, version, sent.Encode, held.Decode)
 	for round := range 500 {
 		base.CopyFrom(&sent)
 		sample.Mutate(rng, st, &sent)
-		pass(t, 1, func(w *bitstream.Writer) { sent.EncodeDelta(w, &base) }, func(r *bitstream.Reader) { held.DecodeDelta(r, &held) })
-		pass(t, 1, sent.Encode, whole.Decode)
-		require.True(t, held.Equal(&whole), "round %d", round)
+		pass(t, version, func(w *bitstream.Writer) { sent.EncodeDelta(w, &base) }, func(r *bitstream.Reader) { held.DecodeDelta(r, held) })
+		pass(t, version, sent.Encode, whole.Decode)
+		require.True(t, held.Equal(whole), "round %d", round)
 	}
 }
 

@@ -25,7 +25,7 @@ const (
 var locals = []string{"m", "w", "r", "base", "other", "codes", "i", "known", "a", "b"}
 
 // harmless are more such names, which never hide a type that the method refers to.
-var harmless = []string{"from", "to", "t", "tag", "k", "v", "found", "entries"}
+var harmless = []string{"from", "to", "t", "tag", "tags", "k", "v", "found", "entries"}
 
 func isLocal(name string) bool { return slices.Contains(locals, strings.TrimRight(name, "0123456789")) }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -38,6 +39,15 @@ func (r *resolver) mapOf(t *types.Map) (*schema.Type, error) {
 		return nil, fmt.Errorf("its key: %w", err)
 	}
 	return r.around(&schema.Type{Kind: schema.Map, Len: bound, Key: key}, t.Elem())
+}
+
+// emptyStruct returns the struct of Go's struct{}, which makes a set of a map.
+func (p *source) emptyStruct(at schema.Pos) *schema.Struct {
+	if p.empty == nil {
+		p.empty = &schema.Struct{Decl: schema.Decl{Name: "Empty", Pos: at}, Go: schema.GoType{Name: "struct{}"}}
+		p.schema.Structs = append(p.schema.Structs, p.empty)
+	}
+	return p.empty
 }
 
 // reference returns the type of a wire.Ref. Finish checks that its target is an entity.
@@ -76,7 +86,17 @@ func (p *source) addVariants(m mark) {
 	if union == nil || union.Fields != nil {
 		return
 	}
+	since := 0
 	for i, name := range m.options {
+		if text, ok := strings.CutPrefix(name, "since="); ok {
+			version, err := parseSince(text)
+			if err != nil || version <= since || i == 0 || i == len(m.options)-1 {
+				p.mistakes.Add(m.pos, "%s: put since=N, with N rising from 2, before the variants that each version added, as in %sunion Walk since=2 Fly",
+					m.typeName, directivePrefix)
+			}
+			since = version
+			continue
+		}
 		variant, _ := p.pkg.Scope().Lookup(name).(*types.TypeName)
 		if variant == nil || !p.isOwnStruct(variant) || slices.Index(m.options, name) < i {
 			p.mistakes.Add(m.pos, "%s: %q must be an exported struct of this package, listed once", m.typeName, name)
@@ -91,8 +111,9 @@ func (p *source) addVariants(m mark) {
 			}
 		}
 		union.Fields = append(union.Fields, &schema.Field{
-			Decl: schema.Decl{Name: name, Pos: m.pos},
-			Type: &schema.Type{Kind: schema.Nested, Struct: s},
+			Decl:  schema.Decl{Name: name, Pos: m.pos},
+			Type:  &schema.Type{Kind: schema.Nested, Struct: s},
+			Since: since,
 		})
 	}
 }

@@ -27,7 +27,7 @@ const directivePrefix = "//gamewire:"
 
 var (
 	verbs       = map[string]bool{"message": true, "entity": true, "value": true, "input": true, "union": true, "enum": true, "flags": true}
-	spacedOut   = regexp.MustCompile(`^// gamewire:(message|entity|value|input|union|enum|flags|member)(\s*$|\s+\w+=|\s+compress\b)|^// gamewire:union( [A-Z]\w*)+$`)
+	spacedOut   = regexp.MustCompile(`^// gamewire:(message|entity|value|input|union|enum|flags|member)(\s*$|\s+\w+=|\s+compress\b)|^// gamewire:union( [A-Z]\w*| since=\d+)+$`)
 	directions  = map[string]schema.Direction{"both": schema.Both, "server": schema.ToServer, "client": schema.ToClient}
 	errNoOption = errors.New("a message's options are channel=N, to=server, to=client, reply=NAME, id=N, since=N and compress")
 )

@@ -124,3 +124,25 @@ func TestACodesMeaningFollowsItsRangeStepAndMembers(t *testing.T) {
 		assert.NotEqual(t, meanings(), meanings(edit...), edit)
 	}
 }
+
+func TestRolesAndAdditionsHashAsDocumented(t *testing.T) {
+	s, err := load(t, "a.go", `package game
+//gamewire:enum
+type Team uint8
+const Red Team = 0
+const Blue Team = 1 //gamewire:member since=2 older=Red
+//gamewire:union Halt since=2 Wait
+type Order any
+type Halt struct{}
+type Wait struct{}
+//gamewire:input since=2
+type Keys struct {
+	Orders map[Team]Order 'wire:"max=2,since=3"'
+}`)
+	require.NoError(t, err)
+	hash := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16] }
+	order := hash("Halt struct " + hash("") + "\nWait struct " + hash("") + " since 2\n")
+	keys := hash("Orders map 2 enum Red=0 Blue=1 since 2 older 0 union " + order + " since 3\n")
+	assert.Equal(t, hash("input Keys "+keys+" since 2\n"), fmt.Sprintf("%016x", s.Fingerprint))
+	assert.Equal(t, "["+hash("")+" "+hash("input Keys "+hash("")+" since 2\n")+"]", fmt.Sprintf("%016x", s.Older))
+}

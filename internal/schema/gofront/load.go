@@ -81,6 +81,7 @@ type source struct {
 	enums        map[*types.TypeName]*schema.Enum
 	foreignEnums map[*types.TypeName]*schema.Enum // marked in their own packages
 	unions       map[*types.TypeName]*schema.Struct
+	empty        *schema.Struct // see emptyStruct
 	schema       schema.Schema
 }
 

@@ -160,7 +160,7 @@ type M struct {
 	AM map[int]int // want a map needs a bound
 	AN any // want cannot be sent
 	AO error // want cannot be sent
-	AP struct{} // want needs a name
+	AP struct{ A int } // want needs a name
 	AQ Box[int] // want cannot be sent
 	AR **bool // want cannot itself be optional
 	AS Missing // want undefined: Missing
@@ -256,13 +256,24 @@ func TestSyntaxErrorsHaveTheirLines(t *testing.T) {
 func TestTypesOfOtherPackagesAreExplained(t *testing.T) {
 	requireMistakes(t, `package game
 import (
+	"database/sql"
+	"io"
+	"net/netip"
 	"time"
 	"./lost"
 )
+type Stamp time.Time
 //gamewire:message
 type A struct {
 	Wait time.Duration
 	When time.Time
+	Seen Stamp
+	From netip.AddrPort // want netip.AddrPort cannot be sent, because its field ip is not exported; tag the field
+	Name sql.NullString // want sql.NullString.String: a string needs a bound; give max=N
+	Body io.Reader // want io.Reader cannot be sent; use an interface of this package
+	Null sql.Null[int8] // want type Name sql.Null[int8]
+	Day  time.Weekday 'wire:"default=Monday"' // want type Weekday = time.Weekday
+	Idle sql.DBStats 'wire:"step=1"' // want "step=1" does not apply
 	What lost.Type // want could not import ./lost
 }`)
 }
@@ -276,6 +287,8 @@ type Halt struct{}
 type Order interface{ isOrder() }
 //gamewire:union Walk Run // want "Run" must be an exported struct
 type Gait any
+//gamewire:union Walk since=3 Halt since=2 Plain // want N rising from 2
+type Late any
 //gamewire:union // want list its variants
 type None any
 //gamewire:union Walk // want exported interface
@@ -301,4 +314,25 @@ type E struct {
 	H [3]float32 'wire:"position"' // want in each of G and H
 	WireBlend bool // want needs the name
 }`)
+}
+
+func TestTheAdviceAboutOtherPackagesWorks(t *testing.T) {
+	s, err := load(t, "a.go", `package game
+import (
+	"database/sql"
+	"net/netip"
+	"time"
+)
+type Name sql.Null[int8]
+//gamewire:enum
+type Weekday = time.Weekday
+//gamewire:message
+type A struct {
+	From netip.AddrPort 'wire:"-"'
+	Name sql.NullString 'wire:"max=3"'
+	Null Name
+	Day  time.Weekday 'wire:"default=Monday"'
+}`)
+	require.NoError(t, err)
+	assert.Equal(t, (2+24+1)+(8+1)+(1+3), s.Messages()[0].MaxBits)
 }

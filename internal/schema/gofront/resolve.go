@@ -63,7 +63,12 @@ func (r *resolver) resolve(t types.Type) (*schema.Type, error) {
 	case *types.Map:
 		return r.mapOf(t)
 	case *types.Struct:
-		return nil, errors.New("a struct needs a name to be sent; declare it as a type")
+		if t.NumFields() == 0 {
+			return &schema.Type{Kind: schema.Nested, Struct: r.emptyStruct(r.field.Pos)}, nil
+		}
+		if r.owner.obj.Pkg() == r.pkg {
+			return nil, errors.New("a struct needs a name to be sent; declare it as a type")
+		}
 	}
 	return nil, r.unsupported(t)
 }
@@ -71,6 +76,10 @@ func (r *resolver) resolve(t types.Type) (*schema.Type, error) {
 func (r *resolver) unsupported(t types.Type) error {
 	if r.owner.obj.Pkg() != r.pkg {
 		return &opaqueError{cause: fmt.Errorf("it holds a %s", r.spell(t))}
+	}
+	if types.IsInterface(t) {
+		return fmt.Errorf(`%s cannot be sent; use an interface of this package that lists its structs, as in %sunion Walk Shoot, or tag the field wire:"-"`,
+			r.spell(t), directivePrefix)
 	}
 	return fmt.Errorf(`%s cannot be sent; tag it wire:"-" to leave it out`, r.spell(t))
 }
@@ -95,7 +104,7 @@ func (r *resolver) named(t *types.Named) (*schema.Type, error) {
 		return nil, fmt.Errorf(`%s is an interface; list its structs above it, as in %sunion Walk Shoot, or tag the field wire:"-"`, obj.Name(), directivePrefix)
 	case t.TypeParams() != nil && r.owner.obj.Pkg() == r.pkg:
 		return nil, fmt.Errorf("a generic type cannot be sent as it is; declare `type Name %s`, and use that", r.spell(t))
-	case obj.Pkg() == nil || t.TypeParams() != nil || pointer || !r.canName(obj):
+	case obj.Pkg() == nil || t.TypeParams() != nil || pointer || types.IsInterface(t) || !r.canName(obj):
 		return nil, r.unsupported(t)
 	case slices.Contains(r.open, t):
 		return nil, fmt.Errorf("%s is recursive, so its size is unbounded; refer to items of a list by index", obj.Name())

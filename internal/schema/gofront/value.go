@@ -3,7 +3,9 @@ package gofront
 import (
 	"errors"
 	"fmt"
+	"go/token"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +56,13 @@ func parseRange[T any](text string, parse func(string) (T, error)) (lo, hi T, er
 	return lo, hi, err
 }
 
+func enumAdvice(t schema.GoType) string {
+	if t.Import == "" {
+		return "mark its type " + directivePrefix + "enum"
+	}
+	return fmt.Sprintf("declare `type %s = %s.%[1]s` under %[3]senum", t.Name, path.Base(t.Import), directivePrefix)
+}
+
 func parseDefault(t *schema.Type, text string) (*schema.Value, error) {
 	v := new(schema.Value)
 	var err error
@@ -62,6 +71,8 @@ func parseDefault(t *schema.Type, text string) (*schema.Value, error) {
 		if v.Int = int64(slices.Index([]string{"false", "true"}, text)); v.Int < 0 {
 			err = fmt.Errorf("%q is neither true nor false", text)
 		}
+	case t.Kind == schema.Int && t.Go.Name != "" && token.IsExported(text):
+		err = fmt.Errorf("%s is a plain integer here; give a number, or %s", t.Go.Name, enumAdvice(t.Go))
 	case t.Kind == schema.Int && t.Width == 64 && !t.Signed:
 		var bits uint64
 		bits, err = parseUint(text, 64)

@@ -5,6 +5,7 @@ package idiomatic
 import (
 	sql "database/sql"
 	image "image"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -19,7 +20,7 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0xab7be16596d54caa,
+var Schema = message.MustSchema(0x5452b3500779c0c0,
 	reportType,
 ).WithKinds(
 	&Guard{},
@@ -179,6 +180,38 @@ func (m *wireBoxMin) WireRound() {
 	m.Z = float32(boxMinZCodec.Decode(boxMinZCodec.Encode(float64(m.Z))))
 }
 
+// wireEmpty has the codecs of struct{}.
+type wireEmpty struct{}
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *wireEmpty) Encode(w *bitstream.Writer) {
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *wireEmpty) Decode(r *bitstream.Reader) {
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *wireEmpty) EncodeDelta(w *bitstream.Writer, base *wireEmpty) {
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *wireEmpty) DecodeDelta(r *bitstream.Reader, base *wireEmpty) {
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *wireEmpty) Equal(other *wireEmpty) bool {
+	return true
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *wireEmpty) CopyFrom(other *wireEmpty) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wireEmpty) WireRound() {
+}
+
 // wireExtra has the codecs of extra.
 type wireExtra extra
 
@@ -220,6 +253,76 @@ func (m *wireExtra) CopyFrom(other *wireExtra) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireExtra) WireRound() {
+}
+
+// wireGeomBoxMin has the codecs of geom.Vector.
+type wireGeomBoxMin geom.Vector
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *wireGeomBoxMin) Encode(w *bitstream.Writer) {
+	geomBoxMinXCodec.Write(w, float64(m.X))
+	geomBoxMinYCodec.Write(w, float64(m.Y))
+	geomBoxMinZCodec.Write(w, float64(m.Z))
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *wireGeomBoxMin) Decode(r *bitstream.Reader) {
+	m.X = float32(geomBoxMinXCodec.Read(r))
+	m.Y = float32(geomBoxMinYCodec.Read(r))
+	m.Z = float32(geomBoxMinZCodec.Read(r))
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *wireGeomBoxMin) EncodeDelta(w *bitstream.Writer, base *wireGeomBoxMin) {
+	if wire.WriteIf(w, geomBoxMinXCodec.Encode(float64(m.X)) != geomBoxMinXCodec.Encode(float64(base.X))) {
+		geomBoxMinXCodec.Write(w, float64(m.X))
+	}
+	if wire.WriteIf(w, geomBoxMinYCodec.Encode(float64(m.Y)) != geomBoxMinYCodec.Encode(float64(base.Y))) {
+		geomBoxMinYCodec.Write(w, float64(m.Y))
+	}
+	if wire.WriteIf(w, geomBoxMinZCodec.Encode(float64(m.Z)) != geomBoxMinZCodec.Encode(float64(base.Z))) {
+		geomBoxMinZCodec.Write(w, float64(m.Z))
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *wireGeomBoxMin) DecodeDelta(r *bitstream.Reader, base *wireGeomBoxMin) {
+	if r.ReadBool() {
+		m.X = float32(geomBoxMinXCodec.Read(r))
+	} else {
+		m.X = base.X
+	}
+	if r.ReadBool() {
+		m.Y = float32(geomBoxMinYCodec.Read(r))
+	} else {
+		m.Y = base.Y
+	}
+	if r.ReadBool() {
+		m.Z = float32(geomBoxMinZCodec.Read(r))
+	} else {
+		m.Z = base.Z
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *wireGeomBoxMin) Equal(other *wireGeomBoxMin) bool {
+	return geomBoxMinXCodec.Encode(float64(m.X)) == geomBoxMinXCodec.Encode(float64(other.X)) &&
+		geomBoxMinYCodec.Encode(float64(m.Y)) == geomBoxMinYCodec.Encode(float64(other.Y)) &&
+		geomBoxMinZCodec.Encode(float64(m.Z)) == geomBoxMinZCodec.Encode(float64(other.Z))
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *wireGeomBoxMin) CopyFrom(other *wireGeomBoxMin) {
+	m.X = other.X
+	m.Y = other.Y
+	m.Z = other.Z
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wireGeomBoxMin) WireRound() {
+	m.X = float32(geomBoxMinXCodec.Decode(geomBoxMinXCodec.Encode(float64(m.X))))
+	m.Y = float32(geomBoxMinYCodec.Decode(geomBoxMinYCodec.Encode(float64(m.Y))))
+	m.Z = float32(geomBoxMinZCodec.Decode(geomBoxMinZCodec.Encode(float64(m.Z))))
 }
 
 // The most that Guard's Encode and EncodeDelta write.
@@ -1096,8 +1199,8 @@ func (m *wirePoint) WireRound() {
 
 // The most that Report's Encode and EncodeDelta write.
 const (
-	ReportMaxBytes      = 234
-	ReportMaxDeltaBytes = 251
+	ReportMaxBytes      = 270
+	ReportMaxDeltaBytes = 301
 )
 
 var reportType = &message.Type{
@@ -1106,7 +1209,7 @@ var reportType = &message.Type{
 	Channel:   0,
 	Direction: message.Both,
 	MaxBytes:  ReportMaxBytes,
-	Layout:    0x036bcc3f78c83779,
+	Layout:    0x69f69f26f0ba2086,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -1153,6 +1256,27 @@ func (m *Report) Encode(w *bitstream.Writer) {
 	w.WriteRange(int64(m.Day), 0, 6)
 	w.WriteRange(int64(m.Grade), 0, 2)
 	w.WriteBits(uint64(m.Rank), 8)
+	wire.CheckCount(m.Present, w, 3)
+	for k, v := range wire.Sorted(m.Present) {
+		w.WriteBool(true)
+		w.WriteRange(int64(k), 0, 2)
+		(*wireEmpty)(&v).Encode(w)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Visits, w, 2)
+	for k, v := range wire.Sorted(m.Visits) {
+		w.WriteBool(true)
+		wire.WriteString(w, k, 4)
+		wire.WriteTime(w, time.Time(v))
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Boxes, w, 2)
+	for k, v := range wire.Sorted(m.Boxes) {
+		w.WriteBool(true)
+		w.WriteBits(uint64(k), 8)
+		(*wireReportBoxes)(&v).Encode(w)
+	}
+	w.WriteBool(false)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
@@ -1209,6 +1333,30 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	m.Day = Day(r.ReadRange(0, 6))
 	m.Grade = Grade(r.ReadRange(0, 2))
 	m.Rank = roster.Rank(r.ReadBits(8))
+	wire.Clear(m.Present)
+	for entries := wire.Fill(m.Present, 3); r.ReadBool(); {
+		var k Grade
+		var v struct{}
+		k = Grade(r.ReadRange(0, 2))
+		(*wireEmpty)(&v).Decode(r)
+		m.Present = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Visits)
+	for entries := wire.Fill(m.Visits, 2); r.ReadBool(); {
+		var k string
+		var v Stamp
+		k = wire.ReadString(r, k, 4)
+		v = Stamp(wire.ReadTime(r))
+		m.Visits = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Boxes)
+	for entries := wire.Fill(m.Boxes, 2); r.ReadBool(); {
+		var k uint8
+		var v geom.Box
+		k = uint8(r.ReadBits(8))
+		(*wireReportBoxes)(&v).Decode(r)
+		m.Boxes = entries.Admit(r, k, v)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1317,6 +1465,69 @@ func (m *Report) EncodeDelta(w *bitstream.Writer, base *Report) {
 	}
 	if wire.WriteIf(w, m.Rank != base.Rank) {
 		w.WriteBits(uint64(m.Rank), 8)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Present, base.Present, func(a, b struct{}) bool {
+		return (*wireEmpty)(&a).Equal((*wireEmpty)(&b))
+	})) {
+		wire.CheckCount(m.Present, w, 3)
+		for k := range wire.Sorted(base.Present) {
+			if !wire.ContainsKey(m.Present, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Present) {
+			found := base.Present[k]
+			if !wire.ContainsKey(base.Present, k) || !(*wireEmpty)(&v).Equal((*wireEmpty)(&found)) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+				(*wireEmpty)(&v).Encode(w)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Visits, base.Visits, func(a, b Stamp) bool {
+		return wire.EqualTimes(time.Time(a), time.Time(b))
+	})) {
+		wire.CheckCount(m.Visits, w, 2)
+		for k := range wire.Sorted(base.Visits) {
+			if !wire.ContainsKey(m.Visits, k) {
+				w.WriteBool(true)
+				wire.WriteString(w, k, 4)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Visits) {
+			found := base.Visits[k]
+			if !wire.ContainsKey(base.Visits, k) || !wire.EqualTimes(time.Time(v), time.Time(found)) {
+				w.WriteBool(true)
+				wire.WriteString(w, k, 4)
+				wire.WriteTime(w, time.Time(v))
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Boxes, base.Boxes, func(a, b geom.Box) bool {
+		return (*wireReportBoxes)(&a).Equal((*wireReportBoxes)(&b))
+	})) {
+		wire.CheckCount(m.Boxes, w, 2)
+		for k := range wire.Sorted(base.Boxes) {
+			if !wire.ContainsKey(m.Boxes, k) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 8)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Boxes) {
+			found := base.Boxes[k]
+			if !wire.ContainsKey(base.Boxes, k) || !(*wireReportBoxes)(&v).Equal((*wireReportBoxes)(&found)) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 8)
+				(*wireReportBoxes)(&v).Encode(w)
+			}
+		}
+		w.WriteBool(false)
 	}
 }
 
@@ -1512,6 +1723,77 @@ func (m *Report) DecodeDelta(r *bitstream.Reader, base *Report) {
 	} else {
 		m.Rank = base.Rank
 	}
+	if r.ReadBool() {
+		m.Present = wire.CopyKeys(m.Present, base.Present)
+		for k, v := range m.Present {
+			found := base.Present[k]
+			(*wireEmpty)(&v).CopyFrom((*wireEmpty)(&found))
+			m.Present[k] = v
+		}
+		for r.ReadBool() {
+			var k Grade
+			k = Grade(r.ReadRange(0, 2))
+			wire.Evict(m.Present, r, k)
+		}
+		for entries := wire.Fill(m.Present, 3); r.ReadBool(); {
+			var k Grade
+			var v struct{}
+			k = Grade(r.ReadRange(0, 2))
+			(*wireEmpty)(&v).Decode(r)
+			m.Present = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Present = wire.CopyKeys(m.Present, base.Present)
+		for k, v := range m.Present {
+			found := base.Present[k]
+			(*wireEmpty)(&v).CopyFrom((*wireEmpty)(&found))
+			m.Present[k] = v
+		}
+	}
+	if r.ReadBool() {
+		m.Visits = wire.CopyMap(m.Visits, base.Visits)
+		for r.ReadBool() {
+			var k string
+			k = wire.ReadString(r, k, 4)
+			wire.Evict(m.Visits, r, k)
+		}
+		for entries := wire.Fill(m.Visits, 2); r.ReadBool(); {
+			var k string
+			var v Stamp
+			k = wire.ReadString(r, k, 4)
+			v = Stamp(wire.ReadTime(r))
+			m.Visits = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Visits = wire.CopyMap(m.Visits, base.Visits)
+	}
+	if r.ReadBool() {
+		m.Boxes = wire.CopyKeys(m.Boxes, base.Boxes)
+		for k, v := range m.Boxes {
+			found := base.Boxes[k]
+			(*wireReportBoxes)(&v).CopyFrom((*wireReportBoxes)(&found))
+			m.Boxes[k] = v
+		}
+		for r.ReadBool() {
+			var k uint8
+			k = uint8(r.ReadBits(8))
+			wire.Evict(m.Boxes, r, k)
+		}
+		for entries := wire.Fill(m.Boxes, 2); r.ReadBool(); {
+			var k uint8
+			var v geom.Box
+			k = uint8(r.ReadBits(8))
+			(*wireReportBoxes)(&v).Decode(r)
+			m.Boxes = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Boxes = wire.CopyKeys(m.Boxes, base.Boxes)
+		for k, v := range m.Boxes {
+			found := base.Boxes[k]
+			(*wireReportBoxes)(&v).CopyFrom((*wireReportBoxes)(&found))
+			m.Boxes[k] = v
+		}
+	}
 }
 
 // Equal reports whether m and other are the same once quantized.
@@ -1539,7 +1821,16 @@ func (m *Report) Equal(other *Report) bool {
 		m.Home.Equal(&other.Home) &&
 		m.Day == other.Day &&
 		m.Grade == other.Grade &&
-		m.Rank == other.Rank
+		m.Rank == other.Rank &&
+		maps.EqualFunc(m.Present, other.Present, func(a, b struct{}) bool {
+			return (*wireEmpty)(&a).Equal((*wireEmpty)(&b))
+		}) &&
+		maps.EqualFunc(m.Visits, other.Visits, func(a, b Stamp) bool {
+			return wire.EqualTimes(time.Time(a), time.Time(b))
+		}) &&
+		maps.EqualFunc(m.Boxes, other.Boxes, func(a, b geom.Box) bool {
+			return (*wireReportBoxes)(&a).Equal((*wireReportBoxes)(&b))
+		})
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -1588,6 +1879,19 @@ func (m *Report) CopyFrom(other *Report) {
 	m.Day = other.Day
 	m.Grade = other.Grade
 	m.Rank = other.Rank
+	m.Present = wire.CopyKeys(m.Present, other.Present)
+	for k, v := range m.Present {
+		found := other.Present[k]
+		(*wireEmpty)(&v).CopyFrom((*wireEmpty)(&found))
+		m.Present[k] = v
+	}
+	m.Visits = wire.CopyMap(m.Visits, other.Visits)
+	m.Boxes = wire.CopyKeys(m.Boxes, other.Boxes)
+	for k, v := range m.Boxes {
+		found := other.Boxes[k]
+		(*wireReportBoxes)(&v).CopyFrom((*wireReportBoxes)(&found))
+		m.Boxes[k] = v
+	}
 }
 
 // WireRound changes m to what a peer would decode.
@@ -1612,6 +1916,14 @@ func (m *Report) WireRound() {
 	}
 	(*wireReportBounds)(&m.Bounds).WireRound()
 	(*wireNullTime)(&m.Closed).WireRound()
+	for k, v := range m.Visits {
+		v = Stamp(time.Time(v).UTC())
+		m.Visits[k] = v
+	}
+	for k, v := range m.Boxes {
+		(*wireReportBoxes)(&v).WireRound()
+		m.Boxes[k] = v
+	}
 }
 
 // wireReportBounds has the codecs of geom.Box.
@@ -1669,6 +1981,63 @@ func (m *wireReportBounds) CopyFrom(other *wireReportBounds) {
 func (m *wireReportBounds) WireRound() {
 	(*wireBoxMin)(&m.Min).WireRound()
 	(*wireBoxMin)(&m.Max).WireRound()
+}
+
+// wireReportBoxes has the codecs of geom.Box.
+type wireReportBoxes geom.Box
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *wireReportBoxes) Encode(w *bitstream.Writer) {
+	(*wireGeomBoxMin)(&m.Min).Encode(w)
+	(*wireGeomBoxMin)(&m.Max).Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *wireReportBoxes) Decode(r *bitstream.Reader) {
+	(*wireGeomBoxMin)(&m.Min).Decode(r)
+	(*wireGeomBoxMin)(&m.Max).Decode(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *wireReportBoxes) EncodeDelta(w *bitstream.Writer, base *wireReportBoxes) {
+	if wire.WriteIf(w, !(*wireGeomBoxMin)(&m.Min).Equal((*wireGeomBoxMin)(&base.Min))) {
+		(*wireGeomBoxMin)(&m.Min).EncodeDelta(w, (*wireGeomBoxMin)(&base.Min))
+	}
+	if wire.WriteIf(w, !(*wireGeomBoxMin)(&m.Max).Equal((*wireGeomBoxMin)(&base.Max))) {
+		(*wireGeomBoxMin)(&m.Max).EncodeDelta(w, (*wireGeomBoxMin)(&base.Max))
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *wireReportBoxes) DecodeDelta(r *bitstream.Reader, base *wireReportBoxes) {
+	if r.ReadBool() {
+		(*wireGeomBoxMin)(&m.Min).DecodeDelta(r, (*wireGeomBoxMin)(&base.Min))
+	} else {
+		(*wireGeomBoxMin)(&m.Min).CopyFrom((*wireGeomBoxMin)(&base.Min))
+	}
+	if r.ReadBool() {
+		(*wireGeomBoxMin)(&m.Max).DecodeDelta(r, (*wireGeomBoxMin)(&base.Max))
+	} else {
+		(*wireGeomBoxMin)(&m.Max).CopyFrom((*wireGeomBoxMin)(&base.Max))
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *wireReportBoxes) Equal(other *wireReportBoxes) bool {
+	return (*wireGeomBoxMin)(&m.Min).Equal((*wireGeomBoxMin)(&other.Min)) &&
+		(*wireGeomBoxMin)(&m.Max).Equal((*wireGeomBoxMin)(&other.Max))
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *wireReportBoxes) CopyFrom(other *wireReportBoxes) {
+	(*wireGeomBoxMin)(&m.Min).CopyFrom((*wireGeomBoxMin)(&other.Min))
+	(*wireGeomBoxMin)(&m.Max).CopyFrom((*wireGeomBoxMin)(&other.Max))
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *wireReportBoxes) WireRound() {
+	(*wireGeomBoxMin)(&m.Min).WireRound()
+	(*wireGeomBoxMin)(&m.Max).WireRound()
 }
 
 // wireReportMotto has the codecs of sql.NullString.
@@ -1795,10 +2164,13 @@ func (m *wireVector) WireRound() {
 
 // The codecs and tables of the fields above.
 var (
-	boxMinXCodec = quantize.MustFloat(-100, 100, 0.5)
-	boxMinYCodec = quantize.MustFloat(0, 10, 0.5)
-	boxMinZCodec = quantize.MustFloat(-100, 100, 0.5)
-	dayMembers   = []Day{
+	boxMinXCodec     = quantize.MustFloat(-100, 100, 0.5)
+	boxMinYCodec     = quantize.MustFloat(0, 10, 0.5)
+	boxMinZCodec     = quantize.MustFloat(-100, 100, 0.5)
+	geomBoxMinXCodec = quantize.MustFloat(0, 9, 1)
+	geomBoxMinYCodec = quantize.MustFloat(0, 9, 1)
+	geomBoxMinZCodec = quantize.MustFloat(0, 9, 1)
+	dayMembers       = []Day{
 		0, // Sunday
 		1, // Monday
 		2, // Tuesday

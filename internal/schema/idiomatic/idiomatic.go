@@ -67,6 +67,9 @@ type Report struct {
 	Day     time.Weekday
 	Grade   Grade
 	Rank    roster.Rank
+	Present map[Grade]struct{} `wire:"max=3"`
+	Visits  map[string]Stamp   `wire:"max=2,max=4"`
+	Boxes   map[uint8]geom.Box `wire:"max=2,0..9,step=1"`
 }
 
 // A Guard is an entity.

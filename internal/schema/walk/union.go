@@ -21,13 +21,36 @@ func (w *Walker) variants(s *schema.Struct, branch func(tag int, f *schema.Field
 	return branches
 }
 
+// highestTag returns the number of variants that a stream's version knows. It may print how to find that.
+func (w *Walker) highestTag(stream string, s *schema.Struct) any {
+	oldest := s.VariantsAt(1)
+	if oldest == len(s.Fields) {
+		return oldest
+	}
+	w.Target.Let("tags", Join(oldest))
+	for i, f := range s.Fields[oldest:] {
+		if count := oldest + i + 1; count == s.VariantsAt(f.Since) {
+			w.When(w.Target.Invoke(stream, "Knows", f.Since), func() { w.Target.Do(Variable("tags").Set(Join(count))) })
+		}
+	}
+	return "tags"
+}
+
 // writeUnion writes the receiver's tag, and has content write its variant.
+// One that the writer's version lacks goes as none.
 func (w *Walker) writeUnion(s *schema.Struct, content func(f *schema.Field, o Option)) {
-	writeTag := func(tag int) { w.Target.Do(w.Target.Invoke("w", "WriteCount", tag, len(s.Fields))) }
+	highest := w.highestTag("w", s)
+	writeTag := func(tag int) { w.Target.Do(w.Target.Invoke("w", "WriteCount", tag, highest)) }
 	branches := w.variants(s, func(tag int, f *schema.Field, o Option) Branch {
-		return Branch{o.Present.Holds, func() {
+		write := func() {
 			writeTag(tag)
 			content(f, o)
+		}
+		if f.Since == 0 {
+			return Branch{o.Present.Holds, write}
+		}
+		return Branch{o.Present.Holds, func() {
+			w.Target.If(Branch{w.Target.Invoke("w", "Knows", f.Since), write}, Branch{"", func() { writeTag(0) }})
 		}}
 	})
 	w.Target.If(append(branches,
@@ -37,7 +60,7 @@ func (w *Walker) writeUnion(s *schema.Struct, content func(f *schema.Field, o Op
 
 // readUnion reads a tag, and has content make the receiver that variant.
 func (w *Walker) readUnion(s *schema.Struct, content func(f *schema.Field, o Option)) {
-	w.Target.Let("tag", w.Target.Invoke("r", "ReadCount", len(s.Fields), 0))
+	w.Target.Let("tag", w.Target.Invoke("r", "ReadCount", w.highestTag("r", s), 0))
 	branches := w.variants(s, func(tag int, f *schema.Field, o Option) Branch {
 		return Branch{Equals("tag", Join(tag)).Holds, func() { content(f, o) }}
 	})

@@ -41,6 +41,10 @@ func (w *Walker) knownFields(stream string, s *schema.Struct, visit func(f *sche
 func (w *Walker) Fill(s *schema.Struct) {
 	if s.Union {
 		w.When(FillVersion+" < 1", w.clearUnion)
+		for _, f := range s.Fields[s.VariantsAt(1):] {
+			lacking := Truth(fmt.Sprint(FillVersion, " < ", f.Since))
+			w.When(AllOf(lacking, w.Target.Variant(Own, f).Present).Holds, w.clearUnion)
+		}
 		w.Each(s, Changes, func(t *schema.Type) bool { return t.Newest() > 0 }, w.fillStruct)
 		return
 	}

@@ -3,6 +3,7 @@
 package second
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gamewire/gamewire/bitstream"
@@ -12,7 +13,7 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0x8a13cbbd2970e192,
+var Schema = message.MustSchema(0xd3b53a40edb2de4a,
 	emoteType,
 	lootType,
 	orderType,
@@ -127,6 +128,91 @@ func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Chest) SetCodes(codes []uint64) {
 	m.Item.SetCodes(codes[0:])
+}
+
+// encodeDeed writes m. A value that its field cannot carry is an error in w.
+func encodeDeed(m *Deed, w *bitstream.Writer) {
+	if wire.As[Sale](*m) != nil {
+		w.WriteCount(1, 1)
+		wire.As[Sale](*m).Encode(w)
+	} else if *m == nil {
+		w.WriteCount(0, 1)
+	} else {
+		wire.FailUnion(w, "Deed", *m)
+	}
+}
+
+// decodeDeed overwrites m, reusing its memory. If r then has an error, m means nothing.
+func decodeDeed(m *Deed, r *bitstream.Reader) {
+	tag := r.ReadCount(1, 0)
+	if tag == 1 {
+		*m = wire.Ensure(wire.As[Sale](*m))
+		wire.As[Sale](*m).Decode(r)
+	} else {
+		*m = nil
+	}
+}
+
+// encodeDeltaDeed writes how m differs from base.
+func encodeDeltaDeed(m *Deed, w *bitstream.Writer, base *Deed) {
+	if wire.As[Sale](*m) != nil {
+		w.WriteCount(1, 1)
+		if wire.As[Sale](*base) != nil {
+			wire.As[Sale](*m).EncodeDelta(w, wire.As[Sale](*base))
+		} else {
+			wire.As[Sale](*m).Encode(w)
+		}
+	} else if *m == nil {
+		w.WriteCount(0, 1)
+	} else {
+		wire.FailUnion(w, "Deed", *m)
+	}
+}
+
+// decodeDeltaDeed reads what EncodeDelta wrote against an equal base, which may be m.
+func decodeDeltaDeed(m *Deed, r *bitstream.Reader, base *Deed) {
+	tag := r.ReadCount(1, 0)
+	if tag == 1 {
+		if wire.As[Sale](*base) != nil {
+			*m = wire.Ensure(wire.As[Sale](*m))
+			wire.As[Sale](*m).DecodeDelta(r, wire.As[Sale](*base))
+		} else {
+			*m = wire.Ensure(wire.As[Sale](*m))
+			wire.As[Sale](*m).Decode(r)
+		}
+	} else {
+		*m = nil
+	}
+}
+
+// equalDeed reports whether m and other are the same once quantized.
+func equalDeed(m *Deed, other *Deed) bool {
+	return (*m == nil) == (*other == nil) &&
+		(wire.As[Sale](*m) != nil) == (wire.As[Sale](*other) != nil) && (wire.As[Sale](*m) == nil || wire.As[Sale](*m).Equal(wire.As[Sale](*other)))
+}
+
+// copyFromDeed copies the fields that are sent, sharing no memory that can change.
+func copyFromDeed(m *Deed, other *Deed) {
+	if wire.As[Sale](*other) != nil {
+		*m = wire.Ensure(wire.As[Sale](*m))
+		wire.As[Sale](*m).CopyFrom(wire.As[Sale](*other))
+	} else {
+		*m = *other
+	}
+}
+
+// wireFillDeed gives their defaults to the fields added after a version, or to all for 0.
+func wireFillDeed(m *Deed, known int) {
+	if known < 1 {
+		*m = nil
+	}
+	if wire.As[Sale](*m) != nil {
+		wire.As[Sale](*m).WireFill(known)
+	}
+}
+
+// wireRoundDeed changes m to what a peer would decode.
+func wireRoundDeed(m *Deed) {
 }
 
 // The most that Emote's Encode and EncodeDelta write.
@@ -364,6 +450,9 @@ func (m *Item) CopyFrom(other *Item) {
 
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
 func (m *Item) WireFill(known int) {
+	if known < 1 {
+		m.Weapon = 1
+	}
 	if known < 2 {
 		m.Wear = 100
 	}
@@ -403,8 +492,8 @@ func (m *Item) SetCodes(codes []uint64) {
 
 // The most that Loot's Encode and EncodeDelta write.
 const (
-	LootMaxBytes      = 23
-	LootMaxDeltaBytes = 25
+	LootMaxBytes      = 31
+	LootMaxDeltaBytes = 36
 )
 
 var lootType = &message.Type{
@@ -413,7 +502,7 @@ var lootType = &message.Type{
 	Channel:   0,
 	Direction: message.ToClient,
 	MaxBytes:  LootMaxBytes,
-	Layout:    0x67666f077867e0ea,
+	Layout:    0x3f0991e36d6ceadb,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -443,6 +532,23 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.From != "nobody") {
 			wire.WriteString(w, m.From, 12)
+		}
+	}
+	if w.Knows(2) {
+		wire.CheckCount(m.Stock, w, 4)
+		for k, v := range wire.Sorted(m.Stock) {
+			if (k != 2 || w.Knows(2)) && (k != 5 || w.Knows(2)) {
+				w.WriteBool(true)
+				weaponVersions.Write(w, k)
+				v.Encode(w)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if w.Knows(2) {
+		w.WriteCount(len(m.Deeds), 3)
+		for i := range m.Deeds {
+			encodeDeed(&m.Deeds[i], w)
 		}
 	}
 }
@@ -476,6 +582,22 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 			m.From = wire.ReadString(r, m.From, 12)
 		} else {
 			m.From = "nobody"
+		}
+	}
+	if r.Knows(2) {
+		wire.Clear(m.Stock)
+		for entries := wire.Fill(m.Stock, 4); r.ReadBool(); {
+			var k Weapon
+			var v Pet
+			k = weaponVersions.Read(r)
+			v.Decode(r)
+			m.Stock = entries.Admit(r, k, v)
+		}
+	}
+	if r.Knows(2) {
+		m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
+		for i := range m.Deeds {
+			decodeDeed(&m.Deeds[i], r)
 		}
 	}
 	if !r.Knows(2) {
@@ -525,6 +647,47 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.From != base.From) {
 			wire.WriteString(w, m.From, 12)
+		}
+	}
+	if w.Knows(2) {
+		if wire.WriteIf(w, !maps.EqualFunc(m.Stock, base.Stock, func(a, b Pet) bool {
+			return a.Equal(&b)
+		})) {
+			wire.CheckCount(m.Stock, w, 4)
+			for k := range wire.Sorted(base.Stock) {
+				if (k != 2 || w.Knows(2)) && (k != 5 || w.Knows(2)) {
+					if !wire.ContainsKey(m.Stock, k) {
+						w.WriteBool(true)
+						weaponVersions.Write(w, k)
+					}
+				}
+			}
+			w.WriteBool(false)
+			for k, v := range wire.Sorted(m.Stock) {
+				if (k != 2 || w.Knows(2)) && (k != 5 || w.Knows(2)) {
+					found := base.Stock[k]
+					if !wire.ContainsKey(base.Stock, k) || !v.Equal(&found) {
+						w.WriteBool(true)
+						weaponVersions.Write(w, k)
+						v.Encode(w)
+					}
+				}
+			}
+			w.WriteBool(false)
+		}
+	}
+	if w.Knows(2) {
+		if wire.WriteIf(w, !slices.EqualFunc(m.Deeds, base.Deeds, func(a, b Deed) bool {
+			return equalDeed(&a, &b)
+		})) {
+			w.WriteCount(len(m.Deeds), 3)
+			for i := range m.Deeds {
+				if i >= len(base.Deeds) {
+					encodeDeed(&m.Deeds[i], w)
+				} else if wire.WriteIf(w, !equalDeed(&m.Deeds[i], &base.Deeds[i])) {
+					encodeDeltaDeed(&m.Deeds[i], w, &base.Deeds[i])
+				}
+			}
 		}
 	}
 }
@@ -598,6 +761,55 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 			m.From = base.From
 		}
 	}
+	if r.Knows(2) {
+		if r.ReadBool() {
+			m.Stock = wire.CopyKeys(m.Stock, base.Stock)
+			for k, v := range m.Stock {
+				found := base.Stock[k]
+				v.CopyFrom(&found)
+				m.Stock[k] = v
+			}
+			for r.ReadBool() {
+				var k Weapon
+				k = weaponVersions.Read(r)
+				wire.Evict(m.Stock, r, k)
+			}
+			for entries := wire.Fill(m.Stock, 4); r.ReadBool(); {
+				var k Weapon
+				var v Pet
+				k = weaponVersions.Read(r)
+				v.Decode(r)
+				m.Stock = entries.Admit(r, k, v)
+			}
+		} else {
+			m.Stock = wire.CopyKeys(m.Stock, base.Stock)
+			for k, v := range m.Stock {
+				found := base.Stock[k]
+				v.CopyFrom(&found)
+				m.Stock[k] = v
+			}
+		}
+	}
+	if r.Knows(2) {
+		if r.ReadBool() {
+			known := len(base.Deeds)
+			m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
+			for i := range m.Deeds {
+				if i >= known {
+					decodeDeed(&m.Deeds[i], r)
+				} else if r.ReadBool() {
+					decodeDeltaDeed(&m.Deeds[i], r, &base.Deeds[i])
+				} else {
+					copyFromDeed(&m.Deeds[i], &base.Deeds[i])
+				}
+			}
+		} else {
+			m.Deeds = wire.Resize(m.Deeds, len(base.Deeds))
+			for i := range m.Deeds {
+				copyFromDeed(&m.Deeds[i], &base.Deeds[i])
+			}
+		}
+	}
 	if !r.Knows(2) {
 		m.WireFill(r.Version())
 	}
@@ -613,7 +825,13 @@ func (m *Loot) Equal(other *Loot) bool {
 		(m.Best != nil) == (other.Best != nil) && (m.Best == nil || m.Best.Equal(other.Best)) &&
 		m.Buttons == other.Buttons &&
 		m.Pet.Equal(&other.Pet) &&
-		m.From == other.From
+		m.From == other.From &&
+		maps.EqualFunc(m.Stock, other.Stock, func(a, b Pet) bool {
+			return a.Equal(&b)
+		}) &&
+		slices.EqualFunc(m.Deeds, other.Deeds, func(a, b Deed) bool {
+			return equalDeed(&a, &b)
+		})
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -633,6 +851,16 @@ func (m *Loot) CopyFrom(other *Loot) {
 	m.Buttons = other.Buttons
 	m.Pet.CopyFrom(&other.Pet)
 	m.From = other.From
+	m.Stock = wire.CopyKeys(m.Stock, other.Stock)
+	for k, v := range m.Stock {
+		found := other.Stock[k]
+		v.CopyFrom(&found)
+		m.Stock[k] = v
+	}
+	m.Deeds = wire.Resize(m.Deeds, len(other.Deeds))
+	for i := range m.Deeds {
+		copyFromDeed(&m.Deeds[i], &other.Deeds[i])
+	}
 }
 
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
@@ -651,6 +879,12 @@ func (m *Loot) WireFill(known int) {
 	}
 	if known < 2 {
 		m.From = "nobody"
+	}
+	if known < 2 {
+		wire.Clear(m.Stock)
+	}
+	if known < 2 {
+		m.Deeds = wire.Resize(m.Deeds, 0)
 	}
 }
 
@@ -1110,6 +1344,67 @@ func (m *Player) SetCodes(codes []uint64) {
 		m.Bag[i].SetCodes(codes[6+3*i:])
 	}
 	m.Pet.SetCodes(codes[12:])
+}
+
+// The most that Sale's Encode and EncodeDelta write.
+const (
+	SaleMaxBytes      = 2
+	SaleMaxDeltaBytes = 2
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Sale) Encode(w *bitstream.Writer) {
+	m.Item.Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Sale) Decode(r *bitstream.Reader) {
+	m.Item.Decode(r)
+	if !r.Knows(2) {
+		m.WireFill(r.Version())
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Sale) EncodeDelta(w *bitstream.Writer, base *Sale) {
+	if wire.WriteIf(w, !m.Item.Equal(&base.Item)) {
+		m.Item.EncodeDelta(w, &base.Item)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Sale) DecodeDelta(r *bitstream.Reader, base *Sale) {
+	if r.ReadBool() {
+		m.Item.DecodeDelta(r, &base.Item)
+	} else {
+		m.Item.CopyFrom(&base.Item)
+	}
+	if !r.Knows(2) {
+		m.WireFill(r.Version())
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Sale) Equal(other *Sale) bool {
+	return m.Item.Equal(&other.Item)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Sale) CopyFrom(other *Sale) {
+	m.Item.CopyFrom(&other.Item)
+}
+
+// WireFill gives their defaults to the fields added after a version, or to all for 0.
+func (m *Sale) WireFill(known int) {
+	if known < 1 {
+		m.Item.WireFill(0)
+	} else {
+		m.Item.WireFill(known)
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Sale) WireRound() {
 }
 
 // The most that Shipment's Encode and EncodeDelta write.

@@ -40,6 +40,14 @@ type Pet struct {
 	Tame  bool  `wire:"default=true"`
 }
 
+// A Deed is a union.
+//
+//gamewire:union Sale
+type Deed any
+
+// A Sale is a Deed.
+type Sale struct{ Item Item }
+
 // An Input is a value.
 //
 //gamewire:value
@@ -84,8 +92,10 @@ type Loot struct {
 	Items   []Item `wire:"max=4"`
 	Best    *Item
 	Buttons Buttons
-	Pet     Pet    `wire:"since=2"`
-	From    string `wire:"max=12,default=nobody,since=2"`
+	Pet     Pet            `wire:"since=2"`
+	From    string         `wire:"max=12,default=nobody,since=2"`
+	Stock   map[Weapon]Pet `wire:"max=4,since=2"`
+	Deeds   []Deed         `wire:"max=3,since=2"`
 }
 
 // Order is a request.

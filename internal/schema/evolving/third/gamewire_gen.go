@@ -3,6 +3,7 @@
 package third
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -14,14 +15,14 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0xbb188a60af82e6e0,
+var Schema = message.MustSchema(0xfe83b18986d97893,
 	emoteType,
 	lootType,
 	orderType,
 	shipmentType,
 ).WithOlder(
 	0xa42f281cb607b994, // version 1
-	0x8a13cbbd2970e192, // version 2
+	0xd3b53a40edb2de4a, // version 2
 ).WithKinds(
 	&Player{},
 	&Chest{},
@@ -133,6 +134,185 @@ func (m *Chest) SetCodes(codes []uint64) {
 	m.Item.SetCodes(codes[0:])
 }
 
+// encodeDeed writes m. A value that its field cannot carry is an error in w.
+func encodeDeed(m *Deed, w *bitstream.Writer) {
+	tags := 1
+	if w.Knows(3) {
+		tags = 3
+	}
+	if wire.As[Sale](*m) != nil {
+		w.WriteCount(1, tags)
+		wire.As[Sale](*m).Encode(w)
+	} else if wire.As[Gift](*m) != nil {
+		if w.Knows(3) {
+			w.WriteCount(2, tags)
+			wire.As[Gift](*m).Encode(w)
+		} else {
+			w.WriteCount(0, tags)
+		}
+	} else if wire.As[Theft](*m) != nil {
+		if w.Knows(3) {
+			w.WriteCount(3, tags)
+			wire.As[Theft](*m).Encode(w)
+		} else {
+			w.WriteCount(0, tags)
+		}
+	} else if *m == nil {
+		w.WriteCount(0, tags)
+	} else {
+		wire.FailUnion(w, "Deed", *m)
+	}
+}
+
+// decodeDeed overwrites m, reusing its memory. If r then has an error, m means nothing.
+func decodeDeed(m *Deed, r *bitstream.Reader) {
+	tags := 1
+	if r.Knows(3) {
+		tags = 3
+	}
+	tag := r.ReadCount(tags, 0)
+	if tag == 1 {
+		*m = wire.Ensure(wire.As[Sale](*m))
+		wire.As[Sale](*m).Decode(r)
+	} else if tag == 2 {
+		*m = wire.Ensure(wire.As[Gift](*m))
+		wire.As[Gift](*m).Decode(r)
+	} else if tag == 3 {
+		*m = wire.Ensure(wire.As[Theft](*m))
+		wire.As[Theft](*m).Decode(r)
+	} else {
+		*m = nil
+	}
+}
+
+// encodeDeltaDeed writes how m differs from base.
+func encodeDeltaDeed(m *Deed, w *bitstream.Writer, base *Deed) {
+	tags := 1
+	if w.Knows(3) {
+		tags = 3
+	}
+	if wire.As[Sale](*m) != nil {
+		w.WriteCount(1, tags)
+		if wire.As[Sale](*base) != nil {
+			wire.As[Sale](*m).EncodeDelta(w, wire.As[Sale](*base))
+		} else {
+			wire.As[Sale](*m).Encode(w)
+		}
+	} else if wire.As[Gift](*m) != nil {
+		if w.Knows(3) {
+			w.WriteCount(2, tags)
+			if wire.As[Gift](*base) != nil {
+				wire.As[Gift](*m).EncodeDelta(w, wire.As[Gift](*base))
+			} else {
+				wire.As[Gift](*m).Encode(w)
+			}
+		} else {
+			w.WriteCount(0, tags)
+		}
+	} else if wire.As[Theft](*m) != nil {
+		if w.Knows(3) {
+			w.WriteCount(3, tags)
+			if wire.As[Theft](*base) != nil {
+				wire.As[Theft](*m).EncodeDelta(w, wire.As[Theft](*base))
+			} else {
+				wire.As[Theft](*m).Encode(w)
+			}
+		} else {
+			w.WriteCount(0, tags)
+		}
+	} else if *m == nil {
+		w.WriteCount(0, tags)
+	} else {
+		wire.FailUnion(w, "Deed", *m)
+	}
+}
+
+// decodeDeltaDeed reads what EncodeDelta wrote against an equal base, which may be m.
+func decodeDeltaDeed(m *Deed, r *bitstream.Reader, base *Deed) {
+	tags := 1
+	if r.Knows(3) {
+		tags = 3
+	}
+	tag := r.ReadCount(tags, 0)
+	if tag == 1 {
+		if wire.As[Sale](*base) != nil {
+			*m = wire.Ensure(wire.As[Sale](*m))
+			wire.As[Sale](*m).DecodeDelta(r, wire.As[Sale](*base))
+		} else {
+			*m = wire.Ensure(wire.As[Sale](*m))
+			wire.As[Sale](*m).Decode(r)
+		}
+	} else if tag == 2 {
+		if wire.As[Gift](*base) != nil {
+			*m = wire.Ensure(wire.As[Gift](*m))
+			wire.As[Gift](*m).DecodeDelta(r, wire.As[Gift](*base))
+		} else {
+			*m = wire.Ensure(wire.As[Gift](*m))
+			wire.As[Gift](*m).Decode(r)
+		}
+	} else if tag == 3 {
+		if wire.As[Theft](*base) != nil {
+			*m = wire.Ensure(wire.As[Theft](*m))
+			wire.As[Theft](*m).DecodeDelta(r, wire.As[Theft](*base))
+		} else {
+			*m = wire.Ensure(wire.As[Theft](*m))
+			wire.As[Theft](*m).Decode(r)
+		}
+	} else {
+		*m = nil
+	}
+}
+
+// equalDeed reports whether m and other are the same once quantized.
+func equalDeed(m *Deed, other *Deed) bool {
+	return (*m == nil) == (*other == nil) &&
+		(wire.As[Sale](*m) != nil) == (wire.As[Sale](*other) != nil) && (wire.As[Sale](*m) == nil || wire.As[Sale](*m).Equal(wire.As[Sale](*other))) &&
+		(wire.As[Gift](*m) != nil) == (wire.As[Gift](*other) != nil) && (wire.As[Gift](*m) == nil || wire.As[Gift](*m).Equal(wire.As[Gift](*other))) &&
+		(wire.As[Theft](*m) != nil) == (wire.As[Theft](*other) != nil) && (wire.As[Theft](*m) == nil || wire.As[Theft](*m).Equal(wire.As[Theft](*other)))
+}
+
+// copyFromDeed copies the fields that are sent, sharing no memory that can change.
+func copyFromDeed(m *Deed, other *Deed) {
+	if wire.As[Sale](*other) != nil {
+		*m = wire.Ensure(wire.As[Sale](*m))
+		wire.As[Sale](*m).CopyFrom(wire.As[Sale](*other))
+	} else if wire.As[Gift](*other) != nil {
+		*m = wire.Ensure(wire.As[Gift](*m))
+		wire.As[Gift](*m).CopyFrom(wire.As[Gift](*other))
+	} else if wire.As[Theft](*other) != nil {
+		*m = wire.Ensure(wire.As[Theft](*m))
+		wire.As[Theft](*m).CopyFrom(wire.As[Theft](*other))
+	} else {
+		*m = *other
+	}
+}
+
+// wireFillDeed gives their defaults to the fields added after a version, or to all for 0.
+func wireFillDeed(m *Deed, known int) {
+	if known < 1 {
+		*m = nil
+	}
+	if known < 3 && wire.As[Gift](*m) != nil {
+		*m = nil
+	}
+	if known < 3 && wire.As[Theft](*m) != nil {
+		*m = nil
+	}
+	if wire.As[Sale](*m) != nil {
+		wire.As[Sale](*m).WireFill(known)
+	}
+	if wire.As[Gift](*m) != nil {
+		wire.As[Gift](*m).WireFill(known)
+	}
+}
+
+// wireRoundDeed changes m to what a peer would decode.
+func wireRoundDeed(m *Deed) {
+	if wire.As[Gift](*m) != nil {
+		wire.As[Gift](*m).WireRound()
+	}
+}
+
 // The most that Emote's Encode and EncodeDelta write.
 const (
 	EmoteMaxBytes      = 1
@@ -192,6 +372,68 @@ func (m *Emote) CopyFrom(other *Emote) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Emote) WireRound() {
+}
+
+// The most that Gift's Encode and EncodeDelta write.
+const (
+	GiftMaxBytes      = 2
+	GiftMaxDeltaBytes = 2
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Gift) Encode(w *bitstream.Writer) {
+	m.Pet.Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Gift) Decode(r *bitstream.Reader) {
+	m.Pet.Decode(r)
+	if !r.Knows(3) {
+		m.WireFill(r.Version())
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Gift) EncodeDelta(w *bitstream.Writer, base *Gift) {
+	if wire.WriteIf(w, !m.Pet.Equal(&base.Pet)) {
+		m.Pet.EncodeDelta(w, &base.Pet)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Gift) DecodeDelta(r *bitstream.Reader, base *Gift) {
+	if r.ReadBool() {
+		m.Pet.DecodeDelta(r, &base.Pet)
+	} else {
+		m.Pet.CopyFrom(&base.Pet)
+	}
+	if !r.Knows(3) {
+		m.WireFill(r.Version())
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Gift) Equal(other *Gift) bool {
+	return m.Pet.Equal(&other.Pet)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Gift) CopyFrom(other *Gift) {
+	m.Pet.CopyFrom(&other.Pet)
+}
+
+// WireFill gives their defaults to the fields added after a version, or to all for 0.
+func (m *Gift) WireFill(known int) {
+	if known < 1 {
+		m.Pet.WireFill(0)
+	} else {
+		m.Pet.WireFill(known)
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Gift) WireRound() {
+	m.Pet.WireRound()
 }
 
 // The most that Input's Encode and EncodeDelta write.
@@ -368,6 +610,9 @@ func (m *Item) CopyFrom(other *Item) {
 
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
 func (m *Item) WireFill(known int) {
+	if known < 1 {
+		m.Weapon = 1
+	}
 	if known < 2 {
 		m.Wear = 100
 	}
@@ -407,8 +652,8 @@ func (m *Item) SetCodes(codes []uint64) {
 
 // The most that Loot's Encode and EncodeDelta write.
 const (
-	LootMaxBytes      = 46
-	LootMaxDeltaBytes = 50
+	LootMaxBytes      = 100
+	LootMaxDeltaBytes = 107
 )
 
 var lootType = &message.Type{
@@ -417,7 +662,7 @@ var lootType = &message.Type{
 	Channel:   0,
 	Direction: message.ToClient,
 	MaxBytes:  LootMaxBytes,
-	Layout:    0x59fd25c95cd104a3,
+	Layout:    0x98b0eb8d012c5eca,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -447,6 +692,23 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.From != "nobody") {
 			wire.WriteString(w, m.From, 12)
+		}
+	}
+	if w.Knows(2) {
+		wire.CheckCount(m.Stock, w, 4)
+		for k, v := range wire.Sorted(m.Stock) {
+			if (k != 2 || w.Knows(2)) && (k != 3 || w.Knows(3)) && (k != 5 || w.Knows(2)) {
+				w.WriteBool(true)
+				weaponVersions.Write(w, k)
+				v.Encode(w)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if w.Knows(2) {
+		w.WriteCount(len(m.Deeds), 3)
+		for i := range m.Deeds {
+			encodeDeed(&m.Deeds[i], w)
 		}
 	}
 	if w.Knows(3) {
@@ -505,6 +767,22 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 			m.From = wire.ReadString(r, m.From, 12)
 		} else {
 			m.From = "nobody"
+		}
+	}
+	if r.Knows(2) {
+		wire.Clear(m.Stock)
+		for entries := wire.Fill(m.Stock, 4); r.ReadBool(); {
+			var k Weapon
+			var v Pet
+			k = weaponVersions.Read(r)
+			v.Decode(r)
+			m.Stock = entries.Admit(r, k, v)
+		}
+	}
+	if r.Knows(2) {
+		m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
+		for i := range m.Deeds {
+			decodeDeed(&m.Deeds[i], r)
 		}
 	}
 	if r.Knows(3) {
@@ -582,6 +860,47 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.From != base.From) {
 			wire.WriteString(w, m.From, 12)
+		}
+	}
+	if w.Knows(2) {
+		if wire.WriteIf(w, !maps.EqualFunc(m.Stock, base.Stock, func(a, b Pet) bool {
+			return a.Equal(&b)
+		})) {
+			wire.CheckCount(m.Stock, w, 4)
+			for k := range wire.Sorted(base.Stock) {
+				if (k != 2 || w.Knows(2)) && (k != 3 || w.Knows(3)) && (k != 5 || w.Knows(2)) {
+					if !wire.ContainsKey(m.Stock, k) {
+						w.WriteBool(true)
+						weaponVersions.Write(w, k)
+					}
+				}
+			}
+			w.WriteBool(false)
+			for k, v := range wire.Sorted(m.Stock) {
+				if (k != 2 || w.Knows(2)) && (k != 3 || w.Knows(3)) && (k != 5 || w.Knows(2)) {
+					found := base.Stock[k]
+					if !wire.ContainsKey(base.Stock, k) || !v.Equal(&found) {
+						w.WriteBool(true)
+						weaponVersions.Write(w, k)
+						v.Encode(w)
+					}
+				}
+			}
+			w.WriteBool(false)
+		}
+	}
+	if w.Knows(2) {
+		if wire.WriteIf(w, !slices.EqualFunc(m.Deeds, base.Deeds, func(a, b Deed) bool {
+			return equalDeed(&a, &b)
+		})) {
+			w.WriteCount(len(m.Deeds), 3)
+			for i := range m.Deeds {
+				if i >= len(base.Deeds) {
+					encodeDeed(&m.Deeds[i], w)
+				} else if wire.WriteIf(w, !equalDeed(&m.Deeds[i], &base.Deeds[i])) {
+					encodeDeltaDeed(&m.Deeds[i], w, &base.Deeds[i])
+				}
+			}
 		}
 	}
 	if w.Knows(3) {
@@ -700,6 +1019,55 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 			m.From = base.From
 		}
 	}
+	if r.Knows(2) {
+		if r.ReadBool() {
+			m.Stock = wire.CopyKeys(m.Stock, base.Stock)
+			for k, v := range m.Stock {
+				found := base.Stock[k]
+				v.CopyFrom(&found)
+				m.Stock[k] = v
+			}
+			for r.ReadBool() {
+				var k Weapon
+				k = weaponVersions.Read(r)
+				wire.Evict(m.Stock, r, k)
+			}
+			for entries := wire.Fill(m.Stock, 4); r.ReadBool(); {
+				var k Weapon
+				var v Pet
+				k = weaponVersions.Read(r)
+				v.Decode(r)
+				m.Stock = entries.Admit(r, k, v)
+			}
+		} else {
+			m.Stock = wire.CopyKeys(m.Stock, base.Stock)
+			for k, v := range m.Stock {
+				found := base.Stock[k]
+				v.CopyFrom(&found)
+				m.Stock[k] = v
+			}
+		}
+	}
+	if r.Knows(2) {
+		if r.ReadBool() {
+			known := len(base.Deeds)
+			m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
+			for i := range m.Deeds {
+				if i >= known {
+					decodeDeed(&m.Deeds[i], r)
+				} else if r.ReadBool() {
+					decodeDeltaDeed(&m.Deeds[i], r, &base.Deeds[i])
+				} else {
+					copyFromDeed(&m.Deeds[i], &base.Deeds[i])
+				}
+			}
+		} else {
+			m.Deeds = wire.Resize(m.Deeds, len(base.Deeds))
+			for i := range m.Deeds {
+				copyFromDeed(&m.Deeds[i], &base.Deeds[i])
+			}
+		}
+	}
 	if r.Knows(3) {
 		if r.ReadBool() {
 			m.Expires = wire.ReadTime(r)
@@ -782,6 +1150,12 @@ func (m *Loot) Equal(other *Loot) bool {
 		m.Buttons == other.Buttons &&
 		m.Pet.Equal(&other.Pet) &&
 		m.From == other.From &&
+		maps.EqualFunc(m.Stock, other.Stock, func(a, b Pet) bool {
+			return a.Equal(&b)
+		}) &&
+		slices.EqualFunc(m.Deeds, other.Deeds, func(a, b Deed) bool {
+			return equalDeed(&a, &b)
+		}) &&
 		wire.EqualTimes(m.Expires, other.Expires) &&
 		lootFacingCodec.Encode(m.Facing) == lootFacingCodec.Encode(other.Facing) &&
 		slices.EqualFunc(m.Pets, other.Pets, func(a, b Pet) bool {
@@ -809,6 +1183,16 @@ func (m *Loot) CopyFrom(other *Loot) {
 	m.Buttons = other.Buttons
 	m.Pet.CopyFrom(&other.Pet)
 	m.From = other.From
+	m.Stock = wire.CopyKeys(m.Stock, other.Stock)
+	for k, v := range m.Stock {
+		found := other.Stock[k]
+		v.CopyFrom(&found)
+		m.Stock[k] = v
+	}
+	m.Deeds = wire.Resize(m.Deeds, len(other.Deeds))
+	for i := range m.Deeds {
+		copyFromDeed(&m.Deeds[i], &other.Deeds[i])
+	}
 	m.Expires = other.Expires
 	m.Facing = other.Facing
 	m.Pets = wire.Resize(m.Pets, len(other.Pets))
@@ -839,6 +1223,21 @@ func (m *Loot) WireFill(known int) {
 	if known < 2 {
 		m.From = "nobody"
 	}
+	if known < 2 {
+		wire.Clear(m.Stock)
+	} else {
+		for k, v := range m.Stock {
+			v.WireFill(known)
+			m.Stock[k] = v
+		}
+	}
+	if known < 2 {
+		m.Deeds = wire.Resize(m.Deeds, 0)
+	} else {
+		for i := range m.Deeds {
+			wireFillDeed(&m.Deeds[i], known)
+		}
+	}
 	if known < 3 {
 		m.Expires = time.Time{}
 	}
@@ -864,6 +1263,13 @@ func (m *Loot) WireFill(known int) {
 // WireRound changes m to what a peer would decode.
 func (m *Loot) WireRound() {
 	m.Pet.WireRound()
+	for k, v := range m.Stock {
+		v.WireRound()
+		m.Stock[k] = v
+	}
+	for i := range m.Deeds {
+		wireRoundDeed(&m.Deeds[i])
+	}
 	m.Expires = m.Expires.UTC()
 	m.Facing = lootFacingCodec.Decode(lootFacingCodec.Encode(m.Facing))
 	for i := range m.Pets {
@@ -1376,6 +1782,67 @@ func (m *Player) SetCodes(codes []uint64) {
 	m.Pet.SetCodes(codes[16:])
 }
 
+// The most that Sale's Encode and EncodeDelta write.
+const (
+	SaleMaxBytes      = 2
+	SaleMaxDeltaBytes = 2
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Sale) Encode(w *bitstream.Writer) {
+	m.Item.Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Sale) Decode(r *bitstream.Reader) {
+	m.Item.Decode(r)
+	if !r.Knows(2) {
+		m.WireFill(r.Version())
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Sale) EncodeDelta(w *bitstream.Writer, base *Sale) {
+	if wire.WriteIf(w, !m.Item.Equal(&base.Item)) {
+		m.Item.EncodeDelta(w, &base.Item)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Sale) DecodeDelta(r *bitstream.Reader, base *Sale) {
+	if r.ReadBool() {
+		m.Item.DecodeDelta(r, &base.Item)
+	} else {
+		m.Item.CopyFrom(&base.Item)
+	}
+	if !r.Knows(2) {
+		m.WireFill(r.Version())
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Sale) Equal(other *Sale) bool {
+	return m.Item.Equal(&other.Item)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Sale) CopyFrom(other *Sale) {
+	m.Item.CopyFrom(&other.Item)
+}
+
+// WireFill gives their defaults to the fields added after a version, or to all for 0.
+func (m *Sale) WireFill(known int) {
+	if known < 1 {
+		m.Item.WireFill(0)
+	} else {
+		m.Item.WireFill(known)
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Sale) WireRound() {
+}
+
 // The most that Shipment's Encode and EncodeDelta write.
 const (
 	ShipmentMaxBytes      = 15
@@ -1484,6 +1951,59 @@ func (m *Shipment) WireFill(known int) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Shipment) WireRound() {
+}
+
+// The most that Theft's Encode and EncodeDelta write.
+const (
+	TheftMaxBytes      = 16
+	TheftMaxDeltaBytes = 16
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Theft) Encode(w *bitstream.Writer) {
+	wire.WriteRef(w, m.From)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Theft) Decode(r *bitstream.Reader) {
+	m.From = wire.ReadRef[Chest](r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Theft) EncodeDelta(w *bitstream.Writer, base *Theft) {
+	if wire.WriteIf(w, m.From != base.From) {
+		wire.WriteRef(w, m.From)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Theft) DecodeDelta(r *bitstream.Reader, base *Theft) {
+	if r.ReadBool() {
+		m.From = wire.ReadRef[Chest](r)
+	} else {
+		m.From = base.From
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Theft) Equal(other *Theft) bool {
+	return m.From == other.From
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Theft) CopyFrom(other *Theft) {
+	m.From = other.From
+}
+
+// WireFill gives their defaults to the fields added after a version, or to all for 0.
+func (m *Theft) WireFill(known int) {
+	if known < 1 {
+		m.From = wire.Ref[Chest]{}
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Theft) WireRound() {
 }
 
 // The codecs and tables of the fields above.

@@ -51,6 +51,25 @@ type Pet struct {
 	Speed float32 `wire:"0..8,step=0.5,default=2,since=3"`
 }
 
+// A Deed is a union that gains variants.
+//
+//gamewire:union Sale since=3 Gift Theft
+type Deed any
+
+// A Sale is a Deed.
+type Sale struct{ Item Item }
+
+// A Gift is a Deed.
+type Gift struct{ Pet Pet }
+
+// A Theft is a Deed.
+type Theft struct{ From wire.Ref[Chest] }
+
+// NewVariant is for package sample.
+func (*Loot) NewVariant(name string) any {
+	return map[string]any{"Sale": new(Sale), "Gift": new(Gift), "Theft": new(Theft)}[name]
+}
+
 // An Input is a value.
 //
 //gamewire:value
@@ -97,6 +116,8 @@ type Loot struct {
 	Buttons Buttons
 	Pet     Pet                  `wire:"since=2"`
 	From    string               `wire:"max=12,default=nobody,since=2"`
+	Stock   map[Weapon]Pet       `wire:"max=4,since=2"`
+	Deeds   []Deed               `wire:"max=3,since=2"`
 	Expires time.Time            `wire:"since=3"`
 	Facing  [4]float32           `wire:"rotation,since=3"`
 	Pets    []Pet                `wire:"max=2,since=3"`
