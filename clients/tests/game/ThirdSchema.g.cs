@@ -730,7 +730,7 @@ namespace Third
         public Buttons Buttons;
         public readonly Pet Pet = new Pet();
         public string From = "nobody";
-        public readonly WireMap<Weapon, Pet> Stock = new WireMap<Weapon, Pet>(() => new Pet());
+        public readonly WireMap<Weapon, Pet> Stock = new WireMap<Weapon, Pet>(() => new Pet(), (a, b) => ((long)a).CompareTo((long)b));
         public readonly WireList<Deed> Deeds = new WireList<Deed>(() => new Deed());
         public Timestamp Expires;
         public Quat Facing;

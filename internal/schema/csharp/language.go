@@ -1,6 +1,7 @@
 package csharp
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -116,6 +117,9 @@ func (l language) Fresh(t *schema.Type) string {
 		return fmt.Sprintf("%s.Array(%d, () => %s)", l.Runtime("Wire"), t.Len, args)
 	case (t.Kind == schema.List || t.Kind == schema.Map) && args != "":
 		args = "() => " + args
+	}
+	if t.Kind == schema.Map && t.Key.Kind == schema.Enumerated {
+		args = cmp.Or(args, "null") + ", (a, b) => ((long)a).CompareTo((long)b)"
 	}
 	return "new " + l.Type(t) + "(" + args + ")"
 }

@@ -11,13 +11,19 @@ namespace Gamewire
     /// </summary>
     public sealed class WireMap<TKey, TValue> : IReadOnlyCollection<KeyValuePair<TKey, TValue>>
     {
-        private static readonly IComparer<TKey> Order = new Utf8Order() as IComparer<TKey> ?? Comparer<TKey>.Default;
+        private static readonly IComparer<TKey> Natural = new Utf8Order() as IComparer<TKey> ?? Comparer<TKey>.Default;
 
+        private readonly IComparer<TKey> order;
         private readonly List<TKey> keys = new List<TKey>();
         private readonly WireList<TValue> values;
 
         /// <summary>Makes an empty map. If TValue is a class, create must make a value.</summary>
-        public WireMap(Func<TValue>? create = null) => values = new WireList<TValue>(create);
+        /// <remarks>Generated code gives compare for a key that is an enum, which Mono's own comparer would box.</remarks>
+        public WireMap(Func<TValue>? create = null, Comparison<TKey>? compare = null)
+        {
+            order = compare == null ? Natural : Comparer<TKey>.Create(compare);
+            values = new WireList<TValue>(create);
+        }
 
         /// <summary>The number of entries.</summary>
         public int Count => keys.Count;
@@ -37,12 +43,12 @@ namespace Gamewire
         public ref TValue ValueAt(int i) => ref values[i];
 
         /// <summary>Reports whether there is an entry for a key.</summary>
-        public bool ContainsKey(TKey key) => keys.BinarySearch(key, Order) >= 0;
+        public bool ContainsKey(TKey key) => keys.BinarySearch(key, order) >= 0;
 
         /// <summary>Finds the value of a key, and reports whether it has one.</summary>
         public bool TryGetValue(TKey key, out TValue value)
         {
-            int at = keys.BinarySearch(key, Order);
+            int at = keys.BinarySearch(key, order);
             value = at >= 0 ? values[at] : default!;
             return at >= 0;
         }
@@ -50,7 +56,7 @@ namespace Gamewire
         /// <summary>Removes the entry for a key, and reports whether there was one.</summary>
         public bool Remove(TKey key)
         {
-            int at = keys.BinarySearch(key, Order);
+            int at = keys.BinarySearch(key, order);
             if (at < 0) return false;
             Move(at, Count - 1);
             keys.RemoveAt(at);
@@ -78,7 +84,7 @@ namespace Gamewire
         public bool SameKeys(WireMap<TKey, TValue> other)
         {
             bool same = Count == other.Count;
-            for (int i = 0; same && i < Count; i++) same = Order.Compare(keys[i], other.keys[i]) == 0;
+            for (int i = 0; same && i < Count; i++) same = order.Compare(keys[i], other.keys[i]) == 0;
             return same;
         }
 
@@ -106,7 +112,7 @@ namespace Gamewire
         // Returns the index of a key. If it is new, its value is a spare one.
         private int Place(TKey key)
         {
-            int at = keys.BinarySearch(key, Order);
+            int at = keys.BinarySearch(key, order);
             if (at >= 0) return at;
             keys.Insert(~at, key);
             values.Resize(Count);
@@ -138,7 +144,7 @@ namespace Gamewire
     {
         public int Compare(string? a, string? b)
         {
-            ReadOnlySpan<char> x = a, y = b;
+            string x = a ?? "", y = b ?? "";
             for (int i = 0; i < x.Length && i < y.Length; i++)
             {
                 if (x[i] != y[i]) return Rank(x[i]) - Rank(y[i]);
