@@ -50,9 +50,6 @@ func ReadTime(r *bitstream.Reader) time.Time {
 // EqualTimes reports whether a and b encode alike. Unlike Time.Equal, it ignores monotonic readings.
 func EqualTimes(a, b time.Time) bool { return a.Unix() == b.Unix() && a.Nanosecond() == b.Nanosecond() }
 
-// RoundTime returns what a reader gets for t.
-func RoundTime(t time.Time) time.Time { return timeOf(secondsOf(t), int64(t.Nanosecond())) }
-
 // AppendTime appends the two codes of a time.
 func AppendTime(codes []uint64, t time.Time) []uint64 {
 	return append(codes, uint64(secondsOf(t))&(1<<secondsBits-1), uint64(t.Nanosecond()))

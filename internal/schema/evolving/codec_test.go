@@ -161,7 +161,8 @@ func TestTheCodesThatAVersionKnowsAreThoseOfItsBuild(t *testing.T) {
 	assert.Zero(t, new(third.Player).WireSince())
 }
 
-func FuzzAnyVersionDecodesToAValueThatAllCanBeSent(f *testing.F) {
+// What any version decodes can be sent to every version.
+func FuzzAnyVersion(f *testing.F) {
 	f.Add([]byte{9, 0, 0, 0, 0, 0, 0, 0}, uint8(1))
 	f.Add(make([]byte, 32), uint8(3))
 	f.Fuzz(func(t *testing.T, data []byte, version uint8) {

@@ -46,7 +46,7 @@ func (p *source) marked(m mark) *types.TypeName {
 		p.mistakes.Add(m.pos, "%s must be declared once, and have a name", m.typeName)
 	case isInvalid(obj.Type()):
 		p.mistakes.Add(p.pos(obj.Pos()), "%s: %s", m.typeName, p.explain(p.pos(obj.Pos())))
-	case !isPlain(obj) && !(m.isEnum() && p.isForeignAlias(obj)):
+	case !isPlain(obj) && (!m.isEnum() || !p.isForeignAlias(obj)):
 		p.mistakes.Add(m.pos, "%s is an alias or is generic; mark a plain type", m.typeName)
 	default:
 		return obj

@@ -74,12 +74,12 @@ func (c *Class) define(modifiers, result, name, params string, body func()) {
 }
 
 func (c *Class) compressed(writer, reader string) {
-	c.method("void", "Encode", writer, func(s *schema.Struct) {
+	c.method("void", "Encode", writer, func(*schema.Struct) {
 		c.Do(c.local(c.lang.Runtime("BitWriter"), "body", c.static("Compression", "Begin", "w")))
 		c.Do(c.syntax.This + c.encodeFields + "(body)")
 		c.Do(c.static("Compression", "Write", "w", "body", c.bodyLimit("w")))
 	})
-	c.method("void", "Decode", reader, func(s *schema.Struct) {
+	c.method("void", "Decode", reader, func(*schema.Struct) {
 		c.Do(c.local(c.lang.Runtime("BitReader"), "body", c.static("Compression", "Open", "r", c.bodyLimit("r"))))
 		c.Do(c.syntax.This + c.decodeFields + "(body)")
 		c.Do(c.static("Compression", "Close", "r", "body"))

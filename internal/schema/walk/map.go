@@ -36,11 +36,11 @@ func (w *Walker) Entries(t *schema.Type, x Place, use Use, body func(key, value 
 	w.inLoop(t, func(suffix string) { w.Target.ForEntries(t, x, use, suffix, body) })
 }
 
-// inLoop gives print the suffix of a loop's variables, and has the loops inside take another.
-func (w *Walker) inLoop(t *schema.Type, print func(suffix string)) {
+// inLoop gives loop the suffix of a loop's variables, and has the loops inside take another.
+func (w *Walker) inLoop(t *schema.Type, loop func(suffix string)) {
 	suffix := w.Local("")
 	w.Loops = append(w.Loops, Loop{"i" + suffix, t.Elem})
-	print(suffix)
+	loop(suffix)
 	w.Loops = w.Loops[:len(w.Loops)-1]
 }
 
