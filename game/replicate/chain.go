@@ -1,6 +1,9 @@
 package replicate
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // cleanTrips is how many round trips must pass without a loss before a chain begins
 // again. A loss costs a chain about one, so at the worst rate of loss, which is one in
@@ -91,6 +94,9 @@ func (s *Sender) ackChained(tag uint64) {
 // unwindChain takes back what was assumed. The receipts of those messages are then
 // ignored, since the client may have skipped them.
 func (s *Sender) unwindChain() {
+	if len(s.chain.flights) > 0 {
+		s.dropParcelsAfter(s.chain.flights[0].tick) // since they may build on it
+	}
 	for _, f := range slices.Backward(s.chain.flights) {
 		for i := range f.notes {
 			n := &f.notes[i]
@@ -103,4 +109,15 @@ func (s *Sender) unwindChain() {
 		s.recycle(f)
 	}
 	s.chain.flights = s.chain.flights[:0]
+}
+
+// confirmedBase returns the baseline that a slot would have if the chain were unwound.
+func (s *Sender) confirmedBase(slot int32) *baseline {
+	for _, f := range s.chain.flights {
+		i, found := slices.BinarySearchFunc(f.notes, slot, func(n note, slot int32) int { return cmp.Compare(n.slot, slot) })
+		if found && f.notes[i].replaced {
+			return &f.notes[i].baseline
+		}
+	}
+	return &s.slots.all[slot].base
 }

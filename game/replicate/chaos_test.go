@@ -40,6 +40,7 @@ type remote struct {
 	down    path[[]byte]
 	up      path[uint64]
 	budget  int
+	largest int                             // message that it may be sent, or 0 for any
 	decoded func(message []byte, err error) // may be nil
 }
 
@@ -57,6 +58,9 @@ func (r *remote) tick(t testing.TB, g *game) {
 	messages, err := r.sender.Encode(r.view, r.budget)
 	require.NoError(t, err)
 	for _, m := range messages {
+		if r.largest > 0 && len(m.Data) > r.largest {
+			t.Fatalf("tick %d: a message has %d bytes", now, len(m.Data))
+		}
 		r.down.send(now, slices.Clone(m.Data))
 	}
 	for _, message := range r.down.arrivals(now) {
@@ -149,6 +153,54 @@ func TestWhateverIsLostAClientHoldsOnlyTheServersStatesAndConverges(t *testing.T
 				r.down.loss, r.up.loss, r.down.delay, r.down.jitter, r.up.jitter, r.budget = 0, 0, 0, 0, 0, 100
 			}
 			for range 40 {
+				g.world.Commit()
+				for _, r := range remotes {
+					r.tick(t, g)
+				}
+			}
+			for i, r := range remotes {
+				require.True(t, r.replica.Complete() && r.replica.Tick() == g.world.Tick(), "client %d", i)
+			}
+		})
+	}
+}
+
+// Clients of three versions share a world whose lists range from a few bits to many messages.
+func TestListsAndReferencesStayTrueForEveryVersion(t *testing.T) {
+	for seed := range uint64(32) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			pick := rand.New(rand.NewPCG(seed, 0))
+			ids := 2 + pick.IntN(10)
+			cfg := replicate.Config{Kinds: kindsAt(newest), History: 4 << pick.IntN(4), MaxEntities: ids, MaxMessage: 64 << pick.IntN(5), Plain: seed%4 == 0}
+			cfg.Chain = seed%3 == 0
+			g := newGame(t, cfg, seed, ids)
+			g.churn = 0.1 * pick.Float64() * pick.Float64()
+			var remotes []*remote
+			for tick := range 200 {
+				if tick%40 == 0 {
+					cfg.Kinds = kindsAt(1 + pick.IntN(newest))
+					r := g.connect(t, cfg, 0.5*pick.Float64(), pick.IntN(3), pick.IntN(4))
+					if cfg.Chain { // so that one lasts for a while
+						r.down.loss, r.up.loss, r.down.jitter, r.up.jitter = 0.005, 0, 0, 0
+					}
+					r.largest = cfg.MaxMessage
+					remotes = append(remotes, r)
+				}
+				g.step(t)
+				g.world.Commit()
+				for _, r := range remotes {
+					if pick.IntN(30) == 0 {
+						r.up.loss = []float64{1, 0, r.down.loss}[pick.IntN(3)]
+						r.budget = []int{0, 1, 60, 400, replicate.Unlimited, replicate.Unlimited}[pick.IntN(6)]
+					}
+					r.tick(t, g)
+				}
+			}
+			g.churn = 0
+			for _, r := range remotes {
+				r.down.loss, r.up.loss, r.down.delay, r.down.jitter, r.up.jitter, r.budget = 0, 0, 0, 0, 0, 1000
+			}
+			for range 60 {
 				g.world.Commit()
 				for _, r := range remotes {
 					r.tick(t, g)

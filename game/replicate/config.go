@@ -14,6 +14,8 @@ var (
 	ErrLayout = errors.New("replicate: the server's layout differs; generate both sides from one schema, and give them the same Fields, Kinds and History")
 	// ErrTooManyEntities means that a client would hold more than MaxEntities.
 	ErrTooManyEntities = errors.New("replicate: too many entities")
+	// ErrTooLarge means that a client's lists would take more than MaxListBytes.
+	ErrTooLarge = errors.New("replicate: the entities' lists are too large")
 	// ErrMalformed means that a message breaks the format, or builds on one that
 	// was acknowledged and never decoded.
 	ErrMalformed = errors.New("replicate: malformed message")
@@ -51,6 +53,30 @@ type Field struct {
 	// Levels, unless it is zero, is the number of codes in use, and Unused is bits
 	// that no code has. A World refuses other codes. A Replica ignores both.
 	Levels, Unused uint64
+
+	// List, unless it is nil, makes the field a list, which has no Bits and no
+	// Default. Strings, maps, optionals and references are all lists.
+	List *List
+
+	// Life marks the field that lets a [wire.Ref] refer to the kind. It must be
+	// the last, public and of 32 Bits. The World supplies its code, so
+	// [World.SetCodes] and [Entity.AppendCodes] leave it out.
+	Life bool
+}
+
+// A List describes a field that holds up to Max items. Its codes are the number
+// of items, and then the codes of each item's Fields in turn.
+type List struct {
+	Max    int // at most 1,048,576
+	Fields []Field
+
+	// Keys is how many of the first Fields identify an item, as a map's key does.
+	// It only helps a World to find a small change. A Replica ignores it.
+	Keys int
+
+	// Ref marks a List that [RefList] made. A client reads it as empty unless it
+	// sees the entity that it refers to.
+	Ref bool
 }
 
 // An Entity is a pointer to a struct that holds one entity's state. gamewire gen
@@ -58,21 +84,25 @@ type Field struct {
 //
 //	WireCheck() error
 //
-// which [World.Set] calls, if there is one, to refuse a value that has no code.
+// which [World.Set] calls, if there is one, to refuse a value that has no code, and
+//
+//	WireSince() int
+//
+// which is to a kind what [Field.Since] is to a field.
 type Entity interface {
 	// Fields returns the layout, which is the same for every value of the type.
 	Fields() []Field
-	// AppendCodes appends one code for each field.
+	// AppendCodes appends one code for each field, and after a [List]'s its items.
 	AppendCodes(codes []uint64) []uint64
-	// SetCodes sets the value from one code for each field.
+	// SetCodes sets the value from such codes.
 	SetCodes(codes []uint64)
 }
 
 // Config describes a world. Give the server and its clients the same one. The
 // constructors copy what they need of it. The zero value replicates only ids.
 type Config struct {
-	// Kinds holds a value of each type of entity, such as new(Tank). Both sides
-	// must list types of the same names, in the same order.
+	// Kinds holds a value of each type of entity, as the generated Schema.Kinds
+	// returns them. Both sides must list types of the same names, in the same order.
 	Kinds []Entity
 
 	// Fields takes the place of Kinds in a world of one kind whose layout is
@@ -89,9 +119,18 @@ type Config struct {
 	// itself may be larger. Zero means 4,096.
 	MaxEntities int
 
+	// Version is for a client that has connected with the protocol of an older
+	// version of its schema. Its Replica reads newer fields as their defaults. Zero
+	// means the newest. A World ignores it; see [World.NewSenderAt].
+	Version int
+
+	// MaxListBytes bounds the lists that a server can make a Replica hold, in all
+	// states of all entities, at 8 bytes a code. Zero means 64 MiB. A World ignores it.
+	MaxListBytes int
+
 	// MaxMessage is the size of the largest message in bytes, at least 64. Only an
-	// entity that does not fit alone exceeds it. Zero means 1,100, which fits
-	// one of package reliable's default datagrams. [Sender.SetMaxMessage] follows
+	// entity without lists that does not fit alone exceeds it. Zero means 1,100, which
+	// fits one of package reliable's default datagrams. [Sender.SetMaxMessage] follows
 	// a path that is narrower or wider. A Replica ignores it.
 	MaxMessage int
 

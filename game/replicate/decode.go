@@ -16,17 +16,19 @@ var (
 )
 
 // A decoder holds a message between reading and applying it. Its work is
-// bounded by MaxEntities, whatever the message says.
+// bounded by MaxEntities and MaxListBytes, whatever the message says.
 type decoder struct {
-	r      bitstream.Reader
-	header header
-	model  *model
-	piece  []byte
-	edits  []edit
-	gaps   bool // whether any run was opUnknown
-	ended  bool // by opEnd
-	rows   rowCoder
-	warmth uint64 // means nothing; see slots.warm
+	r       bitstream.Reader
+	header  header
+	model   *model
+	piece   []byte
+	edits   []edit
+	gaps    bool // whether any run was opUnknown
+	ended   bool // by opEnd
+	rows    rowCoder
+	lists   []uint64 // scratch
+	arrival arrival
+	warmth  uint64 // means nothing; see slots.warm
 }
 
 // An edit is a run of opSame or opLeave, or one slot's new state.
@@ -35,12 +37,12 @@ type edit struct {
 	slot, n int
 	version *version
 	born    uint64
-	oldest  uint64 // the tick of its baseline, or 0
+	oldest  uint64 // the tick of the first version to keep, or 0
 }
 
 // Decode applies a message from the server's Sender. Its errors match [ErrStale],
-// [ErrLayout], [ErrTooManyEntities] or [ErrMalformed]. After any of them the
-// entities are as they were, and further messages can be taken.
+// [ErrLayout], [ErrTooManyEntities], [ErrTooLarge] or [ErrMalformed]. After any of
+// them the entities are as they were, and further messages can be taken.
 //
 // With [Config.Chain], the messages that follow a loss change nothing for a round trip.
 func (r *Replica) Decode(message []byte) error {
@@ -51,7 +53,7 @@ func (r *Replica) Decode(message []byte) error {
 	if err := r.read(); err != nil {
 		for _, e := range d.edits {
 			if e.version != nil {
-				r.spare = append(r.spare, e.version)
+				r.recycle(e.version)
 			}
 		}
 		if d.model != r.model {
@@ -69,6 +71,9 @@ func (r *Replica) Decode(message []byte) error {
 	}
 	r.lesson = resize(r.lesson, max(len(r.lesson), h.offset+h.size))
 	copy(r.lesson[h.offset:], d.piece)
+	if h.parcel {
+		r.parcels.keep(h.first, &d.arrival)
+	}
 	for i := range d.edits {
 		r.apply(&d.edits[i], h.tick)
 	}
@@ -103,17 +108,34 @@ func (r *Replica) read() (err error) {
 	if err := r.readLesson(); err != nil {
 		return malformed(err)
 	}
+	if d.header.parcel {
+		return r.readPiece()
+	}
 	r.warm()
 	if err := r.readRuns(); err != nil {
 		return err
 	}
+	return r.readEnd()
+}
+
+func (r *Replica) readEnd() error {
+	d := &r.decoder
 	if rest := d.r.Remaining(); rest >= 8 || d.r.ReadBits(rest) != 0 {
 		d.r.Fail(errTrailing)
 	}
-	if err := d.r.Err(); err != nil {
+	return r.fault()
+}
+
+// fault returns why the decoder's reader has failed, if it has.
+func (r *Replica) fault() error {
+	switch err := r.decoder.r.Err(); {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrTooLarge):
+		return r.layout.tooLarge()
+	default:
 		return malformed(err)
 	}
-	return nil
 }
 
 // readLesson finds the message's model, and reads its piece of the next.
@@ -196,15 +218,15 @@ func (r *Replica) readRuns() error {
 				for u.op.updates() && slot < len(r.cells) && !r.cells[slot].present {
 					slot++
 				}
-				r.readRecord(u.op, slot)
+				r.readRecord(u.op, slot, d.header.tick, d.model)
 			}
 		}
 		slot, last = slot+u.n, u.op
 	}
 }
 
-func (r *Replica) readRecord(o op, slot int) {
-	d, tick := &r.decoder, r.decoder.header.tick
+func (r *Replica) readRecord(o op, slot int, tick uint64, model *model) {
+	d := &r.decoder
 	c := &cell{}
 	if slot < len(r.cells) {
 		c = &r.cells[slot]
@@ -235,22 +257,27 @@ func (r *Replica) readRecord(o op, slot int) {
 		e.oldest = base.tick
 	}
 	if m == modeFresh || m == modeReturn && !d.r.ReadBool() {
-		v.id = readExtra(&d.r, d.model.ids.read(&d.r, idSymbols))
+		v.id = readExtra(&d.r, model.ids.read(&d.r, idSymbols))
 	}
-	d.readRows(v, base, m)
+	r.readState(v, base, m, model)
 }
 
-func (d *decoder) readRows(v, base *version, m mode) {
+func (r *Replica) readState(v, base *version, m mode, model *model) {
+	d := &r.decoder
 	k, b := base.kind, still(base.public)
 	v.reserve(k)
 	if v.kind, v.gap = k, 0; m == modeUpdate {
 		v.older, v.gap = append(v.older[:0], base.public...), v.tick-base.tick
 		b = newBasis(base.public, base.older, v.gap, base.gap)
 	}
-	v.public = d.rows.read(&d.r, &k.public, d.model.plans[planIndex(k, m)], &b, v.public)
-	if v.owned = len(k.private.columns) > 0 && d.r.ReadBool(); v.owned {
+	v.public = d.rows.read(&d.r, &k.public, model.plans[planIndex(k, m)], &b, v.public)
+	if k.public.lists.lists {
+		v.publicLists = r.readLists(&k.public, base.publicLists)
+	}
+	if v.owned = k.form.private && d.r.ReadBool(); v.owned {
 		b = still(base.private)
 		v.private = d.rows.read(&d.r, &k.private, k.private.plain, &b, v.private)
+		v.privateLists = r.readLists(&k.private, base.privateLists)
 	} else {
 		v.private = append(v.private[:0], k.private.defaults...)
 	}
@@ -267,4 +294,6 @@ func (c *cell) baseline(tick, age uint64) *version {
 }
 
 // holds reports whether a version is of the entity that is in the cell now.
-func (c *cell) holds(v *version) bool { return c.present && v.id == c.ID && v.kind.index == c.Kind }
+func (c *cell) holds(v *version) bool {
+	return c.present && v.id == c.ID && v.kind.listed().index == c.Kind
+}

@@ -99,10 +99,8 @@ func FuzzDecode(f *testing.F) {
 		for _, m := range messages[n:min(n+20, len(messages))] {
 			held := 0
 			for s := range r.All() {
-				for i, field := range layouts[s.Kind] {
-					if s.Codes[i]>>field.Bits != 0 {
-						t.Fatalf("%+v exceeds field %s", s, field.Name)
-					}
+				if rest, ok := fits(layouts[s.Kind], s.Codes); !ok || len(rest) > 0 {
+					t.Fatalf("%+v does not fit its fields", s)
 				}
 				held++
 			}
@@ -112,4 +110,24 @@ func FuzzDecode(f *testing.F) {
 			_ = r.Decode(m)
 		}
 	})
+}
+
+// fits reports whether codes begin with a value of some fields, and returns what follows.
+func fits(fields []replicate.Field, codes []uint64) (rest []uint64, ok bool) {
+	for _, f := range fields {
+		if len(codes) == 0 {
+			return nil, false
+		}
+		code := codes[0]
+		codes = codes[1:]
+		if f.List == nil && code>>f.Bits != 0 || f.List != nil && code > uint64(f.List.Max) {
+			return nil, false
+		}
+		for ; f.List != nil && code > 0; code-- {
+			if codes, ok = fits(f.List.Fields, codes); !ok {
+				return nil, false
+			}
+		}
+	}
+	return codes, true
 }

@@ -20,12 +20,15 @@ type encoder struct {
 	shared   arena
 	codings  []coding
 	unshared coding
+	patcher  patcher
+	bases    []*contents // of the patches, held
 
 	spent []tally // by kind
 
 	// For one Sender.
 	sender  *Sender
 	tick    uint64
+	budget  int // for records and parcels together
 	model   *model
 	header  header
 	piece   []byte   // of the next model
@@ -37,11 +40,17 @@ type encoder struct {
 	runs    []run
 	vague   bool // whether to call every slot without a record unknown
 
+	veils       []veil
+	scope       scope
+	veiledCodes []uint64 // scratch
+
 	rows rowCoder
 	w    bitstream.Writer
 }
 
 func (e *encoder) encode(s *Sender, v *View, budget int) {
+	e.budget = budget
+	budget = max(budget-min(s.backlog(), budget/2), 1)
 	e.begin(s, budget)
 	bits := 0
 	for i := range s.slots.all {
@@ -49,15 +58,18 @@ func (e *encoder) encode(s *Sender, v *View, budget int) {
 			e.changes = append(e.changes, record{})
 			r := &e.changes[len(e.changes)-1]
 			if r.slot = int32(i); bits <= 8*budget {
-				e.prepare(r)
+				e.prepareChange(r)
 				bits += r.bits()
 			}
 		}
 	}
-	if e.bridge(); bits > 8*budget || e.pack() > budget {
+	if s.starved && s.backlog() > 0 {
+		e.giveWay()
+	} else if e.bridge(); bits > 8*budget || e.pack() > budget {
 		e.ration(v, budget)
 		s.stats.Deferred += uint64(len(e.changes) - len(e.chosen))
 	}
+	e.ship(v)
 	e.send()
 	e.sender = nil
 }
@@ -80,6 +92,9 @@ func (e *encoder) bridge() {
 	e.chosen = e.chosen[:0]
 	for i := range e.changes {
 		r := &e.changes[i]
+		if r.op == opUnknown {
+			continue
+		}
 		if i > 0 && e.changes[i-1].slot+1 < r.slot && r.op == opUpdate && e.changes[i-1].op == opUpdate {
 			n, bits := len(e.chosen), 0
 			for at := e.changes[i-1].slot + 1; at < r.slot; at++ {
@@ -106,8 +121,10 @@ func (e *encoder) ration(v *View, budget int) {
 	slots := e.sender.slots.all
 	e.ranked = e.ranked[:0]
 	for i, r := range e.changes {
-		slots[r.slot].claim += v.weigh(&slots[r.slot])
-		e.ranked = append(e.ranked, int32(i))
+		if s := &slots[r.slot]; !s.parcel {
+			s.claim += v.weigh(s)
+			e.ranked = append(e.ranked, int32(i))
+		}
 	}
 	slices.SortFunc(e.ranked, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(slots[e.changes[b].slot].claim, slots[e.changes[a].slot].claim), cmp.Compare(a, b))
@@ -118,9 +135,11 @@ func (e *encoder) ration(v *View, budget int) {
 	n := 0
 	for room := 8 * (budget - len(e.piece)); n < len(e.ranked) && room > 0; n++ {
 		r := &e.changes[e.ranked[n]]
-		e.prepare(r)
+		e.prepareChange(r)
 		room -= r.bits()
 	}
+	e.ranked = slices.DeleteFunc(e.ranked[:n], func(i int32) bool { return e.changes[i].op == opUnknown })
+	n = len(e.ranked)
 	for {
 		e.chosen = e.chosen[:0]
 		for _, i := range e.ranked[:n] {
@@ -168,15 +187,9 @@ func (e *encoder) send() {
 		f.replicaTag = replicaTag(e.tick, i, data)
 		f.tick = e.tick
 		f.round = s.round
+		f.piece = p.piece
 		for j := range p.records {
-			r := &records[j]
-			s.slots.send(&f.notes[j], r, e.tick)
-			if r.op != opLeave {
-				e.spent[s.slots.all[r.slot].entity.kind.index].sent += uint64(r.body.n)
-			}
-			if r.op == opSpawn && r.mode == modeFresh {
-				s.stats.FullStates++
-			}
+			e.note(&f.notes[j], &records[j])
 		}
 		if s.chain.active {
 			s.assume(f, i)
@@ -195,4 +208,16 @@ func (e *encoder) send() {
 	s.stats.Messages += uint64(len(s.messages))
 	s.stats.Bytes += uint64(len(s.data))
 	s.stats.ModelBytes += uint64(len(e.piece))
+}
+
+// note fills n, because a record is being sent.
+func (e *encoder) note(n *note, r *record) {
+	s := e.sender
+	s.slots.send(n, r, e.tick)
+	if r.op != opLeave {
+		e.spent[s.slots.all[r.slot].entity.kind.index].sent += uint64(r.body.n)
+	}
+	if r.op == opSpawn && r.mode == modeFresh {
+		s.stats.FullStates++
+	}
 }

@@ -19,7 +19,8 @@ type flight struct {
 	tag, replicaTag uint64 // either acknowledges it
 	tick, round     uint64
 	notes           []note
-	received        bool // in a chain, whether it has its ack
+	piece           piece // if it has one, and no notes
+	received        bool  // in a chain, whether it has its ack
 }
 
 // A note is what a message said of one slot.
@@ -79,6 +80,7 @@ func (s *Sender) recycle(f *flight) {
 	for j := range f.notes {
 		f.notes[j].release()
 	}
+	s.settle(&f.piece, unsent)
 	s.tutor.forget(f.tag)
 	s.spare = append(s.spare, f)
 }

@@ -10,13 +10,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gamewire/gamewire/game/replicate"
+	"github.com/gamewire/gamewire/game/wire"
 )
 
-// The kinds of the tests' game. A marker has no fields.
+// The kinds of the tests' game. A marker has no fields. Only some games have the last two.
 const (
 	shipKind = iota
 	flagKind
 	markerKind
+	petKind
+	heroKind
 )
 
 // A ship's fields.
@@ -52,6 +55,8 @@ var layouts = [][]replicate.Field{
 	},
 	flagKind:   {{Name: "team", Bits: 2}, {Name: "held", Bits: 3, Default: 7}},
 	markerKind: nil,
+	petKind:    petFields,
+	heroKind:   heroFields,
 }
 
 func float(v float32) uint64 { return uint64(math.Float32bits(v)) }
@@ -85,6 +90,7 @@ type thing struct {
 	kind  int
 	owned bool
 	codes []uint64
+	tree  []node // of a pet or a hero, in place of codes while the game has it
 }
 
 func (a thing) is(s replicate.State) bool {
@@ -95,6 +101,8 @@ func (a thing) is(s replicate.State) bool {
 type game struct {
 	world  *replicate.World
 	random *rand.Rand
+	rich   bool                   // whether it has pets and heroes
+	lives  map[wire.Ref[any]]bool // that there have been
 	ids    []uint64
 	things map[uint64]thing
 	churn  float64 // the chance in a tick of each rare event
@@ -102,6 +110,8 @@ type game struct {
 
 func newGame(t testing.TB, cfg replicate.Config, seed uint64, ids int) *game {
 	g := &game{random: rand.New(rand.NewPCG(seed, 1)), things: map[uint64]thing{}, churn: 0.02}
+	g.rich = len(cfg.Kinds) > heroKind
+	g.lives = map[wire.Ref[any]]bool{}
 	var err error
 	g.world, err = replicate.NewWorld(cfg)
 	require.NoError(t, err)
@@ -124,6 +134,12 @@ func (g *game) step(t testing.TB) {
 			exists = false
 		}
 		switch {
+		case exists && it.tree != nil:
+			g.stir(t, id, it)
+			continue
+		case !exists && g.rich && g.random.IntN(3) == 0:
+			g.spawn(t, id)
+			continue
 		case exists:
 			g.move(id, it)
 		case g.random.IntN(3) == 0:
@@ -163,6 +179,7 @@ type player struct {
 	sender  *replicate.Sender
 	replica *replicate.Replica
 	view    replicate.View
+	version int // of its schema
 	most    int // ids in its view, or 0 for any number
 	hidden  map[uint64]bool
 	owned   map[uint64]bool
@@ -174,7 +191,7 @@ func (g *game) join(t testing.TB, cfg replicate.Config) *player {
 	replica, err := replicate.NewReplica(cfg)
 	require.NoError(t, err)
 	return &player{
-		sender: g.world.NewSender(), replica: replica,
+		sender: g.world.NewSenderAt(versionOf(cfg)), replica: replica, version: versionOf(cfg),
 		hidden: map[uint64]bool{}, owned: map[uint64]bool{}, truth: map[uint64]map[uint64]thing{}, mirror: map[uint64]thing{},
 	}
 }
@@ -192,7 +209,11 @@ func (p *player) look(g *game) {
 			continue
 		}
 		p.view.IDs = append(p.view.IDs, id)
-		if it, ok := g.things[id]; ok {
+	}
+	for _, id := range p.view.IDs {
+		if it, ok := g.things[id]; it.tree != nil {
+			p.expect(truth, g, id)
+		} else if ok {
 			it.codes, it.owned = slices.Clone(it.codes), p.owned[id] && it.kind == shipKind
 			if it.kind == shipKind && !it.owned {
 				it.codes[ammo], it.codes[secret] = 40, 0
@@ -211,7 +232,7 @@ func (p *player) check(t testing.TB) {
 		if had == (c.Event == replicate.Spawned) || c.Event == replicate.Changed && was.is(s) {
 			t.Fatalf("at tick %d, %+v follows %+v", p.replica.Tick(), c, was)
 		}
-		if p.mirror[c.ID] = (thing{c.Kind, s.Owned, slices.Clone(s.Codes)}); c.Event == replicate.Left {
+		if p.mirror[c.ID] = (thing{kind: c.Kind, owned: s.Owned, codes: slices.Clone(s.Codes)}); c.Event == replicate.Left {
 			delete(p.mirror, c.ID)
 		}
 	}

@@ -24,6 +24,7 @@ type golden struct {
 	name       string
 	plain      bool
 	chain      bool
+	lists      bool
 	ids, ticks int
 	first      uint64 // tick
 	maxMessage int
@@ -35,10 +36,16 @@ var goldens = []golden{
 	{name: "learned", ids: 8, ticks: 220, first: 65_500, budget: replicate.Unlimited},
 	{name: "split", ids: 18, ticks: 70, first: 1, maxMessage: 128, budget: 260},
 	{name: "chained", chain: true, ids: 10, ticks: 70, first: 1, maxMessage: 100, budget: replicate.Unlimited},
+	{name: "chained-lists", chain: true, lists: true, ids: 4, ticks: 40, first: 1, maxMessage: 96, budget: 500},
+	{name: "lists", lists: true, ids: 6, ticks: 100, first: 1, maxMessage: 96, budget: 500},
 }
 
 func (g golden) config() replicate.Config {
-	return replicate.Config{Kinds: kinds(), History: 8, MaxEntities: 32, MaxMessage: g.maxMessage, Plain: g.plain, Chain: g.chain}
+	cfg := replicate.Config{Kinds: kinds(), History: 8, MaxEntities: 32, MaxMessage: g.maxMessage, Plain: g.plain, Chain: g.chain}
+	if g.lists {
+		cfg.Kinds = kindsAt(newest)
+	}
+	return cfg
 }
 
 func (g golden) path() string { return "testdata/" + g.name + ".txt" }
@@ -54,9 +61,23 @@ func describeLayout(text *strings.Builder, cfg replicate.Config) {
 	fmt.Fprintf(text, "config %d %d\n", cfg.History, cfg.MaxEntities)
 	for _, e := range cfg.Kinds {
 		fmt.Fprintln(text, "kind", reflect.TypeOf(e).Elem().Name())
-		for _, f := range e.Fields() {
-			line := fmt.Sprintf("field %s %d %d %d %d %s", f.Name, f.Bits, bit(f.Float), f.Default, bit(f.Private), f.Meaning)
-			fmt.Fprintln(text, strings.TrimSpace(line))
+		describeFields(text, e.Fields())
+	}
+}
+
+func describeFields(text *strings.Builder, fields []replicate.Field) {
+	for _, f := range fields {
+		line := fmt.Sprintf("field %s %d %d %d %d %s", f.Name, f.Bits, bit(f.Float), f.Default, bit(f.Private), f.Meaning)
+		switch {
+		case f.Life:
+			line = fmt.Sprintf("life %s %s", f.Name, f.Meaning)
+		case f.List != nil:
+			line = fmt.Sprintf("list %s %d %d %s", f.Name, f.List.Max, bit(f.Private), f.Meaning)
+		}
+		fmt.Fprintln(text, strings.TrimSpace(line))
+		if f.List != nil {
+			describeFields(text, f.List.Fields)
+			fmt.Fprintln(text, "end")
 		}
 	}
 }

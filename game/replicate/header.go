@@ -31,12 +31,13 @@ var errSkipped = errors.New("skipped")
 
 // A header begins a message.
 type header struct {
-	long  bool // has the fingerprint and the whole tick
-	tick  uint64
-	part  int    // of the tick's messages, from 0
-	first int    // the slot at which the runs begin
-	odd   bool   // whether the model in use is the client's first, third, fifth...
-	age   uint64 // of the baselines of opUpdate, in ticks
+	long   bool // has the fingerprint and the whole tick
+	tick   uint64
+	part   int    // of the tick's messages, from 0
+	first  int    // the slot at which the runs begin
+	parcel bool   // a piece of that slot's parcel takes the place of runs
+	odd    bool   // whether the model in use is the client's first, third, fifth...
+	age    uint64 // of the baselines of opUpdate, in ticks; or 1 more than that of the parcel
 
 	// A chained message is taken only straight after the one before it. For a tick's
 	// first, that one is age ticks older, and its part is after.
@@ -82,7 +83,9 @@ func (h *header) write(w *bitstream.Writer, l *layout) {
 		writeGamma(w, h.tick>>tickBits+1)
 	}
 	if writeCount(w, h.part); h.part > 0 {
-		writeCount(w, h.first)
+		if writeCount(w, h.first); l.lists {
+			w.WriteBool(h.parcel)
+		}
 	} else if h.chained {
 		writeCount(w, h.after)
 	}
@@ -107,6 +110,7 @@ func readHeader(r *bitstream.Reader, l *layout, newest uint64) (header, error) {
 		}
 		if h.part = readCount(r, 1<<partBits-1); h.part > 0 {
 			h.first = readCount(r, maxMaxEntities)
+			h.parcel = l.lists && r.ReadBool()
 		} else if h.chained {
 			h.after = readCount(r, 1<<partBits-1)
 		}

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"reflect"
-	"slices"
 )
 
 const (
 	defaultHistory, maxHistory         = 64, 1024
 	defaultMaxEntities, maxMaxEntities = 4096, 1 << 20
 	defaultMaxMessage, minMaxMessage   = 1100, 64
+	defaultMaxListBytes                = 64 << 20
 )
 
 // A layout is a Config that has been checked. It never changes.
@@ -22,23 +22,37 @@ type layout struct {
 	byType      map[reflect.Type]*kind
 	fingerprint uint32
 
-	history, maxEntities, maxMessage int
-	chain                            bool
+	lists, refs, lives bool // whether any kind has such
+
+	settings
+}
+
+type settings struct {
+	history, maxEntities, maxMessage, maxListBytes int
+	chain                                          bool
 }
 
 // A kind is one list of fields. Its public and private fields travel apart.
 type kind struct {
 	index           int
 	name            string // of its type, without the package; empty for Config.Fields
-	fields          []Field
+	since           int
+	form            *form
+	life            bool // whether its last field is one
 	public, private shape
+
+	newest *kind // in the layout of an older version, the same kind as Config has it
 }
 
-// A shape is some of a kind's fields. A row holds one number for each.
+// listed returns the kind as Config has it.
+func (k *kind) listed() *kind { return cmp.Or(k.newest, k) }
+
+// A shape is some of a kind's fields. A row holds one number for each that is not a list.
 type shape struct {
 	columns  []column
 	defaults []uint64 // a row
 	plain    *plan
+	lists    form
 }
 
 func newLayout(cfg Config) (*layout, error) {
@@ -49,33 +63,42 @@ func newLayout(cfg Config) (*layout, error) {
 		return nil, fmt.Errorf("replicate: MaxEntities of %d is outside 0..%d", cfg.MaxEntities, maxMaxEntities)
 	case cfg.MaxMessage != 0 && cfg.MaxMessage < minMaxMessage:
 		return nil, fmt.Errorf("replicate: MaxMessage of %d is less than %d", cfg.MaxMessage, minMaxMessage)
+	case cfg.MaxListBytes < 0:
+		return nil, fmt.Errorf("replicate: MaxListBytes of %d is negative", cfg.MaxListBytes)
 	case len(cfg.Kinds) > 0 && len(cfg.Fields) > 0:
 		return nil, errors.New("replicate: Config has both Kinds and Fields; give only one")
 	}
-	l := &layout{
-		byType:      map[reflect.Type]*kind{},
-		history:     cmp.Or(cfg.History, defaultHistory),
-		maxEntities: cmp.Or(cfg.MaxEntities, defaultMaxEntities),
-		maxMessage:  cmp.Or(cfg.MaxMessage, defaultMaxMessage),
-		chain:       cfg.Chain,
+	l := &layout{byType: map[reflect.Type]*kind{}}
+	l.settings = settings{
+		history:      cmp.Or(cfg.History, defaultHistory),
+		maxEntities:  cmp.Or(cfg.MaxEntities, defaultMaxEntities),
+		maxMessage:   cmp.Or(cfg.MaxMessage, defaultMaxMessage),
+		maxListBytes: cmp.Or(cfg.MaxListBytes, defaultMaxListBytes),
+		chain:        cfg.Chain,
 	}
 	if len(cfg.Kinds) == 0 {
-		if err := l.addKind("", cfg.Fields); err != nil {
+		f, err := newForm(cfg.Fields, 0)
+		if err != nil {
 			return nil, err
 		}
+		l.addKind("", 0, f)
 	}
 	for i, e := range cfg.Kinds {
 		if e == nil || l.kindOf(e) != nil {
 			return nil, fmt.Errorf("replicate: Kinds[%d] is %T, which is nil or listed twice", i, e)
 		}
-		if err := l.addKind(typeName(e), e.Fields()); err != nil {
+		f, err := newForm(e.Fields(), 0)
+		if err != nil {
 			return nil, fmt.Errorf("%w, in %T", err, e)
 		}
-		l.byType[reflect.TypeOf(e)] = l.kinds[i]
+		l.byType[reflect.TypeOf(e)] = l.addKind(typeName(e), sinceOf(e), f)
 	}
-	l.fingerprint = crc32.ChecksumIEEE(l.describe())
+	l.seal()
 	return l, nil
 }
+
+// seal follows the last addKind.
+func (l *layout) seal() { l.fingerprint = crc32.ChecksumIEEE(l.describe()) }
 
 func typeName(e Entity) string {
 	t := reflect.TypeOf(e)
@@ -85,26 +108,38 @@ func typeName(e Entity) string {
 	return t.Name()
 }
 
-func (l *layout) addKind(name string, fields []Field) error {
-	k := &kind{index: len(l.kinds), name: name, fields: slices.Clone(fields)}
-	for i, f := range fields {
-		switch {
-		case f.Bits < 1 || f.Bits > 64:
-			return fmt.Errorf("replicate: field %q has %d Bits, outside 1..64", f.Name, f.Bits)
-		case f.Float && f.Bits != 32:
-			return fmt.Errorf("replicate: field %q is a Float, so it needs 32 Bits, not %d", f.Name, f.Bits)
-		case f.Default>>f.Bits != 0:
-			return fmt.Errorf("replicate: field %q has a Default of %d, which exceeds its %d Bits", f.Name, f.Default, f.Bits)
+func sinceOf(e Entity) int {
+	if added, ok := e.(interface{ WireSince() int }); ok {
+		return added.WireSince()
+	}
+	return 0
+}
+
+func (l *layout) addKind(name string, since int, f *form) *kind {
+	k := &kind{index: len(l.kinds), name: name, since: since, form: f}
+	for i, m := range f.members {
+		if m.inPublicLists() {
+			k.public.lists.add(m)
 		}
-		s, c := &k.public, newColumn(i, f)
-		if f.Private {
+		if m.inPrivateLists() {
+			k.private.lists.add(m)
+		}
+		if m.item != nil {
+			continue
+		}
+		k.life = m.Life
+		s, c := &k.public, newColumn(i, m.Field)
+		if m.Private {
 			s = &k.private
 		}
-		s.columns, s.defaults = append(s.columns, c), append(s.defaults, c.number(f.Default))
+		s.columns, s.defaults = append(s.columns, c), append(s.defaults, c.number(m.Default))
 	}
 	k.public.plain, k.private.plain = plainPlan(&k.public), plainPlan(&k.private)
 	l.kinds = append(l.kinds, k)
-	return nil
+	l.lists = l.lists || f.lists
+	l.refs = l.refs || f.refs
+	l.lives = l.lives || k.life
+	return k
 }
 
 // kindOf returns nil for a type that is not in Config.Kinds.
@@ -115,18 +150,25 @@ func (l *layout) describe() []byte {
 	b := binary.AppendUvarint([]byte{formatVersion}, uint64(l.history))
 	for _, k := range l.kinds {
 		b = appendText(b, k.name)
-		b = binary.AppendUvarint(b, uint64(len(k.fields)))
-		for _, f := range k.fields {
-			var flags byte
-			if f.Float {
-				flags |= 1
+		b = k.form.describe(b)
+	}
+	return b
+}
+
+func (f *form) describe(b []byte) []byte {
+	b = binary.AppendUvarint(b, uint64(len(f.members)))
+	for _, m := range f.members {
+		var flags byte
+		for i, set := range [...]bool{m.Float, m.Private, m.item != nil, m.Life} {
+			if set {
+				flags |= 1 << i
 			}
-			if f.Private {
-				flags |= 2
-			}
-			b = appendText(b, f.Name)
-			b = binary.AppendUvarint(append(b, byte(f.Bits), flags), f.Default)
-			b = appendText(b, f.Meaning)
+		}
+		b = appendText(b, m.Name)
+		b = binary.AppendUvarint(append(b, byte(m.Bits), flags), m.Default)
+		b = appendText(b, m.Meaning)
+		if m.item != nil {
+			b = m.item.describe(binary.AppendUvarint(b, uint64(m.most)))
 		}
 	}
 	return b
@@ -138,6 +180,10 @@ func appendText(b []byte, text string) []byte {
 
 func (l *layout) tooMany() error {
 	return fmt.Errorf("%w: raise MaxEntities from %d on both sides, or show the client fewer", ErrTooManyEntities, l.maxEntities)
+}
+
+func (l *layout) tooLarge() error {
+	return fmt.Errorf("%w: raise MaxListBytes from %d, or show the client less", ErrTooLarge, l.maxListBytes)
 }
 
 // gather fills a row from an entity's codes.

@@ -4,6 +4,7 @@ package replicate
 type part struct {
 	end     int // in the Sender's data
 	records int
+	piece   piece // of a parcel, in place of records
 }
 
 // A cursor is how far the packing of a tick has come.
@@ -31,12 +32,27 @@ func (e *encoder) pack() int {
 			e.w.WriteBits(uint64(b), 8)
 		}
 		done = e.fill(&c, h.size == 0)
-		message := e.w.Bytes()
-		s.data = append(s.data, message...)
-		e.parts = append(e.parts, part{len(s.data), before - len(c.chosen)})
-		e.w.Reset(message)
+		e.endPart(part{records: before - len(c.chosen)})
 	}
 	return len(s.data)
+}
+
+// endPart makes what has been written a message.
+func (e *encoder) endPart(p part) {
+	message := e.w.Bytes()
+	e.sender.data = append(e.sender.data, message...)
+	p.end = len(e.sender.data)
+	e.parts = append(e.parts, p)
+	e.w.Reset(message)
+}
+
+func (e *encoder) copyRecord(r *record) {
+	if r.head.n > 0 {
+		e.own.copy(&e.w, r.head)
+	}
+	if e.shared.copy(&e.w, r.body); r.tail.n > 0 {
+		e.own.copy(&e.w, r.tail)
+	}
 }
 
 // fill writes runs until the message is full, and reports whether they were the
@@ -62,13 +78,7 @@ func (e *encoder) fill(c *cursor, empty bool) (done bool) {
 			c.changes = c.changes[1:]
 		}
 		for ; len(c.chosen) > 0 && int(c.chosen[0].slot) < c.slot; c.chosen = c.chosen[1:] {
-			r := &c.chosen[0]
-			if r.head.n > 0 {
-				e.own.copy(&e.w, r.head)
-			}
-			if e.shared.copy(&e.w, r.body); r.tail.n > 0 {
-				e.own.copy(&e.w, r.tail)
-			}
+			e.copyRecord(&c.chosen[0])
 		}
 	}
 }

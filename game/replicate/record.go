@@ -24,15 +24,11 @@ func (e *encoder) prepare(r *record) {
 		r.op = opLeave
 		return
 	}
-	// A Replica holds the newest History states of a slot.
 	base, m := &s.base, modeUpdate
-	held := base.public != nil && s.sends-base.sends < uint32(e.sender.world.layout.history)
 	switch {
-	case !held || base.tick < s.born:
-		if r.op, m = opSpawn, modeReturn; !held || !s.resembles(base.public) {
-			base, m = &baseline{}, modeFresh
-		}
-		e.writeSpawn(s, m)
+	case !e.held(s) || base.tick < s.born:
+		r.op = opSpawn
+		m, base = e.writeSpawn(s)
 	case e.tick-base.tick == e.header.age:
 		r.op = opUpdate
 	default:
@@ -48,20 +44,50 @@ func (e *encoder) prepare(r *record) {
 		e.observe(s, m, base, c)
 	}
 	r.flat = e.model.plans[planIndex(s.entity.kind, m)].flat
-
-	if k := s.entity.kind; len(k.private.columns) > 0 {
-		if e.own.w.WriteBool(s.owned); s.owned {
-			b := still(k.private.defaults)
-			if base.private != nil {
-				b = still(base.private.row)
-			}
-			e.rows.write(&e.own.w, &k.private, k.private.plain, &b, s.entity.private.row, e.spent[k.index].fields)
-		}
+	if f := s.entity.kind.form; f.lists || f.private {
+		e.writeTail(r.slot, base)
 		r.tail = e.own.cut()
 	}
 }
 
-func (e *encoder) writeSpawn(s *slot, m mode) {
+// held reports whether the client still has a slot's baseline. A Replica holds the
+// newest History states of a slot.
+func (e *encoder) held(s *slot) bool {
+	return s.base.public != nil && s.sends-s.base.sends < uint32(e.sender.world.layout.history)
+}
+
+// writeTail writes what follows the public row.
+func (e *encoder) writeTail(slot int32, base *baseline) {
+	s := &e.sender.slots.all[slot]
+	k := s.entity.kind
+	e.writeLists(slot, &k.public, s.entity.public, base.public)
+	if !k.form.private {
+		return
+	}
+	if e.own.w.WriteBool(s.owned); s.owned {
+		b := still(k.private.defaults)
+		if base.private != nil {
+			b = still(base.private.row)
+		}
+		e.rows.write(&e.own.w, &k.private, k.private.plain, &b, s.entity.private.row, e.spent[k.index].fields)
+		e.writeLists(slot, &k.private, s.entity.private, base.private)
+	}
+}
+
+// noBaseline is that of modeFresh. It never changes.
+var noBaseline baseline
+
+// writeSpawn writes what precedes a spawn's public row, and returns how to code the rest.
+func (e *encoder) writeSpawn(s *slot) (mode, *baseline) {
+	if e.held(s) && s.resembles(s.base.public) {
+		e.writeOrigin(s, modeReturn)
+		return modeReturn, &s.base
+	}
+	e.writeOrigin(s, modeFresh)
+	return modeFresh, &noBaseline
+}
+
+func (e *encoder) writeOrigin(s *slot, m mode) {
 	w := &e.own.w
 	writeGamma(w, e.tick-s.born+1)
 	if w.WriteBool(m == modeReturn); m == modeReturn {
@@ -91,8 +117,11 @@ func (e *encoder) writeAge(s *slot) {
 // resembles guesses whether a slot's new entity is nearer to an earlier state than
 // to the defaults.
 func (s *slot) resembles(last *state) bool {
-	if last.pool != s.entity.public.pool { // of another kind
+	if last.lists.pool != s.entity.public.lists.pool { // of another kind
 		return false
+	}
+	if s.entity.kind.form.lists && s.base.id == s.id {
+		return true
 	}
 	shape, saved := &s.entity.kind.public, 0
 	for i, n := range s.entity.public.row {

@@ -2,6 +2,7 @@ package replicate
 
 import (
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -16,7 +17,7 @@ type State struct {
 	Tick uint64
 
 	Owned bool     // whether it has Private fields, and they are known
-	Codes []uint64 // one for each field; the Replica's, until its next Decode
+	Codes []uint64 // as [Entity.SetCodes] takes them; the Replica's, until its next Decode
 }
 
 // An Event is something that happens to an entity. Zero is not an event.
@@ -51,7 +52,9 @@ type Change struct {
 // given. The slices that it returns are its own: do not change them, or use them
 // after the next Decode.
 type Replica struct {
-	layout  *layout
+	layout  *layout // of its messages
+	listed  *layout // of its States, which may be newer
+	version int
 	cells   []cell
 	byID    map[uint64]int // the cells with an entity
 	changes []Change
@@ -63,12 +66,17 @@ type Replica struct {
 	complete bool
 
 	store  *store
+	plain  *model
 	model  *model
 	odd    bool
 	lesson []byte // so far, of the next model
 
+	shelf   shelf
+	parcels assemblies
+
 	decoder decoder
 	spare   []*version
+	numbers []uint64 // scratch
 }
 
 // A cell is the client's side of a slot.
@@ -87,6 +95,24 @@ type version struct {
 	public, private []uint64
 	older           []uint64 // the public row that it was coded against, if it was an update
 	gap             uint64   // ticks since then, or 0
+
+	publicLists, privateLists *contents // nil if all are empty
+}
+
+func (v *version) equal(other *version) bool {
+	k := v.kind
+	return v.owned == other.owned && slices.Equal(v.public, other.public) && slices.Equal(v.private, other.private) &&
+		k.public.sameLists(v.publicLists, other.publicLists) && k.private.sameLists(v.privateLists, other.privateLists)
+}
+
+func (r *Replica) recycle(v *version) {
+	if r.layout.lists {
+		r.shelf.release(v.publicLists)
+		r.shelf.release(v.privateLists)
+		v.publicLists = nil
+		v.privateLists = nil
+	}
+	r.spare = append(r.spare, v)
 }
 
 // reserve makes room for a kind's rows, side by side.
@@ -106,7 +132,14 @@ func NewReplica(cfg Config) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Replica{layout: l, byID: map[uint64]int{}, store: newStore(l, true), model: plainModel(l).hold()}, nil
+	listed := l
+	if cfg.Version > 0 && l.lastChange(cfg.Version) < l.lastChange(math.MaxInt) {
+		l = l.at(cfg.Version)
+	}
+	r := &Replica{layout: l, listed: listed, version: cfg.Version, byID: map[uint64]int{}, store: newStore(l, true), plain: plainModel(l)}
+	r.model = r.plain.hold()
+	r.parcels.bySlot = map[int]assembly{}
+	return r, nil
 }
 
 // Tick returns the number that [World.Commit] gave the tick of the last message,
@@ -141,7 +174,7 @@ func (r *Replica) State(id uint64) (State, bool) {
 // client has no entity of e's kind with that id.
 func (r *Replica) Get(id uint64, e Entity) bool {
 	s, ok := r.State(id)
-	if !ok || r.layout.kindOf(e) != r.layout.kinds[s.Kind] {
+	if !ok || r.listed.kindOf(e) != r.listed.kinds[s.Kind] {
 		return false
 	}
 	e.SetCodes(s.Codes)
@@ -161,6 +194,9 @@ func (r *Replica) All() iter.Seq[State] {
 
 // apply carries out an edit of a message that has been read in full.
 func (r *Replica) apply(e *edit, tick uint64) {
+	if len(r.parcels.bySlot) > 0 {
+		r.parcels.dropAll(e.slot, max(e.n, 1))
+	}
 	if e.op == opSame || e.op == opLeave {
 		for i := e.slot; i < min(e.slot+e.n, len(r.cells)); i++ {
 			if r.cells[i].Tick = tick; e.op == opLeave {
@@ -182,19 +218,41 @@ func (r *Replica) apply(e *edit, tick uint64) {
 			r.empty(twin)
 		}
 		c.present, r.byID[v.id] = true, e.slot
-		r.changes = append(r.changes, Change{Spawned, v.id, v.kind.index})
-	} else if last := c.versions[len(c.versions)-1]; v.owned != last.owned || !slices.Equal(v.public, last.public) || !slices.Equal(v.private, last.private) {
-		r.changes = append(r.changes, Change{Changed, v.id, v.kind.index})
+		r.changes = append(r.changes, Change{Spawned, v.id, v.kind.listed().index})
+	} else if !v.equal(c.versions[len(c.versions)-1]) {
+		r.changes = append(r.changes, Change{Changed, v.id, v.kind.listed().index})
 	}
-	c.State = State{v.id, v.kind.index, tick, v.owned, resize(c.Codes, len(v.kind.fields))}
-	v.kind.public.scatter(c.Codes, v.public)
-	v.kind.private.scatter(c.Codes, v.private)
+	r.show(c, v)
 
 	// The server's baselines only move forward.
 	c.versions = append(c.versions, v)
 	n := max(slices.IndexFunc(c.versions, func(v *version) bool { return v.tick >= e.oldest }), len(c.versions)-r.layout.history)
-	r.spare = append(r.spare, c.versions[:n]...)
+	for _, old := range c.versions[:n] {
+		r.recycle(old)
+	}
 	c.versions = slices.Delete(c.versions, 0, n)
+}
+
+// show makes a version the cell's state.
+func (r *Replica) show(c *cell, v *version) {
+	k := v.kind
+	c.State = State{v.id, k.listed().index, v.tick, v.owned, resize(c.Codes, len(k.form.members))}
+	k.public.scatter(c.Codes, v.public)
+	k.private.scatter(c.Codes, v.private)
+	if k.form.lists {
+		r.numbers = append(r.numbers[:0], c.Codes...)
+		parts := split{r.numbers, k.public.codesOf(v.publicLists), k.private.codesOf(v.privateLists)}
+		c.Codes = parts.join(c.Codes[:0], k, v.owned)
+	}
+	if k.newest != nil {
+		r.numbers = append(r.numbers[:0], c.Codes...)
+		c.Codes, _ = k.newest.form.widen(c.Codes[:0], r.numbers, r.version)
+	}
+	// Room that the cell no longer needs would escape MaxListBytes.
+	const slack = 256
+	if cap(c.Codes) > 2*len(c.Codes)+slack {
+		c.Codes = slices.Clone(c.Codes)
+	}
 }
 
 func (r *Replica) empty(slot int) {

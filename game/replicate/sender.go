@@ -52,10 +52,11 @@ type Stats struct {
 //
 // A Sender belongs to the goroutine that uses its World.
 type Sender struct {
-	world *World
-	slots slots
-	tutor tutor
-	chain chain
+	world   *World
+	edition *edition // nil unless world is one
+	slots   slots
+	tutor   tutor
+	chain   chain
 
 	modeler    *modeler // nil if Plain
 	maxMessage int
@@ -67,6 +68,9 @@ type Sender struct {
 	flights []*flight // oldest first
 	spare   []*flight
 
+	parcels, spareParcels []*parcel
+	starved               bool // whether the last tick had no room for a piece of them
+
 	data     []byte
 	messages []Message
 	stats    Stats
@@ -77,7 +81,7 @@ type Sender struct {
 const firstTags = 1 << 47
 
 // NewSender returns a Sender for a client that has nothing yet. It may join at
-// any tick.
+// any tick. It must have the World's version of the schema; see [World.NewSenderAt].
 func (w *World) NewSender() *Sender {
 	w.joined = true
 	w.clients++
@@ -105,10 +109,13 @@ func (s *Sender) SetMaxMessage(size int) { s.maxMessage = max(size, minMaxMessag
 // the first Commit, for a tick that has been encoded, or without a budget.
 //
 // The messages take at most budget bytes in all, except that any budget above
-// zero is enough for one entity. Encode fails, and changes nothing, if the View is
-// out of order, or with [ErrTooManyEntities].
+// zero is enough for one entity, or one piece of a large one. Encode fails, and
+// changes nothing, if the View is out of order, or with [ErrTooManyEntities].
 func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	w := s.world
+	if s.edition != nil {
+		s.edition.catchUp()
+	}
 	if v.All {
 		v.IDs = w.sortedIDs()
 	}
@@ -131,6 +138,11 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	s.tutor.advance(newest, w.store)
 	s.slots.warm()
 	s.slots.follow(w, &v)
+	if w.layout.refs {
+		w.encoder.veil(s, &v)
+		defer w.encoder.unveil()
+	}
+	s.dropParcels()
 	w.encoder.encode(s, &v, min(budget, math.MaxInt/16))
 	return s.messages, nil
 }
@@ -174,6 +186,7 @@ func (s *Sender) Ack(tag uint64) {
 
 // confirm ends a flight that the client has taken. Those of earlier ticks are lost.
 func (s *Sender) confirm(f *flight) {
+	s.settle(&f.piece, arrived)
 	s.tutor.ack(f.tag)
 	s.acked = max(s.acked, f.tick)
 	s.recycle(f)

@@ -23,6 +23,7 @@ func (e *encoder) reserve() {
 func (e *encoder) nextTick() {
 	e.shared.reset()
 	e.codings = e.codings[:0]
+	e.forgetPatches()
 }
 
 // share codes an entity's public row, or finds that another Sender has. The result
@@ -83,7 +84,7 @@ func (e *encoder) basis(k *kind, m mode, base *baseline) basis {
 func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 	k := s.entity.kind
 	plan := planIndex(k, m)
-	private := s.owned && len(k.private.columns) > 0
+	private := s.owned && k.form.private
 	group := groupOf(s.id)
 	if private {
 		group = 0

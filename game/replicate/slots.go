@@ -15,6 +15,7 @@ type slot struct {
 	entity *entity // nil once it has left
 	life   uint64  // of entity
 	owned  bool
+	parcel bool    // whether one is on its way, so that nothing else may be said
 	claim  float64 // priority gathered while it was left out
 
 	born  uint64 // the tick at which the entity took the slot

@@ -2,13 +2,13 @@ package replicate
 
 import "slices"
 
-// A state is the public or the private row of an entity. It does not change
+// A state is the public or the private part of an entity. It does not change
 // while anything holds it, so all clients share it as a baseline. A World keeps
 // no history: an old state lasts as long as some Sender needs it.
 type state struct {
-	row  []uint64
-	refs int
-	pool *pool
+	row   []uint64
+	refs  int
+	lists *contents // never nil, and the way to the state's pool
 }
 
 // newState puts a row of up to 27 columns right behind its state, in whole cache
@@ -39,7 +39,9 @@ func stateWith[Row any](slice func(*Row) []uint64) *state {
 // A pool recycles the states of one shape. Those that a dropped Sender holds
 // never return, and are left to the garbage collector.
 type pool struct {
-	free []*state
+	free    []*state
+	noLists contents // of every state, if the shape has none
+	shelf   shelf
 
 	// Since the last restock.
 	taken int
@@ -56,7 +58,7 @@ func (p *pool) state(row []uint64) *state {
 		p.free, p.dry = append(p.free, newState(len(row))), true
 	}
 	s := take(&p.free)
-	*s = state{append(s.row[:0], row...), 1, p}
+	*s = state{append(s.row[:0], row...), 1, &p.noLists}
 	return s
 }
 
@@ -87,8 +89,16 @@ func (s *state) hold() *state {
 func (s *state) release() {
 	if s != nil {
 		if s.refs--; s.refs == 0 {
-			s.pool.free = append(s.pool.free, s)
+			s.recycle()
 		}
+	}
+}
+
+func (s *state) recycle() {
+	p := s.lists.pool
+	p.free = append(p.free, s)
+	if s.lists != &p.noLists {
+		p.shelf.release(s.lists)
 	}
 }
 

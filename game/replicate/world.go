@@ -33,7 +33,11 @@ type World struct {
 	roll          roll
 	longestLesson int // in bytes, about
 
+	early    map[uint64]uint64 // the births of ids that are gone, if they are after tick
+	editions []*edition
+
 	codes, row []uint64 // scratch
+	split      split    // scratch
 	warmth     uint64   // means nothing; see slots.warm
 }
 
@@ -53,6 +57,9 @@ type entity struct {
 	removed bool  // so that, if it is set again, it is another entity
 	next    *kind // nil if it will not exist
 	codes   []uint64
+	birth   birth
+
+	original uint64 // in an edition, the life of the entity that it copies
 }
 
 // NewWorld returns an empty World at tick 0, or an error that names the bad field
@@ -62,27 +69,37 @@ func NewWorld(cfg Config) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newWorld(l, cfg.Plain), nil
+}
+
+func newWorld(l *layout, plain bool) *World {
 	w := &World{layout: l, entities: map[uint64]*entity{}, pools: make([][2]pool, len(l.kinds)), plain: plainModel(l), store: newStore(l, false)}
 	w.encoder.w.Reset(make([]byte, 0, 2*defaultMaxMessage))
-	for _, k := range l.kinds {
-		w.encoder.spent = append(w.encoder.spent, tally{fields: make([]uint64, len(k.fields))})
+	w.early = map[uint64]uint64{}
+	for i, k := range l.kinds {
+		w.encoder.spent = append(w.encoder.spent, tally{fields: make([]uint64, len(k.form.members))})
+		for half := range w.pools[i] {
+			p := &w.pools[i][half]
+			p.noLists.pool = p
+		}
 	}
-	if cfg.Plain {
+	if plain {
 		w.flat = flatModel(l, w.plain)
 	} else {
 		w.shared = newLearner(l, newWorkspace(w.store), sharedPile)
 		w.shared.study.shared = true
 	}
-	return w, nil
+	return w
 }
 
 // Set gives an entity the state of e, whose type must be in [Config.Kinds], and
 // spawns it if it is new or was of another kind. The entity keeps that state until
 // it is set again or removed.
 //
-// Set refuses an integer outside its range, an enum or flag that is not a member, and
-// a NaN that would be quantized. A quantized float beyond its range is sent as the
-// nearest end, as in a message. After an error the World is unchanged.
+// Set refuses an integer outside its range, an enum or flag that is not a member, a
+// string, list or map beyond its bound, and a NaN that would be quantized. A quantized
+// float beyond its range is sent as the nearest end, as in a message. After an error
+// the World is unchanged.
 func (w *World) Set(id uint64, e Entity) error {
 	k := w.layout.kindOf(e)
 	if k == nil {
@@ -106,27 +123,26 @@ func (w *World) SetCodes(id uint64, codes []uint64) error {
 }
 
 func (w *World) set(id uint64, k *kind, codes []uint64) error {
-	if len(codes) != len(k.fields) {
-		return fmt.Errorf("replicate: entity %d has %d codes for %d fields", id, len(codes), len(k.fields))
+	if err := k.check(codes); err != nil {
+		return fmt.Errorf("replicate: entity %d %w", id, err)
 	}
-	for i, code := range codes {
-		switch f := &k.fields[i]; {
-		case code>>f.Bits != 0:
-			return fmt.Errorf("replicate: entity %d has code %d in field %q, which exceeds its %d Bits", id, code, f.Name, f.Bits)
-		case f.Levels != 0 && code >= f.Levels:
-			return fmt.Errorf("replicate: entity %d has code %d in field %q, whose last is %d", id, code, f.Name, f.Levels-1)
-		case code&f.Unused != 0:
-			return fmt.Errorf("replicate: entity %d has code %#x in field %q, which does not use the bits %#x", id, code, f.Name, code&f.Unused)
-		}
+	e := w.touchID(id)
+	e.next, e.codes = k, append(e.codes[:0], codes...)
+	if w.layout.lives {
+		w.stamp(e)
 	}
+	return nil
+}
+
+// touchID returns the entity of an id, which may be new.
+func (w *World) touchID(id uint64) *entity {
 	e := w.find(id)
 	if e == nil {
 		e = take(&w.spare)
 		e.id, w.entities[id] = id, e
 	}
 	w.touch(e)
-	e.next, e.codes = k, append(e.codes[:0], codes...)
-	return nil
+	return e
 }
 
 // find first tries the entity that came next in the last tick, since games tend to
@@ -146,6 +162,7 @@ func (w *World) Remove(id uint64) {
 	if e := w.entities[id]; e != nil {
 		w.touch(e)
 		e.next, e.removed = nil, true
+		e.birth.kind = nil
 	}
 }
 
@@ -182,7 +199,11 @@ func (w *World) Commit() uint64 {
 			w.commit(e)
 		}
 	}
+	for _, ed := range w.editions {
+		ed.follow()
+	}
 	w.touched = w.touched[:0]
+	w.forgetBirths()
 	if w.tick%restockTicks == 0 {
 		w.restock()
 	}
@@ -241,12 +262,17 @@ func (w *World) commit(e *entity) {
 	e.touched, e.removed = false, false
 	if e.next == nil {
 		delete(w.entities, e.id)
+		w.bury(e)
 		w.spare = append(w.spare, e)
 		return
 	}
 	if e.life == 0 {
 		w.lives++
 		e.life = w.lives
+	}
+	if e.kind.form.lists {
+		w.renewWithLists(e)
+		return
 	}
 	pools := &w.pools[e.kind.index]
 	w.renew(&e.public, &pools[0], &e.kind.public, e.codes)

@@ -1,0 +1,58 @@
+package replicate
+
+// A filter takes out of a value what some client must not get. The zero value takes nothing.
+type filter struct {
+	version int    // unless it is zero, newer fields are left out
+	public  bool   // private fields get their defaults
+	view    *scope // unless it is nil, references to what is outside it become zero
+}
+
+// copy appends what is left of the value at the start of src, and returns the rest of src too.
+func (x *filter) copy(dst []uint64, f *form, src []uint64) (_, rest []uint64) {
+	for i := range f.members {
+		dst, src = x.copyMember(dst, &f.members[i], src)
+	}
+	return dst, src
+}
+
+func (x *filter) copyMember(dst []uint64, m *member, src []uint64) (_, rest []uint64) {
+	value, rest := m.cut(src)
+	switch {
+	case x.predates(m.Since):
+	case x.public && m.Private, x.view != nil && m.ref && !x.view.has(value):
+		dst = append(dst, m.Default)
+	case m.item != nil && x.reaches(m.item):
+		dst = append(dst, value[0])
+		items := value[1:]
+		for range value[0] {
+			dst, items = x.copy(dst, m.item, items)
+		}
+	default:
+		dst = append(dst, value...)
+	}
+	return dst, rest
+}
+
+func (x *filter) predates(since int) bool { return x.version != 0 && x.version < since }
+
+func (x *filter) reaches(f *form) bool {
+	return x.predates(f.newest) || x.public && f.private || x.view != nil && f.refs
+}
+
+// widen appends a value of an older version, with defaults for the fields that it lacks.
+func (f *form) widen(dst, src []uint64, version int) (_, rest []uint64) {
+	for i := range f.members {
+		m := &f.members[i]
+		if m.Since > version {
+			dst = append(dst, m.Default)
+			continue
+		}
+		code := src[0]
+		dst = append(dst, code)
+		src = src[1:]
+		for ; m.item != nil && code > 0; code-- {
+			dst, src = m.item.widen(dst, src, version)
+		}
+	}
+	return dst, src
+}
