@@ -63,9 +63,36 @@ func (v *votes) admit(group uint8, limit int64) bool {
 // tick, or a few players who keep getting new ids would be a crowd.
 const crowdSize = 16
 
-// A World shares nothing until it has had minSharers clients. With fewer that would
-// save little work, and the pool less a client's own view would be one opponent's.
+// A World shares nothing until it has minSharers clients. With fewer that would save little work.
 const minSharers = 4
+
+// backers names an entity of each group that stands behind a shared plan.
+type backers struct {
+	latest [groups]uint64 // ids, of the newest samples
+	ofPlan []uint64       // those of the groups that its last study had
+}
+
+func (b *backers) settle(studied []sample) {
+	var seen [groups]bool
+	b.ofPlan = b.ofPlan[:0]
+	for _, s := range studied {
+		if !seen[s.group] {
+			seen[s.group] = true
+			b.ofPlan = append(b.ofPlan, b.latest[s.group])
+		}
+	}
+}
+
+// hidesQuorum reports whether a quorum of some entities exist outside a view.
+func (w *World) hidesQuorum(ids []uint64, v *View) bool {
+	hidden := 0
+	for _, id := range ids {
+		if _, seen := slices.BinarySearch(v.IDs, id); !seen && w.entities[id] != nil {
+			hidden++
+		}
+	}
+	return hidden >= quorum
+}
 
 // censusTicks is how often a client checks that its crowd is still one.
 const censusTicks = 64

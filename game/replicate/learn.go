@@ -15,6 +15,8 @@ type learner struct {
 	study study
 	size  pileSize
 
+	backers []backers // likewise, if it is shared
+
 	sampled bool // whether it has had a row
 
 	rest, waited int // steps between rounds of study, and since the last
@@ -31,6 +33,16 @@ func newLearner(l *layout, w *workspace, size pileSize) *learner {
 			t.piles = append(t.piles, pile{shape: &k.public, mode: m, size: size, chance: 1})
 			t.plans = append(t.plans, k.public.plain.hold())
 		}
+	}
+	return t
+}
+
+func newSharedLearner(l *layout, parts *store) *learner {
+	t := newLearner(l, newWorkspace(parts), sharedPile)
+	t.study.shared = true
+	t.backers = make([]backers, len(t.piles))
+	for i := range t.backers {
+		t.backers[i].ofPlan = make([]uint64, 0, groups)
 	}
 	return t
 }
@@ -77,6 +89,9 @@ func (t *learner) step() (ended bool) {
 		old := t.plans[t.pile]
 		t.plans[t.pile] = t.study.store.plan(&t.study.plan).hold()
 		t.study.store.releasePlan(old)
+	}
+	if t.study.shared && t.pile >= 0 {
+		t.backers[t.pile].settle(t.study.samples)
 	}
 	if t.studying = t.nextPile(); !t.studying {
 		t.rounds++

@@ -16,9 +16,10 @@ const (
 // A modeler makes one client's model, and keeps out of it what the client may not know.
 //
 // The model is learned from the client's own messages, so it depends on nothing
-// hidden. The one exception is for rows of which the client sees a crowd. Those use
-// the World's shared plan, so that they are studied and coded once for everyone.
-// Whether it sees a crowd depends only on its own messages, too.
+// hidden. The one exception is for rows of which the client sees a crowd. Those may use
+// the World's shared plan, so that they are studied and coded once for everyone: if the
+// client sees everything, or else if a quorum that it cannot see stand behind the plan.
+// Those that it can see are no cover, since it could take their part away.
 type modeler struct {
 	model *model // the newest; it is held
 	needs needs  // to replace the parts of it that are the client's own
@@ -32,14 +33,14 @@ type modeler struct {
 	steps        int
 	reported     uint64 // one more than the tick of the last roll that it is on
 	sharedRounds int    // of the World's learner, that the model has seen
-	stale        bool   // whether a source has changed since it was made
+	stale        bool   // whether the sources are due a review
 }
 
 // A source says where a client's plan comes from.
 type source struct {
-	crowd  bool // its rows go to the shared pile, and not to its own
-	minor  bool // they go to neither
-	shared bool // it uses the shared plan, which outlasts a crowd until its own is ready
+	crowd  bool // its rows go to the shared pile
+	shared bool // it follows the shared plan; if not, it keeps its last until its own is ready
+	minor  bool // its rows are too few for its own pile
 
 	bits   int64 // of its rows, halved in each round of study
 	census census
@@ -63,7 +64,6 @@ func (m *modeler) sawRow(w *World, plan int, group uint8, body span) *source {
 	s.census.add(w.tick, group, bits)
 	if !s.crowd && w.clients >= minSharers && s.census.crowdBegins() {
 		s.crowd = true
-		s.shared = true
 		m.stale = true
 	}
 	return s
@@ -80,13 +80,14 @@ func (m *modeler) sawRuns(runs []run) {
 }
 
 // step does a tick's share of the learning, and returns the newest model.
-func (m *modeler) step(w *World) *model {
+func (m *modeler) step(w *World, v *View) *model {
 	if m.steps++; m.steps%censusTicks == 0 {
 		for i := range m.sources {
 			s := &m.sources[i]
 			s.crowd = s.crowd && !s.census.crowdEnds()
 			s.census = census{}
 		}
+		m.stale = true
 	}
 	if m.own.due() {
 		m.own.resize(ownPile(w.clients))
@@ -95,10 +96,11 @@ func (m *modeler) step(w *World) *model {
 	ended := m.own.step()
 	if ended || m.stale || m.sharedRounds != w.shared.rounds {
 		m.draft.copy(m.model)
+		m.takeShared(w, v)
 		if ended {
 			m.endRound()
 		}
-		m.assemble(w)
+		m.publish(w)
 	}
 	if m.reported <= w.roll.since {
 		m.reported = w.roll.since + 1
@@ -119,14 +121,13 @@ func (m *modeler) review() {
 		s := &m.sources[i]
 		s.minor = s.bits > 0 && s.bits*minorShare < total
 		s.bits /= 2
-		if s.crowd {
+		if s.shared {
 			m.own.piles[i].free()
 		}
 	}
 }
 
-// endRound gives the draft better tables, and lets go of shared plans that the
-// client's own can now replace.
+// endRound gives the draft what the client's own study has found.
 func (m *modeler) endRound() {
 	b := &m.own.study.builder
 	for i := range m.runs {
@@ -136,22 +137,29 @@ func (m *modeler) endRound() {
 	m.draft.ids = b.improve(m.draft.ids, m.ids[:])
 	fade(m.ids[:])
 	for i := range m.sources {
-		if s := &m.sources[i]; !s.crowd && m.own.piles[i].len >= minSamples {
-			s.shared = false
+		if !m.sources[i].shared && m.own.piles[i].len >= minSamples {
+			m.draft.plans[i] = m.own.plans[i]
 		}
 	}
 }
 
-// assemble gives the draft its plans, and makes it the model if it differs.
-func (m *modeler) assemble(w *World) {
+// takeShared gives the draft those shared plans that the client may have. One that
+// it has already tells it nothing new.
+func (m *modeler) takeShared(w *World, v *View) {
 	m.stale = false
 	m.sharedRounds = w.shared.rounds
 	for i, p := range w.shared.plans {
-		if !m.sources[i].shared || p.bare {
-			p = m.own.plans[i]
+		s := &m.sources[i]
+		taken := !p.bare && p == m.draft.plans[i]
+		s.shared = s.crowd && (taken || v.All || w.hidesQuorum(w.shared.backers[i].ofPlan, v))
+		if s.shared && !p.bare {
+			m.draft.plans[i] = p
 		}
-		m.draft.plans[i] = p
 	}
+}
+
+// publish makes the draft the model, if it differs.
+func (m *modeler) publish(w *World) {
 	old := m.model
 	if m.draft.runs == old.runs && m.draft.ids == old.ids && slices.Equal(m.draft.plans, old.plans) {
 		return

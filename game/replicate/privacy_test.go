@@ -104,9 +104,29 @@ func TestWhatIsHiddenLeavesNoTraceForAClientThatSharesNoModel(t *testing.T) {
 	}
 }
 
+// A client could take what it sees out of a pool, so that is no cover for the hidden.
+func TestAFewHiddenAmongACrowdInViewLeaveNoTrace(t *testing.T) {
+	s := stakeout{seen: 24, others: 5}
+	want := s.overheard(t)
+	for _, few := range []uint64{1, 3, 7} {
+		for _, speed := range []uint64{0, 35, 41, 48} { // about that of the crowd
+			assert.True(t, slices.EqualFunc(want, s.overheard(t, moving(few, speed, 0)), bytes.Equal), "%d at %d", few, speed)
+		}
+	}
+}
+
+// hiddenCrowd walks as the seen do, so that a spy is given the shared model.
+func hiddenCrowd(p *pair) {
+	for i := range uint64(24) {
+		p.set(1000+i, 50*(p.Tick()-p.Tick()/20*5)+(i+p.Tick()*p.Tick())%4, 0, 0)
+	}
+}
+
 func TestASharedModelHoldsNothingThatOnlyAFewEntitiesDo(t *testing.T) {
 	s := stakeout{seen: 24, others: 4}
-	same := func(a, b hiddenAct) bool { return slices.EqualFunc(s.overheard(t, a), s.overheard(t, b), bytes.Equal) }
+	same := func(a, b hiddenAct) bool {
+		return slices.EqualFunc(s.overheard(t, hiddenCrowd, a), s.overheard(t, hiddenCrowd, b), bytes.Equal)
+	}
 	for _, few := range []uint64{1, 2, 7} {
 		assert.True(t, same(moving(few, 0, 30), moving(few, 0, 3000)), "the speed of %d on an axis of their own", few)
 		assert.True(t, same(moving(few, 1000, 0), moving(few, 3000, 0)), "the speed of %d that outrun the rest", few)
@@ -133,7 +153,7 @@ func TestTheLastOpponentOfACrowdLeavesNoTrace(t *testing.T) {
 
 func TestASharedModelDoesNotTellWhereHiddenEntitiesSpawn(t *testing.T) {
 	spawnAt := func(x uint64) [][]byte {
-		return stakeout{seen: 24, others: 4}.overheard(t, func(p *pair) { p.set(firstHidden+p.Tick(), x, 0, 0) })
+		return stakeout{seen: 24, others: 4}.overheard(t, hiddenCrowd, func(p *pair) { p.set(firstHidden+p.Tick(), x, 0, 0) })
 	}
 	assert.True(t, slices.EqualFunc(spawnAt(4100), spawnAt(8100), bytes.Equal), "both are of 13 bits")
 }

@@ -133,7 +133,7 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	}
 	newest := w.flat
 	if s.modeler != nil {
-		newest = s.modeler.step(w)
+		newest = s.modeler.step(w, &v)
 	}
 	s.tutor.advance(newest, w.store)
 	s.slots.warm()

@@ -77,7 +77,7 @@ func (e *encoder) basis(k *kind, m mode, base *baseline) basis {
 	return newBasis(base.public.row, older.row, e.tick-base.tick, uint64(base.gap))
 }
 
-// observe shows a row to the learner that its client's plan comes from.
+// observe shows a row to the learners that its client's plan may come from.
 //
 // An owner is also sent a row when only a private field has changed. So such rows
 // stay out of the shared pile, and all of them count as one entity of a crowd.
@@ -89,17 +89,24 @@ func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 	if private {
 		group = 0
 	}
-	learner := e.sender.modeler.own
-	switch source := e.sender.modeler.sawRow(e.sender.world, plan, group, c.body); {
-	case source.crowd && !private && !c.offered:
-		learner = e.sender.world.shared
-		c.offered = true
-	case source.crowd || source.minor:
-		return
+	offer := func(to *learner) bool {
+		wanted := to.wants(plan)
+		if wanted {
+			b := e.basis(k, m, base)
+			to.add(plan, group, s.entity.public.row, &b)
+		}
+		return wanted
 	}
-	if learner.wants(plan) {
-		b := e.basis(k, m, base)
-		learner.add(plan, group, s.entity.public.row, &b)
+	w, modeler := e.sender.world, e.sender.modeler
+	source := modeler.sawRow(w, plan, group, c.body)
+	if source.crowd && !private && !c.offered {
+		c.offered = true
+		if offer(w.shared) {
+			w.shared.backers[plan].latest[group] = s.id
+		}
+	}
+	if !source.shared && !source.minor {
+		offer(modeler.own)
 	}
 }
 

@@ -86,8 +86,7 @@ func newWorld(l *layout, plain bool) *World {
 	if plain {
 		w.flat = flatModel(l, w.plain)
 	} else {
-		w.shared = newLearner(l, newWorkspace(w.store), sharedPile)
-		w.shared.study.shared = true
+		w.shared = newSharedLearner(l, w.store)
 	}
 	return w
 }
