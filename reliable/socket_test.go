@@ -110,9 +110,10 @@ func echoOn(t *testing.T, srv *reliable.Endpoint) <-chan net.Addr {
 			case <-srv.Done():
 			}
 			for ev := range srv.Poll() {
-				if ev.Kind == reliable.Connected {
+				switch ev.Kind {
+				case reliable.Connected:
 					peers <- ev.Conn.Peer()
-				} else if ev.Kind == reliable.Message {
+				case reliable.Message:
 					_ = ev.Conn.Send(ev.Channel, ev.Data)
 				}
 			}
@@ -177,7 +178,7 @@ func TestAUnixSocketBesideUDPIsNotHeldUpByAPeerThatStopsReading(t *testing.T) {
 		t.Skip("only Linux makes a sender wait")
 	}
 	t.Parallel()
-	dir, err := os.MkdirTemp("", "gw") // a socket's path must be short
+	dir, err := os.MkdirTemp("", "gw") //nolint:usetesting // a socket's path must be short, and TempDir's is not
 	require.NoError(t, err)
 	defer os.RemoveAll(dir)
 	listen := func(name string) net.PacketConn {

@@ -29,6 +29,7 @@ const (
 // A Verdict is what became of a datagram that a Server was given.
 type Verdict uint8
 
+// The verdicts.
 const (
 	Accepted   Verdict = iota
 	Forged             // its cookie or its authentication failed
