@@ -12,6 +12,9 @@ namespace Gamewire.Transport
     {
         private const int Smallest = 64, Classes = 13, Largest = Smallest << (Classes - 1), MaxSpare = 8 << 20;
 
+        // Small arrays are made this many bytes at a time, so that a deepening backlog does not allocate in every frame.
+        private const int Batch = 8 << 10;
+
         private readonly Stack<byte[]>[] spares = new Stack<byte[]>[Classes];
         private int spareBytes;
 
@@ -26,9 +29,14 @@ namespace Gamewire.Transport
             if (size == 0) return Array.Empty<byte>();
             if (size > Largest) return new byte[size];
             int c = Class(size);
-            if (spares[c].Count == 0) return new byte[Smallest << c];
-            spareBytes -= Smallest << c;
-            return spares[c].Pop();
+            int length = Smallest << c;
+            if (spares[c].Count > 0)
+            {
+                spareBytes -= length;
+                return spares[c].Pop();
+            }
+            for (int made = length; made < Batch && spareBytes + length <= MaxSpare; made += length) Give(new byte[length]);
+            return new byte[length];
         }
 
         public byte[] TakeCopy(ArraySegment<byte> data)
