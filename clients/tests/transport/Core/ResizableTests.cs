@@ -64,6 +64,15 @@ namespace Gamewire.Tests
             Equal("0200 00 02  07 0400".Replace(" ", ""), s.Next().Substring(6, 14), "the ack");
         }
 
+        public static void TheAckOfAWitnessRidesOnNoData()
+        {
+            Script s = Start();
+            s.Send(3, "aa", 1);
+            s.Say("");
+            s.Expect("42 0200  0100 00 01");
+            s.Expect("48 0300 63 aa");
+        }
+
         public static void ACeilingBelowTheFirstSizeIsMalformed()
         {
             const string rest = "0100 0204010a1401 0302b009 040100 050164 080401020304 0910 000102030405060708090a0b0c0d0e0f";

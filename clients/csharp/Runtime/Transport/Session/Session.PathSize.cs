@@ -10,6 +10,7 @@ namespace Gamewire.Transport
         private const int HeavyRate = 200_000;
 
         private SizeFinder sizes = null!;
+        private bool witnessHeard; // since our last ack: a packet with no frames that asked for its ack at once
 
         /// <summary>Whether datagrams may change size. If not, the system should be left to cut up those that do not fit.</summary>
         public bool Resizable => agreement != null && packet.Format.Resizable;
@@ -19,6 +20,9 @@ namespace Gamewire.Transport
 
         /// <summary>Hears that this path's socket cuts up large datagrams, so that any probe might pass (RFC 8899, section 3).</summary>
         public void KeepToFirstSize() => sizes.KeepToStart();
+
+        // A path that has narrowed both ways would drop an ack that rode on data, and with it the server's evidence.
+        private bool AckGoesAlone => witnessHeard && sizes.Size > sizes.Floor;
 
         private void AgreeOnSizes(Parameters server)
         {

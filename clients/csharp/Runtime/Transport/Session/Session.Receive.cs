@@ -63,6 +63,7 @@ namespace Gamewire.Transport
         private bool ReceivePayload(Header h, Reader r, long now)
         {
             if (h.HasAck && !ReceiveAck(h, ref r, now)) return false;
+            witnessHeard |= r.Left == 0 && h.Ask == Ask.Now;
             Fate fate = Fate.Arrived;
             while (r.Left > 0)
             {

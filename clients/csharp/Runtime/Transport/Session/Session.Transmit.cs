@@ -60,7 +60,7 @@ namespace Gamewire.Transport
             SentPacket record = BeginPacket(sizes.Size, true, now);
             for (; challenges.Count > 0; challenges.RemoveFront()) packet.Proof(challenges.Front);
             if (state >= State.Farewell) due |= WriteFarewell(now, due);
-            else due |= WriteData(now, due, ref record);
+            else if (!AckGoesAlone) due |= WriteData(now, due, ref record);
             if (!due && !packet.HasFrames)
             {
                 NoteBacklog(now);
@@ -98,7 +98,11 @@ namespace Gamewire.Transport
                 liveness.Asked(now);
             }
             packetsSinceAsk = record.Asks ? 0 : packetsSinceAsk + 1;
-            if (packet.Header.HasAck) acker.Sent();
+            if (packet.Header.HasAck)
+            {
+                acker.Sent();
+                witnessHeard = false;
+            }
             ledger.Add(record);
             agreement!.Cipher.Seal(packet.Header, packet.Writer);
             sent.Add(packet.Writer.Length, now);
