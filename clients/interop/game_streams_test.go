@@ -18,7 +18,7 @@ import (
 
 // goldens returns the golden streams of docs/replication-format.md.
 func goldens() (streams []string) {
-	for _, name := range []string{"plain", "learned", "split", "chained"} {
+	for _, name := range []string{"plain", "learned", "split", "chained", "motion"} {
 		streams = append(streams, string(must(os.ReadFile("../../game/replicate/testdata/"+name+".txt"))))
 	}
 	return streams
@@ -141,6 +141,10 @@ func parseStream(stream string) (cfg replicate.Config, messages [][]byte) {
 		case "message":
 			messages = append(messages, must(hex.DecodeString(w[1])))
 		}
+	}
+	if kind == 0 {
+		cfg.Fields = kinds[0].fields
+		return cfg, messages
 	}
 	cfg.Kinds = []replicate.Entity{ship{kinds[0]}, banner{kinds[1]}, marker{kinds[2]}}
 	return cfg, messages

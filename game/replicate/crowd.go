@@ -52,6 +52,14 @@ func (v *votes) total(shared bool) (total int64) {
 	return total
 }
 
+// less returns the difference between two votes.
+func (v *votes) less(other votes) (difference votes) {
+	for group, n := range v {
+		difference[group] = n - other[group]
+	}
+	return difference
+}
+
 // admit reports whether a group may have one more sample, of at most limit.
 func (v *votes) admit(group uint8, limit int64) bool {
 	v[group]++

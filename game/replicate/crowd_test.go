@@ -29,7 +29,7 @@ func TestAPileGivesBackWhatItWasGiven(t *testing.T) {
 	var bases []basis
 	for i := range groups {
 		rows = append(rows, row())
-		bases = append(bases, basis{row(), row(), 1 + random.Int64N(maxAge), 1 + random.Int64N(maxAge)})
+		bases = append(bases, newBasis(row(), row(), 1+random.Uint64N(maxAge), 1+random.Uint64N(maxAge)))
 		p.add(uint8(i), rows[i], &bases[i])
 	}
 	var u unpacked
@@ -53,12 +53,14 @@ func studied(t *testing.T, shared bool, before, step uint64) *rule {
 	for range 50 {
 		for group := range uint8(20) {
 			d := 512 + random.Uint64N(511)
-			p.add(group, []uint64{base - d + 2*d*random.Uint64N(2)}, &basis{[]uint64{base}, []uint64{base}, 1, 1})
+			p.add(group, []uint64{base - d + 2*d*random.Uint64N(2)}, &basis{base: []uint64{base}, older: []uint64{base}, age: 1, gap: 1})
 		}
-		p.add(20, []uint64{base + step}, &basis{[]uint64{base}, []uint64{base - before}, 1, 1})
+		p.add(20, []uint64{base + step}, &basis{base: []uint64{base}, older: []uint64{base - before}, age: 1, gap: 1})
 	}
 	s.shared = shared
-	for s.begin(p, w.shared.plans[plan]); !s.step(); {
+	s.begin(p, w.shared.plans[plan])
+	for done := false; !done; {
+		done = s.step()
 	}
 	return s.plan.rules[0]
 }

@@ -15,6 +15,7 @@ const (
 // none helps. It minimizes the logarithm of the misses, since that is what they
 // cost, and so it is not misled by a teleport or a bounce. Its slices are scratch.
 type fitter struct {
+	rule    rule // whose role says how to see the samples
 	samples []int
 	target  []float64 // how the column moved in each sample
 	misses  []float64 // with the terms so far
@@ -34,7 +35,8 @@ func (f *fitter) reserve(samples int) {
 }
 
 // fit returns terms for the study's column. They are valid until the next fit.
-func (f *fitter) fit(s *study) []term {
+func (f *fitter) fit(s *study, draft *rule) []term {
+	f.rule = rule{role: draft.role, period: draft.period}
 	f.terms = f.terms[:0]
 	n := f.draw(s, min(fitSamples, s.pile.size.samples/2))
 	if s.pile.mode != modeUpdate {
@@ -53,6 +55,7 @@ func (f *fitter) fit(s *study) []term {
 		f.load(s, t, k)
 		f.terms, f.weights[k] = append(f.terms, t), weight
 		f.refine()
+		f.settleTurn(s)
 		if f.saving(s, f.misses) <= least {
 			f.terms, f.weights = f.terms[:k], before
 			break
@@ -64,12 +67,19 @@ func (f *fitter) fit(s *study) []term {
 			f.load(s, t, k)
 		}
 		f.refine()
+		f.settleTurn(s)
 	}
-	const limit = 1<<(weightLength-2) - 1
-	for k := range f.terms {
-		f.terms[k].weight = int64(math.Round(min(max(f.weights[k]*(1<<weightShift), -limit), limit)))
+	for k, t := range f.terms {
+		if t.feature < featureTurn {
+			f.terms[k].weight = toWeight(f.weights[k] * (1 << weightShift))
+		}
 	}
 	return f.terms
+}
+
+func toWeight(w float64) int64 {
+	const limit = 1<<(weightLength-2) - 1
+	return int64(math.Round(min(max(w, -limit), limit)))
 }
 
 // draw picks up to most of the study's samples, and returns how many.
@@ -80,7 +90,12 @@ func (f *fitter) draw(s *study, most int) int {
 		i := s.coded[j*len(s.coded)/n]
 		row, b := s.sample(i)
 		f.samples = append(f.samples, i)
-		f.target = append(f.target, float64(s.shape.columns[s.column].diff(row[s.column], b.base[s.column])))
+		n, base := row[s.column], b.base[s.column]
+		change := f.rule.miss(&s.shape.columns[s.column], n, base)
+		if f.rule.role == roleReal {
+			change = toReal(n) - toReal(base)
+		}
+		f.target = append(f.target, float64(change))
 	}
 	f.misses, f.trial = append(f.misses[:0], f.target...), resize(f.trial, n)
 	return n
@@ -112,19 +127,26 @@ func (f *fitter) bestTerm(s *study) (best term, weight float64, ok bool) {
 	rules, k := s.plan.rules, len(f.terms)
 	s.findKnown((&rule{terms: f.terms}).late())
 	isRate := slices.ContainsFunc(rules, func(r *rule) bool {
-		return slices.ContainsFunc(r.terms, func(t term) bool { return t.feature == featureRate && t.column == s.column })
+		return slices.ContainsFunc(r.terms, func(t term) bool { return t.feature != featureChange && t.needs(s.column) })
 	})
+	turns := k > 0 && f.terms[0].feature >= featureTurn
+	lateCost := 0.25 * float64(len(f.samples)) // it changes the order, which only a true velocity is worth
+	if k == 0 && !isRate && f.rule.role == roleNumber {
+		if t, bits := f.bestTurn(s); bits > lateCost {
+			best, weight, most, ok = t, 1, bits-lateCost, true
+		}
+	}
 	for column := range rules {
-		for feature := range features {
+		for feature := range featureTurn {
 			t, handicap := term{feature: feature, column: column}, 0.0
 			switch {
 			case slices.Contains(f.terms, t),
 				feature == featureAge && column > 0,
 				feature == featureChange && !s.known[column],
-				feature == featureRate && (isRate || column == s.column || rules[column].late()):
+				feature == featureRate && (isRate || turns || column == s.column || rules[column].late()):
 				continue
-			case feature == featureRate: // it changes the order, which only a true velocity is worth
-				handicap = 0.25 * float64(len(f.samples))
+			case feature == featureRate:
+				handicap = lateCost
 			}
 			if !f.load(s, t, k) {
 				continue
@@ -143,7 +165,7 @@ func (f *fitter) load(s *study, t term, k int) (varies bool) {
 	f.values[k] = resize(f.values[k], len(f.samples))
 	for j, i := range f.samples {
 		row, b := s.sample(i)
-		v := t.value(s.shape, &b, row)
+		v := f.rule.feature(&t, s.shape, &b, row, s.column)
 		f.values[k][j], varies = float64(v), varies || v != 0
 	}
 	return varies
@@ -236,10 +258,7 @@ func solve(system *[fitTerms][fitTerms + 1]float64, n int) bool {
 // saving returns the bits that other misses would save. In a shared plan, a term
 // that suits only a few entities saves nothing: its weight would tell how they move.
 func (f *fitter) saving(s *study, misses []float64) float64 {
-	saved := f.costsOf(s, misses)
-	for group, before := range f.costs {
-		saved[group] = before - saved[group]
-	}
+	saved := f.costs.less(f.costsOf(s, misses))
 	return float64(saved.total(s.shared)) / costUnit
 }
 

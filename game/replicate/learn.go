@@ -62,7 +62,8 @@ func (t *learner) due() bool { return !t.studying && t.waited+1 >= t.rest }
 
 // wants reports whether to add the next row of a plan to its pile.
 func (t *learner) wants(plan int) bool {
-	return !(t.studying && plan == t.pile) && t.piles[plan].wants()
+	standsStill := t.studying && plan == t.pile
+	return !standsStill && t.piles[plan].wants()
 }
 
 func (t *learner) add(plan int, group uint8, row []uint64, b *basis) {

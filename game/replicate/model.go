@@ -37,6 +37,7 @@ type plan struct {
 	rules []*rule  // by column
 	lists []*table // for the next quiet column that changed, by the one before plus 1
 	order []int    // in which the columns are coded
+	noise uint8    // see clock.pace; zero for no pacing
 	refs  int
 
 	// For the encoder's sake. A plan that has been learned promises neither.
@@ -94,6 +95,7 @@ func (p *plan) copy(from *plan) {
 	p.rules = append(p.rules[:0], from.rules...)
 	p.lists = append(p.lists[:0], from.lists...)
 	p.order = append(p.order[:0], from.order...)
+	p.noise = from.noise
 }
 
 // arrange puts positions after the velocities that predict them.
@@ -116,6 +118,7 @@ func (m *model) describe(w *bitstream.Writer, old *model) {
 		if w.WriteBool(p != old.plans[i]); p == old.plans[i] {
 			continue
 		}
+		writeIndex(w, int(p.noise), noises)
 		for j, r := range p.rules {
 			if w.WriteBool(r != old.plans[i].rules[j]); r != old.plans[i].rules[j] {
 				r.describe(w, len(p.rules))
@@ -146,9 +149,10 @@ func (s *store) readModel(r *bitstream.Reader, l *layout, old *model) *model {
 			continue
 		}
 		p.copy(old.plans[i])
-		for j, c := range l.kinds[i/int(modes)].public.columns {
+		p.noise = uint8(readIndex(r, noises))
+		for j := range p.rules {
 			if r.ReadBool() {
-				p.rules[j] = s.readRule(r, len(p.rules), c.symbols())
+				p.rules[j] = s.readRule(r, &l.kinds[i/int(modes)].public, j)
 			}
 		}
 		s.readTables(r, p.lists, len(p.lists))

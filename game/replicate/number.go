@@ -16,6 +16,7 @@ type column struct {
 	classes int   // of its numbers
 	unused  uint8 // 64 less its width
 	float   bool
+	levels  uint64 // its Field's, which only a World knows
 }
 
 const (
@@ -28,8 +29,10 @@ func newColumn(field int, f Field) column {
 	if f.Float {
 		width = 33
 	}
-	return column{field, classes(width), uint8(64 - width), f.Float}
+	return column{field, classes(width), uint8(64 - width), f.Float, f.Levels}
 }
+
+func (c *column) width() int { return 64 - int(c.unused) }
 
 func (c *column) number(code uint64) uint64 {
 	if c.float {
@@ -58,8 +61,10 @@ func (c *column) wrap(n uint64) uint64 { return n << (c.unused & 63) >> (c.unuse
 // diff returns the shortest way from b to a.
 func (c *column) diff(a, b uint64) int64 { return int64((a-b)<<(c.unused&63)) >> (c.unused & 63) }
 
-// distance returns the length in bits of the zigzag form of diff.
-func (c *column) distance(a, b uint64) uint8 { return uint8(bits.Len64(zigzag(c.diff(a, b)))) }
+func (c *column) distance(a, b uint64) uint8 { return lengthOf(c.diff(a, b)) }
+
+// lengthOf returns the length in bits of a difference's zigzag form.
+func lengthOf(d int64) uint8 { return uint8(bits.Len64(zigzag(d))) }
 
 func zigzag(d int64) uint64   { return uint64(d<<1 ^ d>>63) }
 func unzigzag(z uint64) int64 { return int64(z>>1 ^ -(z & 1)) }

@@ -111,8 +111,7 @@ func (p *pile) reserve() bool {
 	p.room = min(2*need, p.size.samples)
 	longest := sampleHead
 	for _, c := range p.shape.columns {
-		width := 64 - int(c.unused)
-		longest += 3 * ((width + 6) / 7)
+		longest += 3 * ((c.width() + 6) / 7)
 	}
 	p.data = reserve(p.data, min(p.room*longest, p.size.bytes+longest))
 	return true
@@ -153,5 +152,6 @@ func (u *unpacked) unpack(p *pile) {
 func (u *unpacked) sample(i int) (row []uint64, b basis) {
 	n := len(u.shape.columns)
 	rows := u.rows[3*n*i:]
-	return rows[:n], basis{rows[n : 2*n], rows[2*n : 3*n], int64(u.samples[i].age), int64(u.samples[i].gap)}
+	age := int64(u.samples[i].age)
+	return rows[:n], basis{base: rows[n : 2*n], older: rows[2*n : 3*n], age: age, gap: int64(u.samples[i].gap), clock: clockOf(age)}
 }

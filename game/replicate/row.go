@@ -48,9 +48,10 @@ func (s *shape) symbol(b *basis, i int, n, miss uint64) (symbol int, extra uint6
 // A column that is dense, or that moved between the baselines, is always coded.
 // The others are quiet, and a row begins with a list of those that changed.
 type rowCoder struct {
-	known  []uint64 // the baseline, overwritten as columns are coded
-	misses []uint8
-	coded  []bool
+	known       []uint64 // the baseline, overwritten as columns are coded
+	misses      []uint8
+	coded       []bool
+	base, older []uint64 // the basis, once a rotation in it is reframed
 }
 
 // start reports whether any column is quiet.
@@ -58,6 +59,9 @@ func (c *rowCoder) start(p *plan, b *basis) (quiet bool) {
 	n := len(p.rules)
 	c.misses, c.coded = resize(c.misses, n), resize(c.coded, n)
 	clear(c.misses)
+	if cap(c.base) < n {
+		c.base, c.older = make([]uint64, n), make([]uint64, n)
+	}
 	base, older, coded := b.base[:n], b.older[:n], c.coded[:n]
 	all := true
 	for i, r := range p.rules {
@@ -71,6 +75,21 @@ func (c *rowCoder) start(p *plan, b *basis) (quiet bool) {
 // table returns the table for a rule's next symbol.
 func (c *rowCoder) table(s *shape, b *basis, r *rule) *table {
 	return r.table(contextOf(b.signal(s, c.misses, r.signals[0]), b.signal(s, c.misses, r.signals[1])))
+}
+
+// follow does what column i of a row means for the columns after it.
+func (c *rowCoder) follow(s *shape, p *plan, b *basis, i int, n, predicted uint64) {
+	r, column := p.rules[i], &s.columns[i]
+	switch {
+	case r.role == roleRotation && (n != b.base[i] || n != b.older[i]):
+		c.base = append(c.base[:0], b.base...)
+		c.older = append(c.older[:0], b.older...)
+		b.base, b.older = c.base, c.older
+		reframe(b.base[i:], n, s.columns[i+1].zero())
+		reframe(b.older[i:], n, s.columns[i+1].zero())
+	case p.noise > 0 && r.paces():
+		b.pace(column.diff(predicted, b.base[i]), column.diff(n, predicted), p.noise)
+	}
 }
 
 // write also adds the bits of each value to spent, by field.
@@ -93,12 +112,20 @@ func (c *rowCoder) write(w *bitstream.Writer, s *shape, p *plan, b *basis, row, 
 			continue
 		}
 		column, n, predicted := &s.columns[i], row[i], b.base[i]
+		miss := zigzag(column.diff(n, predicted))
 		var t *table
 		if !p.bare {
-			predicted, t = p.rules[i].predict(s, b, c.known, i), c.table(s, b, p.rules[i])
-			c.known[i], c.misses[i] = n, column.distance(n, predicted)
+			r := p.rules[i]
+			predicted = r.predict(s, b, c.known, i)
+			miss = zigzag(r.miss(column, n, predicted))
+			t = c.table(s, b, r)
+			c.known[i] = n
+			c.misses[i] = uint8(bits.Len64(miss))
+			if r.role == roleRotation || p.noise > 0 {
+				c.follow(s, p, b, i, n, predicted)
+			}
 		}
-		symbol, extra := s.symbol(b, i, n, zigzag(column.diff(n, predicted)))
+		symbol, extra := s.symbol(b, i, n, miss)
 		code, length := t.lookup(symbol, column.symbols())
 		if symbol == column.classes+fromDefault {
 			code, length = code|uint64(classOf(extra))<<length, length+indexBits(column.classes)
@@ -135,16 +162,19 @@ func (c *rowCoder) read(r *bitstream.Reader, s *shape, p *plan, b *basis, row []
 		u, column := p.rules[i], &s.columns[i]
 		predicted := u.predict(s, b, row, i)
 		symbol := c.table(s, b, u).read(r, column.symbols())
-		row[i] = column.wrap(s.readValue(r, b, i, symbol, predicted))
+		row[i] = column.wrap(s.readValue(r, b, u, i, symbol, predicted))
 		if !column.valid(row[i]) {
 			r.Fail(errFloat)
 		}
-		c.misses[i] = column.distance(row[i], predicted)
+		c.misses[i] = lengthOf(u.miss(column, row[i], predicted))
+		if u.role == roleRotation || p.noise > 0 {
+			c.follow(s, p, b, i, row[i], predicted)
+		}
 	}
 	return row
 }
 
-func (s *shape) readValue(r *bitstream.Reader, b *basis, i, symbol int, predicted uint64) uint64 {
+func (s *shape) readValue(r *bitstream.Reader, b *basis, u *rule, i, symbol int, predicted uint64) uint64 {
 	switch n := s.columns[i].classes; symbol - n {
 	case sameAsBase:
 		return b.base[i]
@@ -155,5 +185,5 @@ func (s *shape) readValue(r *bitstream.Reader, b *basis, i, symbol int, predicte
 	case fromDefault:
 		return s.defaults[i] + uint64(unzigzag(readExtra(r, readIndex(r, n))))
 	}
-	return predicted + uint64(unzigzag(readExtra(r, symbol)))
+	return u.arrive(predicted, unzigzag(readExtra(r, symbol)))
 }

@@ -2,6 +2,7 @@ package replicate
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gamewire/gamewire/bitstream"
 )
@@ -21,6 +22,8 @@ const (
 // the plain code.
 type rule struct {
 	dense   bool // the column is coded even when it has been quiet
+	role    role
+	period  int64 // of an angle
 	terms   []term
 	signals [2]int           // which together choose the context
 	tables  [contexts]*table // nil to use general
@@ -42,7 +45,8 @@ const (
 	featureChange                // how it has moved since the baseline
 	featureRate                  // its integral since the baseline, as if it were a velocity
 	featureAge                   // the time since the baseline
-	features
+	featureTurn                  // and the next two: how a part of a rotation turns; see term.turn
+	features      = featureTurn + 3
 )
 
 // A basis is what a row is coded against: a baseline, and the older row that the
@@ -51,6 +55,7 @@ const (
 type basis struct {
 	base, older []uint64 // the same if there is only one
 	age, gap    int64    // ticks from base to now and from older to base, in 1..maxAge
+	clock
 }
 
 // newBasis takes a gap of 0 if there is no older row.
@@ -58,13 +63,14 @@ func newBasis(base, older []uint64, age, gap uint64) basis {
 	if !hasTrend(age, gap) {
 		older, gap = base, 1
 	}
-	return basis{base, older, int64(min(age, maxAge)), int64(gap)}
+	ticks := int64(min(age, maxAge))
+	return basis{base, older, ticks, int64(gap), clockOf(ticks)}
 }
 
 func hasTrend(age, gap uint64) bool { return gap > 0 && gap <= maxAge && age <= maxAge }
 
 // still returns the basis of a row alone.
-func still(row []uint64) basis { return basis{row, row, 1, 1} }
+func still(row []uint64) basis { return basis{row, row, 1, 1, clockOf(1)} }
 
 // value returns a term's feature. Arithmetic wraps at 64 bits.
 func (t *term) value(s *shape, b *basis, row []uint64) int64 {
@@ -78,28 +84,65 @@ func (t *term) value(s *shape, b *basis, row []uint64) int64 {
 	case featureChange:
 		return s.columns[i].diff(row[i], b.base[i])
 	case featureRate:
-		return int64(row[i]+b.base[i]-2*s.defaults[i]) * b.age
+		return b.rate(s, row, i)
 	default:
 		return b.age
 	}
+}
+
+func (b *basis) rate(s *shape, row []uint64, i int) int64 {
+	return int64(row[i]+b.base[i]-2*s.defaults[i]) * b.elapsed >> elapsedShift
+}
+
+// feature returns a term's feature as the rule of column i sees it. A turn's has its weight in it.
+func (r *rule) feature(t *term, s *shape, b *basis, row []uint64, i int) int64 {
+	switch {
+	case t.feature >= featureTurn:
+		return t.turn(s, b, row, i)
+	case r.role == roleReal:
+		return t.realValue(s, b, row)
+	case r.role == roleAngle && t.feature == featureTrend && t.column == i:
+		return r.fold(int64(b.base[i]-b.older[i])) * b.age / b.gap
+	}
+	return t.value(s, b, row)
 }
 
 // predict returns the expected number of column i, not yet wrapped.
 func (r *rule) predict(s *shape, b *basis, row []uint64, i int) uint64 {
 	sum := int64(1) << (weightShift - 1)
 	for j := range r.terms {
-		sum += r.terms[j].weight * r.terms[j].value(s, b, row)
-	}
-	return b.base[i] + uint64(sum>>weightShift)
-}
-
-func (r *rule) late() bool {
-	for _, t := range r.terms {
-		if t.feature == featureRate {
-			return true
+		switch t := &r.terms[j]; {
+		case t.feature >= featureTurn:
+			sum += t.turn(s, b, row, i) << weightShift
+		case r.role == roleNumber:
+			sum += t.weight * t.value(s, b, row)
+		default:
+			sum += t.weight * r.feature(t, s, b, row, i)
 		}
 	}
-	return false
+	step := sum >> weightShift
+	if r.role == roleReal && step != 0 {
+		return s.columns[i].fromReal(toReal(b.base[i]) + step)
+	}
+	return b.base[i] + uint64(step)
+}
+
+// late reports whether the rule needs a velocity, and so comes after those that need none.
+func (r *rule) late() bool {
+	return slices.ContainsFunc(r.terms, func(t term) bool { return t.feature == featureRate || t.feature >= featureTurn })
+}
+
+// paces reports whether the rule's column is a position, whose miss tells the time.
+func (r *rule) paces() bool {
+	return r.role == roleNumber && slices.ContainsFunc(r.terms, func(t term) bool { return t.feature == featureRate })
+}
+
+// needs reports whether a term looks at a column of the row itself, and not only of its basis.
+func (t *term) needs(column int) bool {
+	if t.feature >= featureTurn {
+		return column >= t.column && column < t.column+3
+	}
+	return column == t.column && (t.feature == featureChange || t.feature == featureRate)
 }
 
 // A signal is a small number that hints at how far a prediction will miss.
@@ -132,6 +175,9 @@ func (r *rule) table(context int) *table {
 
 func (r *rule) describe(w *bitstream.Writer, columns int) {
 	w.WriteBool(r.dense)
+	if writeCount(w, int(r.role)); r.role == roleAngle {
+		writeGamma(w, uint64(r.period))
+	}
 	writeCount(w, len(r.terms))
 	for _, t := range r.terms {
 		writeIndex(w, int(t.feature), int(features))
@@ -149,15 +195,22 @@ func (r *rule) describe(w *bitstream.Writer, columns int) {
 	}
 }
 
-func (s *store) readRule(r *bitstream.Reader, columns, symbols int) *rule {
+func (s *store) readRule(r *bitstream.Reader, of *shape, column int) *rule {
+	columns, symbols := len(of.columns), of.columns[column].symbols()
 	u := s.rule()
 	u.dense = r.ReadBool()
+	if u.role = role(readCount(r, int(roles)-1)); u.role == roleAngle {
+		u.period = int64(min(readGamma(r), maxPeriod+1))
+	}
 	u.terms = resize(u.terms, readCount(r, maxTerms))
 	for i := range u.terms {
 		t := &u.terms[i]
 		t.feature = feature(readIndex(r, int(features)))
 		t.column = readIndex(r, columns)
 		t.weight = unzigzag(r.ReadBits(readIndex(r, weightLength)))
+	}
+	if !u.suits(of, column) {
+		r.Fail(bitstream.ErrRange)
 	}
 	for i := range u.signals {
 		u.signals[i] = readIndex(r, signalCount(columns))
@@ -168,4 +221,20 @@ func (s *store) readRule(r *bitstream.Reader, columns, symbols int) *rule {
 	}
 	u.holdTables()
 	return u
+}
+
+// suits reports whether the columns that a rule speaks of exist, and are of the right sort.
+func (r *rule) suits(s *shape, column int) bool {
+	for _, t := range r.terms {
+		if t.feature >= featureTurn && (t.column+3 > len(s.columns) || !s.mayBeRotation(column-int(t.feature-featureTurn)-1)) {
+			return false
+		}
+	}
+	switch r.role {
+	case roleReal:
+		return s.columns[column].float
+	case roleRotation:
+		return s.mayBeRotation(column)
+	}
+	return r.period <= maxPeriod
 }

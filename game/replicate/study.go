@@ -21,11 +21,13 @@ type study struct {
 	*workspace
 	shared bool // whether the plan is for clients that may not see every sample
 
-	pile    *pile
-	plan    plan
-	changed bool
-	queue   []int   // the columns that are still to do
-	signals []uint8 // of each sample; a column's miss is zero until it is done
+	pile      *pile
+	plan      plan
+	changed   bool
+	queue     []int   // the columns that are still to do
+	signals   []uint8 // of each sample; a column's miss is zero until it is done
+	clocks    []clock // of each sample, after the columns that are done
+	rotations []int   // the first column of each
 }
 
 // A workspace is the memory that a study needs only within one step. All the
@@ -63,6 +65,8 @@ func (s *study) reserve(p *pile) {
 	columns := len(p.shape.columns)
 	n := min(p.room, p.size.bytes/(3*columns)+1)
 	s.signals = reserve(s.signals, n*signalCount(columns))
+	s.clocks = reserve(s.clocks, n)
+	s.rotations = reserve(s.rotations, columns/rotationColumns)
 	s.rows = reserve(s.rows, 3*columns*n)
 	s.samples = reserve(s.samples, n)
 	s.symbols = reserve(s.symbols, n)
@@ -73,10 +77,15 @@ func (s *study) reserve(p *pile) {
 }
 
 func (s *study) begin(p *pile, old *plan) {
-	s.pile, s.changed = p, false
+	s.pile = p
 	s.unpack(p)
 	s.holder = s
 	s.plan.copy(old)
+	s.findRotations()
+	s.reframeSamples()
+	s.resetClocks()
+	s.plan.noise = s.choosePace()
+	s.changed = s.plan.noise != old.noise
 	s.queue = append(s.queue[:0], old.order...)
 	s.signals = resize(s.signals, p.len*signalCount(len(old.rules)))
 	for i := range p.len {
@@ -90,6 +99,13 @@ func (s *study) begin(p *pile, old *plan) {
 	}
 }
 
+// sample returns a row, and its basis as the columns that are done have left it.
+func (s *study) sample(i int) (row []uint64, b basis) {
+	row, b = s.unpacked.sample(i)
+	b.clock = s.clocks[i]
+	return row, b
+}
+
 func (s *study) signalsOf(sample int) []uint8 {
 	n := signalCount(len(s.plan.rules))
 	return s.signals[sample*n : (sample+1)*n]
@@ -99,6 +115,7 @@ func (s *study) signalsOf(sample int) []uint8 {
 func (s *study) step() (done bool) {
 	if s.holder != s {
 		s.unpack(s.pile)
+		s.reframeSamples()
 		s.holder = s
 	}
 	if len(s.queue) == 0 {
@@ -118,24 +135,24 @@ func (s *study) improveRule(column int) {
 	if s.selectCoded(next.dense); s.shared {
 		s.limitCoded()
 	}
-	if len(s.coded) >= minSamples/4 {
+	reframes := slices.Contains(s.rotations, column)
+	if len(s.coded) >= minSamples/4 || reframes != (old.role == roleRotation) {
 		s.findKnown(old.late())
 		oldBits := math.MaxInt / 2
-		if s.sound(old) && old.dense == next.dense {
+		if s.sound(old) && old.dense == next.dense && reframes == (old.role == roleRotation) {
 			oldBits = s.symbolize(old)
 			s.countForTables(old.signals)
 			for context := range s.counts {
 				oldBits += old.table(context).cost(s.countsOf(context))
 			}
 		}
-		next.terms = s.fitter.fit(s)
-		s.findKnown(next.late())
-		bits := s.symbolize(&next) + termBits*len(next.terms)
+		bits := s.fitRule(&next)
 		next.signals = s.chooseSignals()
 		s.countForTables(next.signals)
 		if worthwhile(bits+s.draftTables(nil), oldBits) {
 			r := s.store.rule()
 			r.dense, r.terms, r.signals = next.dense, append(r.terms, next.terms...), next.signals
+			r.role, r.period = next.role, next.period
 			s.draftTables(r)
 			r.holdTables()
 			s.plan.rules[column], s.changed = r, true
@@ -148,7 +165,12 @@ func (s *study) improveRule(column int) {
 	r, c := s.plan.rules[column], &s.shape.columns[column]
 	for _, i := range s.coded {
 		row, b := s.sample(i)
-		s.signalsOf(i)[missSignal(column)] = c.distance(row[column], r.predict(s.shape, &b, row, column))
+		predicted := r.predict(s.shape, &b, row, column)
+		miss := r.miss(c, row[column], predicted)
+		s.signalsOf(i)[missSignal(column)] = lengthOf(miss)
+		if s.plan.noise > 0 && r.paces() {
+			s.clocks[i].pace(c.diff(predicted, b.base[column]), miss, s.plan.noise)
+		}
 	}
 }
 
@@ -201,9 +223,14 @@ func (s *study) findKnown(late bool) {
 
 // sound reports whether all that a rule looks at is still coded before it.
 func (s *study) sound(r *rule) bool {
-	return !slices.ContainsFunc(r.terms, func(t term) bool {
-		return (t.feature == featureChange || t.feature == featureRate) && !s.known[t.column]
-	}) && s.available(r.signals[0]) && s.available(r.signals[1])
+	for _, t := range r.terms {
+		for column := t.column; t.needs(column); column++ {
+			if !s.known[column] {
+				return false
+			}
+		}
+	}
+	return s.available(r.signals[0]) && s.available(r.signals[1])
 }
 
 func (s *study) available(signal int) bool {
@@ -219,7 +246,7 @@ func (s *study) symbolize(r *rule) (bits int) {
 	s.symbols = s.symbols[:0]
 	for _, i := range s.coded {
 		row, b := s.sample(i)
-		miss := shape.columns[s.column].diff(row[s.column], r.predict(shape, &b, row, s.column))
+		miss := r.miss(&shape.columns[s.column], row[s.column], r.predict(shape, &b, row, s.column))
 		symbol, extra := shape.symbol(&b, s.column, row[s.column], zigzag(miss))
 		if bits += extraBits(classOf(extra)); symbol == n+fromDefault {
 			bits += indexBits(n)

@@ -55,7 +55,7 @@ func integerCodec(c *recording.Column) *codec {
 			hi = max(hi, v)
 		}
 	}
-	return scalarCodec(c, "integer", replicate.Field{Bits: bits.Len64(hi - lo), Default: -lo},
+	return scalarCodec(c, "integer", replicate.Field{Bits: bits.Len64(hi - lo), Default: -lo, Levels: hi - lo + 1},
 		func(row int) uint64 { return c.Bits(row) - lo },
 		func(dst []byte, code uint64) []byte { return c.Kind.Format(dst, code+lo) })
 }
@@ -71,7 +71,7 @@ func stepCodec(rec *recording.Recording, c *recording.Column, step float64) (*co
 
 func fixedCodec(c *recording.Column, f *quantize.Float, step float64) *codec {
 	_, decimals := countDigits(step)
-	return scalarCodec(c, "steps of "+strconv.FormatFloat(step, 'f', -1, 64), replicate.Field{Bits: f.Bits(), Default: f.Encode(0)},
+	return scalarCodec(c, "steps of "+strconv.FormatFloat(step, 'f', -1, 64), replicate.Field{Bits: f.Bits(), Default: f.Encode(0), Levels: f.Levels()},
 		func(row int) uint64 { return f.Encode(c.Float(row)) },
 		func(dst []byte, code uint64) []byte {
 			return strconv.AppendFloat(dst, f.Decode(code), 'f', decimals, 64)

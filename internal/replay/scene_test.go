@@ -132,7 +132,7 @@ func TestAClientCountsEveryKindOfMismatch(t *testing.T) {
 
 	for wrong, entities := range []map[uint64]uint64{
 		{1: 1},       // right
-		{1: 7},       // another value
+		{1: 3},       // another value
 		{2: 3},       // another id
 		{1: 4, 2: 4}, // one too many
 		{1: 4},       // past the end
@@ -149,5 +149,5 @@ func TestAClientCountsEveryKindOfMismatch(t *testing.T) {
 	}
 	c.receive(nil, c.start)
 	assert.Equal(t, 5, c.mismatches)
-	assert.ErrorContains(t, c.firstMismatch, "in.csv:3: the row was sent as codes [2] in snapshot 2, but decoded as [7]")
+	assert.ErrorContains(t, c.firstMismatch, "in.csv:3: the row was sent as codes [2] in snapshot 2, but decoded as [3]")
 }

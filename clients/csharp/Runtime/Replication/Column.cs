@@ -7,17 +7,18 @@ namespace Gamewire.Replication
     /// <summary>A field as it travels: an unsigned number of some width. A float that is whole travels as that integer.</summary>
     internal readonly struct Column
     {
+        public const int RealShift = 20; // a float's value is predicted in units of 2^-20
         private const long Zero = 3L << 31, Reach = 1 << 24; // of whole floats
 
         public readonly int Field; // its index in the kind
         public readonly int Width;
-        private readonly bool isFloat;
+        public readonly bool IsFloat;
 
-        public Column(int index, in EntityField field) => (Field, Width, isFloat) = (index, field.Float ? 33 : field.Bits, field.Float);
+        public Column(int index, in EntityField field) => (Field, Width, IsFloat) = (index, field.Float ? 33 : field.Bits, field.Float);
 
         public ulong Number(ulong code)
         {
-            if (!isFloat) return code;
+            if (!IsFloat) return code;
             double value = Codes.ToFloat32(code);
             // Comparing bits rules out fractions and -0 alike.
             bool whole = value >= -Reach && value <= Reach && Codes.OfFloat32((int)value) == code;
@@ -32,7 +33,25 @@ namespace Gamewire.Replication
 
         public int Distance(ulong a, ulong b) => Bits.Width(Bits.Zigzag(Diff(a, b)));
 
-        private bool IsWhole(ulong number) => isFloat && number > uint.MaxValue;
+        /// <summary>The value of a float's number, rounded toward zero. NaN and huge values count as zero.</summary>
+        public static long ToReal(ulong number)
+        {
+            if (number > uint.MaxValue) return ((long)number - Zero) << RealShift;
+            double value = Codes.ToFloat32(number);
+            return Math.Abs(value) < 1L << 31 ? (long)(value * (1 << RealShift)) : 0;
+        }
+
+        /// <summary>The number of the float that is nearest to a value on the side of zero.</summary>
+        public ulong FromReal(long value)
+        {
+            const int Precision = 24; // of a float, in bits
+            ulong size = unchecked((ulong)(value < 0 ? -value : value));
+            int excess = Math.Max(Bits.Width(size) - Precision, 0);
+            float exact = (float)((double)(size >> excess) * (1L << excess) / (1 << RealShift));
+            return Number(Codes.OfFloat32(value < 0 ? -exact : exact));
+        }
+
+        private bool IsWhole(ulong number) => IsFloat && number > uint.MaxValue;
     }
 
     /// <summary>A kind's public fields, or its private ones. A row holds one number for each.</summary>

@@ -18,6 +18,9 @@ namespace Gamewire.Replication
 
         /// <summary>The tables for the list of changed columns, by the number of the last one named.</summary>
         public int[] Lists { get; }
+
+        /// <summary>How large a position's step must be to tell the time, or 0 if none does.</summary>
+        public int Noise { get; set; }
     }
 
     /// <summary>All that the server has taught us about coding its world. A new one is plain.</summary>
@@ -60,9 +63,10 @@ namespace Gamewire.Replication
             for (int p = 0; p < plans.Length; p++)
             {
                 (Plan plan, Plan old, Shape shape, bool changed) = (plans[p], before.plans[p], layout.Kinds[p / Modes].Public, r.ReadBool());
+                plan.Noise = changed ? r.ReadIndex(32) : old.Noise;
                 for (int i = 0; i < shape.Count; i++)
                 {
-                    if (changed && r.ReadBool()) plan.Rules[i].Read(r, Tables, shape.Count, RowReader.Symbols(shape.Columns[i]));
+                    if (changed && r.ReadBool()) plan.Rules[i].Read(r, Tables, shape, i);
                     else plan.Rules[i].CopyFrom(old.Rules[i], before.Tables, Tables);
                 }
                 for (int i = 0; i < plan.Lists.Length; i++) plan.Lists[i] = Table(changed, old.Lists[i], plan.Lists.Length);

@@ -12,13 +12,21 @@ namespace Gamewire.Replication
         private readonly BitReader r;
         private readonly int[] signals;
         private readonly bool[] coded;
+        private readonly ulong[] reframedBase, reframedOlder;
 
-        public RowReader(BitReader r, int columns) => (this.r, signals, coded) = (r, new int[2 + 2 * columns], new bool[columns]);
+        public RowReader(BitReader r, int columns)
+        {
+            this.r = r;
+            signals = new int[2 + 2 * columns];
+            coded = new bool[columns];
+            reframedBase = new ulong[columns];
+            reframedOlder = new ulong[columns];
+        }
 
         public static int Symbols(in Column column) => Numbers.Classes(column.Width) + Shortcuts;
 
         /// <summary>Overwrites row, which holds nonsense if the reader fails.</summary>
-        public void Read(Shape shape, Plan plan, Tables tables, in Basis basis, ulong[] row)
+        public void Read(Shape shape, Plan plan, Tables tables, Basis basis, ulong[] row)
         {
             Array.Copy(basis.Base, row, shape.Count);
             signals[1] = 2 * Bits.Width((ulong)basis.Age);
@@ -35,7 +43,7 @@ namespace Gamewire.Replication
             {
                 for (int i = 0; i < shape.Count; i++)
                 {
-                    if (coded[i] && plan.Rules[i].Late == (pass == 1)) ReadValue(shape, plan.Rules[i], tables, basis, row, i);
+                    if (coded[i] && plan.Rules[i].Late == (pass == 1)) ReadValue(shape, plan, tables, ref basis, row, i);
                 }
             }
         }
@@ -51,8 +59,9 @@ namespace Gamewire.Replication
             }
         }
 
-        private void ReadValue(Shape shape, Rule rule, Tables tables, in Basis basis, ulong[] row, int i)
+        private void ReadValue(Shape shape, Plan plan, Tables tables, ref Basis basis, ulong[] row, int i)
         {
+            Rule rule = plan.Rules[i];
             Column column = shape.Columns[i];
             ulong predicted = rule.Predict(shape, basis, row, i);
             int classes = Numbers.Classes(column.Width), symbol = tables.Read(r, rule.Table(signals), classes + Shortcuts);
@@ -61,14 +70,29 @@ namespace Gamewire.Replication
                 SameAsBase => basis.Base[i],
                 SameAsDefault => shape.Defaults[i],
                 SameAsOlder => basis.Older[i],
-                FromDefault => Near(shape.Defaults[i], r.ReadIndex(classes)),
-                _ => Near(predicted, symbol),
+                FromDefault => unchecked(shape.Defaults[i] + (ulong)ReadSigned(r.ReadIndex(classes))),
+                _ => rule.Arrive(predicted, ReadSigned(symbol)),
             };
             row[i] = Bits.Low(value, column.Width);
             if (!column.Valid(row[i])) r.Fail("a Float's number stands for no float");
-            signals[3 + 2 * i] = column.Distance(row[i], predicted);
+            long miss = rule.Miss(column, row[i], predicted);
+            signals[3 + 2 * i] = Bits.Width(Bits.Zigzag(miss));
+            if (rule.Role == Role.Rotation) Reframe(shape, ref basis, i, row[i]);
+            else if (plan.Noise > 0 && rule.Paces) basis.Pace(column.Diff(predicted, basis.Base[i]), miss, plan.Noise);
         }
 
-        private ulong Near(ulong origin, int numberClass) => unchecked(origin + (ulong)Bits.Unzigzag(r.ReadNumber(numberClass)));
+        private void Reframe(Shape shape, ref Basis basis, int first, ulong largest)
+        {
+            if (largest == basis.Base[first] && largest == basis.Older[first]) return;
+            Array.Copy(basis.Base, reframedBase, shape.Count);
+            Array.Copy(basis.Older, reframedOlder, shape.Count);
+            basis.Base = reframedBase;
+            basis.Older = reframedOlder;
+            Rotations.Reframe(shape, basis.Base, first, largest);
+            Rotations.Reframe(shape, basis.Older, first, largest);
+            for (int i = first + 1; i < first + 4; i++) signals[2 + 2 * i] = shape.Columns[i].Distance(basis.Base[i], basis.Older[i]);
+        }
+
+        private long ReadSigned(int numberClass) => Bits.Unzigzag(r.ReadNumber(numberClass));
     }
 }

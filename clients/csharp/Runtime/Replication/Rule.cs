@@ -3,51 +3,51 @@ using System;
 
 namespace Gamewire.Replication
 {
-    /// <summary>What a row is read against.</summary>
-    internal readonly struct Basis
-    {
-        private const ulong Reach = 32; // ticks over which a trend counts
-
-        public readonly ulong[] Base, Older;
-        public readonly long Age, Gap;
-
-        /// <summary>A row with no past.</summary>
-        public Basis(ulong[] row) => (Base, Older, Age, Gap) = (row, row, 1, 1);
-
-        /// <summary>The public row of an update's baseline.</summary>
-        public Basis(Version baseline, ulong age)
-        {
-            bool trends = age <= Reach && baseline.Gap >= 1 && baseline.Gap <= Reach;
-            (Base, Older) = (baseline.Public, trends ? baseline.Older : baseline.Public);
-            (Age, Gap) = ((long)Math.Min(age, Reach), trends ? (long)baseline.Gap : 1);
-        }
-    }
+    /// <summary>What a rule takes its column to be.</summary>
+    internal enum Role { Number, Real, Angle, Rotation }
 
     /// <summary>How one column is predicted, and which tables code the miss. A new one is plain.</summary>
     internal sealed class Rule
     {
-        private const int MaxTerms = 7, Contexts = 16;
+        private const int MaxTerms = 7, Contexts = 16, Features = 7;
+        private const ulong MaxPeriod = 1UL << 32;
 
         private readonly (Feature Feature, int Column, long Weight)[] terms = new (Feature, int, long)[MaxTerms];
         private readonly int[] tables = new int[1 + Contexts]; // the general one first
         private int termCount, signalA, signalB;
+        private long period; // of an angle
 
-        private enum Feature { Trend, Change, Rate, Age }
+        private enum Feature { Trend, Change, Rate, Age, Turn } // a turn of each of three parts
 
         /// <summary>Whether the column is in every row.</summary>
         public bool Dense { get; private set; }
 
-        /// <summary>Whether it has a rate term, and so is read after the columns that have none.</summary>
+        /// <summary>Whether it has a rate or turn term, and so is read after the columns that have none.</summary>
         public bool Late { get; private set; }
 
-        public void Read(BitReader r, Tables into, int columns, int alphabet)
+        /// <summary>Whether its column is a position, whose miss tells the time.</summary>
+        public bool Paces { get; private set; }
+
+        public Role Role { get; private set; }
+
+        public void Read(BitReader r, Tables into, Shape shape, int column)
         {
-            (Dense, termCount, Late) = (r.ReadBool(), r.ReadUpTo(MaxTerms), false);
+            int columns = shape.Count, alphabet = RowReader.Symbols(shape.Columns[column]);
+            Dense = r.ReadBool();
+            Role = (Role)r.ReadUpTo((int)Role.Rotation);
+            period = Role == Role.Angle ? (long)Math.Min(r.ReadGamma(), MaxPeriod + 1) : 0;
+            termCount = r.ReadUpTo(MaxTerms);
+            Late = Paces = false;
+            bool suits = period <= (long)MaxPeriod && (Role != Role.Real || shape.Columns[column].IsFloat) && (Role != Role.Rotation || Rotations.Fit(shape, column));
             for (int i = 0; i < termCount; i++)
             {
-                terms[i] = ((Feature)r.ReadIndex(4), r.ReadIndex(columns), Bits.Unzigzag(r.ReadBits(r.ReadIndex(32))));
-                Late |= terms[i].Feature == Feature.Rate;
+                terms[i] = ((Feature)r.ReadIndex(Features), r.ReadIndex(columns), Bits.Unzigzag(r.ReadBits(r.ReadIndex(32))));
+                int part = terms[i].Feature - Feature.Turn;
+                Late |= terms[i].Feature == Feature.Rate || part >= 0;
+                Paces |= terms[i].Feature == Feature.Rate && Role == Role.Number;
+                suits &= part < 0 || (terms[i].Column + 3 <= columns && Rotations.Fit(shape, column - part - 1));
             }
+            if (!suits) r.Fail("a rule does not suit its column");
             (signalA, signalB) = (r.ReadIndex(2 + 2 * columns), r.ReadIndex(2 + 2 * columns));
             for (int i = 0; i < tables.Length; i++) tables[i] = into.Add(r, alphabet);
         }
@@ -55,6 +55,7 @@ namespace Gamewire.Replication
         public void CopyFrom(Rule other, Tables from, Tables into)
         {
             (Dense, Late, termCount, signalA, signalB) = (other.Dense, other.Late, other.termCount, other.signalA, other.signalB);
+            (Paces, Role, period) = (other.Paces, other.Role, other.period);
             other.terms.CopyTo(terms, 0);
             for (int i = 0; i < tables.Length; i++) tables[i] = into.Copy(from, other.tables[i]);
         }
@@ -74,16 +75,46 @@ namespace Gamewire.Replication
                 for (int i = 0; i < termCount; i++)
                 {
                     (Feature feature, int j, long weight) = terms[i];
-                    sum += weight * (feature switch
-                    {
-                        Feature.Trend => shape.Columns[j].Diff(basis.Base[j], basis.Older[j]) * basis.Age / basis.Gap,
-                        Feature.Change => shape.Columns[j].Diff(row[j], basis.Base[j]),
-                        Feature.Rate => (long)(row[j] + basis.Base[j] - 2 * shape.Defaults[j]) * basis.Age,
-                        _ => basis.Age,
-                    });
+                    int part = feature - Feature.Turn;
+                    if (part >= 0) sum += Rotations.Turn(shape, basis, row, column - part - 1, part, j, weight) << 16;
+                    else if (Role == Role.Real) sum += weight * RealValue(feature, shape, basis, row, j);
+                    else if (Role == Role.Angle && feature == Feature.Trend && j == column) sum += weight * (Fold((long)(basis.Base[j] - basis.Older[j])) * basis.Age / basis.Gap);
+                    else sum += weight * Value(feature, shape, basis, row, j);
                 }
-                return basis.Base[column] + (ulong)(sum >> 16);
+                long step = sum >> 16;
+                if (Role == Role.Real && step != 0) return shape.Columns[column].FromReal(Column.ToReal(basis.Base[column]) + step);
+                return basis.Base[column] + (ulong)step;
             }
         }
+
+        /// <summary>The way from a prediction to a number.</summary>
+        public long Miss(in Column column, ulong number, ulong predicted) =>
+            Role == Role.Angle ? Fold(unchecked((long)(number - predicted))) : column.Diff(number, predicted);
+
+        /// <summary>The number that a prediction missed by so much.</summary>
+        public ulong Arrive(ulong predicted, long miss) => unchecked(Role == Role.Angle ? (ulong)Mod((long)predicted + miss) : predicted + (ulong)miss);
+
+        private static long Value(Feature feature, Shape shape, in Basis basis, ulong[] row, int j) => unchecked(feature switch
+        {
+            Feature.Trend => shape.Columns[j].Diff(basis.Base[j], basis.Older[j]) * basis.Age / basis.Gap,
+            Feature.Change => shape.Columns[j].Diff(row[j], basis.Base[j]),
+            Feature.Rate => basis.Rate(shape, row, j),
+            _ => basis.Age,
+        });
+
+        private static long RealValue(Feature feature, Shape shape, in Basis basis, ulong[] row, int j)
+        {
+            if (feature == Feature.Age || !shape.Columns[j].IsFloat) return Value(feature, shape, basis, row, j) << Column.RealShift;
+            return unchecked(feature switch
+            {
+                Feature.Trend => (Column.ToReal(basis.Base[j]) - Column.ToReal(basis.Older[j])) * basis.Age / basis.Gap,
+                Feature.Change => Column.ToReal(row[j]) - Column.ToReal(basis.Base[j]),
+                _ => basis.RealRate(row, j),
+            });
+        }
+
+        private long Fold(long d) => Mod(unchecked(d + period / 2)) - period / 2;
+
+        private long Mod(long n) => (n % period + period) % period;
     }
 }
