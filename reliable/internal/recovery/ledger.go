@@ -5,6 +5,7 @@ package recovery
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -78,6 +79,7 @@ type Ledger struct {
 	first    uint64             // its number
 	acked    uint64             // the largest number acknowledged
 	route    uint64             // the first number sent on the present route
+	resumed  uint64             // the first packet since a silence ended, until one is measured
 	inFlight int
 	bulk     int // the part of inFlight that is bulk data
 	refs     ring.Queue[Ref]
@@ -86,6 +88,9 @@ type Ledger struct {
 	loss  lossDetector
 	probe probeTimer
 }
+
+// stillSilent stands for a packet number that is not yet known.
+const stillSilent = math.MaxUint64
 
 // Init prepares the ledger for a peer that may hold acks for ackDelay.
 func (l *Ledger) Init(o Observer, ackDelay, rttGuess time.Duration) {
@@ -157,6 +162,9 @@ func (l *Ledger) Ack(at mono.Time, ack *wire.Ack) error {
 	unjudged, kept := l.acked+1, l.first
 	if largest > l.acked {
 		l.acked, l.probe.count, l.probe.since = largest, 0, at
+		if l.resumed == stillSilent {
+			l.resumed = l.Next()
+		}
 		l.measure(at, largest, ack.Hold)
 	}
 
@@ -194,6 +202,12 @@ func (l *Ledger) measure(at mono.Time, n uint64, hold wire.Hold) {
 	p := l.packet(n)
 	if rtt := at.Sub(p.SentAt) - held; rtt >= 0 && !p.Detour {
 		l.RTT.Add(rtt)
+		// After a silence the path may have slowed for good (RFC 9002, section 5.2).
+		// A packet that sat out the outage says nothing of that.
+		if l.resumed > 0 && n >= l.resumed {
+			l.RTT.least = rtt
+			l.resumed = 0
+		}
 		l.observer.Measured(at, n, p, rtt)
 	}
 }

@@ -164,6 +164,19 @@ func TestPatienceFollowsAPathThatHasSlowed(t *testing.T) {
 	assert.False(t, exchange(6000, 2000), "it waits longer than 1 s + 3 × (20 + 60) ms")
 }
 
+func TestAPacketThatSatOutAnOutageDoesNotRaisePatience(t *testing.T) {
+	s := newSender(t)
+	s.send(0, 1, wire.AskNow)
+	s.ack(at(20), 0, 1)
+	s.send(at(100), 1, wire.AskNow)
+	s.Tick(at(1100))
+	s.send(at(1100), 1, wire.AskNow)
+	s.ack(at(2000), 0, 3)
+	s.send(at(2000), 1, wire.AskNow)
+	s.Tick(at(2000 + 1000 + 3*(20+60)))
+	assert.Equal(t, Abandoned, s.heard[4])
+}
+
 func TestOnlyANewRoutesOwnPacketsMeasureIt(t *testing.T) {
 	s := newSender(t)
 	s.send(0, 2, wire.AskSoon)

@@ -103,5 +103,6 @@ func (l *Ledger) Abandon(now mono.Time) {
 		l.settle(now, l.first, Abandoned)
 		l.forget()
 	}
-	l.loss.at, l.RTT.silenced = mono.Never, true
+	l.loss.at = mono.Never
+	l.resumed = stillSilent
 }

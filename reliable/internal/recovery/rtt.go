@@ -15,7 +15,6 @@ type RTT struct {
 	Variation time.Duration
 	latest    time.Duration
 	least     time.Duration // since the last silence
-	silenced  bool          // the next sample replaces least: the path may have slowed for good (section 5.2)
 	measured  bool
 }
 
@@ -32,9 +31,8 @@ func (r *RTT) Add(sample time.Duration) {
 	// The variation is updated first, against the old mean (erratum 7539).
 	r.Variation = (3*r.Variation + (r.Smoothed - sample).Abs()) / 4
 	r.Smoothed = (7*r.Smoothed + sample) / 8
-	if r.latest = sample; r.silenced || sample < r.least {
-		r.least, r.silenced = sample, false
-	}
+	r.latest = sample
+	r.least = min(r.least, sample)
 }
 
 // Overdue returns how long an immediate ack may take before it counts as late.
