@@ -52,6 +52,32 @@ func TestASimulatedTickAllocatesNothing(t *testing.T) {
 	assert.Greater(t, received, 4000*10)
 }
 
+func TestSharingAFullUplinkAllocatesNothing(t *testing.T) {
+	b := newBottleneck(t, 1, uplink(10, 50*ms))
+	var clients []*node
+	var conns []*reliable.Conn
+	for range 20 {
+		cli := b.client(downloadConfig(), netsim.Link{Delay: 20 * ms})
+		_, down := b.connect(cli, b.srv)
+		clients = append(clients, cli)
+		conns = append(conns, down)
+	}
+	chunk := make([]byte, 1000)
+	assertRarelyAllocates(t, func() {
+		for i, conn := range conns {
+			for conn.Stats().Queued < 32<<10 && conn.Send(bulkChannel, chunk) == nil {
+				continue
+			}
+			for range clients[i].Poll() {
+				continue
+			}
+		}
+		b.srv.Flush()
+		b.Advance(10 * ms)
+	})
+	assert.Positive(t, b.srv.Stats().BulkLimit)
+}
+
 func TestATickOnRealSocketsAllocatesNothing(t *testing.T) {
 	for _, name := range []string{"listen", "adopted"} {
 		t.Run(name, func(t *testing.T) {

@@ -74,6 +74,15 @@ type Config struct {
 	// if that is more.
 	MaxMemory int64
 
+	// MaxBulkRate bounds what the Bulk channels of all connections send together,
+	// in bytes of UDP payload a second, resends included. They share it equally.
+	// It is at least 1,000. Zero means no cap; a full uplink needs none.
+	MaxBulkRate int64
+
+	// MaxConnBulkRate is MaxBulkRate for each connection alone.
+	// Conn.SetMaxBulkRate changes it for one.
+	MaxConnBulkRate int64
+
 	// Key is a server's lasting identity. With the same key after a restart,
 	// its clients need no new one, and learn of the restart at once.
 	// Zero makes a new key.
@@ -117,6 +126,8 @@ func (c Config) resolve() (Config, *channel.Plan, error) {
 		within("MaxDatagram", c.MaxDatagram, wire.MinDatagram, wire.MaxDatagram),
 		within("MaxConns", c.MaxConns, 1, math.MaxInt),
 		within("MaxHandshakes", c.MaxHandshakes, 1, math.MaxInt),
+		checkBulkRate("MaxBulkRate", c.MaxBulkRate),
+		checkBulkRate("MaxConnBulkRate", c.MaxConnBulkRate),
 	)
 	for _, p := range append([]string{c.Protocol}, c.AlsoAccept...) {
 		err = cmp.Or(err, within(fmt.Sprintf("the length of protocol %q", p), len(p), 0, wire.MaxProtocol))
@@ -157,7 +168,20 @@ func checkTimeout(d time.Duration) error {
 	return within("Timeout", d, wire.MinTimeout, wire.MaxTimeout)
 }
 
-func within[T int | time.Duration](name string, value, lo, hi T) error {
+// A cap on bulk data is at least about a datagram a second, and at most 8 Tbit/s.
+const (
+	minBulkRate = 1000
+	maxBulkRate = 1e12
+)
+
+func checkBulkRate(name string, rate int64) error {
+	if rate == 0 {
+		return nil
+	}
+	return within(name, rate, minBulkRate, maxBulkRate)
+}
+
+func within[T int | int64 | time.Duration](name string, value, lo, hi T) error {
 	switch {
 	case value < lo:
 		return fmt.Errorf("%s is %v, and must be at least %v", name, value, lo)

@@ -26,6 +26,8 @@ func TestABadConfigIsRefusedByNameAndLeavesTheSocketOpen(t *testing.T) {
 		"MaxDatagram is 511":               {MaxDatagram: 511},
 		"MaxDatagram is 1453":              {MaxDatagram: 1453},
 		"MaxConns is -1":                   {MaxConns: -1},
+		"MaxBulkRate is -1":                {MaxBulkRate: -1},
+		"MaxConnBulkRate is 999":           {MaxConnBulkRate: 999},
 		"MaxHandshakes is -1":              {MaxHandshakes: -1},
 		"is 65, and must be at most 64":    {Protocol: strings.Repeat("p", 65)},
 		"is 66, and must be at most 64":    {AlsoAccept: []string{strings.Repeat("p", 66)}},

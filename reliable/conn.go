@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/driver"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
@@ -128,6 +129,16 @@ func (c *Conn) SetTimeout(d time.Duration) error {
 		return fmt.Errorf("reliable: %w", err)
 	}
 	c.driver().Act(func(now mono.Time, s *session.Session) { s.SetTimeout(now, d) })
+	return nil
+}
+
+// SetMaxBulkRate replaces Config.MaxConnBulkRate for what this side of the
+// connection sends. Zero lifts it. Config.MaxBulkRate still applies.
+func (c *Conn) SetMaxBulkRate(bytesPerSecond int64) error {
+	if err := checkBulkRate("the bulk rate", bytesPerSecond); err != nil {
+		return fmt.Errorf("reliable: %w", err)
+	}
+	c.driver().Act(func(_ mono.Time, s *session.Session) { s.SetMaxBulkRate(congestion.Rate(bytesPerSecond)) })
 	return nil
 }
 

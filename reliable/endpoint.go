@@ -11,6 +11,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/driver"
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
@@ -102,6 +103,8 @@ func newEndpoint(cfg Config, server bool, wall func() time.Time, random io.Reade
 			Timeout:     cfg.Timeout,
 			Rand:        random,
 			Memory:      memory.NewBudget(cfg.MaxMemory),
+			Uplink:      congestion.NewUplink(congestion.Rate(cfg.MaxBulkRate)),
+			MaxBulkRate: congestion.Rate(cfg.MaxConnBulkRate),
 		},
 		Params:  params,
 		Logger:  cfg.Logger,

@@ -50,6 +50,10 @@ type EndpointStats struct {
 	SlowedMemory uint64 // messages and packets that were turned away to stay within it
 	ClosedMemory uint64 // connections closed with ErrMemory
 
+	// BulkLimit is the bytes a second that all Bulk channels are held to just now,
+	// by a full uplink or by MaxBulkRate. Zero means no limit.
+	BulkLimit int64
+
 	PacketsSent     uint64
 	PacketsReceived uint64
 	BytesSent       uint64

@@ -99,7 +99,7 @@ func TestAConnectionThatHasEndedIsNotObserved(t *testing.T) {
 func TestLimitsAndMemoryAreCounted(t *testing.T) {
 	f := newFixture(t)
 	cli := must(reliable.NewClient(must(f.net.Listen("192.0.2.1:1")), reliable.Config{}))
-	f.srv = must(reliable.NewServer(must(f.net.Listen("198.51.100.1:4000")), reliable.Config{MaxConnsPerAddress: 2}))
+	f.srv = must(reliable.NewServer(must(f.net.Listen("198.51.100.1:4000")), reliable.Config{MaxConnsPerAddress: 2, MaxBulkRate: 5000}))
 	f.registry = prometheus.NewPedanticRegistry()
 	f.registry.MustRegister(metrics.NewCollector(f.srv))
 	for range 5 {
@@ -111,6 +111,7 @@ func TestLimitsAndMemoryAreCounted(t *testing.T) {
 	got := f.scrape()
 	require.Equal(t, 3.0, got["limited_total/address"])
 	require.GreaterOrEqual(t, got["memory_bytes"], 2000.0, "two messages wait for Poll")
+	require.Equal(t, 5000.0, got["bulk_limit_bytes_per_second"])
 	require.Contains(t, got, "limited_total/user")
 	require.Contains(t, got, "limited_total/memory")
 }

@@ -46,6 +46,8 @@ func endpointSeries() []series {
 			func(s stats) []sample { return only(uint64(s.Memory)) }},
 		{desc("memory_slowed_total", "Messages and packets turned away to stay within MaxMemory."), counter,
 			func(s stats) []sample { return only(s.SlowedMemory) }},
+		{desc("bulk_limit_bytes_per_second", "What a full uplink or MaxBulkRate holds Bulk channels to; 0 if nothing does."), gauge,
+			func(s stats) []sample { return only(uint64(s.BulkLimit)) }},
 		{desc("packets_total", "Datagrams, handshakes and junk included.", "direction"), counter,
 			func(s stats) []sample {
 				return []sample{where("sent", s.PacketsSent), where("received", s.PacketsReceived)}

@@ -26,6 +26,9 @@ const (
 	// maxPacedQueue keeps a packet that sat out an outage from slowing the pace afterwards.
 	maxPacedQueue = 200 * time.Millisecond
 
+	// maxPacketTime is what a datagram takes on a link of 2 Mbit/s.
+	maxPacketTime = 5 * time.Millisecond
+
 	// medianSamples is the fewest whose median ignores two stray ones.
 	medianSamples = 5
 
@@ -134,6 +137,15 @@ func (e *delayEstimator) base() time.Duration {
 		return e.lowestLarge + e.clock.step()
 	}
 	return e.lowest + e.clock.step()
+}
+
+// excess returns how far a round trip is above the lowest, for a packet of its size.
+func (e *delayEstimator) excess(rtt time.Duration, large bool) time.Duration {
+	lowest := e.lowest
+	if large { // every large packet so far may have met the queue
+		lowest = min(e.lowestLarge, lowest+maxPacketTime)
+	}
+	return rtt - lowest - e.clock.step()
 }
 
 // rebase accepts the floor as the path's own delay.

@@ -61,23 +61,30 @@ type queueState struct {
 // competing reports whether a loss-based flow seems to share the bottleneck.
 func (q *queueState) competing() bool { return q.competingLeft > 0 }
 
-// Measured takes in a packet's round trip.
-func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) {
-	q := &c.queue
+// Measured takes in a packet's round trip. It returns how long the packet may
+// have spent in a queue that other connections share, if that is known.
+func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) (shared time.Duration, known bool) {
 	c.bursts.measured(p, max(rtt-c.delay.lowest, 0)+c.delay.clock.step())
 	back, known := c.back.queue(now, rtt, rtt-c.delay.base())
 	if !known {
-		return
+		return 0, false
 	}
 	if back > 0 { // go on as if the way back were empty
 		p.InFlight = int(float64(p.InFlight) * float64(rtt-back) / float64(rtt))
 		rtt -= back
 	}
-	if p.Number < c.cutAt || p.SentAt < q.refilledAt {
-		return
+	if p.Number >= c.cutAt && p.SentAt >= c.queue.refilledAt {
+		c.answerDelay(now, p, rtt)
 	}
-	large := 2*float64(p.Size) > c.datagram
-	usable := c.delay.add(rtt, large, c.Rate().Time(p.Size))
+	return c.delay.excess(rtt, c.large(p)), true
+}
+
+func (c *Controller) large(p Packet) bool { return 2*float64(p.Size) > c.datagram }
+
+// answerDelay cuts the window if a round trip shows a queue.
+func (c *Controller) answerDelay(now mono.Time, p Packet, rtt time.Duration) {
+	q := &c.queue
+	usable := c.delay.add(rtt, c.large(p), c.Rate().Time(p.Size))
 	c.setWindow(c.window) // the pace follows the round trip
 	idle := !p.Limited && float64(p.InFlight) <= minLiveWindow*c.datagram
 	if !c.slowStart || idle {

@@ -16,6 +16,9 @@
 //  4. Group.mu, the route.Table's lock, or background.mu.
 //  5. The timer.Queue's lock.
 //
+// The congestion.Uplink has no rank. Sessions reach it through atomics, and its
+// one lock is only ever tried, with nothing taken under it.
+//
 // Carriers are written, and Admit and the logger are called, with no lock held
 // but that of rank 1, since they can be anyone's code. Timers fire with no lock held.
 //

@@ -25,6 +25,8 @@ type Stats struct {
 	SlowedMemory uint64
 	ClosedMemory uint64
 
+	BulkLimit int64
+
 	PacketsSent     uint64
 	PacketsReceived uint64
 	BytesSent       uint64
@@ -50,6 +52,7 @@ func (e *Endpoint) Stats() Stats {
 		Memory:              e.config.Session.Memory.Used(),
 		SlowedMemory:        e.config.Session.Memory.Refusals(),
 		ClosedMemory:        c.closedMemory.Load(),
+		BulkLimit:           int64(e.config.Session.Uplink.Limit()),
 		PacketsSent:         c.packetsSent.Load(),
 		PacketsReceived:     c.packetsReceived.Load(),
 		BytesSent:           c.bytesSent.Load(),

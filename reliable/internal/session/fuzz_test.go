@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/chacha20poly1305"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
@@ -114,7 +115,8 @@ func newFuzzVictim(t *testing.T, server bool) *fuzzVictim {
 		})
 	}
 	v.session.Init(&session.Config{
-		Plan: channel.NewPlan(channels), MaxDatagram: peer.MaxDatagram, AckDelay: peer.AckDelay, Timeout: peer.Timeout,
+		Uplink: congestion.NewUplink(0),
+		Plan:   channel.NewPlan(channels), MaxDatagram: peer.MaxDatagram, AckDelay: peer.AckDelay, Timeout: peer.Timeout,
 		Rand: rand.NewChaCha8([32]byte{}), Memory: memory.NewBudget(1 << 30),
 	})
 	v.terms = session.Terms{Server: server, Send: [32]byte{1}, Peer: peer, Path: v.from, RTT: 30 * time.Millisecond}

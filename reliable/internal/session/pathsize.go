@@ -67,6 +67,9 @@ func (s *Session) probePath(sc *Scratch, buf []byte) []byte {
 	if !witness {
 		sc.packet.Pad(s.channels.Format, size-wire.TagSize)
 		d.record.Probe = uint16(size)
+		if _, bulk := s.channels.Ready(); bulk { // a crowd's probes would fill the uplink
+			s.chargeBulk(size)
+		}
 	}
 	d.header.Ask = wire.AskNow
 	return s.finish(sc, &d)

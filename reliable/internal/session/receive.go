@@ -127,24 +127,34 @@ func congestionPacket(number uint64, p *recovery.Packet) congestion.Packet {
 
 func (s *observer) Measured(now mono.Time, number uint64, p *recovery.Packet, rtt time.Duration) {
 	s.alive.measuredAt = now
-	s.throttle.control.Measured(now, congestionPacket(number, p), rtt)
+	packet := congestionPacket(number, p)
+	if queue, known := s.throttle.control.Measured(now, packet, rtt); known {
+		s.throttle.share.Measured(now, packet, queue)
+	}
 }
 
 func (s *observer) Settled(_ mono.Time, number uint64, p *recovery.Packet, fate recovery.Fate) {
 	(*Session)(s).settleSize(number, p, fate)
+	if p.Probe > 0 && fate.Arrived() {
+		s.throttle.share.Probed(int(p.Probe))
+	}
 	if p.Size == 0 {
 		return
 	}
 	if fate.Arrived() && s.state == finishing {
 		s.ending.progressAt = s.now
 	}
-	switch control := &s.throttle.control; fate {
+	t := &s.throttle
+	packet := congestionPacket(number, p)
+	switch fate {
 	case recovery.Lost:
-		control.Lost(congestionPacket(number, p))
+		t.control.Lost(packet)
+		t.share.Settled(packet, true)
 	case recovery.Abandoned:
-		control.Abandoned(congestionPacket(number, p))
+		t.control.Abandoned(packet)
 	default:
-		control.Acked(congestionPacket(number, p))
+		t.control.Acked(packet)
+		t.share.Settled(packet, false)
 	}
 }
 

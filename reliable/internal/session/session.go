@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/mtu"
@@ -29,6 +30,8 @@ type Config struct {
 	Timeout     time.Duration
 	Rand        io.Reader
 	Memory      *memory.Budget
+	Uplink      *congestion.Uplink
+	MaxBulkRate congestion.Rate // of each session; zero is no cap
 }
 
 // Terms are the outcome of a handshake.
@@ -92,6 +95,8 @@ type Session struct {
 func (s *Session) Init(config *Config) {
 	s.config, s.alive.timeout = config, config.Timeout
 	s.channels.Init(config.Plan)
+	s.throttle.share.Init(config.Uplink)
+	s.SetMaxBulkRate(config.MaxBulkRate)
 }
 
 // Establish starts the connection. If a queued message does not fit the peer's

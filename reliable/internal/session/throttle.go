@@ -41,20 +41,23 @@ type throttle struct {
 	allPacer    congestion.Pacer
 	limited     bool      // data has had to wait since the queues were last empty
 	pathLimited bool      // and for the window or its pace, not only for a short queue
+	rationed    bool      // bulk data waits for its share of the uplink, or for its cap
 	resumeAt    mono.Time // when a pacer lets waiting data go
 	unasked     int       // bytes sent since the last AskNow
 	flushedAt   mono.Time
 	control     congestion.Controller
+	share       congestion.Share
 }
 
 // permit says which classes of data may leave now. Unflushed data and repeats
 // may not, unless a packet is leaving anyway.
 func (s *Session) permit(leaving bool) (live, bulk bool) {
 	t := &s.throttle
-	if t.limited && t.resumeAt <= s.now {
+	if (t.limited || t.rationed) && t.resumeAt <= s.now {
 		t.control.TimerFired(s.now.Sub(t.resumeAt))
 	}
 	t.resumeAt = mono.Never
+	t.rationed = false
 	wantLive, wantBulk := s.channels.Ready()
 	if !wantLive && !wantBulk {
 		s.sending = false
@@ -70,13 +73,13 @@ func (s *Session) permit(leaving bool) (live, bulk bool) {
 		return false, false
 	}
 	if s.probe {
-		return true, true
+		return true, wantBulk && s.mayShare(wantLive)
 	}
 
 	all, inLive := s.ledger.InFlight()
 	live = s.maySend(wantLive, inLive, t.control.LiveWindow(), &t.livePacer) && s.mayBurst(wantLive)
 	bulk = s.maySend(wantBulk, all, t.control.Window(), &t.allPacer)
-	bulk = bulk && wantBulk
+	bulk = bulk && wantBulk && s.mayShare(wantLive)
 	return live && (wantLive || bulk), bulk
 }
 
@@ -109,6 +112,34 @@ func (s *Session) mayBurst(wanted bool) bool {
 		s.resumeBy(next)
 	}
 	return next <= s.now
+}
+
+// mayShare is maySend for the uplink and the caps, once the path has room for bulk data.
+func (s *Session) mayShare(liveWaits bool) bool {
+	t := &s.throttle
+	next := t.share.NextBulk(s.now, s.mtu.Size(), t.control.Slack())
+	if next <= s.now {
+		return true
+	}
+	t.rationed = true
+	s.resumeBy(next)
+	if !liveWaits { // the path is not what holds this connection back
+		t.limited = false
+		t.pathLimited = false
+	}
+	if s.state == finishing && !s.ledger.Awaiting() { // nor is the peer what holds up the close
+		s.ending.progressAt = max(s.ending.progressAt, next)
+	}
+	return false
+}
+
+// SetMaxBulkRate caps bulk data, in bytes a second. Zero is no cap.
+func (s *Session) SetMaxBulkRate(rate congestion.Rate) { s.throttle.share.SetCap(rate) }
+
+// chargeBulk counts the bytes of a packet that are there for bulk data.
+func (s *Session) chargeBulk(size int) {
+	_, more := s.channels.Ready()
+	s.throttle.share.SentBulk(s.now, size, more, s.throttle.control.Slack())
 }
 
 func (s *Session) resumeBy(at mono.Time) {

@@ -109,7 +109,13 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 	}
 	s.probe = false
 	if size > control {
-		d.record.Size, d.record.Bulk = uint16(size+wire.TagSize), afterLive == control
+		d.record.Size = uint16(size + wire.TagSize)
+		d.record.Bulk = afterLive == control
+		if d.record.Bulk {
+			s.chargeBulk(int(d.record.Size))
+		} else if size > afterLive {
+			s.chargeBulk(size - afterLive)
+		}
 		d.header.Ask, d.record.Limited = s.charge(int(d.record.Size), d.record.Bulk)
 	}
 	switch {

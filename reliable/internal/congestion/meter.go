@@ -1,0 +1,84 @@
+package congestion
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+)
+
+const (
+	// A rate is taken over at least minMeterSpan readings, which cover two of a
+	// game's ticks. On a slow link it is taken over more, until they hold
+	// meterBytes, so that chance moves it by only a few percent.
+	minMeterSpan = 4
+	maxMeterSpan = 16
+	meterBytes   = 500_000
+
+	// A rate that has jumped by meterJump is no chance, and the shortest span has it right.
+	meterJump = 1.3
+
+	// peakHalfLife is how fast the highest recent rate is forgotten.
+	peakHalfLife = time.Second
+)
+
+// A meter measures what an endpoint's connections get through together.
+// count may be called from any goroutine.
+type meter struct {
+	arrivedBytes atomic.Int64
+	liveBytes    atomic.Int64 // arrived or lost
+	bulkBytes    atomic.Int64 // the same
+
+	marks   [maxMeterSpan]meterMark // the newest first
+	arrived Rate
+	live    Rate // the highest of late, since a full link delays the news of it
+	bulk    Rate
+	peak    Rate // of arrived
+}
+
+type meterMark struct {
+	at      mono.Time
+	arrived int64
+	live    int64
+	bulk    int64
+}
+
+// since returns the rates from an earlier mark to this one.
+func (m meterMark) since(earlier meterMark) (arrived, live, bulk Rate) {
+	span := Rate(m.at.Sub(earlier.at).Seconds())
+	return Rate(m.arrived-earlier.arrived) / span, Rate(m.live-earlier.live) / span, Rate(m.bulk-earlier.bulk) / span
+}
+
+func (m *meter) count(p Packet, lost bool) {
+	if !lost {
+		m.arrivedBytes.Add(int64(p.Size))
+	}
+	if p.Bulk {
+		m.bulkBytes.Add(int64(p.Size))
+	} else {
+		m.liveBytes.Add(int64(p.Size))
+	}
+}
+
+// read updates the rates. now must be later than at the last call.
+func (m *meter) read(now mono.Time) {
+	mark := meterMark{at: now, arrived: m.arrivedBytes.Load(), live: m.liveBytes.Load(), bulk: m.bulkBytes.Load()}
+	n := minMeterSpan
+	for n < maxMeterSpan && mark.arrived-m.marks[n-1].arrived < meterBytes {
+		n++
+	}
+	arrived, live, bulk := mark.since(m.marks[n-1])
+	if latest, _, _ := mark.since(m.marks[minMeterSpan-1]); latest > arrived*meterJump {
+		arrived = latest
+	}
+
+	halvings := now.Sub(m.marks[0].at).Seconds() / peakHalfLife.Seconds()
+	kept := Rate(math.Exp2(-halvings))
+	m.arrived = arrived
+	m.bulk = bulk
+	m.peak = max(arrived, m.peak*kept)
+	m.live = max(live, m.live*kept)
+	copy(m.marks[1:], m.marks[:])
+	m.marks[0] = mark
+}

@@ -1,0 +1,115 @@
+package congestion
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/mono"
+)
+
+const (
+	// Loss is widespread once one connection in lossBreadth has had some.
+	lossBreadth = 3
+
+	// A connection votes with its packets up to its first loss, and at most
+	// maxLossVotes. A round is full at a mean of fullLossVotes, by which loss
+	// at lossTolerance would be widespread.
+	maxLossVotes  = 32
+	fullLossVotes = 17
+
+	// maxLossRound ends a round among connections that send little.
+	maxLossRound = 2 * time.Second
+)
+
+// A lossTally estimates the chance of loss from how many packets each
+// connection sends before its first. So one that loses everything counts once.
+// Votes may come from any goroutine, as a delayTally's do.
+type lossTally struct {
+	round   atomic.Uint32
+	voters  atomic.Int32
+	losers  atomic.Int32
+	packets atomic.Int32
+}
+
+// A lossVoter is one connection's place in a lossTally.
+type lossVoter struct {
+	round uint32
+	left  int32 // packets that it may still vote with
+}
+
+func (t *lossTally) vote(v *lossVoter, lost bool) {
+	if round := t.round.Load(); v.round != round {
+		*v = lossVoter{round: round, left: maxLossVotes}
+		t.voters.Add(1)
+	}
+	if v.left == 0 {
+		return
+	}
+	v.left--
+	t.packets.Add(1)
+	if lost {
+		v.left = 0
+		t.losers.Add(1)
+	}
+}
+
+func (t *lossTally) restart() {
+	t.voters.Store(0)
+	t.losers.Store(0)
+	t.packets.Store(0)
+	t.round.Add(1)
+}
+
+// A sharedLoss follows the loss that an endpoint's connections have in common,
+// which is all that a policer or a very short queue shows.
+type sharedLoss struct {
+	tally      lossTally
+	signal     signal
+	startedAt  mono.Time
+	lastVoters int
+	lastLosers int
+	latest     float64 // the last round's reading
+}
+
+func (l *sharedLoss) restart(now mono.Time) {
+	l.tally.restart()
+	l.startedAt = now
+}
+
+// read ends the round if it has seen enough, and returns the chance of loss.
+func (l *sharedLoss) read(now mono.Time) (level float64, ok bool) {
+	voters := int(l.tally.voters.Load())
+	losers := int(l.tally.losers.Load())
+	packets := int(l.tally.packets.Load())
+	crowd := max(voters, l.lastVoters, quorum*lossBreadth)
+	if losers < crowd/lossBreadth {
+		full := fullLossVotes * crowd
+		if packets < full && now.Sub(l.startedAt) < maxLossRound {
+			return 0, false
+		}
+		packets = max(packets, full) // so that loss on a few never reaches the margin
+	}
+	l.lastVoters = voters
+	l.lastLosers = losers
+	l.restart(now)
+	before := l.latest
+	l.latest = float64(losers) / float64(max(packets, losers))
+	if l.signal.usual > lossTolerance { // rounds are then so many that chance raises the odd one
+		return min(before, l.latest), true
+	}
+	return l.latest, true
+}
+
+// calm reports whether no cut awaits its result, or the round so far shows that
+// it has worked. A whole round takes seconds at a low rate.
+func (l *sharedLoss) calm() bool {
+	expected := float64(l.tally.packets.Load()) * l.signal.atCut
+	return !l.signal.testing || float64(l.tally.losers.Load()+quorum) < expected/2
+}
+
+// margin returns the rise that means a full link.
+func (l *sharedLoss) margin() float64 {
+	deviation := l.signal.usual / math.Sqrt(float64(max(l.lastLosers, 1)))
+	return lossTolerance + significance*deviation
+}
