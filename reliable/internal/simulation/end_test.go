@@ -51,6 +51,8 @@ func (s *side) explained() bool {
 	switch {
 	case s.is(reliable.ErrViolation):
 		return false
+	case s.is(reliable.ErrReplaced):
+		return s.relaunched()
 	case s.is(reliable.ErrEndpointClosed):
 		return s.node.closed
 	case s.is(reliable.ErrShutdown):

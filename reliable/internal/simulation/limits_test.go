@@ -101,11 +101,15 @@ type quota struct {
 	shared func(a, b *node) bool // whether two admitted clients count against it together
 }
 
+func anyClients(_, _ *node) bool { return true }
+
+func sameUser(a, b *node) bool { return a.user != "" && a.user == b.user }
+
 func (w *world) quotas() []quota {
 	config := &w.server.config
 	return []quota{
-		{reliable.ErrServerFull, config.MaxConns, func(_, _ *node) bool { return true }},
-		{reliable.ErrUserLimit, config.MaxConnsPerUser, func(a, b *node) bool { return a.user != "" && a.user == b.user }},
+		{reliable.ErrServerFull, config.MaxConns, anyClients},
+		{reliable.ErrUserLimit, config.MaxConnsPerUser, sameUser},
 		{reliable.ErrAddressLimit, config.MaxConnsPerAddress, func(a, b *node) bool {
 			sameHost := a.admittedFrom == b.admittedFrom || !a.admittedFrom.IsValid() && slices.Contains(a.hosts, b.admittedFrom)
 			return a.user == "" && b.user == "" && sameHost
@@ -137,4 +141,10 @@ func (s *side) checkSeat() {
 func (s *side) crowdedOut(q quota) bool {
 	overlaps := func(other *side) bool { return other.err == nil || other.seenEndAt >= s.client.dialledAt }
 	return q.rivals(s.client, overlaps) >= q.limit
+}
+
+// relaunched reports whether another client of the same user may have found the server full, and taken this seat.
+func (s *side) relaunched() bool {
+	return s.crowdedOut(quota{limit: 1, shared: sameUser}) &&
+		s.crowdedOut(quota{limit: s.w.server.config.MaxConns, shared: anyClients})
 }
