@@ -18,8 +18,11 @@ type Rule struct {
 
 func invalid(name string, err error) Rule { return Rule{err: fmt.Errorf("%s: %w", name, err)} }
 
+// IsZero reports whether r is the zero Rule, which is no rule.
+func (r Rule) IsZero() bool { return r.bind == nil && r.err == nil }
+
 func (r Rule) check() error {
-	if r.bind == nil && r.err == nil {
+	if r.IsZero() {
 		return errors.New("the zero Rule is not a rule")
 	}
 	return r.err

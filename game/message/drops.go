@@ -82,7 +82,7 @@ func (d *dropLog) add(key dropKey, now time.Time) (count uint64, log bool) {
 func (r *Router) drop(ev reliable.Event, h header, t *Type, why cause, detail error) {
 	if h.kind == kindRequest {
 		// This saves the caller a wait. If it cannot be sent, the caller times out.
-		_ = ev.Conn.Send(ev.Channel, append(failureHeader(h), byte(why)))
+		_ = r.cfg.Send(ev.Conn, ev.Channel, append(failureHeader(h), byte(why)))
 	}
 	key := dropKey{cause: why}
 	if t != nil {

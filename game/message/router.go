@@ -38,6 +38,10 @@ type Config struct {
 	// OnDrop hears of every dropped message, on the goroutine that polls, for
 	// a game that wants to act against the sender. It may be nil.
 	OnDrop func(c *reliable.Conn, err error)
+
+	// Send queues the router's bytes, for a layer that puts them in frames of its
+	// own. It may be called from any goroutine. Nil means Conn.Send.
+	Send func(c *reliable.Conn, channel int, data []byte) error
 }
 
 // A Router hands one group's messages to their handlers.
@@ -83,6 +87,9 @@ func newRouter(e *reliable.Endpoint, cfg Config, sends Direction) (*Router, erro
 	cfg.Timeout = cmp.Or(cfg.Timeout, 10*time.Second)
 	cfg.MaxPending = cmp.Or(cfg.MaxPending, 256)
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
+	if cfg.Send == nil {
+		cfg.Send = (*reliable.Conn).Send
+	}
 
 	f := &family{cfg: cfg, now: e.Now, sends: sends, schemas: map[string]*Schema{"": cfg.Schema}}
 	for _, s := range slices.Concat(cfg.AlsoAccept, []*Schema{cfg.Schema}) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/bitstream"
-	"github.com/gamewire/gamewire/game/replicate"
 	"github.com/gamewire/gamewire/game/wire"
 )
 
@@ -60,7 +59,7 @@ type Schema struct {
 	suffix      string // of its protocols
 	version     int
 	older       []*Schema // what each earlier version knows of it, from 1
-	kinds       []replicate.Entity
+	kinds       []wire.Kind
 	inputs      []wire.Input
 	byID        map[uint32]*Type
 	byLayout    map[uint64]*Type

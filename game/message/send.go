@@ -78,7 +78,7 @@ func (b *broadcast) to(c *reliable.Conn) {
 	}
 	body, err := b.encoder.body(b.message, s.version)
 	if err == nil {
-		err = c.Send(theirs.Channel, b.encoder.under(header{kind: kindPlain, id: theirs.ID}, body))
+		err = b.cfg.Send(c, theirs.Channel, b.encoder.under(header{kind: kindPlain, id: theirs.ID}, body))
 	}
 	if err != nil && !errors.Is(err, reliable.ErrClosed) {
 		b.err = errors.Join(b.err, fmt.Errorf("sending %s to %v: %w", theirs.Name, c.RemoteAddr(), err))
@@ -119,7 +119,7 @@ func (f *family) send(c *reliable.Conn, h header, m Message) error {
 		return err
 	}
 	h.id = theirs.ID
-	if err := c.Send(theirs.Channel, e.under(h, body)); err != nil {
+	if err := f.cfg.Send(c, theirs.Channel, e.under(h, body)); err != nil {
 		return fmt.Errorf("sending %s: %w", theirs.Name, err)
 	}
 	return nil

@@ -49,7 +49,7 @@ func (p Reply[R]) Send(m *R) error {
 // Fail refuses the request, whose sender gets an [*Error]. The text is cut to
 // 1,024 bytes, and loses any that are not UTF-8.
 func (p Reply[R]) Fail(code uint32, text string) error {
-	return p.conn.Send(p.channel, appendError(failureHeader(p.request), code, text))
+	return p.family.cfg.Send(p.conn, p.channel, appendError(failureHeader(p.request), code, text))
 }
 
 func failureHeader(request header) []byte {

@@ -98,6 +98,16 @@ type Entity interface {
 	SetCodes(codes []uint64)
 }
 
+// A Kind describes a type of entity without a Go type for it.
+type Kind struct {
+	Name   string
+	Since  int // as in [Field]
+	Fields []Field
+}
+
+// KindOf returns the description of an entity's type.
+func KindOf(e Entity) Kind { return Kind{typeName(e), sinceOf(e), e.Fields()} }
+
 // Config describes a world. Give the server and its clients the same one. The
 // constructors copy what they need of it. The zero value replicates only ids.
 type Config struct {
@@ -108,6 +118,9 @@ type Config struct {
 	// Fields takes the place of Kinds in a world of one kind whose layout is
 	// known only at run time. With neither, only ids are replicated.
 	Fields []Field
+
+	// Layout does the same for several kinds. See [World.SetKind].
+	Layout []Kind
 
 	// History is how many states of an entity a client keeps as baselines, at most
 	// 1,024. A client whose round trip takes more encoded ticks than this is sent

@@ -67,6 +67,8 @@ func newLayout(cfg Config) (*layout, error) {
 		return nil, fmt.Errorf("replicate: MaxListBytes of %d is negative", cfg.MaxListBytes)
 	case len(cfg.Kinds) > 0 && len(cfg.Fields) > 0:
 		return nil, errors.New("replicate: Config has both Kinds and Fields; give only one")
+	case len(cfg.Layout) > 0 && len(cfg.Kinds)+len(cfg.Fields) > 0:
+		return nil, errors.New("replicate: Config has a Layout, so it may have neither Kinds nor Fields")
 	}
 	l := &layout{byType: map[reflect.Type]*kind{}}
 	l.settings = settings{
@@ -76,12 +78,16 @@ func newLayout(cfg Config) (*layout, error) {
 		maxListBytes: cmp.Or(cfg.MaxListBytes, defaultMaxListBytes),
 		chain:        cfg.Chain,
 	}
-	if len(cfg.Kinds) == 0 {
-		f, err := newForm(cfg.Fields, 0)
+	described := cfg.Layout
+	if len(cfg.Kinds)+len(described) == 0 {
+		described = []Kind{{Fields: cfg.Fields}}
+	}
+	for _, k := range described {
+		f, err := newForm(k.Fields, 0)
 		if err != nil {
 			return nil, err
 		}
-		l.addKind("", 0, f)
+		l.addKind(k.Name, k.Since, f)
 	}
 	for i, e := range cfg.Kinds {
 		if e == nil || l.kindOf(e) != nil {

@@ -121,6 +121,14 @@ func (w *World) SetCodes(id uint64, codes []uint64) error {
 	return w.set(id, w.layout.kinds[0], codes)
 }
 
+// SetKind is SetCodes for one of several kinds, by its index in [Config.Layout].
+func (w *World) SetKind(id uint64, kind int, codes []uint64) error {
+	if kind < 0 || kind >= len(w.layout.kinds) {
+		return fmt.Errorf("replicate: entity %d is of kind %d, and there are %d", id, kind, len(w.layout.kinds))
+	}
+	return w.set(id, w.layout.kinds[kind], codes)
+}
+
 func (w *World) set(id uint64, k *kind, codes []uint64) error {
 	if err := k.check(codes); err != nil {
 		return fmt.Errorf("replicate: entity %d %w", id, err)

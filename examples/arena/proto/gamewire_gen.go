@@ -23,7 +23,7 @@ var Schema = message.MustSchema(0xb4cceb393f889eda,
 	scoreboardType,
 	shotType,
 ).WithKinds(
-	&Vehicle{},
+	wire.KindOf[Vehicle](),
 )
 
 // The most that Ack's Encode and EncodeDelta write.

@@ -14,7 +14,7 @@ import (
 var Schema = message.MustSchema(0x4d6d35c925feb5a1,
 	welcomeType,
 ).WithKinds(
-	&Cube{},
+	wire.KindOf[Cube](),
 )
 
 // The most that Cube's Encode and EncodeDelta write.

@@ -25,9 +25,9 @@ var Schema = message.MustSchema(0x8edb94dfa8c0515c,
 	receiptType,
 	shotType,
 ).WithKinds(
-	&Avatar{},
-	&Beacon{},
-	&Rider{},
+	wire.KindOf[Avatar](),
+	wire.KindOf[Beacon](),
+	wire.KindOf[Rider](),
 ).WithInputs(
 	&Controls{},
 )

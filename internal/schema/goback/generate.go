@@ -87,7 +87,9 @@ func (g *generator) schemaVar() {
 	for _, st := range g.schema.Messages() {
 		g.p("%s,", g.typeVar(st))
 	}
-	g.p(")%s%s%s", g.olderVersions(), listed("WithKinds", g.schema.Kinds()), listed("WithInputs", g.schema.Inputs()))
+	kinds := listed("WithKinds", g.schema.Kinds(), func(name string) string { return g.wire() + ".KindOf[" + name + "]()" })
+	inputs := listed("WithInputs", g.schema.Inputs(), func(name string) string { return "&" + name + "{}" })
+	g.p(")%s%s%s", g.olderVersions(), kinds, inputs)
 }
 
 func (g *generator) typeVar(s *schema.Struct) string {

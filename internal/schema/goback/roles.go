@@ -92,9 +92,9 @@ func (g *generator) parent(s *schema.Struct) {
 }
 
 // listed returns a call that gives the Schema a value of each of some structs, if there are any.
-func listed(method string, structs []*schema.Struct) (call string) {
+func listed(method string, structs []*schema.Struct, argument func(name string) string) (call string) {
 	for _, s := range structs {
-		call += "&" + s.Name + "{},\n"
+		call += argument(s.Name) + ",\n"
 	}
 	if call == "" {
 		return ""

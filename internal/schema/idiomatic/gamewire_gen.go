@@ -23,7 +23,7 @@ import (
 var Schema = message.MustSchema(0x5452b3500779c0c0,
 	reportType,
 ).WithKinds(
-	&Guard{},
+	wire.KindOf[Guard](),
 )
 
 // wireBase has the codecs of base.

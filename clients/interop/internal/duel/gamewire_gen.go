@@ -21,8 +21,8 @@ var Schema = message.MustSchema(0xea20813a43546ec6,
 	sayType,
 	scoreType,
 ).WithKinds(
-	&Chest{},
-	&Target{},
+	wire.KindOf[Chest](),
+	wire.KindOf[Target](),
 )
 
 // The most that Bought's Encode and EncodeDelta write.

@@ -17,7 +17,7 @@ var Schema = message.MustSchema(0xa42f281cb607b994,
 	orderType,
 	shipmentType,
 ).WithKinds(
-	&Player{},
+	wire.KindOf[Player](),
 )
 
 // The most that Input's Encode and EncodeDelta write.

@@ -21,8 +21,8 @@ var Schema = message.MustSchema(0xd3b53a40edb2de4a,
 ).WithOlder(
 	0xa42f281cb607b994, // version 1
 ).WithKinds(
-	&Player{},
-	&Chest{},
+	wire.KindOf[Player](),
+	wire.KindOf[Chest](),
 )
 
 // The most that Chest's Encode and EncodeDelta write.

@@ -24,8 +24,8 @@ var Schema = message.MustSchema(0xfe83b18986d97893,
 	0xa42f281cb607b994, // version 1
 	0xd3b53a40edb2de4a, // version 2
 ).WithKinds(
-	&Player{},
-	&Chest{},
+	wire.KindOf[Player](),
+	wire.KindOf[Chest](),
 )
 
 // The most that Chest's Encode and EncodeDelta write.
