@@ -23,7 +23,7 @@ func TestAnEndpointsCapIsSharedEquallyAndDelaysNoState(t *testing.T) {
 	t.Parallel()
 	const limit = 1_000_000
 	for _, loaders := range []int{1, 3, 100} {
-		c := gatherCrowd(t, 1, crowdPlan{players: loaders, loaders: loaders, both: true, rtt: 20 * ms,
+		c := gatherCrowd(t, crowdPlan{players: loaders, loaders: loaders, both: true, rtt: 20 * ms,
 			config: func(cfg *reliable.Config) { cfg.MaxBulkRate = limit }})
 		c.Advance(time.Second)
 		r := c.measure(10 * time.Second)
@@ -52,7 +52,7 @@ func TestAConnectionsCapCanBeChangedAndLifted(t *testing.T) {
 
 func TestWhatACappedConnectionLeavesGoesToTheOthers(t *testing.T) {
 	t.Parallel()
-	c := gatherCrowd(t, 1, crowdPlan{loaders: 2, rtt: 20 * ms, config: func(cfg *reliable.Config) { cfg.MaxBulkRate = 1_000_000 }})
+	c := gatherCrowd(t, crowdPlan{loaders: 2, rtt: 20 * ms, config: func(cfg *reliable.Config) { cfg.MaxBulkRate = 1_000_000 }})
 	require.NoError(t, c.members[0].down.SetMaxBulkRate(100_000))
 	got := c.goodput(10*time.Second, &c.members[0].received, &c.members[1].received)
 	assertAtCap(t, 100_000, got[0])

@@ -49,13 +49,13 @@ const (
 	crowdRooms = 10 // tick in turn
 )
 
-func gatherCrowd(t *testing.T, seed uint64, plan crowdPlan) *crowd {
+func gatherCrowd(t *testing.T, plan crowdPlan) *crowd {
 	long(t)
 	cfg := downloadConfig()
 	if plan.config != nil {
 		plan.config(&cfg)
 	}
-	c := &crowd{bottleneck: &bottleneck{world: newWorld(t, seed)}, plan: plan}
+	c := &crowd{bottleneck: &bottleneck{world: newWorld(t, 1)}, plan: plan}
 	c.srv = c.server(cfg)
 	require.NoError(t, c.srv.sock.SetLinks(plan.uplink, netsim.Link{}))
 	size := plan.players + plan.loaders
@@ -199,7 +199,7 @@ func TestASharedUplinkServesPlayersFirst(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := gatherCrowd(t, 1, plan)
+			c := gatherCrowd(t, plan)
 			c.Advance(3 * time.Second)
 			c.assertPlayersFirst(c.measure(10*time.Second), float64(plan.uplink.Rate)/mbit)
 		})
@@ -208,7 +208,7 @@ func TestASharedUplinkServesPlayersFirst(t *testing.T) {
 
 func TestDownloadsFollowAnUplinkThatChanges(t *testing.T) {
 	t.Parallel()
-	c := gatherCrowd(t, 1, crowdPlan{players: 20, loaders: 100, uplink: uplink(40, 50*ms), rtt: 40 * ms})
+	c := gatherCrowd(t, crowdPlan{players: 20, loaders: 100, uplink: uplink(40, 50*ms), rtt: 40 * ms})
 	c.Advance(3 * time.Second)
 	for _, rate := range []int64{10, 60} {
 		require.NoError(t, c.srv.sock.SetLinks(uplink(rate, 50*ms), netsim.Link{}))
@@ -230,8 +230,8 @@ func TestClientsOwnLinksAreNotTakenForTheServers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			// The measure is a server with too few clients to have a shared limit.
 			const few, many = 5, 30
-			alone := gatherCrowd(t, 1, crowdPlan{loaders: few, rtt: 40 * ms, access: access}).measure(20 * time.Second)
-			together := gatherCrowd(t, 1, crowdPlan{loaders: many, rtt: 40 * ms, access: access}).measure(20 * time.Second)
+			alone := gatherCrowd(t, crowdPlan{loaders: few, rtt: 40 * ms, access: access}).measure(20 * time.Second)
+			together := gatherCrowd(t, crowdPlan{loaders: many, rtt: 40 * ms, access: access}).measure(20 * time.Second)
 			assert.GreaterOrEqual(t, together.total/many, 0.95*alone.total/few)
 		})
 	}
@@ -239,7 +239,7 @@ func TestClientsOwnLinksAreNotTakenForTheServers(t *testing.T) {
 
 func TestDownloadsKeepAShareOfAnUplinkBesideALossBasedFlow(t *testing.T) {
 	t.Parallel()
-	c := gatherCrowd(t, 1, crowdPlan{players: 10, loaders: 20, uplink: uplink(20, 50*ms), rtt: 40 * ms})
+	c := gatherCrowd(t, crowdPlan{players: 10, loaders: 20, uplink: uplink(20, 50*ms), rtt: 40 * ms})
 	c.back = netsim.Link{Delay: 50 * ms}
 	c.startReno()
 	c.Advance(5 * time.Second)

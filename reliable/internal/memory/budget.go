@@ -26,9 +26,9 @@ const (
 	// The budget is under pressure while less than one part in pressureShare is free.
 	pressureShare = 4
 
-	// Under pressure, a large holder is stuck unless it frees one part in
-	// drainShare of what it holds within Patience. A megabyte gets through a
-	// link of 1 Mbit/s in that time.
+	// Patience is how long a large holder has, under pressure, to free one part
+	// in drainShare of what it holds. A megabyte gets through a link of 1 Mbit/s
+	// in that time.
 	Patience   = 10 * time.Second
 	drainShare = 8
 
