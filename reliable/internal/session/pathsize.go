@@ -12,6 +12,19 @@ import (
 // first size. That is 1.6 Mbit/s, at which they take about 1 ms longer to send.
 const heavyBytes = 200_000
 
+// A window of under coarseWindow datagrams is made coarser by larger ones, and a
+// policer then drops more. It takes twice the heavyBytes to outweigh that.
+const coarseWindow = 16
+
+// heavy reports whether larger datagrams are worth looking for.
+func (s *Session) heavy() bool {
+	sent := max(s.counters.out.current, s.counters.out.previous)
+	if s.throttle.control.Window() < coarseWindow*s.datagram {
+		return sent > 2*heavyBytes
+	}
+	return sent > heavyBytes
+}
+
 // agreeSizes settles the sizes that the two sides allow, and returns the format of their frames.
 func (s *Session) agreeSizes(peer *wire.Params) wire.Format {
 	s.datagram = min(s.config.MaxDatagram, peer.MaxDatagram)
@@ -51,8 +64,7 @@ func (s *Session) watchSize(d *draft) {
 	if size == 0 || !s.mtu.Concerns(s.now, size) || d.header.Ask == wire.AskNone && s.ledger.Awaiting() {
 		return
 	}
-	heavy := max(s.counters.out.current, s.counters.out.previous) > heavyBytes
-	if s.mtu.Sent(s.now, mtu.Packet{Number: d.header.Number, Size: size, Heavy: heavy}, s.ledger.AckWait()) {
+	if s.mtu.Sent(s.now, mtu.Packet{Number: d.header.Number, Size: size, Heavy: s.heavy()}, s.ledger.AckWait()) {
 		d.header.Ask = max(d.header.Ask, wire.AskSoon)
 	}
 }
