@@ -18,7 +18,7 @@ import (
 
 // goldens returns the golden streams of docs/replication-format.md.
 func goldens() (streams []string) {
-	for _, name := range []string{"plain", "learned", "split", "chained", "motion"} {
+	for _, name := range []string{"plain", "learned", "split", "chained", "motion", "lists", "chained-lists"} {
 		streams = append(streams, string(must(os.ReadFile("../../game/replicate/testdata/"+name+".txt"))))
 	}
 	return streams
@@ -122,30 +122,43 @@ type (
 	ship   struct{ streamKind }
 	banner struct{ streamKind }
 	marker struct{ streamKind }
+	pet    struct{ streamKind }
+	hero   struct{ streamKind }
 )
 
 func parseStream(stream string) (cfg replicate.Config, messages [][]byte) {
-	var kinds [3]streamKind
-	kind := -1
+	var kinds [5]streamKind
+	var open []*[]replicate.Field // of the kind, and of each list that has not ended
+	count := 0
+	add := func(f replicate.Field) { *open[len(open)-1] = append(*open[len(open)-1], f) }
 	for line := range strings.Lines(stream) {
 		switch w := strings.Fields(line); w[0] {
 		case "config":
 			cfg.History, cfg.MaxEntities = must(strconv.Atoi(w[1])), must(strconv.Atoi(w[2]))
 		case "kind":
-			kind++
+			open = []*[]replicate.Field{&kinds[count].fields}
+			count++
 		case "field":
-			kinds[kind].fields = append(kinds[kind].fields, replicate.Field{
+			add(replicate.Field{
 				Name: w[1], Bits: must(strconv.Atoi(w[2])), Float: w[3] == "1", Default: must(strconv.ParseUint(w[4], 10, 64)), Private: w[5] == "1",
 				Meaning: strings.Join(w[6:], " "),
 			})
+		case "life":
+			add(replicate.Field{Name: w[1], Bits: 32, Life: true})
+		case "list":
+			list := &replicate.List{Max: must(strconv.Atoi(w[2]))}
+			add(replicate.Field{Name: w[1], Private: w[3] == "1", Meaning: strings.Join(w[4:], " "), List: list})
+			open = append(open, &list.Fields)
+		case "end":
+			open = open[:len(open)-1]
 		case "message":
 			messages = append(messages, must(hex.DecodeString(w[1])))
 		}
 	}
-	if kind == 0 {
+	if count == 1 {
 		cfg.Fields = kinds[0].fields
 		return cfg, messages
 	}
-	cfg.Kinds = []replicate.Entity{ship{kinds[0]}, banner{kinds[1]}, marker{kinds[2]}}
+	cfg.Kinds = []replicate.Entity{ship{kinds[0]}, banner{kinds[1]}, marker{kinds[2]}, pet{kinds[3]}, hero{kinds[4]}}[:count]
 	return cfg, messages
 }

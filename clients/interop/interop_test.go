@@ -50,6 +50,7 @@ var cases = map[string]func(*rig){
 	"AWrongSchemaIsRefusedByName":        wrongSchema,
 	"AnOlderClientPlaysOnANewerServer":   olderClient,
 	"ANewerClientMayDialAsAnOlder":       newerClient,
+	"ClientsOfEachVersionShareAWorld":    oneWorld,
 	"TheWholeStackWorksWithoutGarbage":   match,
 	"TheUnitySampleShowsTheServersCubes": sample,
 }

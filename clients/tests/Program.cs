@@ -44,6 +44,7 @@ namespace Gamewire.Tests
             ["throwing-callbacks"] = Talk.ThrowingCallbacks,
             ["older-client"] = Versions.OlderClient,
             ["newer-client"] = Versions.NewerClient,
+            ["one-world"] = Versions.OneWorld,
             ["match"] = Match.Run,
             ["sample"] = Sample.Run,
         };

@@ -71,7 +71,8 @@ type List struct {
 	Fields []Field
 
 	// Keys is how many of the first Fields identify an item, as a map's key does.
-	// It only helps a World to find a small change. A Replica ignores it.
+	// That helps a World to find a small change. A client that lacks one of those
+	// fields gets only the items in which it has its Default. A Replica ignores Keys.
 	Keys int
 
 	// Ref marks a List that [RefList] made. A client reads it as empty unless it

@@ -132,8 +132,9 @@ func (f *form) at(version int) *form {
 		}
 		m.index = len(older.members)
 		if m.item != nil {
+			key := form{members: m.item.members[:m.keys]}
+			m.keys = len(key.at(version).members)
 			m.item = m.item.at(version)
-			m.keys = min(m.keys, len(m.item.members))
 		}
 		older.add(m)
 	}

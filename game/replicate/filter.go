@@ -22,15 +22,34 @@ func (x *filter) copyMember(dst []uint64, m *member, src []uint64) (_, rest []ui
 	case x.public && m.Private, x.view != nil && m.ref && !x.view.has(value):
 		dst = append(dst, m.Default)
 	case m.item != nil && x.reaches(m.item):
-		dst = append(dst, value[0])
+		count := len(dst)
+		dst = append(dst, 0)
 		items := value[1:]
 		for range value[0] {
+			if !x.knowsKey(m, items) {
+				items = items[m.item.size(items):]
+				continue
+			}
 			dst, items = x.copy(dst, m.item, items)
+			dst[count]++
 		}
 	default:
 		dst = append(dst, value...)
 	}
 	return dst, rest
+}
+
+// knowsKey reports whether an item's key means the same without its newer fields.
+// If not, it could repeat the key of another.
+func (x *filter) knowsKey(list *member, item []uint64) bool {
+	for i := range list.keys {
+		key := &list.item.members[i]
+		if x.predates(key.Since) && item[0] != key.Default {
+			return false
+		}
+		_, item = key.cut(item)
+	}
+	return true
 }
 
 func (x *filter) predates(since int) bool { return x.version != 0 && x.version < since }

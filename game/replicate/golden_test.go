@@ -70,7 +70,7 @@ func describeFields(text *strings.Builder, fields []replicate.Field) {
 		line := fmt.Sprintf("field %s %d %d %d %d %s", f.Name, f.Bits, bit(f.Float), f.Default, bit(f.Private), f.Meaning)
 		switch {
 		case f.Life:
-			line = fmt.Sprintf("life %s %s", f.Name, f.Meaning)
+			line = "life " + f.Name
 		case f.List != nil:
 			line = fmt.Sprintf("list %s %d %d %s", f.Name, f.List.Max, bit(f.Private), f.Meaning)
 		}

@@ -14,6 +14,11 @@ func As[T any](union any) *T {
 
 // FailUnion fails w, for a union that holds none of its variants and is not nil.
 func FailUnion(w *bitstream.Writer, name string, union any) {
-	w.Fail(fmt.Errorf("%w: a %T is in the union %s; give it nil, or a pointer that is not nil to one of its variants",
-		bitstream.ErrRange, union, name))
+	w.Fail(UnionError(name, union))
+}
+
+// UnionError returns the error of [FailUnion].
+func UnionError(name string, union any) error {
+	return fmt.Errorf("%w: a %T is in the union %s; give it nil, or a pointer that is not nil to one of its variants",
+		bitstream.ErrRange, union, name)
 }

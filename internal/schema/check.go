@@ -181,25 +181,23 @@ func (c *checker) entity(s *Struct) {
 	}
 }
 
-// flatten checks that s has a fixed number of codes, and counts them.
+// flatten marks s and the structs inside it as in an entity, and counts their codes.
 func (c *checker) flatten(s *Struct) {
 	if s.InEntity {
 		return
 	}
 	s.InEntity = true
+	s.Varies = s.Union
 	for _, f := range s.Fields {
-		t := f.Type
-		for t.Kind == Array {
-			t = t.Elem
+		for t := f.Type; t != nil; t = t.Elem {
+			if t.Kind != Array && t.Len > maxEntityItems {
+				c.Add(f.Pos, "%s.%s: in an entity, max is at most %d; lower it, or send a message", s.Name, f.Name, maxEntityItems)
+			}
+			if t.Struct != nil {
+				c.flatten(t.Struct)
+			}
 		}
-		switch t.Kind {
-		case String, Bytes, List, Optional, Map, Union:
-			c.Add(f.Pos, "%s.%s: an entity has a fixed size, so it holds no %s field; use an array or a flag, or send a message",
-				s.Name, f.Name, t.Kind)
-			continue
-		case Nested:
-			c.flatten(t.Struct)
-		}
+		s.Varies = s.Varies || f.Type.Varies()
 		s.codeCount = sum(s.codeCount, f.Type.CodeCount())
 	}
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/gamewire/gamewire/quantize"
 )
 
-// A Code is one integer of an entity, as a replicate.Field describes it.
+// A Code is one integer or one list of an entity, as a replicate.Field describes it.
 type Code struct {
 	Name    string // such as "Health", "Position.x" or "Slots[2].Ammo"
-	Bits    int    // at least 1
+	Bits    int    // at least 1, unless it is a list
 	Float   bool   // it is the bits of a float32
 	Default uint64
 	Private bool
@@ -21,15 +21,28 @@ type Code struct {
 	Meaning string // a hash of the type that it is part of
 	Levels  uint64 // the number of codes, or 0 if its bits hold no more
 	Unused  uint64 // the bits between a flag set's members
+
+	List *CodeList // nil for an integer
+	Life bool      // the World supplies it
 }
 
 // Codes returns the flat form of an entity, or of a struct inside one.
-func (s *Struct) Codes() []Code { return s.appendCodes(nil, "", false) }
+func (s *Struct) Codes() []Code {
+	codes := s.appendCodes(nil, "", false)
+	if s.life {
+		codes = append(codes, Code{Name: "life", Bits: 32, Since: s.lifeSince, Life: true})
+	}
+	return codes
+}
 
 func (s *Struct) appendCodes(codes []Code, prefix string, private bool) []Code {
 	for _, f := range s.Fields {
 		first := len(codes)
-		codes = f.Type.appendCodes(codes, prefix+f.Name, f.Default, private || f.Private)
+		t := f.Type
+		if s.Union || f.Wrapped() {
+			t = &Type{Kind: Optional, Elem: t}
+		}
+		codes = t.appendCodes(codes, prefix+f.Name, f.Default, private || f.Private)
 		for i := first; i < len(codes); i++ {
 			codes[i].Since = max(codes[i].Since, f.Since)
 		}
@@ -39,7 +52,9 @@ func (s *Struct) appendCodes(codes []Code, prefix string, private bool) []Code {
 
 func (t *Type) appendCodes(codes []Code, name string, def *Value, private bool) []Code {
 	switch t.Kind {
-	case Nested:
+	case String, Bytes, List, Optional, Map, Reference:
+		return append(codes, t.listCode(name, private))
+	case Nested, Union:
 		return t.Struct.appendCodes(codes, name+".", private)
 	case Array:
 		for i := range t.Len {
@@ -57,8 +72,6 @@ func (t *Type) appendCodes(codes []Code, name string, def *Value, private bool) 
 	switch t.Kind {
 	case Vector, UnitVec:
 		suffixes = []string{".x", ".y", ".z"}
-	case Reference:
-		suffixes = []string{".id", ".life"}
 	case Time:
 		suffixes = []string{".seconds", ".nanos"}
 	case Rotation:
@@ -97,9 +110,20 @@ func (t *Type) levels(part int) uint64 {
 	return 0
 }
 
-// CodeCount returns how many codes a value of t has in an entity.
+// CodeCount returns how many codes a value of t has in an entity. If that varies,
+// it counts each list and one item of it.
 func (t *Type) CodeCount() int {
 	switch t.Kind {
+	case String, Bytes:
+		return 2
+	case Reference:
+		return 3
+	case List, Optional:
+		return sum(1, t.Elem.CodeCount())
+	case Map:
+		return sum(1+t.Key.CodeCount(), t.Elem.CodeCount())
+	case Union:
+		return sum(len(t.Struct.Fields), t.Struct.codeCount)
 	case Nested:
 		return t.Struct.codeCount
 	case Array:
@@ -120,7 +144,7 @@ func (t *Type) encode(v *Value) []uint64 {
 	switch t.Kind {
 	case Enumerated:
 		return []uint64{uint64(max(t.Enum.Index(v.Int), 0))}
-	case Time, Reference:
+	case Time:
 		return []uint64{0, 0} // it has no default but its zero
 	case Float:
 		if t.Width == 32 {

@@ -59,6 +59,7 @@ func (s *Schema) Finish(mistakes *Mistakes) {
 	if len(*mistakes) > 0 {
 		return
 	}
+	s.markLives()
 	s.hash()
 	for version := range s.newest() - 1 {
 		s.addOlder(version + 1)

@@ -24,6 +24,9 @@ func (s *Struct) GoMethods() []string {
 		if names = append(names, "WireCheck", "AppendCodes", "SetCodes", "WireAdvance"); s.Entity {
 			names = append(names, "Fields", "WireSince", "WireBlend")
 		}
+		if s.Varies {
+			names = append(names, "WireTakeCodes")
+		}
 		if s.Position() != nil {
 			names = append(names, "WirePosition")
 		}

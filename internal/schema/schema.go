@@ -60,7 +60,10 @@ type Struct struct {
 	Newest           int  // the last version to add a field to it, or to a struct inside it
 	InAddition       bool // it is inside a field that a version has added
 	InInput          bool // it is an input, or inside one
+	Varies           bool // it is in an entity, and the number of its codes depends on its value
 	codeCount        int
+	life             bool   // whether a reference can refer to it
+	lifeSince        int    // the version that added the first such
 	shape            uint64 // a hash of its fields
 
 	lossy, exactFloats, continuous bool     // whether any field is or has such

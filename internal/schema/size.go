@@ -109,8 +109,6 @@ func (t *Type) widths() []int {
 		return []int{t.Bits, t.Bits}
 	case Time:
 		return []int{40, 30} // seconds and nanoseconds
-	case Reference:
-		return []int{64, 32} // the id and the life
 	case Rotation:
 		return []int{2, t.Bits, t.Bits, t.Bits}
 	}

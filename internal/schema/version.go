@@ -84,6 +84,7 @@ func (v view) structure(s *Struct) *Struct {
 		*known = *s
 	}
 	known.Message, known.Fields = nil, nil
+	known.life = s.life && s.lifeSince <= v.version
 	if s.Message != nil && s.Message.Since <= v.version {
 		known.Message = new(*s.Message)
 	}

@@ -75,7 +75,7 @@ internal sealed class Mirror
         type.GetMethod("Clear").Invoke(entries, null);
         for (int left = words.Int(); left > 0; left--)
         {
-            int at = (int)type.GetMethod("Place", Hidden).Invoke(entries, new[] { map!.Value.Key.Load(null, words) });
+            int at = (int)type.GetMethod("Place").Invoke(entries, new[] { map!.Value.Key.Load(null, words) });
             (IList values, _) = Values(entries);
             values[at] = map.Value.Values.inner!.Load(values[at], words);
         }

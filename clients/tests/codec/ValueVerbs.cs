@@ -26,7 +26,7 @@ internal sealed class ValueVerbs<T> : ValueVerbs where T : class, IValue<T>, new
     private readonly BitWriter w = new BitWriter();
     private readonly BitReader r = new BitReader();
     private readonly T target = new T();
-    private readonly ulong[] codes = new ulong[1 + 1024];
+    private readonly ulong[] codes = new ulong[1 << 16];
     private T value = new T(), baseline = new T();
     private int version;
 
@@ -64,7 +64,7 @@ internal sealed class ValueVerbs<T> : ValueVerbs where T : class, IValue<T>, new
             case "entity": return Describe(((IEntity)value).WireEntity.Create().WireEntity);
             case "codes": return string.Join(" ", codes.Take(((IEntity)value).GetCodes(codes, 1)).Skip(1).Select(Words.Of));
             case "setcodes":
-                for (int i = 1; i <= ((IEntity)value).WireEntity.Fields.Count; i++) codes[i] = a.Unsigned();
+                for (int i = 1, count = a.Int(); i <= count; i++) codes[i] = a.Unsigned();
                 return $"{Words.Of(((IEntity)target).SetCodes(codes, 1) - 1)} {mirror.Spell(target)}";
             default: throw new ArgumentException(verb);
         }
@@ -84,8 +84,11 @@ internal sealed class ValueVerbs<T> : ValueVerbs where T : class, IValue<T>, new
     private static string Describe(MessageType t) => string.Join(" ", t.Name, Words.Of(t.Id), Words.Of(t.Channel),
         Words.Of((int)t.Direction), Words.Of(t.MaxBytes), t.Reply?.Name ?? "none", Words.Of(t.Layout));
 
-    private static string Describe(EntityType t) => string.Join(" ", t.Fields.Select(f =>
-        string.Join(" ", f.Name, Words.Of(f.Bits), Words.Of(f.Float), Words.Of(f.Default), Words.Of(f.Private))).Prepend(t.Name));
+    private static string Describe(EntityType t) => t.Name + string.Concat(t.Fields.Select(Describe));
+
+    private static string Describe(EntityField f) =>
+        $" {f.Name} {Words.Of(f.Bits)} {Words.Of(f.Float)} {Words.Of(f.Default)} {Words.Of(f.Private)} {Words.Of(f.Life)} ={f.Meaning}" +
+        (f.Items == null ? "" : $" {Words.Of(f.Max)} {Words.Of(f.Items.Count)}" + string.Concat(f.Items.Select(Describe)));
 
     // The bytes that every method allocates for the value and another in turn, after one round to warm up.
     private long Allocated(T other)

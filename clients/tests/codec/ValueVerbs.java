@@ -20,7 +20,7 @@ final class ValueVerbs<T extends Value<T>> {
 
     private final BitWriter w = new BitWriter();
     private final BitReader r = new BitReader();
-    private final long[] codes = new long[1 + 1024];
+    private final long[] codes = new long[1 << 16];
     private final Class<?> type;
     private T value, baseline, target;
     private int version;
@@ -78,7 +78,7 @@ final class ValueVerbs<T extends Value<T>> {
             case "entity" -> describe(((Entity) value).wireEntity().factory().get().wireEntity());
             case "codes" -> String.join(" ", Arrays.stream(codes, 1, ((Entity) value).getCodes(codes, 1)).mapToObj(Words::of).toList());
             case "setcodes" -> {
-                for (int i = 1; i <= ((Entity) value).wireEntity().fields().size(); i++) codes[i] = a.nextLong();
+                for (int i = 1, count = a.nextInt(); i <= count; i++) codes[i] = a.nextLong();
                 yield Words.of(((Entity) target).setCodes(codes, 1) - 1) + " " + Mirror.spell(target);
             }
             case "schema" -> {
@@ -117,10 +117,16 @@ final class ValueVerbs<T extends Value<T>> {
 
     private static String describe(EntityType t) {
         var words = new StringJoiner(" ").add(t.name());
-        for (EntityField f : t.fields()) {
-            words.add(f.name()).add(Words.of(f.bits())).add(Words.of(f.isFloat())).add(Words.of(f.defaultCode())).add(Words.of(f.isPrivate()));
-        }
+        t.fields().forEach(f -> describe(words, f));
         return words.toString();
+    }
+
+    private static void describe(StringJoiner words, EntityField f) {
+        words.add(f.name()).add(Words.of(f.bits())).add(Words.of(f.isFloat())).add(Words.of(f.defaultCode())).add(Words.of(f.isPrivate()));
+        words.add(Words.of(f.isLife())).add("=" + f.meaning());
+        if (f.items() == null) return;
+        words.add(Words.of(f.max())).add(Words.of(f.items().size()));
+        f.items().forEach(item -> describe(words, item));
     }
 
     /** Returns the least of several rounds: the first warms up, and the JVM allocates when it compiles a method. */

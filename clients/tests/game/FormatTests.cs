@@ -102,6 +102,16 @@ namespace Gamewire.Tests
             Equal(4UL, log.Counts(MessageFault.Unhandled)["A"]);
         }
 
+        public static void AServerCannotExceedMaxListBytes()
+        {
+            // Go's spawn of entity 1, with the bytes 1 to 5 in this list.
+            byte[] message = Bytes("01000e5cadf8ff660da42c406080a000");
+            EntityField[] fields = { EntityField.OfList("blob", 9, false, "", 0, new EntityField("byte", 8)) };
+            Equal(DecodeResult.Taken, new Replica(new ReplicaConfig { Fields = fields, MaxListBytes = 48 }).Decode(message));
+            var small = new Replica(new ReplicaConfig { Fields = fields, MaxListBytes = 47 });
+            Equal((DecodeResult.TooLarge, 0), (small.Decode(message), small.Count));
+        }
+
         public static void BadSettingsAreNamed()
         {
             Replica With(EntityField field) => new Replica(new ReplicaConfig { Fields = new[] { field } });

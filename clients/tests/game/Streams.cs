@@ -42,21 +42,36 @@ namespace Gamewire.Tests
             Console.Write(messages);
         }
 
-        /// <summary>Reads the config, kind and field lines. A single kind is given as a run-time layout.</summary>
+        /// <summary>Reads the lines before the first message. A single kind is given as a run-time layout.</summary>
         public static ReplicaConfig Config(string[] lines)
         {
-            var (config, kinds) = (new ReplicaConfig(), new List<List<EntityField>>());
-            var names = new List<string>();
-            foreach (string[] w in lines.Select(line => line.Split(' ')))
+            var words = new Queue<string[]>(lines.Select(line => line.Split(' ')));
+            var (config, kinds) = (new ReplicaConfig(), new List<EntityType>());
+            while (words.TryDequeue(out string[]? w))
             {
                 if (w[0] == "config") (config.History, config.MaxEntities) = (int.Parse(w[1]), int.Parse(w[2]));
-                if (w[0] == "kind") kinds.Add(new List<EntityField>());
-                if (w[0] == "kind") names.Add(w.ElementAtOrDefault(1) ?? "");
-                if (w[0] == "field") kinds.Last().Add(new EntityField(w[1], int.Parse(w[2]), w[3] == "1", ulong.Parse(w[4]), w[5] == "1", w.ElementAtOrDefault(6) ?? ""));
+                if (w[0] == "kind") kinds.Add(new EntityType(w.ElementAtOrDefault(1) ?? "", () => null!, Fields(words)));
             }
-            if (kinds.Count == 1) config.Fields = kinds[0];
-            else config.Kinds = kinds.Select((fields, i) => new EntityType(names[i], () => null!, fields.ToArray())).ToArray();
+            if (kinds.Count == 1) config.Fields = kinds[0].Fields;
+            else config.Kinds = kinds;
             return config;
+        }
+
+        private static EntityField[] Fields(Queue<string[]> words)
+        {
+            var fields = new List<EntityField>();
+            while (words.Count > 0 && words.Peek()[0] is "field" or "list" or "life")
+            {
+                string[] w = words.Dequeue();
+                fields.Add(w[0] switch
+                {
+                    "field" => new EntityField(w[1], int.Parse(w[2]), w[3] == "1", ulong.Parse(w[4]), w[5] == "1", w.ElementAtOrDefault(6) ?? ""),
+                    "list" => EntityField.OfList(w[1], int.Parse(w[2]), w[3] == "1", w.ElementAtOrDefault(4) ?? "", 0, Fields(words)),
+                    _ => EntityField.OfLife(w[1], 0),
+                });
+                if (w[0] == "list") Equal("end", words.Dequeue()[0]);
+            }
+            return fields.ToArray();
         }
 
         private static IEnumerable<string> Describe(Replica replica, DecodeResult result)

@@ -10,8 +10,8 @@ namespace Third
     /// <summary>The messages, kinds and inputs in this file.</summary>
     public static class ThirdSchema
     {
-        public static readonly Schema Instance = new Schema(0xfe83b18986d97893UL,
-            new ulong[] { 0xa42f281cb607b994UL, 0xd3b53a40edb2de4aUL },
+        public static readonly Schema Instance = new Schema(0x10be4528dc6eb774UL,
+            new ulong[] { 0xa42f281cb607b994UL, 0x3cadb94ad63a72c1UL },
             Emote.WireType,
             Loot.WireType,
             Order.WireType,
@@ -42,35 +42,133 @@ namespace Third
     public sealed partial class Chest : IValue<Chest>, IRounded, IEntity, IBlended<Chest>
     {
         public readonly Item Item = new Item();
+        public string Label = "";
+        public readonly WireMap<Weapon, byte> Kills = new WireMap<Weapon, byte>(null, (a, b) => ((long)a).CompareTo((long)b));
+        public readonly WireList<Pet> Loot = new WireList<Pet>(() => new Pet());
+        public Ref<Chest> Next;
+        public Ref<Player> Owner;
 
         /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
-        public const int MaxBytes = 2, MaxDeltaBytes = 2;
+        public const int MaxBytes = 603, MaxDeltaBytes = 757;
 
         public static readonly EntityType WireEntity = new EntityType("Chest", 2, () => new Chest(),
             new EntityField("Item.Weapon", 1, false, 0x0UL, false, "7e78ead58168a7c5"),
             new EntityField("Item.Weapon.v2", 2, false, 0x0UL, false, "d2ef6c37c9db5bd9", 2),
             new EntityField("Item.Weapon.v3", 1, false, 0x0UL, false, "e60b46457df86f81", 3),
-            new EntityField("Item.Wear", 7, false, 0x64UL, false, "1ee9788db8a0b830", 2));
+            new EntityField("Item.Wear", 7, false, 0x64UL, false, "1ee9788db8a0b830", 2),
+            EntityField.OfList("Label", 12, false, "string", 0,
+                new EntityField("Label[]", 8, false, 0x0UL, false, "")),
+            EntityField.OfList("Kills", 5, false, "map", 0,
+                new EntityField("Kills.key", 1, false, 0x0UL, false, "7e78ead58168a7c5"),
+                new EntityField("Kills.key.v2", 2, false, 0x0UL, false, "d2ef6c37c9db5bd9", 2),
+                new EntityField("Kills.key.v3", 1, false, 0x0UL, false, "e60b46457df86f81", 3),
+                new EntityField("Kills[]", 8, false, 0x0UL, false, "5519599fa3f366c2")),
+            EntityField.OfList("Loot", 400, true, "list", 0,
+                new EntityField("Loot[].Level", 4, false, 0x0UL, false, "a35ba2605c0e9259"),
+                new EntityField("Loot[].Tame", 1, false, 0x1UL, false, "b760f44fa5965c24"),
+                new EntityField("Loot[].Speed", 5, false, 0x4UL, false, "32b742ecc3fc8070", 3)),
+            EntityField.OfRef("Next", false, "3c9114fc46c7e41f", 0),
+            EntityField.OfRef("Owner", false, "4ac1e2e8939ea1d0", 3),
+            EntityField.OfLife("life", 2));
 
         EntityType IEntity.WireEntity => WireEntity;
+
+        private static readonly EnumCodec killsKeyCodec = new EnumCodec("Weapon", 1, 2, 3, 4, 5).Added(1, 2, 0).Added(2, 3, 4).Added(4, 2, 3);
 
         /// <inheritdoc/>
         public void Encode(BitWriter w)
         {
             Item.Encode(w);
+            w.WriteString(Label, 12);
+            Kills.CheckCount(w, 5);
+            for (int i = 0; i < Kills.Count; i++)
+            {
+                if ((Kills.KeyAt(i) != Weapon.Knife || w.Knows(2))
+                        && (Kills.KeyAt(i) != Weapon.Halberd || w.Knows(3))
+                        && (Kills.KeyAt(i) != Weapon.Axe || w.Knows(2)))
+                {
+                    w.WriteBool(true);
+                    killsKeyCodec.Write(w, (long)Kills.KeyAt(i));
+                    w.WriteBits(Kills.ValueAt(i), 8);
+                }
+            }
+            w.WriteBool(false);
+            w.WriteCount(Loot.Count, 400);
+            for (int i = 0; i < Loot.Count; i++) Loot[i].Encode(w);
+            Next.Write(w);
+            if (w.Knows(3)) Owner.Write(w);
         }
 
         /// <inheritdoc/>
         public void Decode(BitReader r)
         {
             Item.Decode(r);
-            if (!r.Knows(2)) WireFill(r.Version);
+            Label = r.ReadString(12, Label);
+            Kills.Clear();
+            for (int i = -1; r.ReadBool();)
+            {
+                i = Kills.Admit(r, (Weapon)killsKeyCodec.Read(r), i, 5);
+                Kills.ValueAt(i) = (byte)r.ReadBits(8);
+            }
+            Loot.Resize(r.ReadCount(400, 5));
+            for (int i = 0; i < Loot.Count; i++) Loot[i].Decode(r);
+            Next = Ref<Chest>.Read(r);
+            if (r.Knows(3)) Owner = Ref<Player>.Read(r);
+            if (!r.Knows(3)) WireFill(r.Version);
         }
 
         /// <inheritdoc/>
         public void EncodeDelta(BitWriter w, Chest baseline)
         {
             if (w.WriteIf(!Item.Equal(baseline.Item))) Item.EncodeDelta(w, baseline.Item);
+            if (w.WriteIf(!Wire.Same(Label, baseline.Label))) w.WriteString(Label, 12);
+            if (w.WriteIf(!SameKills(Kills, baseline.Kills)))
+            {
+                Kills.CheckCount(w, 5);
+                for (int i = 0; i < baseline.Kills.Count; i++)
+                {
+                    if ((baseline.Kills.KeyAt(i) != Weapon.Knife || w.Knows(2))
+                            && (baseline.Kills.KeyAt(i) != Weapon.Halberd || w.Knows(3))
+                            && (baseline.Kills.KeyAt(i) != Weapon.Axe || w.Knows(2)))
+                    {
+                        if (!Kills.ContainsKey(baseline.Kills.KeyAt(i)))
+                        {
+                            w.WriteBool(true);
+                            killsKeyCodec.Write(w, (long)baseline.Kills.KeyAt(i));
+                        }
+                    }
+                }
+                w.WriteBool(false);
+                for (int i = 0; i < Kills.Count; i++)
+                {
+                    if ((Kills.KeyAt(i) != Weapon.Knife || w.Knows(2))
+                            && (Kills.KeyAt(i) != Weapon.Halberd || w.Knows(3))
+                            && (Kills.KeyAt(i) != Weapon.Axe || w.Knows(2)))
+                    {
+                        if (!baseline.Kills.ContainsKey(Kills.KeyAt(i)) || Kills.ValueAt(i) != baseline.Kills[Kills.KeyAt(i)])
+                        {
+                            w.WriteBool(true);
+                            killsKeyCodec.Write(w, (long)Kills.KeyAt(i));
+                            w.WriteBits(Kills.ValueAt(i), 8);
+                        }
+                    }
+                }
+                w.WriteBool(false);
+            }
+            if (w.WriteIf(!SameLoot(Loot, baseline.Loot)))
+            {
+                w.WriteCount(Loot.Count, 400);
+                for (int i = 0; i < Loot.Count; i++)
+                {
+                    if (i >= baseline.Loot.Count) Loot[i].Encode(w);
+                    else if (w.WriteIf(!Loot[i].Equal(baseline.Loot[i]))) Loot[i].EncodeDelta(w, baseline.Loot[i]);
+                }
+            }
+            if (w.WriteIf(Next.Id != baseline.Next.Id || Next.Life != baseline.Next.Life)) Next.Write(w);
+            if (w.Knows(3))
+            {
+                if (w.WriteIf(Owner.Id != baseline.Owner.Id || Owner.Life != baseline.Owner.Life)) Owner.Write(w);
+            }
         }
 
         /// <inheritdoc/>
@@ -78,13 +176,59 @@ namespace Third
         {
             if (r.ReadBool()) Item.DecodeDelta(r, baseline.Item);
             else Item.CopyFrom(baseline.Item);
-            if (!r.Knows(2)) WireFill(r.Version);
+            if (r.ReadBool()) Label = r.ReadString(12, Label);
+            else Label = baseline.Label;
+            if (r.ReadBool())
+            {
+                Kills.CopyKeys(baseline.Kills);
+                for (int i = 0; i < Kills.Count; i++) Kills.ValueAt(i) = baseline.Kills[Kills.KeyAt(i)];
+                while (r.ReadBool()) Kills.Evict(r, (Weapon)killsKeyCodec.Read(r));
+                for (int i = -1; r.ReadBool();)
+                {
+                    i = Kills.Admit(r, (Weapon)killsKeyCodec.Read(r), i, 5);
+                    Kills.ValueAt(i) = (byte)r.ReadBits(8);
+                }
+            }
+            else
+            {
+                Kills.CopyKeys(baseline.Kills);
+                for (int i = 0; i < Kills.Count; i++) Kills.ValueAt(i) = baseline.Kills[Kills.KeyAt(i)];
+            }
+            if (r.ReadBool())
+            {
+                int known = baseline.Loot.Count;
+                Loot.Resize(r.ReadCount(400, 1));
+                for (int i = 0; i < Loot.Count; i++)
+                {
+                    if (i >= known) Loot[i].Decode(r);
+                    else if (r.ReadBool()) Loot[i].DecodeDelta(r, baseline.Loot[i]);
+                    else Loot[i].CopyFrom(baseline.Loot[i]);
+                }
+            }
+            else
+            {
+                Loot.Resize(baseline.Loot.Count);
+                for (int i = 0; i < Loot.Count; i++) Loot[i].CopyFrom(baseline.Loot[i]);
+            }
+            if (r.ReadBool()) Next = Ref<Chest>.Read(r);
+            else Next = baseline.Next;
+            if (r.Knows(3))
+            {
+                if (r.ReadBool()) Owner = Ref<Player>.Read(r);
+                else Owner = baseline.Owner;
+            }
+            if (!r.Knows(3)) WireFill(r.Version);
         }
 
         /// <inheritdoc/>
         public bool Equal(Chest other)
         {
             if (!Item.Equal(other.Item)) return false;
+            if (!Wire.Same(Label, other.Label)) return false;
+            if (!SameKills(Kills, other.Kills)) return false;
+            if (!SameLoot(Loot, other.Loot)) return false;
+            if (Next.Id != other.Next.Id || Next.Life != other.Next.Life) return false;
+            if (Owner.Id != other.Owner.Id || Owner.Life != other.Owner.Life) return false;
             return true;
         }
 
@@ -92,16 +236,26 @@ namespace Third
         public void CopyFrom(Chest other)
         {
             Item.CopyFrom(other.Item);
+            Label = other.Label;
+            Kills.CopyKeys(other.Kills);
+            for (int i = 0; i < Kills.Count; i++) Kills.ValueAt(i) = other.Kills[Kills.KeyAt(i)];
+            Loot.Resize(other.Loot.Count);
+            for (int i = 0; i < Loot.Count; i++) Loot[i].CopyFrom(other.Loot[i]);
+            Next = other.Next;
+            Owner = other.Owner;
         }
 
         internal void WireFill(int known)
         {
             Item.WireFill(known);
+            for (int i = 0; i < Loot.Count; i++) Loot[i].WireFill(known);
+            if (known < 3) Owner = new Ref<Player>(0, 0);
         }
 
         /// <inheritdoc/>
         public void WireRound()
         {
+            for (int i = 0; i < Loot.Count; i++) Loot[i].WireRound();
         }
 
         /// <inheritdoc/>
@@ -128,6 +282,19 @@ namespace Third
         public int GetCodes(ulong[] codes, int at)
         {
             at = Item.GetCodes(codes, at);
+            at = Codes.OfText(Label, codes, at);
+            codes[at++] = Codes.OfCount(Kills.Count);
+            for (int i = 0; i < Kills.Count; i++)
+            {
+                codes[at++] = killsKeyCodec.Encode((long)Kills.KeyAt(i), 1);
+                codes[at++] = killsKeyCodec.Encode((long)Kills.KeyAt(i), 2);
+                codes[at++] = killsKeyCodec.Encode((long)Kills.KeyAt(i), 3);
+                codes[at++] = Kills.ValueAt(i) & 0xffUL;
+            }
+            codes[at++] = Codes.OfCount(Loot.Count);
+            for (int i = 0; i < Loot.Count; i++) at = Loot[i].GetCodes(codes, at);
+            at = Next.GetCodes(codes, at);
+            at = Owner.GetCodes(codes, at);
             return at;
         }
 
@@ -135,7 +302,41 @@ namespace Third
         public int SetCodes(ulong[] codes, int at)
         {
             at = Item.SetCodes(codes, at);
+            Label = Codes.ToText(codes, at, 12, Label);
+            at += 1 + Codes.ToCount(codes[at], 12);
+            Kills.Clear();
+            for (int n = Codes.ToCount(codes[at++], 5); n > 0; n--)
+            {
+                int i = Kills.Place((Weapon)killsKeyCodec.Decode(killsKeyCodec.Decode(killsKeyCodec.DecodeFirst(codes[at++]), codes[at++], 2), codes[at++], 3));
+                Kills.ValueAt(i) = (byte)(codes[at++] & 0xffUL);
+            }
+            Loot.Resize(Codes.ToCount(codes[at++], 400));
+            for (int i = 0; i < Loot.Count; i++) at = Loot[i].SetCodes(codes, at);
+            Next = Ref<Chest>.FromCodes(codes, at);
+            at += codes[at] == 0 ? 1 : 3;
+            Owner = Ref<Player>.FromCodes(codes, at);
+            at += codes[at] == 0 ? 1 : 3;
             return at;
+        }
+
+        private static bool SameKills(WireMap<Weapon, byte> a, WireMap<Weapon, byte> b)
+        {
+            if (!a.SameKeys(b)) return false;
+            for (int i = 0; i < a.Count; i++)
+            {
+                if (a.ValueAt(i) != b.ValueAt(i)) return false;
+            }
+            return true;
+        }
+
+        private static bool SameLoot(WireList<Pet> a, WireList<Pet> b)
+        {
+            if (a.Count != b.Count) return false;
+            for (int i = 0; i < a.Count; i++)
+            {
+                if (!a[i].Equal(b[i])) return false;
+            }
+            return true;
         }
 
         void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Chest)from, (Chest)to, t);
@@ -1537,9 +1738,10 @@ namespace Third
         public Buttons Buttons;
         public readonly Item[] Bag = Wire.Array(2, () => new Item());
         public readonly Pet Pet = new Pet();
+        public string Title = "nobody";
 
         /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
-        public const int MaxBytes = 8, MaxDeltaBytes = 9;
+        public const int MaxBytes = 20, MaxDeltaBytes = 22;
 
         public static readonly EntityType WireEntity = new EntityType("Player", () => new Player(),
             new EntityField("Health", 7, false, 0x0UL, false, "1ee9788db8a0b830"),
@@ -1560,7 +1762,11 @@ namespace Third
             new EntityField("Bag[1].Wear", 7, false, 0x64UL, false, "1ee9788db8a0b830", 2),
             new EntityField("Pet.Level", 4, false, 0x0UL, false, "a35ba2605c0e9259", 2),
             new EntityField("Pet.Tame", 1, false, 0x1UL, false, "b760f44fa5965c24", 2),
-            new EntityField("Pet.Speed", 5, false, 0x4UL, false, "32b742ecc3fc8070", 3));
+            new EntityField("Pet.Speed", 5, false, 0x4UL, false, "32b742ecc3fc8070", 3),
+            EntityField.OfList("Title", 1, false, "optional", 3,
+                EntityField.OfList("Title[]", 12, false, "string", 0,
+                    new EntityField("Title[][]", 8, false, 0x0UL, false, ""))),
+            EntityField.OfLife("life", 3));
 
         EntityType IEntity.WireEntity => WireEntity;
 
@@ -1578,6 +1784,10 @@ namespace Third
             w.WriteFlags((ulong)Buttons & ~(w.Knows(2) ? 0 : 0x10UL) & ~(w.Knows(3) ? 0 : 0x2UL), 0x17UL & ~(w.Knows(2) ? 0 : 0x10UL) & ~(w.Knows(3) ? 0 : 0x2UL));
             for (int i = 0; i < 2; i++) Bag[i].Encode(w);
             if (w.Knows(2)) Pet.Encode(w);
+            if (w.Knows(3))
+            {
+                if (w.WriteIf(!Wire.Same(Title, "nobody"))) w.WriteString(Title, 12);
+            }
         }
 
         /// <inheritdoc/>
@@ -1594,6 +1804,11 @@ namespace Third
             Buttons = (Buttons)r.ReadFlags(0x17UL & ~(r.Knows(2) ? 0 : 0x10UL) & ~(r.Knows(3) ? 0 : 0x2UL));
             for (int i = 0; i < 2; i++) Bag[i].Decode(r);
             if (r.Knows(2)) Pet.Decode(r);
+            if (r.Knows(3))
+            {
+                if (r.ReadBool()) Title = r.ReadString(12, Title);
+                else Title = "nobody";
+            }
             if (!r.Knows(3)) WireFill(r.Version);
         }
 
@@ -1620,6 +1835,10 @@ namespace Third
             if (w.Knows(2))
             {
                 if (w.WriteIf(!Pet.Equal(baseline.Pet))) Pet.EncodeDelta(w, baseline.Pet);
+            }
+            if (w.Knows(3))
+            {
+                if (w.WriteIf(!Wire.Same(Title, baseline.Title))) w.WriteString(Title, 12);
             }
         }
 
@@ -1660,6 +1879,11 @@ namespace Third
                 if (r.ReadBool()) Pet.DecodeDelta(r, baseline.Pet);
                 else Pet.CopyFrom(baseline.Pet);
             }
+            if (r.Knows(3))
+            {
+                if (r.ReadBool()) Title = r.ReadString(12, Title);
+                else Title = baseline.Title;
+            }
             if (!r.Knows(3)) WireFill(r.Version);
         }
 
@@ -1672,6 +1896,7 @@ namespace Third
             if (Buttons != other.Buttons) return false;
             if (!SameBag(Bag, other.Bag)) return false;
             if (!Pet.Equal(other.Pet)) return false;
+            if (!Wire.Same(Title, other.Title)) return false;
             return true;
         }
 
@@ -1684,6 +1909,7 @@ namespace Third
             Buttons = other.Buttons;
             for (int i = 0; i < 2; i++) Bag[i].CopyFrom(other.Bag[i]);
             Pet.CopyFrom(other.Pet);
+            Title = other.Title;
         }
 
         internal void WireFill(int known)
@@ -1692,6 +1918,7 @@ namespace Third
             for (int i = 0; i < 2; i++) Bag[i].WireFill(known);
             if (known < 2) Pet.WireFill(0);
             else Pet.WireFill(known);
+            if (known < 3) Title = "nobody";
         }
 
         /// <inheritdoc/>
@@ -1734,6 +1961,15 @@ namespace Third
             codes[at++] = (ulong)Buttons & 0x2UL;
             for (int i = 0; i < 2; i++) at = Bag[i].GetCodes(codes, at);
             at = Pet.GetCodes(codes, at);
+            if (!Wire.Same(Title, "nobody"))
+            {
+                codes[at++] = 1;
+                at = Codes.OfText(Title, codes, at);
+            }
+            else
+            {
+                codes[at++] = 0;
+            }
             return at;
         }
 
@@ -1746,6 +1982,15 @@ namespace Third
             Buttons = (Buttons)((codes[at++] & 0x5UL) | (codes[at++] & 0x10UL) | (codes[at++] & 0x2UL));
             for (int i = 0; i < 2; i++) at = Bag[i].SetCodes(codes, at);
             at = Pet.SetCodes(codes, at);
+            if (Codes.ToCount(codes[at++], 1) > 0)
+            {
+                Title = Codes.ToText(codes, at, 12, Title);
+                at += 1 + Codes.ToCount(codes[at], 12);
+            }
+            else
+            {
+                Title = "nobody";
+            }
             return at;
         }
 

@@ -105,7 +105,7 @@ func (m *Ack) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Ack) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, uint64(m.Applied))
 	codes = append(codes, uint64(m.Queued))
@@ -1216,7 +1216,7 @@ func (m *Vehicle) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Vehicle) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.EnumCode(m.Class, classMembers))
 	codes = append(codes, wire.RangeCode(m.Team, 0, 1))

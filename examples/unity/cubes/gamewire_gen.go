@@ -118,7 +118,7 @@ func (m *Cube) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Cube) AppendCodes(codes []uint64) []uint64 {
 	for _, a := range cubePositionCodec.Encode(m.Position) {
 		codes = append(codes, a)

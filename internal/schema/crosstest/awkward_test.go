@@ -39,8 +39,8 @@ func addEnum(s *schema.Schema, name string, kind schema.Kind, width int, signed 
 	return &schema.Field{Decl: decl(name), Type: &schema.Type{Kind: kind, Enum: e}, Default: &schema.Value{Int: e.Members[len(members)-1].Value}}
 }
 
-// leaves returns a field of each kind that has no other inside it, a struct and a union. The first fixed suit an entity.
-func leaves(s *schema.Schema) (fields []*schema.Field, fixed int) {
+// leaves returns a field of each kind that has no other inside it, a struct and a union.
+func leaves(s *schema.Schema) (fields []*schema.Field) {
 	scale := schema.Scale{Lo: -1, Hi: 1, Step: 0.1}
 	target, either := addStruct(s, "Aimed"), addStruct(s, "Either")
 	target.Entity = true
@@ -59,14 +59,14 @@ func leaves(s *schema.Schema) (fields []*schema.Field, fixed int) {
 	} {
 		fields = append(fields, &schema.Field{Decl: schema.Decl{Name: fmt.Sprint("F", i)}, Type: &t})
 	}
-	return fields, len(fields) - 3
+	return fields
 }
 
 // everyNesting has each leaf inside each container. Inside pairs of them it has one
 // leaf for each way that a language holds a value, and then one leaf deeper still.
 func everyNesting(s *schema.Schema) {
 	kinds := map[rune]schema.Kind{'A': schema.Array, 'L': schema.List, 'O': schema.Optional, 'M': schema.Map}
-	all, _ := leaves(s)
+	all := leaves(s)
 	some := slices.DeleteFunc(slices.Clone(all), func(f *schema.Field) bool {
 		return !slices.Contains([]schema.Kind{schema.Bool, schema.Enumerated, schema.Rotation, schema.String, schema.Bytes}, f.Type.Kind)
 	})
@@ -76,6 +76,7 @@ func everyNesting(s *schema.Schema) {
 	}{{"A L O M", all}, {"AA AL AO AM LA LL LO LM OA OL OM MA ML MO MM", some}, {"ALOALMM", all[:1]}} {
 		for shape := range strings.FieldsSeq(group.shapes) {
 			st := addStruct(s, "In"+shape)
+			st.Entity = true
 			for _, leaf := range group.leaves {
 				t := leaf.Type
 				for _, letter := range shape {
@@ -101,8 +102,8 @@ var awkward = strings.Fields(`BitWriter BitReader Wire Codes Compression FloatCo
 
 // addUsers adds structs that between them use all of the runtime, and have the given fields too.
 func addUsers(s *schema.Schema, extra []*schema.Field, reply *schema.Struct) {
-	fields, fixed := leaves(s)
-	addStruct(s, "Actor", append(fields[:fixed:fixed], extra...)...).Entity = true
+	fields := leaves(s)
+	addStruct(s, "Actor", slices.Concat(fields, extra)...).Entity = true
 	deep := &schema.Type{Kind: schema.List, Len: 2, Elem: &schema.Type{Kind: schema.Array, Len: 2, Elem: &schema.Type{
 		Kind: schema.Optional, Elem: &schema.Type{Kind: schema.List, Len: 2, Elem: fields[1].Type}}}}
 	fields = append(fields, &schema.Field{Decl: decl("Deep"), Type: deep},

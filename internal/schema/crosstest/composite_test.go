@@ -16,6 +16,7 @@ func compositeValues(s *script) {
 		wholeAndDamaged(use[everytype.Composites](s), rng)
 	}
 	sameCodes(use[everytype.Rider](s), rng)
+	sameCodes(use[everytype.Hero](s), rng)
 
 	u := use[everytype.Maps](s)
 	u.next(func(v *everytype.Maps) { // UTF-16 has the last two the other way round
@@ -71,6 +72,15 @@ func reusedCompositesAllocateNothing(s *script) {
 		})
 		s.ask(word(0), "allocated", i > 0)
 	}
+}
+
+func reusedListsOfEntitiesAllocateNothing(s *script) {
+	u := use[everytype.Hero](s)
+	sample.Fill(rand.New(rand.NewPCG(18, 0)), u.st, u.value)
+	u.value.Maps = everytype.Maps{Signed: map[int8]bool{1: true, 2: false}} // Java boxes what is beyond small numbers
+	u.next(func(*everytype.Hero) {})
+	u.next(func(*everytype.Hero) {})
+	s.ask(word(0), "allocated", false)
 }
 
 func roundedValues(s *script) {

@@ -61,6 +61,7 @@ var behaviours = []behaviour{
 	expect("maps, unions and references", compositeValues),
 	expect("maps that break their rules are refused", refusedMaps),
 	expect("reused maps and unions allocate nothing", reusedCompositesAllocateNothing),
+	expect("reused lists of entities allocate nothing", reusedListsOfEntitiesAllocateNothing),
 	expect("values round alike", roundedValues),
 	expect("entities blend alike", blendedEntities),
 	expect("each version has the same bits", valuesOfEachVersion),

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gamewire/gamewire/game/message"
+	"github.com/gamewire/gamewire/game/replicate"
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/internal/schema/everytype"
 	"github.com/gamewire/gamewire/internal/schema/gofront"
@@ -68,11 +69,18 @@ func descriptions(s *script) {
 	use[everytype.Everything](s)
 	s.ask(words(everytype.EverythingMaxBytes, everytype.EverythingMaxDeltaBytes), "sizes")
 
-	want := []any{"Avatar"}
-	for _, f := range use[everytype.Avatar](s).value.Fields() {
-		want = append(want, f.Name, f.Bits, f.Float, f.Default, f.Private)
+	s.ask(words(describeFields([]any{"Avatar"}, use[everytype.Avatar](s).value.Fields())...), "entity")
+	s.ask(words(describeFields([]any{"Hero"}, use[everytype.Hero](s).value.Fields())...), "entity")
+}
+
+func describeFields(all []any, fields []replicate.Field) []any {
+	for _, f := range fields {
+		all = append(all, f.Name, f.Bits, f.Float, f.Default, f.Private, f.Life, "="+f.Meaning)
+		if f.List != nil {
+			all = describeFields(append(all, f.List.Max, len(f.List.Fields)), f.List.Fields)
+		}
 	}
-	s.ask(words(want...), "entity")
+	return all
 }
 
 func defaultTextSurvives(s *script) {

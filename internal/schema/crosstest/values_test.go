@@ -159,7 +159,7 @@ func entityCodes(s *script) {
 		})
 		codes := u.value.AppendCodes(nil)
 		s.ask(spellCodes(codes), "codes")
-		for i, field := range u.value.Fields() {
+		for i, field := range u.value.Fields()[:len(codes)] { // without the life
 			switch rng.IntN(10) {
 			case 0: // any that a peer can send
 				codes[i] = rng.Uint64() >> (64 - field.Bits)
@@ -169,7 +169,7 @@ func entityCodes(s *script) {
 		}
 		var got everytype.Avatar
 		got.SetCodes(codes)
-		s.ask(words(len(codes), u.spell(&got)), "setcodes", spellCodes(codes))
+		s.ask(words(len(codes), u.spell(&got)), "setcodes", len(codes), spellCodes(codes))
 	}
 }
 

@@ -13,6 +13,7 @@ func idiomaticValues(s *script) {
 	rng := rand.New(rand.NewPCG(12, 0))
 	wholeAndDamaged(use[idiomatic.Report](s), rng)
 	sameCodes(use[idiomatic.Guard](s), rng)
+	sameCodes(use[idiomatic.Post](s), rng)
 }
 
 func valuesOfEachVersion(s *script) {
@@ -65,13 +66,26 @@ func sameCodes[T any, P interface {
 		wander(u, rng, 0)
 		codes := u.value.AppendCodes(nil)
 		u.ask(spell(codes), "codes")
-		for i, field := range u.value.Fields() {
-			if rng.IntN(5) == 0 { // any that a peer can send
-				codes[i] = rng.Uint64() >> (64 - field.Bits)
-			}
-		}
+		spoil(rng, u.value.Fields(), codes)
 		got := P(new(T))
 		got.SetCodes(codes)
-		u.ask(words(len(codes), u.spell(got)), "setcodes", spell(codes))
+		u.ask(words(len(codes), u.spell(got)), "setcodes", len(codes), spell(codes))
 	}
+}
+
+// spoil replaces some codes with any that a peer can send, and returns those after the fields.
+func spoil(rng *rand.Rand, fields []replicate.Field, codes []uint64) (rest []uint64) {
+	for _, field := range fields {
+		if field.Life {
+			break
+		}
+		if field.List == nil && rng.IntN(5) == 0 {
+			codes[0] = rng.Uint64() >> (64 - field.Bits)
+		}
+		count := codes[0]
+		for codes = codes[1:]; field.List != nil && count > 0; count-- {
+			codes = spoil(rng, field.List.Fields, codes)
+		}
+	}
+	return codes
 }

@@ -111,3 +111,18 @@ type Beacon struct {
 	Position     Spot `wire:"position"`
 	Round, Blend uint8
 }
+
+// A Hero is an entity that holds all that varies in size.
+//
+//gamewire:entity
+type Hero struct {
+	Title  string `wire:"max=12,default=nobody,private"`
+	Groups Groups
+	Named  Named
+	Maps   Maps
+	Order  Order
+	Queue  []Order `wire:"max=3,private"`
+	Guns   []Gun   `wire:"max=4"`
+	Friend wire.Ref[Hero]
+	Last   *wire.Ref[Rider]
+}

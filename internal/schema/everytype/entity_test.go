@@ -17,6 +17,7 @@ func TestAnEntitySurvivesAsCodes(t *testing.T) {
 	rng, s := rand.New(rand.NewPCG(8, 8)), model(t, "Avatar")
 	var sent, got Avatar
 	fields := sent.Fields()
+	fields = fields[:len(fields)-1] // without the life
 	for range 1000 {
 		sample.Fill(rng, s, &sent)
 		codes := sent.AppendCodes(nil)

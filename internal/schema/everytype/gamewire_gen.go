@@ -16,7 +16,7 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0x8edb94dfa8c0515c,
+var Schema = message.MustSchema(0x7007f0b91e41ea76,
 	archiveType,
 	buyType,
 	compositesType,
@@ -27,6 +27,7 @@ var Schema = message.MustSchema(0x8edb94dfa8c0515c,
 ).WithKinds(
 	wire.KindOf[Avatar](),
 	wire.KindOf[Beacon](),
+	wire.KindOf[Hero](),
 	wire.KindOf[Rider](),
 ).WithInputs(
 	&Controls{},
@@ -217,6 +218,32 @@ func (m *Attack) WireRound() {
 // WireFinite reports whether no exact float is NaN or infinite.
 func (m *Attack) WireFinite() bool {
 	return true
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Attack) WireAdvance(from, to *Attack, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Attack) WireCheck() error {
+	if wire.CheckString(m.Cry, 8) != nil {
+		return wire.InField(wire.CheckString(m.Cry, 8), "Cry")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Attack) AppendCodes(codes []uint64) []uint64 {
+	codes = wire.AppendRef(codes, m.Target)
+	codes = wire.AppendBytes(codes, m.Cry)
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Attack) WireTakeCodes(codes []uint64) []uint64 {
+	m.Target = wire.TakeRef[Rider](&codes)
+	m.Cry = wire.TakeString(&codes, m.Cry, 8)
+	return codes
 }
 
 // The most that Avatar's Encode and EncodeDelta write.
@@ -490,6 +517,7 @@ func (m *Avatar) Fields() []replicate.Field {
 		{Name: "Marks[0][1]", Bits: 8, Meaning: "78252885940c0df4"},
 		{Name: "Marks[1][0]", Bits: 8, Meaning: "78252885940c0df4"},
 		{Name: "Marks[1][1]", Bits: 8, Meaning: "78252885940c0df4"},
+		{Name: "life", Bits: 32, Life: true},
 	}
 }
 
@@ -515,7 +543,7 @@ func (m *Avatar) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Avatar) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Integers.AppendCodes(codes)
 	codes = m.Floats.AppendCodes(codes)
@@ -660,7 +688,7 @@ func (m *Beacon) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Beacon) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Position.AppendCodes(codes)
 	codes = append(codes, uint64(m.Round))
@@ -757,7 +785,7 @@ func (m *Body) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Body) AppendCodes(codes []uint64) []uint64 {
 	for _, a := range bodyAtCodec.Encode(m.At) {
 		codes = append(codes, a)
@@ -2148,7 +2176,7 @@ func (m *Floats) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Floats) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, uint64(math.Float32bits(m.F32)))
 	codes = append(codes, math.Float64bits(m.F64))
@@ -3394,6 +3422,479 @@ func (m *Groups) WireRound() {
 	}
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Groups) WireAdvance(from, to *Groups, t float64) {
+	for i := range m.Pair {
+		m.Pair[i].WireAdvance(&from.Pair[i], &to.Pair[i], t)
+	}
+	if m.Held != nil && from.Held != nil && to.Held != nil {
+		m.Held.WireAdvance(from.Held, to.Held, t)
+	}
+	if m.Spot.Valid && from.Spot.Valid && to.Spot.Valid {
+		m.Spot.Value = wire.AdvanceVector(m.Spot.Value, from.Spot.Value, to.Spot.Value, t)
+	}
+	if m.Worn.Valid && from.Worn.Valid && to.Worn.Valid {
+		m.Worn.Value.WireAdvance(&from.Worn.Value, &to.Worn.Value, t)
+	}
+	if m.Corners.Valid && from.Corners.Valid && to.Corners.Valid {
+		for i := range m.Corners.Value {
+			m.Corners.Value[i].WireAdvance(&from.Corners.Value[i], &to.Corners.Value[i], t)
+		}
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Groups) WireCheck() error {
+	if wire.CheckString(m.Name, 100) != nil {
+		return wire.InField(wire.CheckString(m.Name, 100), "Name")
+	}
+	if wire.CheckLength(len(m.Blob), 70) != nil {
+		return wire.InField(wire.CheckLength(len(m.Blob), 70), "Blob")
+	}
+	for i := range m.Pair {
+		if m.Pair[i].WireCheck() != nil {
+			return wire.InField(m.Pair[i].WireCheck(), "Pair", i)
+		}
+	}
+	for i := range m.Tags {
+		if wire.CheckString(m.Tags[i], 5) != nil {
+			return wire.InField(wire.CheckString(m.Tags[i], 5), "Tags", i)
+		}
+	}
+	if wire.CheckLength(len(m.Dice), 5) != nil {
+		return wire.InField(wire.CheckLength(len(m.Dice), 5), "Dice")
+	}
+	for i := range m.Dice {
+		if wire.CheckRange(m.Dice[i], 1, 6) != nil {
+			return wire.InField(wire.CheckRange(m.Dice[i], 1, 6), "Dice", i)
+		}
+	}
+	if wire.CheckLength(len(m.Votes), 9) != nil {
+		return wire.InField(wire.CheckLength(len(m.Votes), 9), "Votes")
+	}
+	if wire.CheckLength(len(m.Teams), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Teams), 3), "Teams")
+	}
+	for i := range m.Teams {
+		if wire.CheckEnum(m.Teams[i], teamMembers) != nil {
+			return wire.InField(wire.CheckEnum(m.Teams[i], teamMembers), "Teams", i)
+		}
+	}
+	if wire.CheckLength(len(m.Aims), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Aims), 3), "Aims")
+	}
+	for i := range m.Aims {
+		if wire.CheckFinite(m.Aims[i][:]...) != nil {
+			return wire.InField(wire.CheckFinite(m.Aims[i][:]...), "Aims", i)
+		}
+	}
+	if wire.CheckLength(len(m.Words), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Words), 3), "Words")
+	}
+	for i := range m.Words {
+		if wire.CheckString(m.Words[i], 8) != nil {
+			return wire.InField(wire.CheckString(m.Words[i], 8), "Words", i)
+		}
+	}
+	if wire.CheckLength(len(m.Chunks), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Chunks), 2), "Chunks")
+	}
+	for i := range m.Chunks {
+		if wire.CheckLength(len(m.Chunks[i]), 4) != nil {
+			return wire.InField(wire.CheckLength(len(m.Chunks[i]), 4), "Chunks", i)
+		}
+	}
+	if wire.CheckLength(len(m.Rows), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Rows), 3), "Rows")
+	}
+	for i := range m.Rows {
+		if wire.CheckLength(len(m.Rows[i]), 2) != nil {
+			return wire.InField(wire.CheckLength(len(m.Rows[i]), 2), "Rows", i)
+		}
+	}
+	if wire.CheckLength(len(m.Spans), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Spans), 2), "Spans")
+	}
+	if wire.CheckLength(len(m.Items), 4) != nil {
+		return wire.InField(wire.CheckLength(len(m.Items), 4), "Items")
+	}
+	for i := range m.Items {
+		if m.Items[i].WireCheck() != nil {
+			return wire.InField(m.Items[i].WireCheck(), "Items", i)
+		}
+	}
+	if wire.CheckLength(len(m.Nothings), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Nothings), 3), "Nothings")
+	}
+	for i := range m.Nothings {
+		if m.Nothings[i].WireCheck() != nil {
+			return wire.InField(m.Nothings[i].WireCheck(), "Nothings", i)
+		}
+	}
+	if m.Nick != nil {
+		if wire.CheckString(*m.Nick, 10) != nil {
+			return wire.InField(wire.CheckString(*m.Nick, 10), "Nick")
+		}
+	}
+	if m.Held != nil {
+		if m.Held.WireCheck() != nil {
+			return wire.InField(m.Held.WireCheck(), "Held")
+		}
+	}
+	if m.Trail != nil {
+		if wire.CheckLength(len(*m.Trail), 3) != nil {
+			return wire.InField(wire.CheckLength(len(*m.Trail), 3), "Trail")
+		}
+		for i := range *m.Trail {
+			if wire.CheckNumbers((*m.Trail)[i]) != nil {
+				return wire.InField(wire.CheckNumbers((*m.Trail)[i]), "Trail", i)
+			}
+		}
+	}
+	if wire.CheckLength(len(m.Slots), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Slots), 2), "Slots")
+	}
+	for i := range m.Slots {
+		if m.Slots[i] != nil {
+			if m.Slots[i].WireCheck() != nil {
+				return wire.InField(m.Slots[i].WireCheck(), "Slots", i)
+			}
+		}
+	}
+	if m.Spot.Valid {
+		if wire.CheckNumbers(m.Spot.Value[:]...) != nil {
+			return wire.InField(wire.CheckNumbers(m.Spot.Value[:]...), "Spot")
+		}
+	}
+	if m.Worn.Valid {
+		if m.Worn.Value.WireCheck() != nil {
+			return wire.InField(m.Worn.Value.WireCheck(), "Worn")
+		}
+	}
+	if m.Extra.Valid {
+		if wire.CheckLength(len(m.Extra.Value), 3) != nil {
+			return wire.InField(wire.CheckLength(len(m.Extra.Value), 3), "Extra")
+		}
+	}
+	if m.Corners.Valid {
+		for i := range m.Corners.Value {
+			if m.Corners.Value[i].WireCheck() != nil {
+				return wire.InField(m.Corners.Value[i].WireCheck(), "Corners", i)
+			}
+		}
+	}
+	for i := range m.Sides {
+		if m.Sides[i].Valid {
+			if wire.CheckEnum(m.Sides[i].Value, statusMembers) != nil {
+				return wire.InField(wire.CheckEnum(m.Sides[i].Value, statusMembers), "Sides", i)
+			}
+		}
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Groups) AppendCodes(codes []uint64) []uint64 {
+	codes = wire.AppendBytes(codes, m.Name)
+	codes = wire.AppendBytes(codes, m.Blob)
+	for i := range m.Digest {
+		codes = append(codes, uint64(m.Digest[i]))
+	}
+	for i := range m.Matrix {
+		for i2 := range m.Matrix[i] {
+			codes = append(codes, uint64(math.Float32bits(m.Matrix[i][i2])))
+		}
+	}
+	for i := range m.Pair {
+		codes = m.Pair[i].AppendCodes(codes)
+	}
+	for i := range m.Tags {
+		codes = wire.AppendBytes(codes, m.Tags[i])
+	}
+	codes = append(codes, uint64(len(m.Dice)))
+	for i := range m.Dice {
+		codes = append(codes, wire.RangeCode(m.Dice[i], 1, 6))
+	}
+	codes = append(codes, uint64(len(m.Votes)))
+	for i := range m.Votes {
+		codes = append(codes, wire.BoolCode(m.Votes[i]))
+	}
+	codes = append(codes, uint64(len(m.Teams)))
+	for i := range m.Teams {
+		codes = append(codes, wire.EnumCode(m.Teams[i], teamMembers))
+	}
+	codes = append(codes, uint64(len(m.Aims)))
+	for i := range m.Aims {
+		for _, a := range groupsAimsCodec.Encode(m.Aims[i]) {
+			codes = append(codes, a)
+		}
+	}
+	codes = append(codes, uint64(len(m.Words)))
+	for i := range m.Words {
+		codes = wire.AppendBytes(codes, m.Words[i])
+	}
+	codes = append(codes, uint64(len(m.Chunks)))
+	for i := range m.Chunks {
+		codes = wire.AppendBytes(codes, m.Chunks[i])
+	}
+	codes = append(codes, uint64(len(m.Rows)))
+	for i := range m.Rows {
+		codes = append(codes, uint64(len(m.Rows[i])))
+		for i2 := range m.Rows[i] {
+			codes = append(codes, uint64(uint16(m.Rows[i][i2])))
+		}
+	}
+	codes = append(codes, uint64(len(m.Spans)))
+	for i := range m.Spans {
+		for i2 := range m.Spans[i] {
+			codes = append(codes, uint64(uint8(m.Spans[i][i2])))
+		}
+	}
+	codes = append(codes, uint64(len(m.Items)))
+	for i := range m.Items {
+		codes = m.Items[i].AppendCodes(codes)
+	}
+	codes = append(codes, uint64(len(m.Nothings)))
+	for i := range m.Nothings {
+		codes = m.Nothings[i].AppendCodes(codes)
+	}
+	if m.Target != nil {
+		codes = append(codes, 1)
+		codes = append(codes, uint64(*m.Target))
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Nick != nil {
+		codes = append(codes, 1)
+		codes = wire.AppendBytes(codes, *m.Nick)
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Held != nil {
+		codes = append(codes, 1)
+		codes = m.Held.AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Trail != nil {
+		codes = append(codes, 1)
+		codes = append(codes, uint64(len(*m.Trail)))
+		for i := range *m.Trail {
+			codes = append(codes, groupsTrailCodec.Encode(float64((*m.Trail)[i])))
+		}
+	} else {
+		codes = append(codes, 0)
+	}
+	codes = append(codes, uint64(len(m.Slots)))
+	for i := range m.Slots {
+		if m.Slots[i] != nil {
+			codes = append(codes, 1)
+			codes = m.Slots[i].AppendCodes(codes)
+		} else {
+			codes = append(codes, 0)
+		}
+	}
+	if m.Timer.Valid {
+		codes = append(codes, 1)
+		codes = append(codes, uint64(math.Float32bits(m.Timer.Value)))
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Spot.Valid {
+		codes = append(codes, 1)
+		for _, a := range groupsSpotCodec.Encode(m.Spot.Value) {
+			codes = append(codes, a)
+		}
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Worn.Valid {
+		codes = append(codes, 1)
+		codes = m.Worn.Value.AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Extra.Valid {
+		codes = append(codes, 1)
+		codes = wire.AppendBytes(codes, m.Extra.Value)
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Corners.Valid {
+		codes = append(codes, 1)
+		for i := range m.Corners.Value {
+			codes = m.Corners.Value[i].AppendCodes(codes)
+		}
+	} else {
+		codes = append(codes, 0)
+	}
+	for i := range m.Sides {
+		if m.Sides[i].Valid {
+			codes = append(codes, 1)
+			codes = append(codes, wire.EnumCode(m.Sides[i].Value, statusMembers))
+		} else {
+			codes = append(codes, 0)
+		}
+	}
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Groups) WireTakeCodes(codes []uint64) []uint64 {
+	m.Name = wire.TakeString(&codes, m.Name, 100)
+	m.Blob = wire.TakeBytes(&codes, m.Blob, 70)
+	for i := range m.Digest {
+		m.Digest[i] = uint8(codes[0])
+		codes = codes[1:]
+	}
+	for i := range m.Matrix {
+		for i2 := range m.Matrix[i] {
+			m.Matrix[i][i2] = math.Float32frombits(uint32(codes[0]))
+			codes = codes[1:]
+		}
+	}
+	for i := range m.Pair {
+		codes = m.Pair[i].WireTakeCodes(codes)
+	}
+	for i := range m.Tags {
+		m.Tags[i] = wire.TakeString(&codes, m.Tags[i], 5)
+	}
+	m.Dice = wire.Resize(m.Dice, wire.TakeCount(&codes, 5))
+	for i := range m.Dice {
+		m.Dice[i] = uint8(wire.RangeValue(codes[0], 1, 6))
+		codes = codes[1:]
+	}
+	m.Votes = wire.Resize(m.Votes, wire.TakeCount(&codes, 9))
+	for i := range m.Votes {
+		m.Votes[i] = codes[0] != 0
+		codes = codes[1:]
+	}
+	m.Teams = wire.Resize(m.Teams, wire.TakeCount(&codes, 3))
+	for i := range m.Teams {
+		m.Teams[i] = wire.EnumValue(codes[0], teamMembers)
+		codes = codes[1:]
+	}
+	m.Aims = wire.Resize(m.Aims, wire.TakeCount(&codes, 3))
+	for i := range m.Aims {
+		m.Aims[i] = groupsAimsCodec.Decode([2]uint64(codes[0:]))
+		codes = codes[2:]
+	}
+	m.Words = wire.Resize(m.Words, wire.TakeCount(&codes, 3))
+	for i := range m.Words {
+		m.Words[i] = wire.TakeString(&codes, m.Words[i], 8)
+	}
+	m.Chunks = wire.Resize(m.Chunks, wire.TakeCount(&codes, 2))
+	for i := range m.Chunks {
+		m.Chunks[i] = wire.TakeBytes(&codes, m.Chunks[i], 4)
+	}
+	m.Rows = wire.Resize(m.Rows, wire.TakeCount(&codes, 3))
+	for i := range m.Rows {
+		m.Rows[i] = wire.Resize(m.Rows[i], wire.TakeCount(&codes, 2))
+		for i2 := range m.Rows[i] {
+			m.Rows[i][i2] = int16(codes[0])
+			codes = codes[1:]
+		}
+	}
+	m.Spans = wire.Resize(m.Spans, wire.TakeCount(&codes, 2))
+	for i := range m.Spans {
+		for i2 := range m.Spans[i] {
+			m.Spans[i][i2] = int8(codes[0])
+			codes = codes[1:]
+		}
+	}
+	m.Items = wire.Resize(m.Items, wire.TakeCount(&codes, 4))
+	for i := range m.Items {
+		codes = m.Items[i].WireTakeCodes(codes)
+	}
+	m.Nothings = wire.Resize(m.Nothings, wire.TakeCount(&codes, 3))
+	for i := range m.Nothings {
+		m.Nothings[i].SetCodes(codes[0:])
+		codes = codes[0:]
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Target = wire.Ensure(m.Target)
+		*m.Target = uint16(codes[0])
+		codes = codes[1:]
+	} else {
+		m.Target = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Nick = wire.Ensure(m.Nick)
+		*m.Nick = wire.TakeString(&codes, *m.Nick, 10)
+	} else {
+		m.Nick = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Held = wire.Ensure(m.Held)
+		codes = m.Held.WireTakeCodes(codes)
+	} else {
+		m.Held = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Trail = wire.Ensure(m.Trail)
+		*m.Trail = wire.Resize(*m.Trail, wire.TakeCount(&codes, 3))
+		for i := range *m.Trail {
+			(*m.Trail)[i] = float32(groupsTrailCodec.Decode(codes[0]))
+			codes = codes[1:]
+		}
+	} else {
+		m.Trail = nil
+	}
+	m.Slots = wire.Resize(m.Slots, wire.TakeCount(&codes, 2))
+	for i := range m.Slots {
+		if wire.TakeCount(&codes, 1) > 0 {
+			m.Slots[i] = wire.Ensure(m.Slots[i])
+			codes = m.Slots[i].WireTakeCodes(codes)
+		} else {
+			m.Slots[i] = nil
+		}
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Timer.Valid = true
+		m.Timer.Value = math.Float32frombits(uint32(codes[0]))
+		codes = codes[1:]
+	} else {
+		m.Timer = wire.Optional[float32]{}
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Spot.Valid = true
+		m.Spot.Value = groupsSpotCodec.Decode([3]uint64(codes[0:]))
+		codes = codes[3:]
+	} else {
+		m.Spot = wire.Optional[[3]float32]{}
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Worn.Valid = true
+		codes = m.Worn.Value.WireTakeCodes(codes)
+	} else {
+		m.Worn.Valid = false
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Extra.Valid = true
+		m.Extra.Value = wire.TakeBytes(&codes, m.Extra.Value, 3)
+	} else {
+		m.Extra.Valid = false
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Corners.Valid = true
+		for i := range m.Corners.Value {
+			codes = m.Corners.Value[i].WireTakeCodes(codes)
+		}
+	} else {
+		m.Corners.Valid = false
+	}
+	for i := range m.Sides {
+		if wire.TakeCount(&codes, 1) > 0 {
+			m.Sides[i].Valid = true
+			m.Sides[i].Value = wire.EnumValue(codes[0], statusMembers)
+			codes = codes[1:]
+		} else {
+			m.Sides[i] = wire.Optional[Status]{}
+		}
+	}
+	return codes
+}
+
 // The most that Gun's Encode and EncodeDelta write.
 const (
 	GunMaxBytes      = 1
@@ -3467,7 +3968,7 @@ func (m *Gun) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Gun) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.EnumCode(m.Model, teamMembers))
 	codes = append(codes, wire.RangeCode(m.Ammo, 0, 30))
@@ -3518,6 +4019,691 @@ func (m *Halt) WireRound() {
 // WireFinite reports whether no exact float is NaN or infinite.
 func (m *Halt) WireFinite() bool {
 	return true
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Halt) WireAdvance(from, to *Halt, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Halt) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Halt) AppendCodes(codes []uint64) []uint64 {
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Halt) SetCodes(codes []uint64) {
+}
+
+// The most that Hero's Encode and EncodeDelta write.
+const (
+	HeroMaxBytes      = 1651
+	HeroMaxDeltaBytes = 2103
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Hero) Encode(w *bitstream.Writer) {
+	if wire.WriteIf(w, m.Title != "nobody") {
+		wire.WriteString(w, m.Title, 12)
+	}
+	m.Groups.Encode(w)
+	m.Named.Encode(w)
+	m.Maps.Encode(w)
+	encodeOrder(&m.Order, w)
+	w.WriteCount(len(m.Queue), 3)
+	for i := range m.Queue {
+		encodeOrder(&m.Queue[i], w)
+	}
+	w.WriteCount(len(m.Guns), 4)
+	for i := range m.Guns {
+		m.Guns[i].Encode(w)
+	}
+	wire.WriteRef(w, m.Friend)
+	if wire.WriteIf(w, m.Last != nil) {
+		wire.WriteRef(w, *m.Last)
+	}
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Hero) Decode(r *bitstream.Reader) {
+	if r.ReadBool() {
+		m.Title = wire.ReadString(r, m.Title, 12)
+	} else {
+		m.Title = "nobody"
+	}
+	m.Groups.Decode(r)
+	m.Named.Decode(r)
+	m.Maps.Decode(r)
+	decodeOrder(&m.Order, r)
+	m.Queue = wire.Resize(m.Queue, r.ReadCount(3, 2))
+	for i := range m.Queue {
+		decodeOrder(&m.Queue[i], r)
+	}
+	m.Guns = wire.Resize(m.Guns, r.ReadCount(4, 7))
+	for i := range m.Guns {
+		m.Guns[i].Decode(r)
+	}
+	m.Friend = wire.ReadRef[Hero](r)
+	if r.ReadBool() {
+		m.Last = wire.Ensure(m.Last)
+		*m.Last = wire.ReadRef[Rider](r)
+	} else {
+		m.Last = nil
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Hero) EncodeDelta(w *bitstream.Writer, base *Hero) {
+	if wire.WriteIf(w, m.Title != base.Title) {
+		wire.WriteString(w, m.Title, 12)
+	}
+	if wire.WriteIf(w, !m.Groups.Equal(&base.Groups)) {
+		m.Groups.EncodeDelta(w, &base.Groups)
+	}
+	if wire.WriteIf(w, !m.Named.Equal(&base.Named)) {
+		m.Named.EncodeDelta(w, &base.Named)
+	}
+	if wire.WriteIf(w, !m.Maps.Equal(&base.Maps)) {
+		m.Maps.EncodeDelta(w, &base.Maps)
+	}
+	if wire.WriteIf(w, !equalOrder(&m.Order, &base.Order)) {
+		encodeDeltaOrder(&m.Order, w, &base.Order)
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Queue, base.Queue, func(a, b Order) bool {
+		return equalOrder(&a, &b)
+	})) {
+		w.WriteCount(len(m.Queue), 3)
+		for i := range m.Queue {
+			if i >= len(base.Queue) {
+				encodeOrder(&m.Queue[i], w)
+			} else if wire.WriteIf(w, !equalOrder(&m.Queue[i], &base.Queue[i])) {
+				encodeDeltaOrder(&m.Queue[i], w, &base.Queue[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Guns, base.Guns, func(a, b Gun) bool {
+		return a.Equal(&b)
+	})) {
+		w.WriteCount(len(m.Guns), 4)
+		for i := range m.Guns {
+			if i >= len(base.Guns) {
+				m.Guns[i].Encode(w)
+			} else if wire.WriteIf(w, !m.Guns[i].Equal(&base.Guns[i])) {
+				m.Guns[i].EncodeDelta(w, &base.Guns[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, m.Friend != base.Friend) {
+		wire.WriteRef(w, m.Friend)
+	}
+	if wire.WriteIf(w, (m.Last != nil) != (base.Last != nil) || (m.Last != nil && *m.Last != *base.Last)) {
+		if wire.WriteIf(w, m.Last != nil) {
+			wire.WriteRef(w, *m.Last)
+		}
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Hero) DecodeDelta(r *bitstream.Reader, base *Hero) {
+	if r.ReadBool() {
+		m.Title = wire.ReadString(r, m.Title, 12)
+	} else {
+		m.Title = base.Title
+	}
+	if r.ReadBool() {
+		m.Groups.DecodeDelta(r, &base.Groups)
+	} else {
+		m.Groups.CopyFrom(&base.Groups)
+	}
+	if r.ReadBool() {
+		m.Named.DecodeDelta(r, &base.Named)
+	} else {
+		m.Named.CopyFrom(&base.Named)
+	}
+	if r.ReadBool() {
+		m.Maps.DecodeDelta(r, &base.Maps)
+	} else {
+		m.Maps.CopyFrom(&base.Maps)
+	}
+	if r.ReadBool() {
+		decodeDeltaOrder(&m.Order, r, &base.Order)
+	} else {
+		copyFromOrder(&m.Order, &base.Order)
+	}
+	if r.ReadBool() {
+		known := len(base.Queue)
+		m.Queue = wire.Resize(m.Queue, r.ReadCount(3, 1))
+		for i := range m.Queue {
+			if i >= known {
+				decodeOrder(&m.Queue[i], r)
+			} else if r.ReadBool() {
+				decodeDeltaOrder(&m.Queue[i], r, &base.Queue[i])
+			} else {
+				copyFromOrder(&m.Queue[i], &base.Queue[i])
+			}
+		}
+	} else {
+		m.Queue = wire.Resize(m.Queue, len(base.Queue))
+		for i := range m.Queue {
+			copyFromOrder(&m.Queue[i], &base.Queue[i])
+		}
+	}
+	if r.ReadBool() {
+		known := len(base.Guns)
+		m.Guns = wire.Resize(m.Guns, r.ReadCount(4, 1))
+		for i := range m.Guns {
+			if i >= known {
+				m.Guns[i].Decode(r)
+			} else if r.ReadBool() {
+				m.Guns[i].DecodeDelta(r, &base.Guns[i])
+			} else {
+				m.Guns[i].CopyFrom(&base.Guns[i])
+			}
+		}
+	} else {
+		m.Guns = wire.Resize(m.Guns, len(base.Guns))
+		for i := range m.Guns {
+			m.Guns[i].CopyFrom(&base.Guns[i])
+		}
+	}
+	if r.ReadBool() {
+		m.Friend = wire.ReadRef[Hero](r)
+	} else {
+		m.Friend = base.Friend
+	}
+	if r.ReadBool() {
+		if r.ReadBool() {
+			m.Last = wire.Ensure(m.Last)
+			*m.Last = wire.ReadRef[Rider](r)
+		} else {
+			m.Last = nil
+		}
+	} else {
+		if base.Last != nil {
+			m.Last = wire.Ensure(m.Last)
+			*m.Last = *base.Last
+		} else {
+			m.Last = nil
+		}
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Hero) Equal(other *Hero) bool {
+	return m.Title == other.Title &&
+		m.Groups.Equal(&other.Groups) &&
+		m.Named.Equal(&other.Named) &&
+		m.Maps.Equal(&other.Maps) &&
+		equalOrder(&m.Order, &other.Order) &&
+		slices.EqualFunc(m.Queue, other.Queue, func(a, b Order) bool {
+			return equalOrder(&a, &b)
+		}) &&
+		slices.EqualFunc(m.Guns, other.Guns, func(a, b Gun) bool {
+			return a.Equal(&b)
+		}) &&
+		m.Friend == other.Friend &&
+		(m.Last != nil) == (other.Last != nil) && (m.Last == nil || *m.Last == *other.Last)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Hero) CopyFrom(other *Hero) {
+	m.Title = other.Title
+	m.Groups.CopyFrom(&other.Groups)
+	m.Named.CopyFrom(&other.Named)
+	m.Maps.CopyFrom(&other.Maps)
+	copyFromOrder(&m.Order, &other.Order)
+	m.Queue = wire.Resize(m.Queue, len(other.Queue))
+	for i := range m.Queue {
+		copyFromOrder(&m.Queue[i], &other.Queue[i])
+	}
+	m.Guns = wire.Resize(m.Guns, len(other.Guns))
+	for i := range m.Guns {
+		m.Guns[i].CopyFrom(&other.Guns[i])
+	}
+	m.Friend = other.Friend
+	if other.Last != nil {
+		m.Last = wire.Ensure(m.Last)
+		*m.Last = *other.Last
+	} else {
+		m.Last = nil
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Hero) WireRound() {
+	m.Groups.WireRound()
+	m.Named.WireRound()
+	m.Maps.WireRound()
+	wireRoundOrder(&m.Order)
+	for i := range m.Queue {
+		wireRoundOrder(&m.Queue[i])
+	}
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Hero) WireAdvance(from, to *Hero, t float64) {
+	m.Groups.WireAdvance(&from.Groups, &to.Groups, t)
+	m.Named.WireAdvance(&from.Named, &to.Named, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Hero) WireBlend(from, to *Hero, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
+// Fields describes the entity's codes, in a new slice. It works on a nil pointer.
+func (m *Hero) Fields() []replicate.Field {
+	return []replicate.Field{
+		{Name: "Title", Private: true, Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Title[]", Meaning: "string", List: &replicate.List{Max: 12, Fields: []replicate.Field{
+				{Name: "Title[][]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Name", Meaning: "string", List: &replicate.List{Max: 100, Fields: []replicate.Field{
+			{Name: "Groups.Name[]", Bits: 8},
+		}}},
+		{Name: "Groups.Blob", Meaning: "bytes", List: &replicate.List{Max: 70, Fields: []replicate.Field{
+			{Name: "Groups.Blob[]", Bits: 8},
+		}}},
+		{Name: "Groups.Digest[0]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Groups.Digest[1]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Groups.Digest[2]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Groups.Digest[3]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Groups.Matrix[0][0]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Matrix[0][1]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Matrix[0][2]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Matrix[0][3]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Matrix[1][0]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Matrix[1][1]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Matrix[1][2]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Matrix[1][3]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Groups.Pair[0].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+		{Name: "Groups.Pair[0].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+		{Name: "Groups.Pair[0].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+			{Name: "Groups.Pair[0].Notes[]", Bits: 8},
+		}}},
+		{Name: "Groups.Pair[1].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+		{Name: "Groups.Pair[1].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+		{Name: "Groups.Pair[1].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+			{Name: "Groups.Pair[1].Notes[]", Bits: 8},
+		}}},
+		{Name: "Groups.Tags[0]", Meaning: "string", List: &replicate.List{Max: 5, Fields: []replicate.Field{
+			{Name: "Groups.Tags[0][]", Bits: 8},
+		}}},
+		{Name: "Groups.Tags[1]", Meaning: "string", List: &replicate.List{Max: 5, Fields: []replicate.Field{
+			{Name: "Groups.Tags[1][]", Bits: 8},
+		}}},
+		{Name: "Groups.Dice", Meaning: "list", List: &replicate.List{Max: 5, Fields: []replicate.Field{
+			{Name: "Groups.Dice[]", Bits: 3, Levels: 6, Meaning: "7b436607c522f9dc"},
+		}}},
+		{Name: "Groups.Votes", Meaning: "list", List: &replicate.List{Max: 9, Fields: []replicate.Field{
+			{Name: "Groups.Votes[]", Bits: 1, Meaning: "b760f44fa5965c24"},
+		}}},
+		{Name: "Groups.Teams", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+			{Name: "Groups.Teams[]", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+		}}},
+		{Name: "Groups.Aims", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+			{Name: "Groups.Aims[].x", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
+			{Name: "Groups.Aims[].y", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
+		}}},
+		{Name: "Groups.Words", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+			{Name: "Groups.Words[]", Meaning: "string", List: &replicate.List{Max: 8, Fields: []replicate.Field{
+				{Name: "Groups.Words[][]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Chunks", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+			{Name: "Groups.Chunks[]", Meaning: "bytes", List: &replicate.List{Max: 4, Fields: []replicate.Field{
+				{Name: "Groups.Chunks[][]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Rows", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+			{Name: "Groups.Rows[]", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+				{Name: "Groups.Rows[][]", Bits: 16, Meaning: "f60197557c86265b"},
+			}}},
+		}}},
+		{Name: "Groups.Spans", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+			{Name: "Groups.Spans[][0]", Bits: 8, Meaning: "78252885940c0df4"},
+			{Name: "Groups.Spans[][1]", Bits: 8, Meaning: "78252885940c0df4"},
+		}}},
+		{Name: "Groups.Items", Meaning: "list", List: &replicate.List{Max: 4, Fields: []replicate.Field{
+			{Name: "Groups.Items[].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+			{Name: "Groups.Items[].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+			{Name: "Groups.Items[].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+				{Name: "Groups.Items[].Notes[]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Nothings", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{}}},
+		{Name: "Groups.Target", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Target[]", Bits: 16, Meaning: "da9d8c7ee808b7b4"},
+		}}},
+		{Name: "Groups.Nick", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Nick[]", Meaning: "string", List: &replicate.List{Max: 10, Fields: []replicate.Field{
+				{Name: "Groups.Nick[][]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Held", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Held[].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+			{Name: "Groups.Held[].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+			{Name: "Groups.Held[].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+				{Name: "Groups.Held[].Notes[]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Trail", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Trail[]", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+				{Name: "Groups.Trail[][]", Bits: 3, Levels: 5, Meaning: "84696533f343eed5"},
+			}}},
+		}}},
+		{Name: "Groups.Slots", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+			{Name: "Groups.Slots[]", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Groups.Slots[][].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+				{Name: "Groups.Slots[][].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+				{Name: "Groups.Slots[][].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+					{Name: "Groups.Slots[][].Notes[]", Bits: 8},
+				}}},
+			}}},
+		}}},
+		{Name: "Groups.Timer", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Timer[]", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		}}},
+		{Name: "Groups.Spot", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Spot[].x", Bits: 6, Default: 16, Levels: 33, Meaning: "77d6ed1c2f9cf5ea"},
+			{Name: "Groups.Spot[].y", Bits: 6, Default: 16, Levels: 33, Meaning: "77d6ed1c2f9cf5ea"},
+			{Name: "Groups.Spot[].z", Bits: 6, Default: 16, Levels: 33, Meaning: "77d6ed1c2f9cf5ea"},
+		}}},
+		{Name: "Groups.Worn", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Worn[].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+			{Name: "Groups.Worn[].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+			{Name: "Groups.Worn[].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+				{Name: "Groups.Worn[].Notes[]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Extra", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Extra[]", Meaning: "bytes", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+				{Name: "Groups.Extra[][]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Corners", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Corners[][0].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+			{Name: "Groups.Corners[][0].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+			{Name: "Groups.Corners[][0].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+				{Name: "Groups.Corners[][0].Notes[]", Bits: 8},
+			}}},
+			{Name: "Groups.Corners[][1].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+			{Name: "Groups.Corners[][1].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+			{Name: "Groups.Corners[][1].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+				{Name: "Groups.Corners[][1].Notes[]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Groups.Sides[0]", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Sides[0][]", Bits: 2, Levels: 3, Meaning: "e1d7d2a5123bc193"},
+		}}},
+		{Name: "Groups.Sides[1]", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Groups.Sides[1][]", Bits: 2, Levels: 3, Meaning: "e1d7d2a5123bc193"},
+		}}},
+		{Name: "Named.Owner", Bits: 32, Meaning: "aa2d28273f5e35ac"},
+		{Name: "Named.Range", Bits: 10, Default: 40, Levels: 1001, Meaning: "083c35679a0129af"},
+		{Name: "Named.Depth", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Named.Home.x", Bits: 11, Default: 1010, Levels: 2001, Meaning: "deb3c525d4fdf406"},
+		{Name: "Named.Home.y", Bits: 11, Default: 1020, Levels: 2001, Meaning: "deb3c525d4fdf406"},
+		{Name: "Named.Home.z", Bits: 11, Default: 1030, Levels: 2001, Meaning: "deb3c525d4fdf406"},
+		{Name: "Named.Label", Meaning: "string", List: &replicate.List{Max: 12, Fields: []replicate.Field{
+			{Name: "Named.Label[]", Bits: 8},
+		}}},
+		{Name: "Named.Lit", Bits: 1, Meaning: "b760f44fa5965c24"},
+		{Name: "Named.Route", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+			{Name: "Named.Route[].x", Bits: 32, Float: true, Meaning: "801d8b5450e12d2a"},
+			{Name: "Named.Route[].y", Bits: 32, Float: true, Meaning: "801d8b5450e12d2a"},
+			{Name: "Named.Route[].z", Bits: 32, Float: true, Meaning: "801d8b5450e12d2a"},
+		}}},
+		{Name: "Named.Cooldown", Bits: 64, Meaning: "1ef385266c58d69b"},
+		{Name: "Maps.Counts", Meaning: "map", List: &replicate.List{Max: 200, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Counts.key", Bits: 10, Levels: 1000, Meaning: "5dbaacb0dd7db8c4"},
+			{Name: "Maps.Counts[]", Bits: 13, Levels: 5001, Meaning: "8d3d67516cddfd8c"},
+		}}},
+		{Name: "Maps.Signed", Meaning: "map", List: &replicate.List{Max: 5, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Signed.key", Bits: 8, Meaning: "78252885940c0df4"},
+			{Name: "Maps.Signed[]", Bits: 1, Meaning: "b760f44fa5965c24"},
+		}}},
+		{Name: "Maps.Wide", Meaning: "map", List: &replicate.List{Max: 4, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Wide.key", Bits: 64, Meaning: "a449bbdcbae5f654"},
+			{Name: "Maps.Wide[]", Bits: 64, Meaning: "2b70ffa2cef74952"},
+		}}},
+		{Name: "Maps.Long", Meaning: "map", List: &replicate.List{Max: 3, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Long.key", Bits: 64, Meaning: "1ef385266c58d69b"},
+			{Name: "Maps.Long[]", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		}}},
+		{Name: "Maps.Scores", Meaning: "map", List: &replicate.List{Max: 3, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Scores.key", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+			{Name: "Maps.Scores[]", Bits: 5, Levels: 21, Meaning: "304cedaf2ce7ace9"},
+		}}},
+		{Name: "Maps.Statuses", Meaning: "map", List: &replicate.List{Max: 3, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Statuses.key", Bits: 2, Levels: 3, Meaning: "e1d7d2a5123bc193"},
+			{Name: "Maps.Statuses[]", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+		}}},
+		{Name: "Maps.Names", Meaning: "map", List: &replicate.List{Max: 6, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Names.key", Meaning: "string", List: &replicate.List{Max: 4, Fields: []replicate.Field{
+				{Name: "Maps.Names.key[]", Bits: 8},
+			}}},
+			{Name: "Maps.Names[]", Meaning: "string", List: &replicate.List{Max: 8, Fields: []replicate.Field{
+				{Name: "Maps.Names[][]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Maps.Items", Meaning: "map", List: &replicate.List{Max: 3, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Items.key", Meaning: "string", List: &replicate.List{Max: 5, Fields: []replicate.Field{
+				{Name: "Maps.Items.key[]", Bits: 8},
+			}}},
+			{Name: "Maps.Items[].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+			{Name: "Maps.Items[].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+			{Name: "Maps.Items[].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+				{Name: "Maps.Items[].Notes[]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Maps.Spots", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Spots.key", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Spots[].x", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
+			{Name: "Maps.Spots[].y", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
+		}}},
+		{Name: "Maps.Lists", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Lists.key", Bits: 2, Levels: 3, Meaning: "d824e10aec7ff53c"},
+			{Name: "Maps.Lists[]", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+				{Name: "Maps.Lists[][]", Bits: 16, Meaning: "f60197557c86265b"},
+			}}},
+		}}},
+		{Name: "Maps.Held", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Held.key", Bits: 2, Levels: 3, Meaning: "d824e10aec7ff53c"},
+			{Name: "Maps.Held[]", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Maps.Held[][].Kind", Bits: 6, Levels: 41, Meaning: "4bc07580f8217431"},
+				{Name: "Maps.Held[][].Wear", Bits: 7, Levels: 101, Meaning: "946d273b2059be6d"},
+				{Name: "Maps.Held[][].Notes", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+					{Name: "Maps.Held[][].Notes[]", Bits: 8},
+				}}},
+			}}},
+		}}},
+		{Name: "Maps.Orders", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Orders.key", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+			{Name: "Maps.Orders[].Walk", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Maps.Orders[].Walk[].To.x", Bits: 11, Default: 1000, Levels: 2001, Meaning: "5caa4fb1db00708a"},
+				{Name: "Maps.Orders[].Walk[].To.y", Bits: 11, Default: 1000, Levels: 2001, Meaning: "5caa4fb1db00708a"},
+				{Name: "Maps.Orders[].Walk[].Speed", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+			}}},
+			{Name: "Maps.Orders[].Attack", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Maps.Orders[].Attack[].Target", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
+				{Name: "Maps.Orders[].Attack[].Cry", Meaning: "string", List: &replicate.List{Max: 8, Fields: []replicate.Field{
+					{Name: "Maps.Orders[].Attack[].Cry[]", Bits: 8},
+				}}},
+			}}},
+			{Name: "Maps.Orders[].Halt", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{}}},
+		}}},
+		{Name: "Maps.Deep", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Deep.key", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+			{Name: "Maps.Deep[]", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+				{Name: "Maps.Deep[].key", Bits: 32, Meaning: "aa2d28273f5e35ac"},
+				{Name: "Maps.Deep[][]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			}}},
+		}}},
+		{Name: "Maps.Rows", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+			{Name: "Maps.Rows[]", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+				{Name: "Maps.Rows[].key", Bits: 32, Meaning: "aa2d28273f5e35ac"},
+				{Name: "Maps.Rows[][]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			}}},
+		}}},
+		{Name: "Maps.Maybe", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Maps.Maybe[]", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+				{Name: "Maps.Maybe[].key", Bits: 32, Meaning: "aa2d28273f5e35ac"},
+				{Name: "Maps.Maybe[][]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			}}},
+		}}},
+		{Name: "Maps.Owners", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Maps.Owners.key", Bits: 32, Meaning: "aa2d28273f5e35ac"},
+			{Name: "Maps.Owners[]", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
+		}}},
+		{Name: "Order.Walk", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Order.Walk[].To.x", Bits: 11, Default: 1000, Levels: 2001, Meaning: "5caa4fb1db00708a"},
+			{Name: "Order.Walk[].To.y", Bits: 11, Default: 1000, Levels: 2001, Meaning: "5caa4fb1db00708a"},
+			{Name: "Order.Walk[].Speed", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		}}},
+		{Name: "Order.Attack", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Order.Attack[].Target", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
+			{Name: "Order.Attack[].Cry", Meaning: "string", List: &replicate.List{Max: 8, Fields: []replicate.Field{
+				{Name: "Order.Attack[].Cry[]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Order.Halt", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{}}},
+		{Name: "Queue", Private: true, Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+			{Name: "Queue[].Walk", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Queue[].Walk[].To.x", Bits: 11, Default: 1000, Levels: 2001, Meaning: "5caa4fb1db00708a"},
+				{Name: "Queue[].Walk[].To.y", Bits: 11, Default: 1000, Levels: 2001, Meaning: "5caa4fb1db00708a"},
+				{Name: "Queue[].Walk[].Speed", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+			}}},
+			{Name: "Queue[].Attack", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Queue[].Attack[].Target", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
+				{Name: "Queue[].Attack[].Cry", Meaning: "string", List: &replicate.List{Max: 8, Fields: []replicate.Field{
+					{Name: "Queue[].Attack[].Cry[]", Bits: 8},
+				}}},
+			}}},
+			{Name: "Queue[].Halt", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{}}},
+		}}},
+		{Name: "Guns", Meaning: "list", List: &replicate.List{Max: 4, Fields: []replicate.Field{
+			{Name: "Guns[].Model", Bits: 2, Levels: 3, Meaning: "930cb547b8f10eb7"},
+			{Name: "Guns[].Ammo", Bits: 5, Private: true, Levels: 31, Meaning: "286ff1cbcc9df5e7"},
+		}}},
+		{Name: "Friend", Meaning: "ee963e4b9c96f0dd", List: replicate.RefList()},
+		{Name: "Last", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Last[]", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
+		}}},
+		{Name: "life", Bits: 32, Life: true},
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Hero) WireCheck() error {
+	if wire.CheckString(m.Title, 12) != nil {
+		return wire.InField(wire.CheckString(m.Title, 12), "Title")
+	}
+	if m.Groups.WireCheck() != nil {
+		return wire.InField(m.Groups.WireCheck(), "Groups")
+	}
+	if m.Named.WireCheck() != nil {
+		return wire.InField(m.Named.WireCheck(), "Named")
+	}
+	if m.Maps.WireCheck() != nil {
+		return wire.InField(m.Maps.WireCheck(), "Maps")
+	}
+	if wireCheckOrder(&m.Order) != nil {
+		return wire.InField(wireCheckOrder(&m.Order), "Order")
+	}
+	if wire.CheckLength(len(m.Queue), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Queue), 3), "Queue")
+	}
+	for i := range m.Queue {
+		if wireCheckOrder(&m.Queue[i]) != nil {
+			return wire.InField(wireCheckOrder(&m.Queue[i]), "Queue", i)
+		}
+	}
+	if wire.CheckLength(len(m.Guns), 4) != nil {
+		return wire.InField(wire.CheckLength(len(m.Guns), 4), "Guns")
+	}
+	for i := range m.Guns {
+		if m.Guns[i].WireCheck() != nil {
+			return wire.InField(m.Guns[i].WireCheck(), "Guns", i)
+		}
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Hero) AppendCodes(codes []uint64) []uint64 {
+	if m.Title != "nobody" {
+		codes = append(codes, 1)
+		codes = wire.AppendBytes(codes, m.Title)
+	} else {
+		codes = append(codes, 0)
+	}
+	codes = m.Groups.AppendCodes(codes)
+	codes = m.Named.AppendCodes(codes)
+	codes = m.Maps.AppendCodes(codes)
+	codes = appendCodesOrder(&m.Order, codes)
+	codes = append(codes, uint64(len(m.Queue)))
+	for i := range m.Queue {
+		codes = appendCodesOrder(&m.Queue[i], codes)
+	}
+	codes = append(codes, uint64(len(m.Guns)))
+	for i := range m.Guns {
+		codes = m.Guns[i].AppendCodes(codes)
+	}
+	codes = wire.AppendRef(codes, m.Friend)
+	if m.Last != nil {
+		codes = append(codes, 1)
+		codes = wire.AppendRef(codes, *m.Last)
+	} else {
+		codes = append(codes, 0)
+	}
+	return codes
+}
+
+// SetCodes overwrites m from what AppendCodes appends, reusing its memory.
+func (m *Hero) SetCodes(codes []uint64) {
+	m.WireTakeCodes(codes)
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Hero) WireTakeCodes(codes []uint64) []uint64 {
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Title = wire.TakeString(&codes, m.Title, 12)
+	} else {
+		m.Title = "nobody"
+	}
+	codes = m.Groups.WireTakeCodes(codes)
+	codes = m.Named.WireTakeCodes(codes)
+	codes = m.Maps.WireTakeCodes(codes)
+	codes = wireTakeCodesOrder(&m.Order, codes)
+	m.Queue = wire.Resize(m.Queue, wire.TakeCount(&codes, 3))
+	for i := range m.Queue {
+		codes = wireTakeCodesOrder(&m.Queue[i], codes)
+	}
+	m.Guns = wire.Resize(m.Guns, wire.TakeCount(&codes, 4))
+	for i := range m.Guns {
+		m.Guns[i].SetCodes(codes[0:])
+		codes = codes[2:]
+	}
+	m.Friend = wire.TakeRef[Hero](&codes)
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Last = wire.Ensure(m.Last)
+		*m.Last = wire.TakeRef[Rider](&codes)
+	} else {
+		m.Last = nil
+	}
+	return codes
 }
 
 // The most that Integers's Encode and EncodeDelta write.
@@ -3899,7 +5085,7 @@ func (m *Integers) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Integers) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.BoolCode(m.Bool))
 	codes = append(codes, uint64(uint8(m.I8)))
@@ -4033,6 +5219,43 @@ func (m *Item) CopyFrom(other *Item) {
 // WireRound changes m to what a peer would decode.
 func (m *Item) WireRound() {
 	m.Wear = float32(itemWearCodec.Decode(itemWearCodec.Encode(float64(m.Wear))))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Item) WireAdvance(from, to *Item, t float64) {
+	m.Wear = wire.AdvanceNumber(m.Wear, from.Wear, to.Wear, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Item) WireCheck() error {
+	if wire.CheckRange(m.Kind, 0, 40) != nil {
+		return wire.InField(wire.CheckRange(m.Kind, 0, 40), "Kind")
+	}
+	if wire.CheckNumbers(m.Wear) != nil {
+		return wire.InField(wire.CheckNumbers(m.Wear), "Wear")
+	}
+	if wire.CheckString(m.Notes, 6) != nil {
+		return wire.InField(wire.CheckString(m.Notes, 6), "Notes")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Item) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, wire.RangeCode(m.Kind, 0, 40))
+	codes = append(codes, itemWearCodec.Encode(float64(m.Wear)))
+	codes = wire.AppendBytes(codes, m.Notes)
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Item) WireTakeCodes(codes []uint64) []uint64 {
+	m.Kind = uint8(wire.RangeValue(codes[0], 0, 40))
+	codes = codes[1:]
+	m.Wear = float32(itemWearCodec.Decode(codes[0]))
+	codes = codes[1:]
+	m.Notes = wire.TakeString(&codes, m.Notes, 6)
+	return codes
 }
 
 // The most that Keywords's Encode and EncodeDelta write.
@@ -5357,6 +6580,456 @@ func (m *Maps) WireRound() {
 	}
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Maps) WireAdvance(from, to *Maps, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Maps) WireCheck() error {
+	if wire.CheckLength(len(m.Counts), 200) != nil {
+		return wire.InField(wire.CheckLength(len(m.Counts), 200), "Counts")
+	}
+	for k := range m.Counts {
+		if wire.CheckRange(k, 0, 999) != nil {
+			return wire.InField(wire.CheckRange(k, 0, 999), "Counts")
+		}
+	}
+	for _, v := range m.Counts {
+		if wire.CheckRange(v, 0, 5000) != nil {
+			return wire.InField(wire.CheckRange(v, 0, 5000), "Counts")
+		}
+	}
+	if wire.CheckLength(len(m.Signed), 5) != nil {
+		return wire.InField(wire.CheckLength(len(m.Signed), 5), "Signed")
+	}
+	if wire.CheckLength(len(m.Wide), 4) != nil {
+		return wire.InField(wire.CheckLength(len(m.Wide), 4), "Wide")
+	}
+	if wire.CheckLength(len(m.Long), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Long), 3), "Long")
+	}
+	if wire.CheckLength(len(m.Scores), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Scores), 3), "Scores")
+	}
+	for k := range m.Scores {
+		if wire.CheckEnum(k, teamMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, teamMembers), "Scores")
+		}
+	}
+	for _, v := range m.Scores {
+		if wire.CheckNumbers(v) != nil {
+			return wire.InField(wire.CheckNumbers(v), "Scores")
+		}
+	}
+	if wire.CheckLength(len(m.Statuses), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Statuses), 3), "Statuses")
+	}
+	for k := range m.Statuses {
+		if wire.CheckEnum(k, statusMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, statusMembers), "Statuses")
+		}
+	}
+	for _, v := range m.Statuses {
+		if wire.CheckEnum(v, teamMembers) != nil {
+			return wire.InField(wire.CheckEnum(v, teamMembers), "Statuses")
+		}
+	}
+	if wire.CheckLength(len(m.Names), 6) != nil {
+		return wire.InField(wire.CheckLength(len(m.Names), 6), "Names")
+	}
+	for k := range m.Names {
+		if wire.CheckString(k, 4) != nil {
+			return wire.InField(wire.CheckString(k, 4), "Names")
+		}
+	}
+	for _, v := range m.Names {
+		if wire.CheckString(v, 8) != nil {
+			return wire.InField(wire.CheckString(v, 8), "Names")
+		}
+	}
+	if wire.CheckLength(len(m.Items), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Items), 3), "Items")
+	}
+	for k := range m.Items {
+		if wire.CheckString(string(k), 5) != nil {
+			return wire.InField(wire.CheckString(string(k), 5), "Items")
+		}
+	}
+	for _, v := range m.Items {
+		if v.WireCheck() != nil {
+			return wire.InField(v.WireCheck(), "Items")
+		}
+	}
+	if wire.CheckLength(len(m.Spots), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Spots), 2), "Spots")
+	}
+	for _, v := range m.Spots {
+		if wire.CheckFinite(v[:]...) != nil {
+			return wire.InField(wire.CheckFinite(v[:]...), "Spots")
+		}
+	}
+	if wire.CheckLength(len(m.Lists), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Lists), 2), "Lists")
+	}
+	for k := range m.Lists {
+		if wire.CheckRange(k, 0, 2) != nil {
+			return wire.InField(wire.CheckRange(k, 0, 2), "Lists")
+		}
+	}
+	for _, v := range m.Lists {
+		if wire.CheckLength(len(v), 3) != nil {
+			return wire.InField(wire.CheckLength(len(v), 3), "Lists")
+		}
+	}
+	if wire.CheckLength(len(m.Held), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Held), 2), "Held")
+	}
+	for k := range m.Held {
+		if wire.CheckRange(k, 0, 2) != nil {
+			return wire.InField(wire.CheckRange(k, 0, 2), "Held")
+		}
+	}
+	for _, v := range m.Held {
+		if v != nil {
+			if v.WireCheck() != nil {
+				return wire.InField(v.WireCheck(), "Held")
+			}
+		}
+	}
+	if wire.CheckLength(len(m.Orders), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Orders), 2), "Orders")
+	}
+	for k := range m.Orders {
+		if wire.CheckEnum(k, teamMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, teamMembers), "Orders")
+		}
+	}
+	for _, v := range m.Orders {
+		if wireCheckOrder(&v) != nil {
+			return wire.InField(wireCheckOrder(&v), "Orders")
+		}
+	}
+	if wire.CheckLength(len(m.Deep), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Deep), 2), "Deep")
+	}
+	for k := range m.Deep {
+		if wire.CheckEnum(k, teamMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, teamMembers), "Deep")
+		}
+	}
+	for _, v := range m.Deep {
+		if wire.CheckLength(len(v), 2) != nil {
+			return wire.InField(wire.CheckLength(len(v), 2), "Deep")
+		}
+	}
+	if wire.CheckLength(len(m.Rows), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Rows), 2), "Rows")
+	}
+	for i := range m.Rows {
+		if wire.CheckLength(len(m.Rows[i]), 2) != nil {
+			return wire.InField(wire.CheckLength(len(m.Rows[i]), 2), "Rows", i)
+		}
+	}
+	if m.Maybe != nil {
+		if wire.CheckLength(len(*m.Maybe), 2) != nil {
+			return wire.InField(wire.CheckLength(len(*m.Maybe), 2), "Maybe")
+		}
+	}
+	if wire.CheckLength(len(m.Owners), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Owners), 2), "Owners")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Maps) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, uint64(len(m.Counts)))
+	for k, v := range wire.Sorted(m.Counts) {
+		codes = append(codes, wire.RangeCode(k, 0, 999))
+		codes = append(codes, wire.RangeCode(v, 0, 5000))
+	}
+	codes = append(codes, uint64(len(m.Signed)))
+	for k, v := range wire.Sorted(m.Signed) {
+		codes = append(codes, uint64(uint8(k)))
+		codes = append(codes, wire.BoolCode(v))
+	}
+	codes = append(codes, uint64(len(m.Wide)))
+	for k, v := range wire.Sorted(m.Wide) {
+		codes = append(codes, k)
+		codes = append(codes, uint64(v))
+	}
+	codes = append(codes, uint64(len(m.Long)))
+	for k, v := range wire.Sorted(m.Long) {
+		codes = append(codes, uint64(k))
+		codes = append(codes, math.Float64bits(v))
+	}
+	codes = append(codes, uint64(len(m.Scores)))
+	for k, v := range wire.Sorted(m.Scores) {
+		codes = append(codes, wire.EnumCode(k, teamMembers))
+		codes = append(codes, mapsScoresCodec.Encode(float64(v)))
+	}
+	codes = append(codes, uint64(len(m.Statuses)))
+	for k, v := range wire.Sorted(m.Statuses) {
+		codes = append(codes, wire.EnumCode(k, statusMembers))
+		codes = append(codes, wire.EnumCode(v, teamMembers))
+	}
+	codes = append(codes, uint64(len(m.Names)))
+	for k, v := range wire.Sorted(m.Names) {
+		codes = wire.AppendBytes(codes, k)
+		codes = wire.AppendBytes(codes, v)
+	}
+	codes = append(codes, uint64(len(m.Items)))
+	for k, v := range wire.Sorted(m.Items) {
+		codes = wire.AppendBytes(codes, k)
+		codes = v.AppendCodes(codes)
+	}
+	codes = append(codes, uint64(len(m.Spots)))
+	for k, v := range wire.Sorted(m.Spots) {
+		codes = append(codes, uint64(k))
+		for _, a := range mapsSpotsCodec.Encode(v) {
+			codes = append(codes, a)
+		}
+	}
+	codes = append(codes, uint64(len(m.Lists)))
+	for k, v := range wire.Sorted(m.Lists) {
+		codes = append(codes, wire.RangeCode(k, 0, 2))
+		codes = append(codes, uint64(len(v)))
+		for i2 := range v {
+			codes = append(codes, uint64(uint16(v[i2])))
+		}
+	}
+	codes = append(codes, uint64(len(m.Held)))
+	for k, v := range wire.Sorted(m.Held) {
+		codes = append(codes, wire.RangeCode(k, 0, 2))
+		if v != nil {
+			codes = append(codes, 1)
+			codes = v.AppendCodes(codes)
+		} else {
+			codes = append(codes, 0)
+		}
+	}
+	codes = append(codes, uint64(len(m.Orders)))
+	for k, v := range wire.Sorted(m.Orders) {
+		codes = append(codes, wire.EnumCode(k, teamMembers))
+		codes = appendCodesOrder(&v, codes)
+	}
+	codes = append(codes, uint64(len(m.Deep)))
+	for k, v := range wire.Sorted(m.Deep) {
+		codes = append(codes, wire.EnumCode(k, teamMembers))
+		codes = append(codes, uint64(len(v)))
+		for k2, v2 := range wire.Sorted(v) {
+			codes = append(codes, uint64(k2))
+			codes = append(codes, uint64(v2))
+		}
+	}
+	codes = append(codes, uint64(len(m.Rows)))
+	for i := range m.Rows {
+		codes = append(codes, uint64(len(m.Rows[i])))
+		for k2, v2 := range wire.Sorted(m.Rows[i]) {
+			codes = append(codes, uint64(k2))
+			codes = append(codes, uint64(v2))
+		}
+	}
+	if m.Maybe != nil {
+		codes = append(codes, 1)
+		codes = append(codes, uint64(len(*m.Maybe)))
+		for k, v := range wire.Sorted(*m.Maybe) {
+			codes = append(codes, uint64(k))
+			codes = append(codes, uint64(v))
+		}
+	} else {
+		codes = append(codes, 0)
+	}
+	codes = append(codes, uint64(len(m.Owners)))
+	for k, v := range wire.Sorted(m.Owners) {
+		codes = append(codes, uint64(k))
+		codes = wire.AppendRef(codes, v)
+	}
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Maps) WireTakeCodes(codes []uint64) []uint64 {
+	wire.Clear(m.Counts)
+	for range wire.TakeCount(&codes, 200) {
+		var k uint16
+		var v uint16
+		k = uint16(wire.RangeValue(codes[0], 0, 999))
+		codes = codes[1:]
+		v = uint16(wire.RangeValue(codes[0], 0, 5000))
+		codes = codes[1:]
+		m.Counts = wire.Put(m.Counts, k, v)
+	}
+	wire.Clear(m.Signed)
+	for range wire.TakeCount(&codes, 5) {
+		var k int8
+		var v bool
+		k = int8(codes[0])
+		codes = codes[1:]
+		v = codes[0] != 0
+		codes = codes[1:]
+		m.Signed = wire.Put(m.Signed, k, v)
+	}
+	wire.Clear(m.Wide)
+	for range wire.TakeCount(&codes, 4) {
+		var k uint64
+		var v int64
+		k = codes[0]
+		codes = codes[1:]
+		v = int64(codes[0])
+		codes = codes[1:]
+		m.Wide = wire.Put(m.Wide, k, v)
+	}
+	wire.Clear(m.Long)
+	for range wire.TakeCount(&codes, 3) {
+		var k int
+		var v float64
+		k = int(codes[0])
+		codes = codes[1:]
+		v = math.Float64frombits(codes[0])
+		codes = codes[1:]
+		m.Long = wire.Put(m.Long, k, v)
+	}
+	wire.Clear(m.Scores)
+	for range wire.TakeCount(&codes, 3) {
+		var k Team
+		var v float32
+		k = wire.EnumValue(codes[0], teamMembers)
+		codes = codes[1:]
+		v = float32(mapsScoresCodec.Decode(codes[0]))
+		codes = codes[1:]
+		m.Scores = wire.Put(m.Scores, k, v)
+	}
+	wire.Clear(m.Statuses)
+	for range wire.TakeCount(&codes, 3) {
+		var k Status
+		var v Team
+		k = wire.EnumValue(codes[0], statusMembers)
+		codes = codes[1:]
+		v = wire.EnumValue(codes[0], teamMembers)
+		codes = codes[1:]
+		m.Statuses = wire.Put(m.Statuses, k, v)
+	}
+	wire.Clear(m.Names)
+	for range wire.TakeCount(&codes, 6) {
+		var k string
+		var v string
+		k = wire.TakeString(&codes, k, 4)
+		v = wire.TakeString(&codes, v, 8)
+		m.Names = wire.Put(m.Names, k, v)
+	}
+	wire.Clear(m.Items)
+	for range wire.TakeCount(&codes, 3) {
+		var k Label
+		var v Item
+		k = Label(wire.TakeString(&codes, string(k), 5))
+		codes = v.WireTakeCodes(codes)
+		m.Items = wire.Put(m.Items, k, v)
+	}
+	wire.Clear(m.Spots)
+	for range wire.TakeCount(&codes, 2) {
+		var k uint8
+		var v [3]float32
+		k = uint8(codes[0])
+		codes = codes[1:]
+		v = mapsSpotsCodec.Decode([2]uint64(codes[0:]))
+		codes = codes[2:]
+		m.Spots = wire.Put(m.Spots, k, v)
+	}
+	wire.Clear(m.Lists)
+	for range wire.TakeCount(&codes, 2) {
+		var k uint8
+		var v []int16
+		k = uint8(wire.RangeValue(codes[0], 0, 2))
+		codes = codes[1:]
+		v = wire.Resize(v, wire.TakeCount(&codes, 3))
+		for i2 := range v {
+			v[i2] = int16(codes[0])
+			codes = codes[1:]
+		}
+		m.Lists = wire.Put(m.Lists, k, v)
+	}
+	wire.Clear(m.Held)
+	for range wire.TakeCount(&codes, 2) {
+		var k uint8
+		var v *Item
+		k = uint8(wire.RangeValue(codes[0], 0, 2))
+		codes = codes[1:]
+		if wire.TakeCount(&codes, 1) > 0 {
+			v = wire.Ensure(v)
+			codes = v.WireTakeCodes(codes)
+		} else {
+			v = nil
+		}
+		m.Held = wire.Put(m.Held, k, v)
+	}
+	wire.Clear(m.Orders)
+	for range wire.TakeCount(&codes, 2) {
+		var k Team
+		var v Order
+		k = wire.EnumValue(codes[0], teamMembers)
+		codes = codes[1:]
+		codes = wireTakeCodesOrder(&v, codes)
+		m.Orders = wire.Put(m.Orders, k, v)
+	}
+	wire.Clear(m.Deep)
+	for range wire.TakeCount(&codes, 2) {
+		var k Team
+		var v Stock
+		k = wire.EnumValue(codes[0], teamMembers)
+		codes = codes[1:]
+		wire.Clear(v)
+		for range wire.TakeCount(&codes, 2) {
+			var k2 PlayerID
+			var v2 uint8
+			k2 = PlayerID(codes[0])
+			codes = codes[1:]
+			v2 = uint8(codes[0])
+			codes = codes[1:]
+			v = wire.Put(v, k2, v2)
+		}
+		m.Deep = wire.Put(m.Deep, k, v)
+	}
+	m.Rows = wire.Resize(m.Rows, wire.TakeCount(&codes, 2))
+	for i := range m.Rows {
+		wire.Clear(m.Rows[i])
+		for range wire.TakeCount(&codes, 2) {
+			var k2 PlayerID
+			var v2 uint8
+			k2 = PlayerID(codes[0])
+			codes = codes[1:]
+			v2 = uint8(codes[0])
+			codes = codes[1:]
+			m.Rows[i] = wire.Put(m.Rows[i], k2, v2)
+		}
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Maybe = wire.Ensure(m.Maybe)
+		wire.Clear(*m.Maybe)
+		for range wire.TakeCount(&codes, 2) {
+			var k PlayerID
+			var v uint8
+			k = PlayerID(codes[0])
+			codes = codes[1:]
+			v = uint8(codes[0])
+			codes = codes[1:]
+			*m.Maybe = wire.Put(*m.Maybe, k, v)
+		}
+	} else {
+		m.Maybe = nil
+	}
+	wire.Clear(m.Owners)
+	for range wire.TakeCount(&codes, 2) {
+		var k uint32
+		var v wire.Ref[Rider]
+		k = uint32(codes[0])
+		codes = codes[1:]
+		v = wire.TakeRef[Rider](&codes)
+		m.Owners = wire.Put(m.Owners, k, v)
+	}
+	return codes
+}
+
 // The most that Named's Encode and EncodeDelta write.
 const (
 	NamedMaxBytes      = 73
@@ -5528,6 +7201,74 @@ func (m *Named) WireRound() {
 	m.Home = namedHomeCodec.Decode(namedHomeCodec.Encode(m.Home))
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Named) WireAdvance(from, to *Named, t float64) {
+	m.Range = wire.AdvanceNumber(m.Range, from.Range, to.Range, t)
+	m.Home = wire.AdvanceVector(m.Home, from.Home, to.Home, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Named) WireCheck() error {
+	if wire.CheckNumbers(m.Range) != nil {
+		return wire.InField(wire.CheckNumbers(m.Range), "Range")
+	}
+	if wire.CheckNumbers(m.Home[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Home[:]...), "Home")
+	}
+	if wire.CheckString(string(m.Label), 12) != nil {
+		return wire.InField(wire.CheckString(string(m.Label), 12), "Label")
+	}
+	if wire.CheckLength(len(m.Route), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Route), 3), "Route")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Named) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, uint64(m.Owner))
+	codes = append(codes, namedRangeCodec.Encode(float64(m.Range)))
+	codes = append(codes, uint64(math.Float32bits(float32(m.Depth))))
+	for _, a := range namedHomeCodec.Encode(m.Home) {
+		codes = append(codes, a)
+	}
+	codes = wire.AppendBytes(codes, m.Label)
+	codes = append(codes, wire.BoolCode(bool(m.Lit)))
+	codes = append(codes, uint64(len(m.Route)))
+	for i := range m.Route {
+		for i2 := range m.Route[i] {
+			codes = append(codes, uint64(math.Float32bits(m.Route[i][i2])))
+		}
+	}
+	codes = append(codes, uint64(m.Cooldown))
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Named) WireTakeCodes(codes []uint64) []uint64 {
+	m.Owner = PlayerID(codes[0])
+	codes = codes[1:]
+	m.Range = Metres(namedRangeCodec.Decode(codes[0]))
+	codes = codes[1:]
+	m.Depth = Metres(math.Float32frombits(uint32(codes[0])))
+	codes = codes[1:]
+	m.Home = namedHomeCodec.Decode([3]uint64(codes[0:]))
+	codes = codes[3:]
+	m.Label = Label(wire.TakeString(&codes, string(m.Label), 12))
+	m.Lit = codes[0] != 0
+	codes = codes[1:]
+	m.Route = wire.Resize(m.Route, wire.TakeCount(&codes, 3))
+	for i := range m.Route {
+		for i2 := range m.Route[i] {
+			m.Route[i][i2] = math.Float32frombits(uint32(codes[0]))
+			codes = codes[1:]
+		}
+	}
+	m.Cooldown = time.Duration(codes[0])
+	codes = codes[1:]
+	return codes
+}
+
 // The most that Nothing's Encode and EncodeDelta write.
 const (
 	NothingMaxBytes      = 0
@@ -5561,6 +7302,24 @@ func (m *Nothing) CopyFrom(other *Nothing) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Nothing) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Nothing) WireAdvance(from, to *Nothing, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Nothing) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Nothing) AppendCodes(codes []uint64) []uint64 {
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Nothing) SetCodes(codes []uint64) {
 }
 
 // encodeOrder writes m. A value that its field cannot carry is an error in w.
@@ -5699,6 +7458,71 @@ func wireFiniteOrder(m *Order) bool {
 		}
 	}
 	return true
+}
+
+// wireCheckOrder names the first field whose value has no code, if any has none.
+func wireCheckOrder(m *Order) error {
+	if wire.As[Walk](*m) != nil {
+		return wire.As[Walk](*m).WireCheck()
+	}
+	if wire.As[Attack](*m) != nil {
+		return wire.As[Attack](*m).WireCheck()
+	}
+	if wire.As[Halt](*m) != nil {
+		return wire.As[Halt](*m).WireCheck()
+	}
+	if *m != nil {
+		return wire.UnionError("Order", *m)
+	}
+	return nil
+}
+
+// appendCodesOrder appends m's codes. A number that WireCheck refuses is clamped.
+func appendCodesOrder(m *Order, codes []uint64) []uint64 {
+	if wire.As[Walk](*m) != nil {
+		codes = append(codes, 1)
+		codes = wire.As[Walk](*m).AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	if wire.As[Attack](*m) != nil {
+		codes = append(codes, 1)
+		codes = wire.As[Attack](*m).AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	if wire.As[Halt](*m) != nil {
+		codes = append(codes, 1)
+		codes = wire.As[Halt](*m).AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	return codes
+}
+
+// wireTakeCodesOrder overwrites m from the first of codes, and returns the rest.
+func wireTakeCodesOrder(m *Order, codes []uint64) []uint64 {
+	if wire.TakeCount(&codes, 1) > 0 {
+		*m = wire.Ensure(wire.As[Walk](*m))
+		wire.As[Walk](*m).SetCodes(codes[0:])
+		codes = codes[3:]
+	} else if wire.As[Walk](*m) != nil {
+		*m = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		*m = wire.Ensure(wire.As[Attack](*m))
+		codes = wire.As[Attack](*m).WireTakeCodes(codes)
+	} else if wire.As[Attack](*m) != nil {
+		*m = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		*m = wire.Ensure(wire.As[Halt](*m))
+		wire.As[Halt](*m).SetCodes(codes[0:])
+		codes = codes[0:]
+	} else if wire.As[Halt](*m) != nil {
+		*m = nil
+	}
+	return codes
 }
 
 // The most that Ping's Encode and EncodeDelta write.
@@ -6048,12 +7872,9 @@ func (m *Rider) Fields() []replicate.Field {
 		{Name: "Body.Facing.a", Bits: 14, Default: 8191, Meaning: "2018037d7eb1f439"},
 		{Name: "Body.Facing.b", Bits: 14, Default: 8191, Meaning: "2018037d7eb1f439"},
 		{Name: "Body.Facing.c", Bits: 14, Default: 8191, Meaning: "2018037d7eb1f439"},
-		{Name: "Ride.id", Bits: 64, Meaning: "fee811be842628ad"},
-		{Name: "Ride.life", Bits: 32, Meaning: "fee811be842628ad"},
-		{Name: "Friends[0].id", Bits: 64, Meaning: "80379d9060a01b4b"},
-		{Name: "Friends[0].life", Bits: 32, Meaning: "80379d9060a01b4b"},
-		{Name: "Friends[1].id", Bits: 64, Meaning: "80379d9060a01b4b"},
-		{Name: "Friends[1].life", Bits: 32, Meaning: "80379d9060a01b4b"},
+		{Name: "Ride", Meaning: "fee811be842628ad", List: replicate.RefList()},
+		{Name: "Friends[0]", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
+		{Name: "Friends[1]", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
 		{Name: "Yaw", Bits: 12, Meaning: "124bf4865022c417"},
 		{Name: "Look.x", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
 		{Name: "Look.y", Bits: 10, Default: 511, Meaning: "dfdcf3885c81c5b3"},
@@ -6066,6 +7887,7 @@ func (m *Rider) Fields() []replicate.Field {
 		{Name: "Home.X", Bits: 64, Meaning: "f0f00f36376dc8dd"},
 		{Name: "Home.Y", Bits: 64, Meaning: "f0f00f36376dc8dd"},
 		{Name: "Home.Z", Bits: 64, Meaning: "f0f00f36376dc8dd"},
+		{Name: "life", Bits: 32, Life: true},
 	}
 }
 
@@ -6098,12 +7920,12 @@ func (m *Rider) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Rider) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Body.AppendCodes(codes)
-	codes = append(codes, m.Ride.ID, uint64(m.Ride.Life))
+	codes = wire.AppendRef(codes, m.Ride)
 	for i := range m.Friends {
-		codes = append(codes, m.Friends[i].ID, uint64(m.Friends[i].Life))
+		codes = wire.AppendRef(codes, m.Friends[i])
 	}
 	codes = append(codes, riderYawCodec.Encode(float64(m.Yaw)))
 	for _, a := range riderLookCodec.Encode(m.Look) {
@@ -6119,22 +7941,38 @@ func (m *Rider) AppendCodes(codes []uint64) []uint64 {
 	return codes
 }
 
-// SetCodes overwrites m from as many codes as AppendCodes appends.
+// SetCodes overwrites m from what AppendCodes appends, reusing its memory.
 func (m *Rider) SetCodes(codes []uint64) {
+	m.WireTakeCodes(codes)
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Rider) WireTakeCodes(codes []uint64) []uint64 {
 	m.Body.SetCodes(codes[0:])
-	m.Ride = wire.Ref[Avatar]{ID: codes[6], Life: uint32(codes[1+6])}
+	codes = codes[6:]
+	m.Ride = wire.TakeRef[Avatar](&codes)
 	for i := range m.Friends {
-		m.Friends[i] = wire.Ref[Rider]{ID: codes[8+2*i], Life: uint32(codes[1+8+2*i])}
+		m.Friends[i] = wire.TakeRef[Rider](&codes)
 	}
-	m.Yaw = float32(riderYawCodec.Decode(codes[12]))
-	m.Look = riderLookCodec.Decode([2]uint64(codes[13:]))
-	m.Fuel = float32(riderFuelCodec.Decode(codes[15]))
-	m.Gear = float32(riderGearCodec.Decode(codes[16]))
-	m.Heat = math.Float32frombits(uint32(codes[17]))
-	m.Seed = math.Float32frombits(uint32(codes[18]))
-	m.Health = uint8(wire.RangeValue(codes[19], 0, 100))
-	m.Team = wire.EnumValue(codes[20], teamMembers)
-	m.Home.SetCodes(codes[21:])
+	m.Yaw = float32(riderYawCodec.Decode(codes[0]))
+	codes = codes[1:]
+	m.Look = riderLookCodec.Decode([2]uint64(codes[0:]))
+	codes = codes[2:]
+	m.Fuel = float32(riderFuelCodec.Decode(codes[0]))
+	codes = codes[1:]
+	m.Gear = float32(riderGearCodec.Decode(codes[0]))
+	codes = codes[1:]
+	m.Heat = math.Float32frombits(uint32(codes[0]))
+	codes = codes[1:]
+	m.Seed = math.Float32frombits(uint32(codes[0]))
+	codes = codes[1:]
+	m.Health = uint8(wire.RangeValue(codes[0], 0, 100))
+	codes = codes[1:]
+	m.Team = wire.EnumValue(codes[0], teamMembers)
+	codes = codes[1:]
+	m.Home.SetCodes(codes[0:])
+	codes = codes[3:]
+	return codes
 }
 
 // The most that Shot's Encode and EncodeDelta write.
@@ -6310,7 +8148,7 @@ func (m *Spot) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Spot) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, math.Float64bits(m.X))
 	codes = append(codes, math.Float64bits(m.Y))
@@ -6390,6 +8228,34 @@ func (m *Walk) WireFinite() bool {
 		return false
 	}
 	return true
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Walk) WireAdvance(from, to *Walk, t float64) {
+	m.To = wire.AdvanceVector(m.To, from.To, to.To, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Walk) WireCheck() error {
+	if wire.CheckNumbers(m.To[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.To[:]...), "To")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Walk) AppendCodes(codes []uint64) []uint64 {
+	for _, a := range walkToCodec.Encode(m.To) {
+		codes = append(codes, a)
+	}
+	codes = append(codes, uint64(math.Float32bits(m.Speed)))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Walk) SetCodes(codes []uint64) {
+	m.To = walkToCodec.Decode([2]uint64(codes[0:]))
+	m.Speed = math.Float32frombits(uint32(codes[2]))
 }
 
 // The codecs and tables of the fields above.

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTheSchemaListsItsKindsAndInputs(t *testing.T) {
-	assert.Equal(t, []replicate.Entity{new(Avatar), new(Beacon), new(Rider)}, Schema.Kinds())
+	assert.Equal(t, []replicate.Entity{new(Avatar), new(Beacon), new(Hero), new(Rider)}, Schema.Kinds())
 	assert.Equal(t, []wire.Input{new(Controls)}, Schema.Inputs())
 }
 

@@ -130,10 +130,11 @@ func TestTheCodesThatAVersionKnowsAreThoseOfItsBuild(t *testing.T) {
 	rng, st := rand.New(rand.NewPCG(3, 0)), structOf(t, "third", "Player")
 	var sent, again third.Player
 	known := func(version int) (fields []replicate.Field, codes []uint64) {
-		for i, code := range sent.AppendCodes(nil) {
-			if f := sent.Fields()[i]; f.Since <= version {
+		all := sent.AppendCodes(nil)
+		for i, f := range sent.Fields() { // its only list comes after all that older versions know
+			if f.Since <= version {
 				fields = append(fields, f)
-				codes = append(codes, code)
+				codes = append(codes, all[i])
 			}
 		}
 		return fields, codes

@@ -7,9 +7,9 @@ import (
 	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
-// flat visits the parts of a field that have codes. An exact vector is an array of floats.
-func (g *generator) flat(f *schema.Field, x walk.Place, visit func(t *schema.Type, v string)) {
-	g.walk.Flat(f.Type, x, func(t *schema.Type, x walk.Place) {
+// flat visits the parts of a value of a fixed size. An exact vector is an array of floats.
+func (g *generator) flat(t *schema.Type, x walk.Place, visit func(t *schema.Type, v string)) {
+	g.walk.Flat(t, x, func(t *schema.Type, x walk.Place) {
 		if t.Kind == schema.Vector && t.Axes == nil {
 			t = &schema.Type{Kind: schema.Array, Len: t.Len, Elem: &schema.Type{Kind: schema.Float, Width: 32}}
 		}
@@ -19,32 +19,56 @@ func (g *generator) flat(f *schema.Field, x walk.Place, visit func(t *schema.Typ
 
 func (g *generator) entity(s *schema.Struct) {
 	if s.Entity {
-		result := "[]" + g.use(replicatePath) + ".Field"
-		g.method(s, "Fields", "() "+result, "describes the entity's codes, in a new slice. It works on a nil pointer.", func(*schema.Struct) {
-			g.p("return %s{", result)
-			for _, code := range s.Codes() {
-				g.p("{%s},", describe(code))
-			}
-			g.p("}")
+		g.method(s, "Fields", "() []"+g.use(replicatePath)+".Field", "describes the entity's codes, in a new slice. It works on a nil pointer.", func(*schema.Struct) {
+			g.p("return %s", g.fields(s.Codes()))
 		})
 		g.sinceMethod(s)
 	}
 	g.method(s, "WireCheck", "() error", "names the first field whose value has no code, if any has none.", g.check)
-	g.method(s, "AppendCodes", "(codes []uint64) []uint64", "appends m's codes. A value that WireCheck refuses is clamped.", func(*schema.Struct) {
-		g.walk.Fields(s, func(f *schema.Field, x walk.Place) { g.flat(f, x, g.appendCodes) })
+	g.method(s, "AppendCodes", "(codes []uint64) []uint64", "appends m's codes. A number that WireCheck refuses is clamped.", func(*schema.Struct) {
+		g.walk.PutCodes(s)
 		g.p("return codes")
 	})
+	if s.Varies {
+		g.takeCodes(s)
+		return
+	}
 	g.method(s, "SetCodes", "(codes []uint64)", "overwrites m from as many codes as AppendCodes appends.", func(*schema.Struct) {
 		first := 0
 		g.walk.Fields(s, func(f *schema.Field, x walk.Place) {
-			g.flat(f, x, func(t *schema.Type, v string) { g.setCodes(t, v, g.offset(first)) })
+			g.flat(f.Type, x, func(t *schema.Type, v string) { g.setCodes(t, v, g.offset(first)) })
 			first += f.Type.CodeCount()
 		})
 	})
 }
 
+// fields returns an expression for a []replicate.Field.
+func (g *generator) fields(codes []schema.Code) string {
+	replicate := g.use(replicatePath)
+	text := "[]" + replicate + ".Field{\n"
+	for _, code := range codes {
+		text += "{" + describe(code)
+		switch list := code.List; {
+		case list == nil:
+		case list.Ref:
+			text += ", List: " + replicate + ".RefList()"
+		default:
+			text += fmt.Sprintf(", List: &%s.List{Max: %d, ", replicate, list.Max)
+			if list.Keys > 0 {
+				text += fmt.Sprintf("Keys: %d, ", list.Keys)
+			}
+			text += "Fields: " + g.fields(list.Codes) + "}"
+		}
+		text += "},\n"
+	}
+	return text + "}"
+}
+
 func describe(code schema.Code) string {
-	text := fmt.Sprintf("Name: %q, Bits: %d", code.Name, code.Bits)
+	text := fmt.Sprintf("Name: %q", code.Name)
+	if code.List == nil {
+		text += fmt.Sprintf(", Bits: %d", code.Bits)
+	}
 	if code.Float {
 		text += ", Float: true"
 	}
@@ -63,15 +87,23 @@ func describe(code schema.Code) string {
 	if code.Unused != 0 {
 		text += fmt.Sprintf(", Unused: %#x", code.Unused)
 	}
-	return text + fmt.Sprintf(", Meaning: %q", code.Meaning)
+	if code.Life {
+		text += ", Life: true"
+	}
+	if code.Meaning != "" {
+		text += fmt.Sprintf(", Meaning: %q", code.Meaning)
+	}
+	return text
 }
 
 func (g *generator) appendCodes(t *schema.Type, v string) {
 	switch {
-	case t.Kind == schema.Nested:
+	case t.Struct != nil:
 		g.p("codes = %s", g.Call(t, walk.Variable(v), "AppendCodes", "codes"))
 	case t.Kind == schema.Reference:
-		g.p("codes = append(codes, %s.ID, uint64(%[1]s.Life))", operand(v))
+		g.p("codes = %s", g.helper("AppendRef", "codes", v))
+	case t.Kind == schema.String || t.Kind == schema.Bytes:
+		g.p("codes = %s", g.helper("AppendBytes", "codes", v))
 	case t.Kind == schema.Time:
 		g.p("codes = %s", g.helper("AppendTime", "codes", g.asTime(t, v)))
 	case t.Grown():
@@ -125,8 +157,6 @@ func (g *generator) setCodes(t *schema.Type, v, at string) {
 	switch {
 	case t.Kind == schema.Nested:
 		g.Do(g.Call(t, walk.Variable(v), "SetCodes", "codes["+at+":]"))
-	case t.Kind == schema.Reference:
-		g.p("%s = %s{ID: codes[%s], Life: uint32(codes[1+%[3]s])}", v, g.typeName(t), at)
 	case t.Kind == schema.Time:
 		g.p("%s = %s", v, g.fromTime(t, g.helper("TimeAt", "codes["+at+":]")))
 	case t.Grown():

@@ -213,8 +213,7 @@ type O int // want no members
 type P string
 //gamewire:entity big // want takes no options
 type Q struct {
-	Name string 'wire:"max=9"' // want fixed size
-	Maybe [2]*bool // want fixed size
+	Name string 'wire:"max=2000000"' // want at most 1048576
 }
 //gamewire:entity
 type R struct{ Cells [2000]bool } // want 2000 codes

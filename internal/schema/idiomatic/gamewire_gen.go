@@ -20,10 +20,11 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0x5452b3500779c0c0,
+var Schema = message.MustSchema(0xcdfd51316a6b02f1,
 	reportType,
 ).WithKinds(
 	wire.KindOf[Guard](),
+	wire.KindOf[Post](),
 )
 
 // wireBase has the codecs of base.
@@ -95,7 +96,7 @@ func (m *wireBase) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireBase) AppendCodes(codes []uint64) []uint64 {
 	for i := range m.Owner {
 		codes = append(codes, uint64(m.Owner[i]))
@@ -180,6 +181,42 @@ func (m *wireBoxMin) WireRound() {
 	m.Z = float32(boxMinZCodec.Decode(boxMinZCodec.Encode(float64(m.Z))))
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireBoxMin) WireAdvance(from, to *wireBoxMin, t float64) {
+	m.X = wire.AdvanceNumber(m.X, from.X, to.X, t)
+	m.Y = wire.AdvanceNumber(m.Y, from.Y, to.Y, t)
+	m.Z = wire.AdvanceNumber(m.Z, from.Z, to.Z, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireBoxMin) WireCheck() error {
+	if wire.CheckNumbers(m.X) != nil {
+		return wire.InField(wire.CheckNumbers(m.X), "X")
+	}
+	if wire.CheckNumbers(m.Y) != nil {
+		return wire.InField(wire.CheckNumbers(m.Y), "Y")
+	}
+	if wire.CheckNumbers(m.Z) != nil {
+		return wire.InField(wire.CheckNumbers(m.Z), "Z")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireBoxMin) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, boxMinXCodec.Encode(float64(m.X)))
+	codes = append(codes, boxMinYCodec.Encode(float64(m.Y)))
+	codes = append(codes, boxMinZCodec.Encode(float64(m.Z)))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wireBoxMin) SetCodes(codes []uint64) {
+	m.X = float32(boxMinXCodec.Decode(codes[0]))
+	m.Y = float32(boxMinYCodec.Decode(codes[1]))
+	m.Z = float32(boxMinZCodec.Decode(codes[2]))
+}
+
 // wireEmpty has the codecs of struct{}.
 type wireEmpty struct{}
 
@@ -210,6 +247,24 @@ func (m *wireEmpty) CopyFrom(other *wireEmpty) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireEmpty) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireEmpty) WireAdvance(from, to *wireEmpty, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireEmpty) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireEmpty) AppendCodes(codes []uint64) []uint64 {
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wireEmpty) SetCodes(codes []uint64) {
 }
 
 // wireExtra has the codecs of extra.
@@ -253,6 +308,30 @@ func (m *wireExtra) CopyFrom(other *wireExtra) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireExtra) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireExtra) WireAdvance(from, to *wireExtra, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireExtra) WireCheck() error {
+	if wire.CheckString(m.Note, 8) != nil {
+		return wire.InField(wire.CheckString(m.Note, 8), "Note")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireExtra) AppendCodes(codes []uint64) []uint64 {
+	codes = wire.AppendBytes(codes, m.Note)
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *wireExtra) WireTakeCodes(codes []uint64) []uint64 {
+	m.Note = wire.TakeString(&codes, m.Note, 8)
+	return codes
 }
 
 // wireGeomBoxMin has the codecs of geom.Vector.
@@ -323,6 +402,42 @@ func (m *wireGeomBoxMin) WireRound() {
 	m.X = float32(geomBoxMinXCodec.Decode(geomBoxMinXCodec.Encode(float64(m.X))))
 	m.Y = float32(geomBoxMinYCodec.Decode(geomBoxMinYCodec.Encode(float64(m.Y))))
 	m.Z = float32(geomBoxMinZCodec.Decode(geomBoxMinZCodec.Encode(float64(m.Z))))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireGeomBoxMin) WireAdvance(from, to *wireGeomBoxMin, t float64) {
+	m.X = wire.AdvanceNumber(m.X, from.X, to.X, t)
+	m.Y = wire.AdvanceNumber(m.Y, from.Y, to.Y, t)
+	m.Z = wire.AdvanceNumber(m.Z, from.Z, to.Z, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireGeomBoxMin) WireCheck() error {
+	if wire.CheckNumbers(m.X) != nil {
+		return wire.InField(wire.CheckNumbers(m.X), "X")
+	}
+	if wire.CheckNumbers(m.Y) != nil {
+		return wire.InField(wire.CheckNumbers(m.Y), "Y")
+	}
+	if wire.CheckNumbers(m.Z) != nil {
+		return wire.InField(wire.CheckNumbers(m.Z), "Z")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireGeomBoxMin) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, geomBoxMinXCodec.Encode(float64(m.X)))
+	codes = append(codes, geomBoxMinYCodec.Encode(float64(m.Y)))
+	codes = append(codes, geomBoxMinZCodec.Encode(float64(m.Z)))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wireGeomBoxMin) SetCodes(codes []uint64) {
+	m.X = float32(geomBoxMinXCodec.Decode(codes[0]))
+	m.Y = float32(geomBoxMinYCodec.Decode(codes[1]))
+	m.Z = float32(geomBoxMinZCodec.Decode(codes[2]))
 }
 
 // The most that Guard's Encode and EncodeDelta write.
@@ -568,7 +683,7 @@ func (m *Guard) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Guard) AppendCodes(codes []uint64) []uint64 {
 	codes = (*wireBase)(&m.base).AppendCodes(codes)
 	codes = m.Header.AppendCodes(codes)
@@ -686,7 +801,7 @@ func (m *wireGuardAt) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireGuardAt) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, guardAtXCodec.Encode(float64(m.X)))
 	codes = append(codes, guardAtYCodec.Encode(float64(m.Y)))
@@ -792,7 +907,7 @@ func (m *wireGuardHome) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireGuardHome) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, guardHomeXCodec.Encode(float64(m.X)))
 	codes = append(codes, guardHomeYCodec.Encode(float64(m.Y)))
@@ -866,7 +981,7 @@ func (m *Header) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Header) AppendCodes(codes []uint64) []uint64 {
 	codes = wire.AppendTime(codes, m.Sent)
 	return codes
@@ -995,7 +1110,7 @@ func (m *wireMember) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireMember) AppendCodes(codes []uint64) []uint64 {
 	codes = wire.AppendTime(codes, m.Created)
 	for i := range m.ID {
@@ -1072,6 +1187,31 @@ func (m *wireNullTime) WireRound() {
 	m.Time = m.Time.UTC()
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireNullTime) WireAdvance(from, to *wireNullTime, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireNullTime) WireCheck() error {
+	if wire.CheckTime(m.Time) != nil {
+		return wire.InField(wire.CheckTime(m.Time), "Time")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireNullTime) AppendCodes(codes []uint64) []uint64 {
+	codes = wire.AppendTime(codes, m.Time)
+	codes = append(codes, wire.BoolCode(m.Valid))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wireNullTime) SetCodes(codes []uint64) {
+	m.Time = wire.TimeAt(codes[0:])
+	m.Valid = codes[2] != 0
+}
+
 // The most that Place's Encode and EncodeDelta write.
 const (
 	PlaceMaxBytes      = 12
@@ -1142,6 +1282,33 @@ func (m *Place) CopyFrom(other *Place) {
 func (m *Place) WireRound() {
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Place) WireAdvance(from, to *Place, t float64) {
+	m.X = wire.AdvanceNumber(m.X, from.X, to.X, t)
+	m.Y = wire.AdvanceNumber(m.Y, from.Y, to.Y, t)
+	m.Z = wire.AdvanceNumber(m.Z, from.Z, to.Z, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Place) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Place) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, uint64(math.Float32bits(m.X)))
+	codes = append(codes, uint64(math.Float32bits(m.Y)))
+	codes = append(codes, uint64(math.Float32bits(m.Z)))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Place) SetCodes(codes []uint64) {
+	m.X = math.Float32frombits(uint32(codes[0]))
+	m.Y = math.Float32frombits(uint32(codes[1]))
+	m.Z = math.Float32frombits(uint32(codes[2]))
+}
+
 // wirePoint has the codecs of image.Point.
 type wirePoint image.Point
 
@@ -1195,6 +1362,246 @@ func (m *wirePoint) CopyFrom(other *wirePoint) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wirePoint) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wirePoint) WireAdvance(from, to *wirePoint, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wirePoint) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wirePoint) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, uint64(m.X))
+	codes = append(codes, uint64(m.Y))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wirePoint) SetCodes(codes []uint64) {
+	m.X = int(codes[0])
+	m.Y = int(codes[1])
+}
+
+// The most that Post's Encode and EncodeDelta write.
+const (
+	PostMaxBytes      = 270
+	PostMaxDeltaBytes = 301
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Post) Encode(w *bitstream.Writer) {
+	m.Report.Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Post) Decode(r *bitstream.Reader) {
+	m.Report.Decode(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Post) EncodeDelta(w *bitstream.Writer, base *Post) {
+	if wire.WriteIf(w, !m.Report.Equal(&base.Report)) {
+		m.Report.EncodeDelta(w, &base.Report)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Post) DecodeDelta(r *bitstream.Reader, base *Post) {
+	if r.ReadBool() {
+		m.Report.DecodeDelta(r, &base.Report)
+	} else {
+		m.Report.CopyFrom(&base.Report)
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Post) Equal(other *Post) bool {
+	return m.Report.Equal(&other.Report)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Post) CopyFrom(other *Post) {
+	m.Report.CopyFrom(&other.Report)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Post) WireRound() {
+	m.Report.WireRound()
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Post) WireAdvance(from, to *Post, t float64) {
+	m.Report.WireAdvance(&from.Report, &to.Report, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Post) WireBlend(from, to *Post, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
+// Fields describes the entity's codes, in a new slice. It works on a nil pointer.
+func (m *Post) Fields() []replicate.Field {
+	return []replicate.Field{
+		{Name: "Report.Base.Owner[0]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[1]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[2]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[3]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[4]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[5]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[6]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[7]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[8]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[9]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[10]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[11]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[12]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[13]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[14]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Base.Owner[15]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Extra", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Report.Extra[].Note", Meaning: "string", List: &replicate.List{Max: 8, Fields: []replicate.Field{
+				{Name: "Report.Extra[].Note[]", Bits: 8},
+			}}},
+		}}},
+		{Name: "Report.Header", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Report.Header[].Sent.seconds", Bits: 40, Meaning: "336074805fc85398"},
+			{Name: "Report.Header[].Sent.nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+		}}},
+		{Name: "Report.Point.X", Bits: 64, Meaning: "2b70ffa2cef74952"},
+		{Name: "Report.Point.Y", Bits: 64, Meaning: "2b70ffa2cef74952"},
+		{Name: "Report.Seen.seconds", Bits: 40, Meaning: "336074805fc85398"},
+		{Name: "Report.Seen.nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+		{Name: "Report.Until", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Report.Until[].seconds", Bits: 40, Meaning: "336074805fc85398"},
+			{Name: "Report.Until[].nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+		}}},
+		{Name: "Report.Maybe", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Report.Maybe[].seconds", Bits: 40, Meaning: "336074805fc85398"},
+			{Name: "Report.Maybe[].nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+		}}},
+		{Name: "Report.History", Meaning: "list", List: &replicate.List{Max: 3, Fields: []replicate.Field{
+			{Name: "Report.History[].seconds", Bits: 40, Meaning: "336074805fc85398"},
+			{Name: "Report.History[].nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+		}}},
+		{Name: "Report.Bases", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+			{Name: "Report.Bases[].Owner[0]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[1]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[2]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[3]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[4]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[5]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[6]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[7]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[8]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[9]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[10]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[11]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[12]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[13]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[14]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Bases[].Owner[15]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		}}},
+		{Name: "Report.Members", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+			{Name: "Report.Members[]", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Report.Members[][].Created.seconds", Bits: 40, Meaning: "336074805fc85398"},
+				{Name: "Report.Members[][].Created.nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+				{Name: "Report.Members[][].ID[0]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[1]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[2]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[3]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[4]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[5]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[6]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[7]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[8]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[9]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[10]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[11]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[12]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[13]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[14]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].ID[15]", Bits: 8, Meaning: "5519599fa3f366c2"},
+				{Name: "Report.Members[][].Rank", Bits: 2, Default: 1, Levels: 3, Meaning: "4f6b271855d8921a"},
+				{Name: "Report.Members[][].Level", Bits: 6, Levels: 61, Meaning: "23aa41ed49af8822"},
+			}}},
+		}}},
+		{Name: "Report.Exact.X", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Report.Exact.Y", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Report.Exact.Z", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Report.Bounds.Min.X", Bits: 9, Default: 200, Levels: 401, Meaning: "619d6faba88856ad"},
+		{Name: "Report.Bounds.Min.Y", Bits: 5, Levels: 21, Meaning: "304cedaf2ce7ace9"},
+		{Name: "Report.Bounds.Min.Z", Bits: 9, Default: 200, Levels: 401, Meaning: "619d6faba88856ad"},
+		{Name: "Report.Bounds.Max.X", Bits: 9, Default: 200, Levels: 401, Meaning: "619d6faba88856ad"},
+		{Name: "Report.Bounds.Max.Y", Bits: 5, Levels: 21, Meaning: "304cedaf2ce7ace9"},
+		{Name: "Report.Bounds.Max.Z", Bits: 9, Default: 200, Levels: 401, Meaning: "619d6faba88856ad"},
+		{Name: "Report.Motto.String", Meaning: "string", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+			{Name: "Report.Motto.String[]", Bits: 8},
+		}}},
+		{Name: "Report.Motto.Valid", Bits: 1, Meaning: "b760f44fa5965c24"},
+		{Name: "Report.Closed.Time.seconds", Bits: 40, Meaning: "336074805fc85398"},
+		{Name: "Report.Closed.Time.nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+		{Name: "Report.Closed.Valid", Bits: 1, Meaning: "b760f44fa5965c24"},
+		{Name: "Report.Home.X", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Report.Home.Y", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Report.Home.Z", Bits: 32, Float: true, Meaning: "b38f1cb0431f085b"},
+		{Name: "Report.Day", Bits: 3, Levels: 7, Meaning: "e86ec28722b24131"},
+		{Name: "Report.Grade", Bits: 2, Levels: 3, Meaning: "4f6b271855d8921a"},
+		{Name: "Report.Rank", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Report.Present", Meaning: "map", List: &replicate.List{Max: 3, Keys: 1, Fields: []replicate.Field{
+			{Name: "Report.Present.key", Bits: 2, Levels: 3, Meaning: "4f6b271855d8921a"},
+		}}},
+		{Name: "Report.Visits", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Report.Visits.key", Meaning: "string", List: &replicate.List{Max: 4, Fields: []replicate.Field{
+				{Name: "Report.Visits.key[]", Bits: 8},
+			}}},
+			{Name: "Report.Visits[].seconds", Bits: 40, Meaning: "336074805fc85398"},
+			{Name: "Report.Visits[].nanos", Bits: 30, Levels: 1000000000, Meaning: "336074805fc85398"},
+		}}},
+		{Name: "Report.Boxes", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+			{Name: "Report.Boxes.key", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Report.Boxes[].Min.X", Bits: 4, Levels: 10, Meaning: "ecaa3854c77509ee"},
+			{Name: "Report.Boxes[].Min.Y", Bits: 4, Levels: 10, Meaning: "ecaa3854c77509ee"},
+			{Name: "Report.Boxes[].Min.Z", Bits: 4, Levels: 10, Meaning: "ecaa3854c77509ee"},
+			{Name: "Report.Boxes[].Max.X", Bits: 4, Levels: 10, Meaning: "ecaa3854c77509ee"},
+			{Name: "Report.Boxes[].Max.Y", Bits: 4, Levels: 10, Meaning: "ecaa3854c77509ee"},
+			{Name: "Report.Boxes[].Max.Z", Bits: 4, Levels: 10, Meaning: "ecaa3854c77509ee"},
+		}}},
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Post) WireCheck() error {
+	if m.Report.WireCheck() != nil {
+		return wire.InField(m.Report.WireCheck(), "Report")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Post) AppendCodes(codes []uint64) []uint64 {
+	codes = m.Report.AppendCodes(codes)
+	return codes
+}
+
+// SetCodes overwrites m from what AppendCodes appends, reusing its memory.
+func (m *Post) SetCodes(codes []uint64) {
+	m.WireTakeCodes(codes)
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Post) WireTakeCodes(codes []uint64) []uint64 {
+	codes = m.Report.WireTakeCodes(codes)
+	return codes
 }
 
 // The most that Report's Encode and EncodeDelta write.
@@ -1926,6 +2333,302 @@ func (m *Report) WireRound() {
 	}
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Report) WireAdvance(from, to *Report, t float64) {
+	(*wireVector)(&m.Exact).WireAdvance((*wireVector)(&from.Exact), (*wireVector)(&to.Exact), t)
+	(*wireReportBounds)(&m.Bounds).WireAdvance((*wireReportBounds)(&from.Bounds), (*wireReportBounds)(&to.Bounds), t)
+	m.Home.WireAdvance(&from.Home, &to.Home, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Report) WireCheck() error {
+	if (*wireBase)(&m.base).WireCheck() != nil {
+		return wire.InField((*wireBase)(&m.base).WireCheck(), "Base")
+	}
+	if m.extra != nil {
+		if (*wireExtra)(m.extra).WireCheck() != nil {
+			return wire.InField((*wireExtra)(m.extra).WireCheck(), "Extra")
+		}
+	}
+	if m.Header != nil {
+		if m.Header.WireCheck() != nil {
+			return wire.InField(m.Header.WireCheck(), "Header")
+		}
+	}
+	if (*wirePoint)(&m.Point).WireCheck() != nil {
+		return wire.InField((*wirePoint)(&m.Point).WireCheck(), "Point")
+	}
+	if wire.CheckTime(time.Time(m.Seen)) != nil {
+		return wire.InField(wire.CheckTime(time.Time(m.Seen)), "Seen")
+	}
+	if m.Until != nil {
+		if wire.CheckTime(*m.Until) != nil {
+			return wire.InField(wire.CheckTime(*m.Until), "Until")
+		}
+	}
+	if m.Maybe.Valid {
+		if wire.CheckTime(time.Time(m.Maybe.Value)) != nil {
+			return wire.InField(wire.CheckTime(time.Time(m.Maybe.Value)), "Maybe")
+		}
+	}
+	if wire.CheckLength(len(m.History), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.History), 3), "History")
+	}
+	for i := range m.History {
+		if wire.CheckTime(m.History[i]) != nil {
+			return wire.InField(wire.CheckTime(m.History[i]), "History", i)
+		}
+	}
+	if wire.CheckLength(len(m.Bases), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Bases), 2), "Bases")
+	}
+	for i := range m.Bases {
+		if (*wireBase)(&m.Bases[i]).WireCheck() != nil {
+			return wire.InField((*wireBase)(&m.Bases[i]).WireCheck(), "Bases", i)
+		}
+	}
+	if wire.CheckLength(len(m.Members), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Members), 2), "Members")
+	}
+	for i := range m.Members {
+		if m.Members[i] != nil {
+			if (*wireMember)(m.Members[i]).WireCheck() != nil {
+				return wire.InField((*wireMember)(m.Members[i]).WireCheck(), "Members", i)
+			}
+		}
+	}
+	if (*wireVector)(&m.Exact).WireCheck() != nil {
+		return wire.InField((*wireVector)(&m.Exact).WireCheck(), "Exact")
+	}
+	if (*wireReportBounds)(&m.Bounds).WireCheck() != nil {
+		return wire.InField((*wireReportBounds)(&m.Bounds).WireCheck(), "Bounds")
+	}
+	if (*wireReportMotto)(&m.Motto).WireCheck() != nil {
+		return wire.InField((*wireReportMotto)(&m.Motto).WireCheck(), "Motto")
+	}
+	if (*wireNullTime)(&m.Closed).WireCheck() != nil {
+		return wire.InField((*wireNullTime)(&m.Closed).WireCheck(), "Closed")
+	}
+	if m.Home.WireCheck() != nil {
+		return wire.InField(m.Home.WireCheck(), "Home")
+	}
+	if wire.CheckEnum(m.Day, dayMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Day, dayMembers), "Day")
+	}
+	if wire.CheckEnum(m.Grade, gradeMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Grade, gradeMembers), "Grade")
+	}
+	if wire.CheckLength(len(m.Present), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Present), 3), "Present")
+	}
+	for k := range m.Present {
+		if wire.CheckEnum(k, gradeMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, gradeMembers), "Present")
+		}
+	}
+	for _, v := range m.Present {
+		if (*wireEmpty)(&v).WireCheck() != nil {
+			return wire.InField((*wireEmpty)(&v).WireCheck(), "Present")
+		}
+	}
+	if wire.CheckLength(len(m.Visits), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Visits), 2), "Visits")
+	}
+	for k := range m.Visits {
+		if wire.CheckString(k, 4) != nil {
+			return wire.InField(wire.CheckString(k, 4), "Visits")
+		}
+	}
+	for _, v := range m.Visits {
+		if wire.CheckTime(time.Time(v)) != nil {
+			return wire.InField(wire.CheckTime(time.Time(v)), "Visits")
+		}
+	}
+	if wire.CheckLength(len(m.Boxes), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Boxes), 2), "Boxes")
+	}
+	for _, v := range m.Boxes {
+		if (*wireReportBoxes)(&v).WireCheck() != nil {
+			return wire.InField((*wireReportBoxes)(&v).WireCheck(), "Boxes")
+		}
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Report) AppendCodes(codes []uint64) []uint64 {
+	codes = (*wireBase)(&m.base).AppendCodes(codes)
+	if m.extra != nil {
+		codes = append(codes, 1)
+		codes = (*wireExtra)(m.extra).AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Header != nil {
+		codes = append(codes, 1)
+		codes = m.Header.AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	codes = (*wirePoint)(&m.Point).AppendCodes(codes)
+	codes = wire.AppendTime(codes, time.Time(m.Seen))
+	if m.Until != nil {
+		codes = append(codes, 1)
+		codes = wire.AppendTime(codes, *m.Until)
+	} else {
+		codes = append(codes, 0)
+	}
+	if m.Maybe.Valid {
+		codes = append(codes, 1)
+		codes = wire.AppendTime(codes, time.Time(m.Maybe.Value))
+	} else {
+		codes = append(codes, 0)
+	}
+	codes = append(codes, uint64(len(m.History)))
+	for i := range m.History {
+		codes = wire.AppendTime(codes, m.History[i])
+	}
+	codes = append(codes, uint64(len(m.Bases)))
+	for i := range m.Bases {
+		codes = (*wireBase)(&m.Bases[i]).AppendCodes(codes)
+	}
+	codes = append(codes, uint64(len(m.Members)))
+	for i := range m.Members {
+		if m.Members[i] != nil {
+			codes = append(codes, 1)
+			codes = (*wireMember)(m.Members[i]).AppendCodes(codes)
+		} else {
+			codes = append(codes, 0)
+		}
+	}
+	codes = (*wireVector)(&m.Exact).AppendCodes(codes)
+	codes = (*wireReportBounds)(&m.Bounds).AppendCodes(codes)
+	codes = (*wireReportMotto)(&m.Motto).AppendCodes(codes)
+	codes = (*wireNullTime)(&m.Closed).AppendCodes(codes)
+	codes = m.Home.AppendCodes(codes)
+	codes = append(codes, wire.EnumCode(m.Day, dayMembers))
+	codes = append(codes, wire.EnumCode(m.Grade, gradeMembers))
+	codes = append(codes, uint64(m.Rank))
+	codes = append(codes, uint64(len(m.Present)))
+	for k, v := range wire.Sorted(m.Present) {
+		codes = append(codes, wire.EnumCode(k, gradeMembers))
+		codes = (*wireEmpty)(&v).AppendCodes(codes)
+	}
+	codes = append(codes, uint64(len(m.Visits)))
+	for k, v := range wire.Sorted(m.Visits) {
+		codes = wire.AppendBytes(codes, k)
+		codes = wire.AppendTime(codes, time.Time(v))
+	}
+	codes = append(codes, uint64(len(m.Boxes)))
+	for k, v := range wire.Sorted(m.Boxes) {
+		codes = append(codes, uint64(k))
+		codes = (*wireReportBoxes)(&v).AppendCodes(codes)
+	}
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Report) WireTakeCodes(codes []uint64) []uint64 {
+	(*wireBase)(&m.base).SetCodes(codes[0:])
+	codes = codes[16:]
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.extra = wire.Ensure(m.extra)
+		codes = (*wireExtra)(m.extra).WireTakeCodes(codes)
+	} else {
+		m.extra = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Header = wire.Ensure(m.Header)
+		m.Header.SetCodes(codes[0:])
+		codes = codes[2:]
+	} else {
+		m.Header = nil
+	}
+	(*wirePoint)(&m.Point).SetCodes(codes[0:])
+	codes = codes[2:]
+	m.Seen = Stamp(wire.TimeAt(codes[0:]))
+	codes = codes[2:]
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Until = wire.Ensure(m.Until)
+		*m.Until = wire.TimeAt(codes[0:])
+		codes = codes[2:]
+	} else {
+		m.Until = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Maybe.Valid = true
+		m.Maybe.Value = Stamp(wire.TimeAt(codes[0:]))
+		codes = codes[2:]
+	} else {
+		m.Maybe = wire.Optional[Stamp]{}
+	}
+	m.History = wire.Resize(m.History, wire.TakeCount(&codes, 3))
+	for i := range m.History {
+		m.History[i] = wire.TimeAt(codes[0:])
+		codes = codes[2:]
+	}
+	m.Bases = wire.Resize(m.Bases, wire.TakeCount(&codes, 2))
+	for i := range m.Bases {
+		(*wireBase)(&m.Bases[i]).SetCodes(codes[0:])
+		codes = codes[16:]
+	}
+	m.Members = wire.Resize(m.Members, wire.TakeCount(&codes, 2))
+	for i := range m.Members {
+		if wire.TakeCount(&codes, 1) > 0 {
+			m.Members[i] = wire.Ensure(m.Members[i])
+			(*wireMember)(m.Members[i]).SetCodes(codes[0:])
+			codes = codes[20:]
+		} else {
+			m.Members[i] = nil
+		}
+	}
+	(*wireVector)(&m.Exact).SetCodes(codes[0:])
+	codes = codes[3:]
+	(*wireReportBounds)(&m.Bounds).SetCodes(codes[0:])
+	codes = codes[6:]
+	codes = (*wireReportMotto)(&m.Motto).WireTakeCodes(codes)
+	(*wireNullTime)(&m.Closed).SetCodes(codes[0:])
+	codes = codes[3:]
+	m.Home.SetCodes(codes[0:])
+	codes = codes[3:]
+	m.Day = wire.EnumValue(codes[0], dayMembers)
+	codes = codes[1:]
+	m.Grade = wire.EnumValue(codes[0], gradeMembers)
+	codes = codes[1:]
+	m.Rank = roster.Rank(codes[0])
+	codes = codes[1:]
+	wire.Clear(m.Present)
+	for range wire.TakeCount(&codes, 3) {
+		var k Grade
+		var v struct{}
+		k = wire.EnumValue(codes[0], gradeMembers)
+		codes = codes[1:]
+		(*wireEmpty)(&v).SetCodes(codes[0:])
+		codes = codes[0:]
+		m.Present = wire.Put(m.Present, k, v)
+	}
+	wire.Clear(m.Visits)
+	for range wire.TakeCount(&codes, 2) {
+		var k string
+		var v Stamp
+		k = wire.TakeString(&codes, k, 4)
+		v = Stamp(wire.TimeAt(codes[0:]))
+		codes = codes[2:]
+		m.Visits = wire.Put(m.Visits, k, v)
+	}
+	wire.Clear(m.Boxes)
+	for range wire.TakeCount(&codes, 2) {
+		var k uint8
+		var v geom.Box
+		k = uint8(codes[0])
+		codes = codes[1:]
+		(*wireReportBoxes)(&v).SetCodes(codes[0:])
+		codes = codes[6:]
+		m.Boxes = wire.Put(m.Boxes, k, v)
+	}
+	return codes
+}
+
 // wireReportBounds has the codecs of geom.Box.
 type wireReportBounds geom.Box
 
@@ -1981,6 +2684,36 @@ func (m *wireReportBounds) CopyFrom(other *wireReportBounds) {
 func (m *wireReportBounds) WireRound() {
 	(*wireBoxMin)(&m.Min).WireRound()
 	(*wireBoxMin)(&m.Max).WireRound()
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireReportBounds) WireAdvance(from, to *wireReportBounds, t float64) {
+	(*wireBoxMin)(&m.Min).WireAdvance((*wireBoxMin)(&from.Min), (*wireBoxMin)(&to.Min), t)
+	(*wireBoxMin)(&m.Max).WireAdvance((*wireBoxMin)(&from.Max), (*wireBoxMin)(&to.Max), t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireReportBounds) WireCheck() error {
+	if (*wireBoxMin)(&m.Min).WireCheck() != nil {
+		return wire.InField((*wireBoxMin)(&m.Min).WireCheck(), "Min")
+	}
+	if (*wireBoxMin)(&m.Max).WireCheck() != nil {
+		return wire.InField((*wireBoxMin)(&m.Max).WireCheck(), "Max")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireReportBounds) AppendCodes(codes []uint64) []uint64 {
+	codes = (*wireBoxMin)(&m.Min).AppendCodes(codes)
+	codes = (*wireBoxMin)(&m.Max).AppendCodes(codes)
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wireReportBounds) SetCodes(codes []uint64) {
+	(*wireBoxMin)(&m.Min).SetCodes(codes[0:])
+	(*wireBoxMin)(&m.Max).SetCodes(codes[3:])
 }
 
 // wireReportBoxes has the codecs of geom.Box.
@@ -2040,6 +2773,36 @@ func (m *wireReportBoxes) WireRound() {
 	(*wireGeomBoxMin)(&m.Max).WireRound()
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireReportBoxes) WireAdvance(from, to *wireReportBoxes, t float64) {
+	(*wireGeomBoxMin)(&m.Min).WireAdvance((*wireGeomBoxMin)(&from.Min), (*wireGeomBoxMin)(&to.Min), t)
+	(*wireGeomBoxMin)(&m.Max).WireAdvance((*wireGeomBoxMin)(&from.Max), (*wireGeomBoxMin)(&to.Max), t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireReportBoxes) WireCheck() error {
+	if (*wireGeomBoxMin)(&m.Min).WireCheck() != nil {
+		return wire.InField((*wireGeomBoxMin)(&m.Min).WireCheck(), "Min")
+	}
+	if (*wireGeomBoxMin)(&m.Max).WireCheck() != nil {
+		return wire.InField((*wireGeomBoxMin)(&m.Max).WireCheck(), "Max")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireReportBoxes) AppendCodes(codes []uint64) []uint64 {
+	codes = (*wireGeomBoxMin)(&m.Min).AppendCodes(codes)
+	codes = (*wireGeomBoxMin)(&m.Max).AppendCodes(codes)
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wireReportBoxes) SetCodes(codes []uint64) {
+	(*wireGeomBoxMin)(&m.Min).SetCodes(codes[0:])
+	(*wireGeomBoxMin)(&m.Max).SetCodes(codes[3:])
+}
+
 // wireReportMotto has the codecs of sql.NullString.
 type wireReportMotto sql.NullString
 
@@ -2093,6 +2856,33 @@ func (m *wireReportMotto) CopyFrom(other *wireReportMotto) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireReportMotto) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireReportMotto) WireAdvance(from, to *wireReportMotto, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireReportMotto) WireCheck() error {
+	if wire.CheckString(m.String, 6) != nil {
+		return wire.InField(wire.CheckString(m.String, 6), "String")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireReportMotto) AppendCodes(codes []uint64) []uint64 {
+	codes = wire.AppendBytes(codes, m.String)
+	codes = append(codes, wire.BoolCode(m.Valid))
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *wireReportMotto) WireTakeCodes(codes []uint64) []uint64 {
+	m.String = wire.TakeString(&codes, m.String, 6)
+	m.Valid = codes[0] != 0
+	codes = codes[1:]
+	return codes
 }
 
 // wireVector has the codecs of geom.Vector.
@@ -2162,6 +2952,33 @@ func (m *wireVector) CopyFrom(other *wireVector) {
 func (m *wireVector) WireRound() {
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *wireVector) WireAdvance(from, to *wireVector, t float64) {
+	m.X = wire.AdvanceNumber(m.X, from.X, to.X, t)
+	m.Y = wire.AdvanceNumber(m.Y, from.Y, to.Y, t)
+	m.Z = wire.AdvanceNumber(m.Z, from.Z, to.Z, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *wireVector) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *wireVector) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, uint64(math.Float32bits(m.X)))
+	codes = append(codes, uint64(math.Float32bits(m.Y)))
+	codes = append(codes, uint64(math.Float32bits(m.Z)))
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *wireVector) SetCodes(codes []uint64) {
+	m.X = math.Float32frombits(uint32(codes[0]))
+	m.Y = math.Float32frombits(uint32(codes[1]))
+	m.Z = math.Float32frombits(uint32(codes[2]))
+}
+
 // The codecs and tables of the fields above.
 var (
 	boxMinXCodec     = quantize.MustFloat(-100, 100, 0.5)
@@ -2186,6 +3003,11 @@ var (
 	guardHomeYCodec = quantize.MustFloat(0, 8, 1)
 	guardHomeZCodec = quantize.MustFloat(0, 8, 1)
 	rankMembers     = []roster.Rank{
+		0, // Recruit
+		1, // Captain
+		2, // General
+	}
+	gradeMembers = []Grade{
 		0, // Recruit
 		1, // Captain
 		2, // General

@@ -85,3 +85,10 @@ type Guard struct {
 	Home   Place       `wire:"0..8,step=1"`
 	Day    Day
 }
+
+// A Post is an entity whose size varies.
+//
+//gamewire:entity
+type Post struct {
+	Report
+}

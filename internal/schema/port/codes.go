@@ -12,19 +12,38 @@ import (
 const nextCode = "codes[at++]"
 
 // codesMethod prints a method that goes through an entity's codes.
-func (c *Class) codesMethod(name string, statements func(*schema.Type, walk.Place)) {
+func (c *Class) codesMethod(name string, statements func(*schema.Struct)) {
 	params := c.params(c.syntax.Codes, "codes", c.syntax.Int, "at")
 	body := func(s *schema.Struct) {
-		c.walk.Fields(s, func(f *schema.Field, x walk.Place) { c.walk.Flat(f.Type, x, statements) })
+		statements(s)
 		c.Do("return at")
 	}
 	c.entityMethod(c.syntax.Int, name, params, body)
 }
 
-func (c *Class) getCodes(t *schema.Type, x walk.Place) {
+func (c target) PutFlag(code int) string { return fmt.Sprint(nextCode, " = ", code) }
+
+func (c target) PutCount(x walk.Place) string {
+	return nextCode + " = " + c.static("Codes", "OfCount", c.Count(x))
+}
+
+func (c target) TakeCount(limit int) string { return c.static("Codes", "ToCount", nextCode, limit) }
+
+func (c target) TakeEntries(t *schema.Type, x walk.Place, suffix string, body func(key, value walk.Place)) {
+	i, n := "i"+suffix, "n"+suffix
+	c.control(fmt.Sprintf("for (%s; %s > 0; %[2]s--)", c.local(c.syntax.Int, n, c.TakeCount(t.Len)), n), func() {
+		body(keyPlace(c.local(c.syntax.Int, i, c.call(x.Get, "Place", "%s"))), c.lang.ValueAt(t, x.Get, i))
+	})
+}
+
+func (c target) PutValue(t *schema.Type, x walk.Place) {
 	switch t.Kind {
-	case schema.Nested:
+	case schema.Nested, schema.Union, schema.Reference:
 		c.Line("at = %s;", c.call(x.Get, "GetCodes", "codes", "at"))
+	case schema.String:
+		c.Line("at = %s;", c.static("Codes", "OfText", x, "codes", "at"))
+	case schema.Bytes:
+		c.Line("at = %s;", c.static("Codes", "OfBytes", x, "codes", "at"))
 	case schema.UnitVec, schema.Rotation, schema.Time:
 		c.Line("at = %s;", c.call(c.codecs[t][0], "GetCodes", x.Get, "codes", "at"))
 	default:
@@ -38,10 +57,18 @@ func (c *Class) getCodes(t *schema.Type, x walk.Place) {
 	}
 }
 
-func (c *Class) setCodes(t *schema.Type, x walk.Place) {
+func (c target) TakeValue(t *schema.Type, x walk.Place) {
 	switch t.Kind {
-	case schema.Nested:
+	case schema.Nested, schema.Union:
 		c.Line("at = %s;", c.call(x.Get, "SetCodes", "codes", "at"))
+	case schema.String:
+		c.Do(x.Set(c.static("Codes", "ToText", "codes", "at", t.Len, x)))
+		c.Line("at += 1 + %s;", c.static("Codes", "ToCount", "codes[at]", t.Len))
+	case schema.Bytes:
+		c.Line("at = %s;", c.static("Codes", "ToBytes", "codes", "at", t.Len, x))
+	case schema.Reference:
+		c.Do(c.lang.Fetch(t, x, c.lang.Statics(t)+"."+c.lang.Member("FromCodes"), "codes, at"))
+		c.Do("at += codes[at] == 0 ? 1 : 3")
 	case schema.UnitVec, schema.Rotation, schema.Time:
 		codes := strings.Join(slices.Repeat([]string{nextCode}, t.CodeCount()), ", ")
 		c.Do(c.lang.Fetch(t, x, c.codecs[t][0]+"."+c.lang.Member("Decode"), codes))
@@ -95,10 +122,25 @@ func (c *Class) valueOf(s scalar) string {
 }
 
 // EntityFields returns an expression for the description of each of an entity's codes.
-func (c *Class) EntityFields() (fields []string) {
-	for _, code := range c.st.Codes() {
-		args := walk.Join(Quote(code.Name), code.Bits, code.Float, c.lang.Unsigned(code.Default), code.Private, Quote(code.Meaning))
-		fields = append(fields, fmt.Sprintf("new %s(%s%s)", c.lang.Runtime("EntityField"), args, Since(code.Since)))
+func (c *Class) EntityFields() []string { return c.entityFields(c.st.Codes()) }
+
+func (c *Class) entityFields(codes []schema.Code) (fields []string) {
+	for _, code := range codes {
+		var field string
+		switch list := code.List; {
+		case code.Life:
+			field = c.static("EntityField", "OfLife", Quote(code.Name), code.Since)
+		case list == nil:
+			args := walk.Join(Quote(code.Name), code.Bits, code.Float, c.lang.Unsigned(code.Default), code.Private, Quote(code.Meaning))
+			field = fmt.Sprintf("new %s(%s%s)", c.lang.Runtime("EntityField"), args, Since(code.Since))
+		case list.Ref:
+			field = c.static("EntityField", "OfRef", Quote(code.Name), code.Private, Quote(code.Meaning), code.Since)
+		default:
+			head := walk.Join(Quote(code.Name), list.Max, code.Private, Quote(code.Meaning), code.Since)
+			args := strings.Join(append([]string{head}, c.entityFields(list.Codes)...), ",\n")
+			field = c.static("EntityField", "OfList", strings.ReplaceAll(args, "\n", "\n"+indent))
+		}
+		fields = append(fields, field)
 	}
 	return fields
 }

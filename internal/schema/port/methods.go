@@ -34,8 +34,8 @@ func (c *Class) Methods() {
 		c.entityMethod("void", "WireAdvance", between, c.walk.Advance)
 	}
 	if c.st.InEntity {
-		c.codesMethod("GetCodes", c.getCodes)
-		c.codesMethod("SetCodes", c.setCodes)
+		c.codesMethod("GetCodes", c.walk.PutCodes)
+		c.codesMethod("SetCodes", c.walk.TakeCodes)
 	}
 	for _, t := range c.compared {
 		c.comparer(t)

@@ -20,7 +20,7 @@ var (
 	olderForm   = regexp.MustCompile(`, // version \d+\n`)
 	messageForm = regexp.MustCompile(`(?s)\.Type\{\s*Name:\s*"(\w+)",\s*ID:\s*(\d+),.*?Layout:\s*0x([0-9a-f]+),`)
 	entityForm  = regexp.MustCompile(`(?s)\nfunc \(m \*(\w+)\) Fields\(\).*?\n}`)
-	codeForm    = regexp.MustCompile(`\{Name: "([^"]+)", Bits: (\d+)(?:.*Meaning: "(\w+)")?`)
+	codeForm    = regexp.MustCompile(`\{Name: "([^"]+)",(?: Bits: (\d+))?(?:.*Meaning: "(\w+)")?(?:.*Max: (\d+))?`)
 )
 
 // A Build is what generated code says of its schema.
@@ -28,7 +28,7 @@ type Build struct {
 	fingerprint uint64
 	version     int
 	messages    map[string]message
-	entities    map[string][]schema.Code // with only Name, Bits and perhaps Meaning
+	entities    map[string][]schema.Code // as flatten gives them, with only Name, Bits and perhaps Meaning
 }
 
 type message struct{ id, layout uint64 }
@@ -54,7 +54,7 @@ func Parse(source []byte) (*Build, error) {
 	for _, e := range entityForm.FindAllStringSubmatch(text, -1) {
 		b.entities[e[1]] = nil
 		for _, code := range codeForm.FindAllStringSubmatch(e[0], -1) {
-			bits, _ := strconv.Atoi(code[2])
+			bits, _ := strconv.Atoi(code[2] + code[4])
 			b.entities[e[1]] = append(b.entities[e[1]], schema.Code{Name: code[1], Bits: bits, Meaning: code[3]})
 		}
 	}
@@ -109,7 +109,7 @@ func (b *Build) compareEntities(s *schema.Schema) (differences []string) {
 		}
 		if old, had := b.entities[st.Name]; !had {
 			differences = append(differences, "entity "+st.Name+" is new")
-		} else if name := firstDifference(old, st.Codes()); name != "" {
+		} else if name := firstDifference(old, flatten(st.Codes())); name != "" {
 			differences = append(differences, "entity "+st.Name+" differs at "+name)
 		}
 		delete(gone, st.Name)
@@ -118,6 +118,19 @@ func (b *Build) compareEntities(s *schema.Schema) (differences []string) {
 		differences = append(differences, "entity "+name+" is gone")
 	}
 	return differences
+}
+
+// flatten puts the codes of a list's items after it, and gives it its bound for Bits.
+func flatten(codes []schema.Code) (flat []schema.Code) {
+	for _, code := range codes {
+		if code.List == nil || code.List.Ref {
+			flat = append(flat, code)
+			continue
+		}
+		code.Bits = code.List.Max
+		flat = append(append(flat, code), flatten(code.List.Codes)...)
+	}
+	return flat
 }
 
 // firstDifference returns the name of a code that is new, gone or changed, if there is one.

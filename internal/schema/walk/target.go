@@ -22,6 +22,7 @@ import (
 type Target interface {
 	MapTarget
 	UnionTarget
+	CodeTarget
 
 	// Do prints a simple statement, given without any semicolon, unless it is empty.
 	Do(statement string)

@@ -33,6 +33,19 @@ namespace Gamewire
         /// <summary>Reads what <see cref="Write"/> wrote.</summary>
         public static Ref<T> Read(BitReader r) => r.ReadBool() ? new Ref<T>(r.ReadUvarint(), (uint)r.ReadUvarint(32)) : default;
 
+        /// <summary>Stores its codes as an entity has them from index at, and returns the index after the last.</summary>
+        public int GetCodes(ulong[] codes, int at)
+        {
+            codes[at++] = Codes.OfBool(!IsZero);
+            if (IsZero) return at;
+            codes[at++] = Id;
+            codes[at++] = Life;
+            return at;
+        }
+
+        /// <summary>Undoes <see cref="GetCodes"/>.</summary>
+        public static Ref<T> FromCodes(ulong[] codes, int at) => codes[at] == 0 ? default : new Ref<T>(codes[at + 1], unchecked((uint)codes[at + 2]));
+
         /// <inheritdoc/>
         public bool Equals(Ref<T> other) => Id == other.Id && Life == other.Life;
 

@@ -37,6 +37,13 @@ namespace Gamewire
             made = Math.Max(made, Count);
         }
 
+        internal void Append(ReadOnlySpan<T> more)
+        {
+            int start = Count;
+            Resize(start + more.Length);
+            more.CopyTo(AsSpan().Slice(start));
+        }
+
         /// <summary>Replaces the items with others.</summary>
         public void SetAll(ReadOnlySpan<T> others)
         {

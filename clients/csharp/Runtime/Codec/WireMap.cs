@@ -109,8 +109,8 @@ namespace Gamewire
             if (!Remove(key)) r.Fail("a delta removes a key that its baseline lacks");
         }
 
-        // Returns the index of a key. If it is new, its value is a spare one.
-        private int Place(TKey key)
+        /// <summary>Is called by generated code. It returns the index of a key. If that is new, its value is a spare one.</summary>
+        public int Place(TKey key)
         {
             int at = keys.BinarySearch(key, order);
             if (at >= 0) return at;

@@ -54,20 +54,24 @@ namespace Gamewire.Replication
         private bool IsWhole(ulong number) => IsFloat && number > uint.MaxValue;
     }
 
-    /// <summary>A kind's public fields, or its private ones. A row holds one number for each.</summary>
+    /// <summary>A kind's public fields, or its private ones. A row holds one number for each that is not a list.</summary>
     internal sealed class Shape
     {
-        public Shape(EntityField[] fields, bool isPrivate)
+        public Shape(Form form, bool isPrivate)
         {
+            EntityField[] fields = Array.ConvertAll(form.Members, m => m.Field);
             var columns = new List<Column>();
             for (int i = 0; i < fields.Length; i++)
             {
-                if (fields[i].Private == isPrivate) columns.Add(new Column(i, fields[i]));
+                if (fields[i].Private == isPrivate && fields[i].Items == null) columns.Add(new Column(i, fields[i]));
             }
             Columns = columns.ToArray();
             Defaults = Array.ConvertAll(Columns, c => c.Number(fields[c.Field].Default));
             Plain = new Plan(Count);
+            Lists = new Form(Array.FindAll(form.Members, m => isPrivate ? m.InPrivateLists : m.InPublicLists));
         }
+
+        public Form Lists { get; }
 
         public Column[] Columns { get; }
 
@@ -77,8 +81,13 @@ namespace Gamewire.Replication
 
         public int Count => Columns.Length;
 
+        /// <summary>Returns a value of Lists. Null stands for empty lists.</summary>
+        public ReadOnlySpan<ulong> CodesOf(Contents? contents) => contents == null ? Lists.Defaults : contents.Codes;
+
+        public bool SameLists(Contents? a, Contents? b) => a == b || CodesOf(a).SequenceEqual(CodesOf(b));
+
         /// <summary>Turns a row into its fields' codes.</summary>
-        public void Scatter(ulong[] row, ulong[] codes)
+        public void Scatter(ulong[] row, Span<ulong> codes)
         {
             for (int i = 0; i < Count; i++) codes[Columns[i].Field] = Columns[i].Code(row[i]);
         }

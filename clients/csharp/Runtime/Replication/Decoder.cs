@@ -14,10 +14,10 @@ namespace Gamewire.Replication
         public int Slot, Count;
         public Version? Version;
         public ulong Born;
-        public ulong Baseline; // its tick, or 0
+        public ulong Baseline; // the tick of the first version to keep, or 0
     }
 
-    /// <summary>Reads a message into edits, and changes no slot. Its work is bounded by MaxEntities, whatever the message says.</summary>
+    /// <summary>Reads a message into edits, and changes no slot. Its work is bounded by MaxEntities and MaxListBytes, whatever the message says.</summary>
     internal sealed class Decoder
     {
         public const string AckAdvice = "acknowledge only messages that were decoded, which delivery receipts do only on a sequenced channel";
@@ -30,10 +30,24 @@ namespace Gamewire.Replication
         private readonly VersionPool pool;
         private readonly Lessons lessons;
         private readonly RowReader rows;
+        private readonly PatchReader patches;
+        private readonly Model? plain; // for parcels
         private Header header;
+        private bool keepsPiece, overflowed;
 
-        public Decoder(Layout layout, List<Slot?> slots, VersionPool pool) =>
-            (this.layout, this.slots, this.pool, lessons, rows) = (layout, slots, pool, new Lessons(layout), new RowReader(r, layout.MostFields));
+        public Decoder(Layout layout, List<Slot?> slots, VersionPool pool)
+        {
+            (this.layout, this.slots, this.pool) = (layout, slots, pool);
+            lessons = new Lessons(layout);
+            rows = new RowReader(r, layout.MostFields);
+            patches = new PatchReader(r);
+            plain = layout.HasLists ? new Model(layout) : null;
+        }
+
+        public Parcels Parcels { get; } = new Parcels();
+
+        // How many more bytes of lists we may hold.
+        private long Room => layout.MaxListBytes - pool.Shelf.Held - Parcels.Held;
 
         public Header Header => header;
 
@@ -53,19 +67,54 @@ namespace Gamewire.Replication
         {
             r.Reset(message);
             Edits.Clear();
-            DecodeResult result = Header.Read(r, layout.Fingerprint, newest, out header);
+            keepsPiece = overflowed = false;
+            DecodeResult result = Header.Read(r, layout, newest, out header);
             if (result == DecodeResult.Taken && !header.Follows(newest)) return result;
-            if (result == DecodeResult.Taken) result = ReadRuns(lessons.Read(r, header));
+            if (result == DecodeResult.Taken)
+            {
+                Model model = lessons.Read(r, header);
+                result = header.Parcel ? ReadPiece() : ReadRuns(model);
+            }
             if (result == DecodeResult.Taken)
             {
                 lessons.Commit(header);
+                if (keepsPiece) Parcels.Commit();
                 return result;
             }
             foreach (Edit edit in Edits)
             {
                 if (edit.Version != null) pool.Give(edit.Version);
             }
-            return result;
+            return overflowed ? DecodeResult.TooLarge : result;
+        }
+
+        // If the piece completes its parcel, this reads the record too.
+        private DecodeResult ReadPiece()
+        {
+            Gaps = true;
+            Ended = false;
+            int slot = header.First;
+            Parcels.ReadPiece(r, header);
+            if (ReadEnd(8) != DecodeResult.Taken) return DecodeResult.Malformed;
+            if (slot >= layout.MaxEntities) return DecodeResult.TooManyEntities;
+            if (slot < slots.Count && slots[slot]?.Last.Tick >= Parcels.Tick) return DecodeResult.Taken; // the ack of its first copy was lost
+            if (!Parcels.Completes)
+            {
+                keepsPiece = true;
+                return Parcels.Growth > Room ? DecodeResult.TooLarge : DecodeResult.Taken;
+            }
+            r.Reset(Parcels.Join());
+            ReadRecord(plain!, Op.Spawn, slot, Parcels.Tick);
+            return ReadEnd(8 * Parcels.BlockBytes);
+        }
+
+        // Only zero bits may be left, and fewer than unit.
+        private DecodeResult ReadEnd(int unit)
+        {
+            bool padding = r.Remaining < unit;
+            while (padding && r.Remaining > 0 && !r.Failed) padding = r.ReadBits(Math.Min(r.Remaining, 64)) == 0;
+            if (!padding) r.Fail("data follows the last run");
+            return r.Failed ? DecodeResult.Malformed : DecodeResult.Taken;
         }
 
         private DecodeResult ReadRuns(Model model)
@@ -86,8 +135,7 @@ namespace Gamewire.Replication
             }
             while (op > Op.Stop);
             Ended = op == Op.End;
-            if (r.Remaining >= 8 || r.ReadBits(r.Remaining) != 0) r.Fail("data follows the last run");
-            return r.Failed ? DecodeResult.Malformed : DecodeResult.Taken;
+            return ReadEnd(8);
         }
 
         // Returns the slot after the last record.
@@ -96,22 +144,22 @@ namespace Gamewire.Replication
             for (; count > 0 && !r.Failed; count--, slot++)
             {
                 while (op != Op.Spawn && slot < slots.Count && slots[slot]?.Present != true) slot++;
-                ReadRecord(model, op, slot);
+                ReadRecord(model, op, slot, header.Tick);
             }
             return slot;
         }
 
-        private void ReadRecord(Model model, Op op, int index)
+        private void ReadRecord(Model model, Op op, int index, ulong tick)
         {
             var edit = new Edit { Op = op, Slot = index };
             Mode mode = Mode.Update;
-            if (op == Op.Spawn) (edit.Born, mode) = (unchecked(header.Tick - (r.ReadGamma() - 1)), r.ReadBool() ? Mode.Return : Mode.Fresh);
+            if (op == Op.Spawn) (edit.Born, mode) = (unchecked(tick - (r.ReadGamma() - 1)), r.ReadBool() ? Mode.Return : Mode.Fresh);
 
             Version? baseline = null;
             if (mode != Mode.Fresh)
             {
                 Slot? slot = index < slots.Count ? slots[index] : null;
-                baseline = slot?.Baseline(header.Tick, op == Op.Update ? header.Age : r.ReadGamma() - 1);
+                baseline = slot?.Baseline(tick, op == Op.Update ? header.Age : r.ReadGamma() - 1);
                 if (baseline == null || (mode == Mode.Update && !baseline.SameEntity(slot!.Last)))
                 {
                     r.Fail(NoBaseline);
@@ -121,14 +169,14 @@ namespace Gamewire.Replication
             }
 
             Version v = edit.Version = pool.Take();
-            Edits.Add(edit);
-            v.Tick = header.Tick;
+            v.Tick = tick;
             v.Kind = baseline?.Kind ?? layout.Kinds[r.ReadIndex(layout.Kinds.Length)];
             v.Id = baseline == null || (mode == Mode.Return && !r.ReadBool()) ? model.ReadId(r) : baseline.Id;
-            ReadRows(model, mode, v, baseline);
+            ReadState(model, mode, v, baseline, ref edit);
+            Edits.Add(edit);
         }
 
-        private void ReadRows(Model model, Mode mode, Version v, Version? baseline)
+        private void ReadState(Model model, Mode mode, Version v, Version? baseline, ref Edit edit)
         {
             (Shape open, Shape hidden) = (v.Kind.Public, v.Kind.Private);
             var basis = new Basis(baseline?.Public ?? open.Defaults);
@@ -140,9 +188,25 @@ namespace Gamewire.Replication
                 basis = new Basis(baseline, v.Gap);
             }
             rows.Read(open, model.PlanOf(v.Kind, mode), model.Tables, basis, v.Public);
-            v.Owned = hidden.Count > 0 && r.ReadBool();
-            if (v.Owned) rows.Read(hidden, hidden.Plain, model.Tables, new Basis(baseline?.Private ?? hidden.Defaults), v.Private);
-            else hidden.Defaults.CopyTo(v.Private, 0);
+            v.PublicLists = ReadLists(open, baseline?.PublicLists, ref edit);
+            v.Owned = v.Kind.Form.HasPrivate && r.ReadBool();
+            if (!v.Owned)
+            {
+                hidden.Defaults.CopyTo(v.Private, 0);
+                return;
+            }
+            rows.Read(hidden, hidden.Plain, model.Tables, new Basis(baseline?.Private ?? hidden.Defaults), v.Private);
+            v.PrivateLists = ReadLists(hidden, baseline?.PrivateLists, ref edit);
+        }
+
+        // Returns contents that the caller holds, or null for empty lists.
+        private Contents? ReadLists(Shape shape, Contents? old, ref Edit edit)
+        {
+            if (!shape.Lists.HasLists || !r.ReadBool()) return old?.Hold();
+            if (r.ReadBool()) edit.Baseline = edit.Version!.Tick - Math.Min(r.ReadGamma(), edit.Version.Tick);
+            ReadOnlySpan<ulong> codes = patches.Read(shape.Lists, shape.CodesOf(old), (int)Math.Min(Room / Shelf.CodeBytes, Form.MostCodes));
+            overflowed |= patches.Overflowed;
+            return r.Failed ? null : pool.Shelf.Take(codes);
         }
     }
 }

@@ -24,7 +24,7 @@ namespace Gamewire.Replication
         /// <summary>Whether it has private fields, and they are known.</summary>
         public bool Owned { get; }
 
-        /// <summary>One for each field. They are the replica's, and valid until it next decodes.</summary>
+        /// <summary>One for each field, and after a list's its items. They are the replica's, and valid until it next decodes.</summary>
         public ArraySegment<ulong> Codes { get; }
     }
 

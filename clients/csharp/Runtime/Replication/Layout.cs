@@ -6,32 +6,6 @@ using static Gamewire.Transport.Settings;
 
 namespace Gamewire.Replication
 {
-    /// <summary>One list of fields. Its public and private fields travel apart.</summary>
-    internal sealed class Kind
-    {
-        public Kind(int index, EntityType? type, IReadOnlyList<EntityField> fields)
-        {
-            (Index, Type, Fields) = (index, type, new List<EntityField>(fields).ToArray());
-            foreach (EntityField f in Fields)
-            {
-                Require(f.Bits >= 1 && f.Bits <= 64, $"field \"{f.Name}\" has {f.Bits} Bits, outside 1..64");
-                Require(!f.Float || f.Bits == 32, $"field \"{f.Name}\" is a Float, so it needs 32 Bits, not {f.Bits}");
-                Require(Bits.Width(f.Default) <= f.Bits, $"field \"{f.Name}\" has a Default of {f.Default}, which exceeds its {f.Bits} Bits");
-            }
-            (Public, Private) = (new Shape(Fields, false), new Shape(Fields, true));
-        }
-
-        public int Index { get; }
-
-        public EntityType? Type { get; }
-
-        public EntityField[] Fields { get; }
-
-        public Shape Public { get; }
-
-        public Shape Private { get; }
-    }
-
     /// <summary>A config that has been checked. It never changes.</summary>
     internal sealed class Layout
     {
@@ -42,17 +16,28 @@ namespace Gamewire.Replication
         {
             History = Choose(nameof(History), config.History, 64, 1, 1024);
             MaxEntities = Choose(nameof(MaxEntities), config.MaxEntities, 4096, 1, MostEntities);
-            IReadOnlyList<EntityField> fields = config.Fields ?? Array.Empty<EntityField>();
+            MaxListBytes = Choose(nameof(MaxListBytes), config.MaxListBytes, 64 << 20, 1, int.MaxValue);
+            int version = config.Version > 0 ? config.Version : int.MaxValue;
             var kinds = new List<Kind>();
-            foreach (EntityType type in config.Kinds ?? Array.Empty<EntityType>())
+            void Add(int listed, EntityType? type, IReadOnlyList<EntityField> all)
             {
-                Require(fields.Count == 0, "the config has both Kinds and Fields; give only one");
-                Require(type != null && !kinds.Exists(k => k.Type == type), $"Kinds[{kinds.Count}] is null or listed twice");
-                kinds.Add(new Kind(kinds.Count, type, type!.Fields));
+                Form? newest = version == int.MaxValue ? null : Form.Of(all, int.MaxValue);
+                kinds.Add(new Kind(kinds.Count, listed, type, Form.Of(all, version), newest, version));
             }
-            if (kinds.Count == 0) kinds.Add(new Kind(0, null, fields));
+
+            IReadOnlyList<EntityField> fields = config.Fields ?? Array.Empty<EntityField>();
+            IReadOnlyList<EntityType> types = config.Kinds ?? Array.Empty<EntityType>();
+            for (int i = 0; i < types.Count; i++)
+            {
+                EntityType type = types[i];
+                Require(fields.Count == 0, "the config has both Kinds and Fields; give only one");
+                Require(type != null && !kinds.Exists(k => k.Type == type), $"Kinds[{i}] is null or listed twice");
+                if (type!.Since <= version) Add(i, type, type.Fields);
+            }
+            if (kinds.Count == 0) Add(0, null, fields);
             Kinds = kinds.ToArray();
-            foreach (Kind kind in Kinds) MostFields = Math.Max(MostFields, kind.Fields.Length);
+            foreach (Kind kind in Kinds) MostFields = Math.Max(MostFields, kind.Form.Members.Length);
+            HasLists = kinds.Exists(k => k.Form.HasLists);
             Fingerprint = Crc32.Of(Describe());
         }
 
@@ -61,6 +46,10 @@ namespace Gamewire.Replication
         public int History { get; }
 
         public int MaxEntities { get; }
+
+        public int MaxListBytes { get; }
+
+        public bool HasLists { get; }
 
         /// <summary>Of any kind. Every row has room for this many, so that any kind can reuse it.</summary>
         public int MostFields { get; }
@@ -75,17 +64,26 @@ namespace Gamewire.Replication
             foreach (Kind kind in Kinds)
             {
                 WriteText(w, kind.Type?.Name);
-                w.WriteUvarint((ulong)kind.Fields.Length);
-                foreach (EntityField f in kind.Fields)
-                {
-                    WriteText(w, f.Name);
-                    w.WriteBits((ulong)f.Bits, 8);
-                    w.WriteBits((f.Float ? 1UL : 0) | (f.Private ? 2UL : 0), 8);
-                    w.WriteUvarint(f.Default);
-                    WriteText(w, f.Meaning);
-                }
+                Describe(w, kind.Form);
             }
             return w.Bytes;
+        }
+
+        private static void Describe(BitWriter w, Form form)
+        {
+            w.WriteUvarint((ulong)form.Members.Length);
+            foreach (Member m in form.Members)
+            {
+                EntityField f = m.Field;
+                WriteText(w, f.Name);
+                w.WriteBits((ulong)f.Bits, 8);
+                w.WriteBits((f.Float ? 1UL : 0) | (f.Private ? 2UL : 0) | (m.Item != null ? 4UL : 0) | (f.Life ? 8UL : 0), 8);
+                w.WriteUvarint(f.Default);
+                WriteText(w, f.Meaning);
+                if (m.Item == null) continue;
+                w.WriteUvarint((ulong)f.Max);
+                Describe(w, m.Item);
+            }
         }
 
         private static void WriteText(BitWriter w, string? text)

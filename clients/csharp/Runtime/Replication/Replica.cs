@@ -16,6 +16,7 @@ namespace Gamewire.Replication
         private readonly Dictionary<ulong, Slot> byId = new Dictionary<ulong, Slot>();
         private readonly VersionPool pool;
         private readonly Decoder decoder;
+        private readonly WireList<ulong> codes = new WireList<ulong>(), moreCodes = new WireList<ulong>(); // scratch
         private EntityChange[] changes = new EntityChange[64];
         private int changeCount;
         private ulong position; // of the last message
@@ -56,6 +57,7 @@ namespace Gamewire.Replication
             DecodeResult.Stale => "the message is stale; use a sequenced channel, or else acknowledge with Replica.Tag and not with delivery receipts",
             DecodeResult.Layout => "the server's layout differs; generate both sides from one schema, and give them the same Fields, Kinds and History",
             DecodeResult.TooManyEntities => $"too many entities; raise MaxEntities from {layout.MaxEntities} on both sides, or show the client fewer",
+            DecodeResult.TooLarge => $"{PatchReader.TooLarge}; raise MaxListBytes from {layout.MaxListBytes}, or show the client less",
             _ => $"the message is malformed: {decoder.Fault}",
         };
 
@@ -69,6 +71,7 @@ namespace Gamewire.Replication
             if (!h.Follows(position)) return result; // it builds on a message that was lost, and the server will notice
             foreach (Edit edit in decoder.Edits)
             {
+                decoder.Parcels.DropAll(edit.Slot, Math.Max(edit.Count, 1));
                 if (edit.Version == null) ApplyRun(edit, h.Tick);
                 else ApplyRecord(edit, edit.Version);
             }
@@ -93,6 +96,18 @@ namespace Gamewire.Replication
             if (!byId.TryGetValue(id, out Slot? slot) || slot.Last.Kind.Type != entity.WireEntity) return false;
             entity.SetCodes(slot.Codes, 0);
             return true;
+        }
+
+        /// <summary>Returns a reference to the entity that has an id now. It is zero if we have no such T, or if no Ref in the schema refers to a T.</summary>
+        public Ref<T> RefTo<T>(ulong id) =>
+            byId.TryGetValue(id, out Slot? slot) && slot.Life != 0 && slot.Last.Kind.Is<T>() ? new Ref<T>(id, slot.Life) : default;
+
+        /// <summary>Gives the id of the entity that a reference refers to, and reports whether we have that very entity.</summary>
+        public bool Resolve<T>(Ref<T> reference, out ulong id)
+        {
+            bool found = !reference.IsZero && RefTo<T>(reference.Id) == reference;
+            id = found ? reference.Id : 0;
+            return found;
         }
 
         private void ApplyRun(in Edit edit, ulong tick)
@@ -125,8 +140,7 @@ namespace Gamewire.Replication
 
             if (slot.Last != v) slot.Append(v, edit.Baseline, layout.History, pool);
             slot.Tick = v.Tick;
-            v.Kind.Public.Scatter(v.Public, slot.Codes);
-            v.Kind.Private.Scatter(v.Private, slot.Codes);
+            slot.Show(v.Kind.CodesOf(v, codes, moreCodes));
         }
 
         private void Empty(Slot slot)
@@ -140,7 +154,7 @@ namespace Gamewire.Replication
         private void Report(EntityEvent what, Version v)
         {
             if (changeCount == changes.Length) Array.Resize(ref changes, 2 * changeCount);
-            changes[changeCount++] = new EntityChange(what, v.Id, v.Kind.Index);
+            changes[changeCount++] = new EntityChange(what, v.Id, v.Kind.Listed);
         }
 
         /// <summary>A replica's entities. A foreach over them allocates nothing.</summary>

@@ -6,7 +6,7 @@ namespace Gamewire.Replication
     /// <summary>Describes a world, as the server's replicate.Config does. A <see cref="Replica"/> copies what it needs.</summary>
     public sealed class ReplicaConfig
     {
-        /// <summary>Each generated entity's WireEntity, in the server's order.</summary>
+        /// <summary>The generated schema's Kinds, or else each entity's WireEntity in the server's order.</summary>
         public IReadOnlyList<EntityType>? Kinds { get; set; }
 
         /// <summary>Takes the place of Kinds in a world of one kind whose layout is known only at run time. With neither, only ids are replicated.</summary>
@@ -17,6 +17,12 @@ namespace Gamewire.Replication
 
         /// <summary>The most entities in our view, at most 1,048,576. A server can make us hold History+2 states of each. Zero means 4,096.</summary>
         public int MaxEntities { get; set; }
+
+        /// <summary>Bounds the lists that a server can make us hold, in all states of all entities, at 8 bytes a code. Zero means 64 MiB.</summary>
+        public int MaxListBytes { get; set; }
+
+        /// <summary>The router's Version, if we connected with the protocol of an older one. Newer fields then read as their defaults. Zero means the newest.</summary>
+        public int Version { get; set; }
     }
 
     /// <summary>The outcome of <see cref="Replica.Decode"/>. With any but Taken, the entities are as they were.</summary>
@@ -35,5 +41,7 @@ namespace Gamewire.Replication
         TooManyEntities = 3,
         /// <summary>It breaks the format, or builds on a message that was not decoded.</summary>
         Malformed = 4,
+        /// <summary>Its lists would exceed MaxListBytes.</summary>
+        TooLarge = 5,
     }
 }

@@ -9,6 +9,7 @@ namespace Gamewire.Replication
         public readonly ulong[] Public, Private;
         public readonly ulong[] Older; // the public row that it was coded against, if Gap is not 0
         public ulong Tick, Id, Gap;
+        public Contents? PublicLists, PrivateLists; // null if all are empty
         public Kind Kind = null!;
         public bool Owned;
         public Version? Next; // the next newer in its slot, or the next spare
@@ -18,7 +19,8 @@ namespace Gamewire.Replication
         public bool SameEntity(Version other) => Id == other.Id && Kind == other.Kind;
 
         public bool SameState(Version other) =>
-            Owned == other.Owned && Same(Public, other.Public, Kind.Public.Count) && Same(Private, other.Private, Kind.Private.Count);
+            Owned == other.Owned && Same(Public, other.Public, Kind.Public.Count) && Same(Private, other.Private, Kind.Private.Count) &&
+            Kind.Public.SameLists(PublicLists, other.PublicLists) && Kind.Private.SameLists(PrivateLists, other.PrivateLists);
 
         private static bool Same(ulong[] a, ulong[] b, int count)
         {
@@ -37,6 +39,8 @@ namespace Gamewire.Replication
 
         public VersionPool(Layout layout) => (columns, most) = (layout.MostFields, (layout.History + 1L) * layout.MaxEntities);
 
+        public Shelf Shelf { get; } = new Shelf();
+
         public Version Take()
         {
             if (spare == null)
@@ -48,7 +52,13 @@ namespace Gamewire.Replication
             return taken;
         }
 
-        public void Give(Version version) => (version.Next, spare) = (spare, version);
+        public void Give(Version version)
+        {
+            Shelf.Release(version.PublicLists);
+            Shelf.Release(version.PrivateLists);
+            version.PublicLists = version.PrivateLists = null;
+            (version.Next, spare) = (spare, version);
+        }
     }
 
     /// <summary>A place for an entity. Even when it is empty it keeps the versions that may yet be baselines, of which there is at least one.</summary>
@@ -56,13 +66,14 @@ namespace Gamewire.Replication
     {
         private Version oldest;
         private int count = 1;
+        private int codeCount;
 
         public Slot(Version first, int fields) => (oldest, Last, Codes) = (first, first, new ulong[fields]);
 
         public Version Last { get; private set; }
 
         /// <summary>Of the last version.</summary>
-        public ulong[] Codes { get; }
+        public ulong[] Codes { get; private set; }
 
         public bool Present { get; set; }
 
@@ -71,7 +82,19 @@ namespace Gamewire.Replication
         /// <summary>When the entity was last known to be current.</summary>
         public ulong Tick { get; set; }
 
-        public EntityState State => new EntityState(Last.Id, Last.Kind.Index, Tick, Last.Owned, new ArraySegment<ulong>(Codes, 0, Last.Kind.Fields.Length));
+        public EntityState State => new EntityState(Last.Id, Last.Kind.Listed, Tick, Last.Owned, new ArraySegment<ulong>(Codes, 0, codeCount));
+
+        /// <summary>Of the last version, or 0 if its kind has none.</summary>
+        public uint Life => Last.Kind.HasLife ? (uint)Codes[codeCount - 1] : 0;
+
+        /// <summary>Sets Codes. Room that they no longer need would escape MaxListBytes, so it is given up.</summary>
+        public void Show(ReadOnlySpan<ulong> codes)
+        {
+            const int Slack = 1024;
+            codeCount = codes.Length;
+            if (Codes.Length < codeCount || Codes.Length > 2 * codeCount + Slack) Codes = new ulong[codeCount + codeCount / 2];
+            codes.CopyTo(Codes);
+        }
 
         /// <summary>Finds the version of some age at a tick, the newest if there are several. An age of 0 names the last.</summary>
         public Version? Baseline(ulong tick, ulong age)

@@ -227,7 +227,7 @@ func (m *Chest) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.RangeCode(m.Gold, 0, 1000))
 	return codes
@@ -691,7 +691,7 @@ func (m *Target) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Target) AppendCodes(codes []uint64) []uint64 {
 	for _, a := range targetPositionCodec.Encode(m.Position) {
 		codes = append(codes, a)

@@ -42,4 +42,19 @@ public final class Ref<T> {
         if (r.readBool()) into.set(r.readUvarint(64), r.readUvarint(32));
         else into.set(0, 0);
     }
+
+    /** Stores its codes as an entity has them from index at, and returns the index after the last. */
+    public int getCodes(long[] codes, int at) {
+        codes[at++] = Codes.ofBool(!isZero());
+        if (isZero()) return at;
+        codes[at++] = id;
+        codes[at++] = Bits.low(life, 32);
+        return at;
+    }
+
+    /** Undoes {@link #getCodes}. */
+    public static void fromCodes(long[] codes, int at, Ref<?> into) {
+        if (codes[at] == 0) into.set(0, 0);
+        else into.set(codes[at + 1], Bits.low(codes[at + 2], 32));
+    }
 }

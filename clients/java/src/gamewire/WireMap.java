@@ -120,8 +120,8 @@ public final class WireMap<K, V> {
         return Collections.binarySearch(keys, key, order);
     }
 
-    /** Returns the index of a key. If it is new, its value is a spare one. */
-    private int place(K key) {
+    /** Is called by generated code. It returns the index of a key. If that is new, its value is a spare one. */
+    public int place(K key) {
         int at = find(key);
         if (at >= 0) return at;
         if (values.size() == size()) values.add(~at, factory.get());

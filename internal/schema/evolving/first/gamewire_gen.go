@@ -136,7 +136,7 @@ func (m *Item) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Item) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.EnumCode(m.Weapon, weaponMembers))
 	return codes
@@ -528,7 +528,7 @@ func (m *Player) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
 	codes = append(codes, wire.EnumCode(m.Weapon, weaponMembers))

@@ -13,7 +13,7 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0xd3b53a40edb2de4a,
+var Schema = message.MustSchema(0x3cadb94ad63a72c1,
 	emoteType,
 	lootType,
 	orderType,
@@ -27,18 +27,47 @@ var Schema = message.MustSchema(0xd3b53a40edb2de4a,
 
 // The most that Chest's Encode and EncodeDelta write.
 const (
-	ChestMaxBytes      = 2
-	ChestMaxDeltaBytes = 2
+	ChestMaxBytes      = 287
+	ChestMaxDeltaBytes = 440
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Chest) Encode(w *bitstream.Writer) {
 	m.Item.Encode(w)
+	wire.WriteString(w, m.Label, 12)
+	wire.CheckCount(m.Kills, w, 5)
+	for k, v := range wire.Sorted(m.Kills) {
+		if (k != 2 || w.Knows(2)) && (k != 5 || w.Knows(2)) {
+			w.WriteBool(true)
+			weaponVersions.Write(w, k)
+			w.WriteBits(uint64(v), 8)
+		}
+	}
+	w.WriteBool(false)
+	w.WriteCount(len(m.Loot), 400)
+	for i := range m.Loot {
+		m.Loot[i].Encode(w)
+	}
+	wire.WriteRef(w, m.Next)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Chest) Decode(r *bitstream.Reader) {
 	m.Item.Decode(r)
+	m.Label = wire.ReadString(r, m.Label, 12)
+	wire.Clear(m.Kills)
+	for entries := wire.Fill(m.Kills, 5); r.ReadBool(); {
+		var k Weapon
+		var v uint8
+		k = weaponVersions.Read(r)
+		v = uint8(r.ReadBits(8))
+		m.Kills = entries.Admit(r, k, v)
+	}
+	m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 5))
+	for i := range m.Loot {
+		m.Loot[i].Decode(r)
+	}
+	m.Next = wire.ReadRef[Chest](r)
 	if !r.Knows(2) {
 		m.WireFill(r.Version())
 	}
@@ -49,6 +78,47 @@ func (m *Chest) EncodeDelta(w *bitstream.Writer, base *Chest) {
 	if wire.WriteIf(w, !m.Item.Equal(&base.Item)) {
 		m.Item.EncodeDelta(w, &base.Item)
 	}
+	if wire.WriteIf(w, m.Label != base.Label) {
+		wire.WriteString(w, m.Label, 12)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Kills, base.Kills)) {
+		wire.CheckCount(m.Kills, w, 5)
+		for k := range wire.Sorted(base.Kills) {
+			if (k != 2 || w.Knows(2)) && (k != 5 || w.Knows(2)) {
+				if !wire.ContainsKey(m.Kills, k) {
+					w.WriteBool(true)
+					weaponVersions.Write(w, k)
+				}
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Kills) {
+			if (k != 2 || w.Knows(2)) && (k != 5 || w.Knows(2)) {
+				found := base.Kills[k]
+				if !wire.ContainsKey(base.Kills, k) || v != found {
+					w.WriteBool(true)
+					weaponVersions.Write(w, k)
+					w.WriteBits(uint64(v), 8)
+				}
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Loot, base.Loot, func(a, b Pet) bool {
+		return a.Equal(&b)
+	})) {
+		w.WriteCount(len(m.Loot), 400)
+		for i := range m.Loot {
+			if i >= len(base.Loot) {
+				m.Loot[i].Encode(w)
+			} else if wire.WriteIf(w, !m.Loot[i].Equal(&base.Loot[i])) {
+				m.Loot[i].EncodeDelta(w, &base.Loot[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, m.Next != base.Next) {
+		wire.WriteRef(w, m.Next)
+	}
 }
 
 // DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
@@ -58,6 +128,51 @@ func (m *Chest) DecodeDelta(r *bitstream.Reader, base *Chest) {
 	} else {
 		m.Item.CopyFrom(&base.Item)
 	}
+	if r.ReadBool() {
+		m.Label = wire.ReadString(r, m.Label, 12)
+	} else {
+		m.Label = base.Label
+	}
+	if r.ReadBool() {
+		m.Kills = wire.CopyMap(m.Kills, base.Kills)
+		for r.ReadBool() {
+			var k Weapon
+			k = weaponVersions.Read(r)
+			wire.Evict(m.Kills, r, k)
+		}
+		for entries := wire.Fill(m.Kills, 5); r.ReadBool(); {
+			var k Weapon
+			var v uint8
+			k = weaponVersions.Read(r)
+			v = uint8(r.ReadBits(8))
+			m.Kills = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Kills = wire.CopyMap(m.Kills, base.Kills)
+	}
+	if r.ReadBool() {
+		known := len(base.Loot)
+		m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 1))
+		for i := range m.Loot {
+			if i >= known {
+				m.Loot[i].Decode(r)
+			} else if r.ReadBool() {
+				m.Loot[i].DecodeDelta(r, &base.Loot[i])
+			} else {
+				m.Loot[i].CopyFrom(&base.Loot[i])
+			}
+		}
+	} else {
+		m.Loot = wire.Resize(m.Loot, len(base.Loot))
+		for i := range m.Loot {
+			m.Loot[i].CopyFrom(&base.Loot[i])
+		}
+	}
+	if r.ReadBool() {
+		m.Next = wire.ReadRef[Chest](r)
+	} else {
+		m.Next = base.Next
+	}
 	if !r.Knows(2) {
 		m.WireFill(r.Version())
 	}
@@ -65,12 +180,25 @@ func (m *Chest) DecodeDelta(r *bitstream.Reader, base *Chest) {
 
 // Equal reports whether m and other are the same once quantized.
 func (m *Chest) Equal(other *Chest) bool {
-	return m.Item.Equal(&other.Item)
+	return m.Item.Equal(&other.Item) &&
+		m.Label == other.Label &&
+		maps.Equal(m.Kills, other.Kills) &&
+		slices.EqualFunc(m.Loot, other.Loot, func(a, b Pet) bool {
+			return a.Equal(&b)
+		}) &&
+		m.Next == other.Next
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Chest) CopyFrom(other *Chest) {
 	m.Item.CopyFrom(&other.Item)
+	m.Label = other.Label
+	m.Kills = wire.CopyMap(m.Kills, other.Kills)
+	m.Loot = wire.Resize(m.Loot, len(other.Loot))
+	for i := range m.Loot {
+		m.Loot[i].CopyFrom(&other.Loot[i])
+	}
+	m.Next = other.Next
 }
 
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
@@ -103,6 +231,20 @@ func (m *Chest) Fields() []replicate.Field {
 		{Name: "Item.Weapon", Bits: 1, Meaning: "7e78ead58168a7c5"},
 		{Name: "Item.Weapon.v2", Bits: 2, Since: 2, Levels: 3, Meaning: "d2ef6c37c9db5bd9"},
 		{Name: "Item.Wear", Bits: 7, Default: 100, Since: 2, Levels: 101, Meaning: "1ee9788db8a0b830"},
+		{Name: "Label", Meaning: "string", List: &replicate.List{Max: 12, Fields: []replicate.Field{
+			{Name: "Label[]", Bits: 8},
+		}}},
+		{Name: "Kills", Meaning: "map", List: &replicate.List{Max: 5, Keys: 2, Fields: []replicate.Field{
+			{Name: "Kills.key", Bits: 1, Meaning: "7e78ead58168a7c5"},
+			{Name: "Kills.key.v2", Bits: 2, Since: 2, Levels: 3, Meaning: "d2ef6c37c9db5bd9"},
+			{Name: "Kills[]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		}}},
+		{Name: "Loot", Private: true, Meaning: "list", List: &replicate.List{Max: 400, Fields: []replicate.Field{
+			{Name: "Loot[].Level", Bits: 4, Levels: 9, Meaning: "a35ba2605c0e9259"},
+			{Name: "Loot[].Tame", Bits: 1, Default: 1, Meaning: "b760f44fa5965c24"},
+		}}},
+		{Name: "Next", Meaning: "3c9114fc46c7e41f", List: replicate.RefList()},
+		{Name: "life", Bits: 32, Since: 2, Life: true},
 	}
 }
 
@@ -116,18 +258,72 @@ func (m *Chest) WireCheck() error {
 	if m.Item.WireCheck() != nil {
 		return wire.InField(m.Item.WireCheck(), "Item")
 	}
+	if wire.CheckString(m.Label, 12) != nil {
+		return wire.InField(wire.CheckString(m.Label, 12), "Label")
+	}
+	if wire.CheckLength(len(m.Kills), 5) != nil {
+		return wire.InField(wire.CheckLength(len(m.Kills), 5), "Kills")
+	}
+	for k := range m.Kills {
+		if wire.CheckEnum(k, weaponMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, weaponMembers), "Kills")
+		}
+	}
+	if wire.CheckLength(len(m.Loot), 400) != nil {
+		return wire.InField(wire.CheckLength(len(m.Loot), 400), "Loot")
+	}
+	for i := range m.Loot {
+		if m.Loot[i].WireCheck() != nil {
+			return wire.InField(m.Loot[i].WireCheck(), "Loot", i)
+		}
+	}
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Item.AppendCodes(codes)
+	codes = wire.AppendBytes(codes, m.Label)
+	codes = append(codes, uint64(len(m.Kills)))
+	for k, v := range wire.Sorted(m.Kills) {
+		codes = append(codes, weaponVersions.Code(k, 1), weaponVersions.Code(k, 2))
+		codes = append(codes, uint64(v))
+	}
+	codes = append(codes, uint64(len(m.Loot)))
+	for i := range m.Loot {
+		codes = m.Loot[i].AppendCodes(codes)
+	}
+	codes = wire.AppendRef(codes, m.Next)
 	return codes
 }
 
-// SetCodes overwrites m from as many codes as AppendCodes appends.
+// SetCodes overwrites m from what AppendCodes appends, reusing its memory.
 func (m *Chest) SetCodes(codes []uint64) {
+	m.WireTakeCodes(codes)
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Chest) WireTakeCodes(codes []uint64) []uint64 {
 	m.Item.SetCodes(codes[0:])
+	codes = codes[3:]
+	m.Label = wire.TakeString(&codes, m.Label, 12)
+	wire.Clear(m.Kills)
+	for range wire.TakeCount(&codes, 5) {
+		var k Weapon
+		var v uint8
+		k = weaponVersions.Value(weaponVersions.Value(0, codes[0+0], 1), codes[1+0], 2)
+		codes = codes[2:]
+		v = uint8(codes[0])
+		codes = codes[1:]
+		m.Kills = wire.Put(m.Kills, k, v)
+	}
+	m.Loot = wire.Resize(m.Loot, wire.TakeCount(&codes, 400))
+	for i := range m.Loot {
+		m.Loot[i].SetCodes(codes[0:])
+		codes = codes[2:]
+	}
+	m.Next = wire.TakeRef[Chest](&codes)
+	return codes
 }
 
 // encodeDeed writes m. A value that its field cannot carry is an error in w.
@@ -477,7 +673,7 @@ func (m *Item) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Item) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, weaponVersions.Code(m.Weapon, 1), weaponVersions.Code(m.Weapon, 2))
 	codes = append(codes, wire.RangeCode(m.Wear, 0, 100))
@@ -1071,7 +1267,7 @@ func (m *Pet) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Pet) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.RangeCode(m.Level, 1, 9))
 	codes = append(codes, wire.BoolCode(m.Tame))
@@ -1321,7 +1517,7 @@ func (m *Player) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
 	codes = append(codes, uint64(m.Mana))

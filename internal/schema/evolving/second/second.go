@@ -1,6 +1,8 @@
 // Package second is package first with the additions of version 2.
 package second
 
+import "github.com/gamewire/gamewire/game/wire"
+
 //go:generate go run ../../../../cmd/gamewire gen
 
 // A Weapon gains members between, after and in place of others.
@@ -73,7 +75,11 @@ type Player struct {
 //
 //gamewire:entity since=2
 type Chest struct {
-	Item Item
+	Item  Item
+	Label string           `wire:"max=12"`
+	Kills map[Weapon]uint8 `wire:"max=5"`
+	Loot  []Pet            `wire:"max=400,private"`
+	Next  wire.Ref[Chest]
 }
 
 // An Emote is a message whose name comes before those of older ones.

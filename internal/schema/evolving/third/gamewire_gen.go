@@ -15,14 +15,14 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0xfe83b18986d97893,
+var Schema = message.MustSchema(0x10be4528dc6eb774,
 	emoteType,
 	lootType,
 	orderType,
 	shipmentType,
 ).WithOlder(
 	0xa42f281cb607b994, // version 1
-	0xd3b53a40edb2de4a, // version 2
+	0x3cadb94ad63a72c1, // version 2
 ).WithKinds(
 	wire.KindOf[Player](),
 	wire.KindOf[Chest](),
@@ -30,19 +30,54 @@ var Schema = message.MustSchema(0xfe83b18986d97893,
 
 // The most that Chest's Encode and EncodeDelta write.
 const (
-	ChestMaxBytes      = 2
-	ChestMaxDeltaBytes = 2
+	ChestMaxBytes      = 603
+	ChestMaxDeltaBytes = 757
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Chest) Encode(w *bitstream.Writer) {
 	m.Item.Encode(w)
+	wire.WriteString(w, m.Label, 12)
+	wire.CheckCount(m.Kills, w, 5)
+	for k, v := range wire.Sorted(m.Kills) {
+		if (k != 2 || w.Knows(2)) && (k != 3 || w.Knows(3)) && (k != 5 || w.Knows(2)) {
+			w.WriteBool(true)
+			weaponVersions.Write(w, k)
+			w.WriteBits(uint64(v), 8)
+		}
+	}
+	w.WriteBool(false)
+	w.WriteCount(len(m.Loot), 400)
+	for i := range m.Loot {
+		m.Loot[i].Encode(w)
+	}
+	wire.WriteRef(w, m.Next)
+	if w.Knows(3) {
+		wire.WriteRef(w, m.Owner)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Chest) Decode(r *bitstream.Reader) {
 	m.Item.Decode(r)
-	if !r.Knows(2) {
+	m.Label = wire.ReadString(r, m.Label, 12)
+	wire.Clear(m.Kills)
+	for entries := wire.Fill(m.Kills, 5); r.ReadBool(); {
+		var k Weapon
+		var v uint8
+		k = weaponVersions.Read(r)
+		v = uint8(r.ReadBits(8))
+		m.Kills = entries.Admit(r, k, v)
+	}
+	m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 5))
+	for i := range m.Loot {
+		m.Loot[i].Decode(r)
+	}
+	m.Next = wire.ReadRef[Chest](r)
+	if r.Knows(3) {
+		m.Owner = wire.ReadRef[Player](r)
+	}
+	if !r.Knows(3) {
 		m.WireFill(r.Version())
 	}
 }
@@ -51,6 +86,52 @@ func (m *Chest) Decode(r *bitstream.Reader) {
 func (m *Chest) EncodeDelta(w *bitstream.Writer, base *Chest) {
 	if wire.WriteIf(w, !m.Item.Equal(&base.Item)) {
 		m.Item.EncodeDelta(w, &base.Item)
+	}
+	if wire.WriteIf(w, m.Label != base.Label) {
+		wire.WriteString(w, m.Label, 12)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Kills, base.Kills)) {
+		wire.CheckCount(m.Kills, w, 5)
+		for k := range wire.Sorted(base.Kills) {
+			if (k != 2 || w.Knows(2)) && (k != 3 || w.Knows(3)) && (k != 5 || w.Knows(2)) {
+				if !wire.ContainsKey(m.Kills, k) {
+					w.WriteBool(true)
+					weaponVersions.Write(w, k)
+				}
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Kills) {
+			if (k != 2 || w.Knows(2)) && (k != 3 || w.Knows(3)) && (k != 5 || w.Knows(2)) {
+				found := base.Kills[k]
+				if !wire.ContainsKey(base.Kills, k) || v != found {
+					w.WriteBool(true)
+					weaponVersions.Write(w, k)
+					w.WriteBits(uint64(v), 8)
+				}
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Loot, base.Loot, func(a, b Pet) bool {
+		return a.Equal(&b)
+	})) {
+		w.WriteCount(len(m.Loot), 400)
+		for i := range m.Loot {
+			if i >= len(base.Loot) {
+				m.Loot[i].Encode(w)
+			} else if wire.WriteIf(w, !m.Loot[i].Equal(&base.Loot[i])) {
+				m.Loot[i].EncodeDelta(w, &base.Loot[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, m.Next != base.Next) {
+		wire.WriteRef(w, m.Next)
+	}
+	if w.Knows(3) {
+		if wire.WriteIf(w, m.Owner != base.Owner) {
+			wire.WriteRef(w, m.Owner)
+		}
 	}
 }
 
@@ -61,28 +142,104 @@ func (m *Chest) DecodeDelta(r *bitstream.Reader, base *Chest) {
 	} else {
 		m.Item.CopyFrom(&base.Item)
 	}
-	if !r.Knows(2) {
+	if r.ReadBool() {
+		m.Label = wire.ReadString(r, m.Label, 12)
+	} else {
+		m.Label = base.Label
+	}
+	if r.ReadBool() {
+		m.Kills = wire.CopyMap(m.Kills, base.Kills)
+		for r.ReadBool() {
+			var k Weapon
+			k = weaponVersions.Read(r)
+			wire.Evict(m.Kills, r, k)
+		}
+		for entries := wire.Fill(m.Kills, 5); r.ReadBool(); {
+			var k Weapon
+			var v uint8
+			k = weaponVersions.Read(r)
+			v = uint8(r.ReadBits(8))
+			m.Kills = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Kills = wire.CopyMap(m.Kills, base.Kills)
+	}
+	if r.ReadBool() {
+		known := len(base.Loot)
+		m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 1))
+		for i := range m.Loot {
+			if i >= known {
+				m.Loot[i].Decode(r)
+			} else if r.ReadBool() {
+				m.Loot[i].DecodeDelta(r, &base.Loot[i])
+			} else {
+				m.Loot[i].CopyFrom(&base.Loot[i])
+			}
+		}
+	} else {
+		m.Loot = wire.Resize(m.Loot, len(base.Loot))
+		for i := range m.Loot {
+			m.Loot[i].CopyFrom(&base.Loot[i])
+		}
+	}
+	if r.ReadBool() {
+		m.Next = wire.ReadRef[Chest](r)
+	} else {
+		m.Next = base.Next
+	}
+	if r.Knows(3) {
+		if r.ReadBool() {
+			m.Owner = wire.ReadRef[Player](r)
+		} else {
+			m.Owner = base.Owner
+		}
+	}
+	if !r.Knows(3) {
 		m.WireFill(r.Version())
 	}
 }
 
 // Equal reports whether m and other are the same once quantized.
 func (m *Chest) Equal(other *Chest) bool {
-	return m.Item.Equal(&other.Item)
+	return m.Item.Equal(&other.Item) &&
+		m.Label == other.Label &&
+		maps.Equal(m.Kills, other.Kills) &&
+		slices.EqualFunc(m.Loot, other.Loot, func(a, b Pet) bool {
+			return a.Equal(&b)
+		}) &&
+		m.Next == other.Next &&
+		m.Owner == other.Owner
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Chest) CopyFrom(other *Chest) {
 	m.Item.CopyFrom(&other.Item)
+	m.Label = other.Label
+	m.Kills = wire.CopyMap(m.Kills, other.Kills)
+	m.Loot = wire.Resize(m.Loot, len(other.Loot))
+	for i := range m.Loot {
+		m.Loot[i].CopyFrom(&other.Loot[i])
+	}
+	m.Next = other.Next
+	m.Owner = other.Owner
 }
 
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
 func (m *Chest) WireFill(known int) {
 	m.Item.WireFill(known)
+	for i := range m.Loot {
+		m.Loot[i].WireFill(known)
+	}
+	if known < 3 {
+		m.Owner = wire.Ref[Player]{}
+	}
 }
 
 // WireRound changes m to what a peer would decode.
 func (m *Chest) WireRound() {
+	for i := range m.Loot {
+		m.Loot[i].WireRound()
+	}
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -107,6 +264,23 @@ func (m *Chest) Fields() []replicate.Field {
 		{Name: "Item.Weapon.v2", Bits: 2, Since: 2, Levels: 3, Meaning: "d2ef6c37c9db5bd9"},
 		{Name: "Item.Weapon.v3", Bits: 1, Since: 3, Meaning: "e60b46457df86f81"},
 		{Name: "Item.Wear", Bits: 7, Default: 100, Since: 2, Levels: 101, Meaning: "1ee9788db8a0b830"},
+		{Name: "Label", Meaning: "string", List: &replicate.List{Max: 12, Fields: []replicate.Field{
+			{Name: "Label[]", Bits: 8},
+		}}},
+		{Name: "Kills", Meaning: "map", List: &replicate.List{Max: 5, Keys: 3, Fields: []replicate.Field{
+			{Name: "Kills.key", Bits: 1, Meaning: "7e78ead58168a7c5"},
+			{Name: "Kills.key.v2", Bits: 2, Since: 2, Levels: 3, Meaning: "d2ef6c37c9db5bd9"},
+			{Name: "Kills.key.v3", Bits: 1, Since: 3, Meaning: "e60b46457df86f81"},
+			{Name: "Kills[]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		}}},
+		{Name: "Loot", Private: true, Meaning: "list", List: &replicate.List{Max: 400, Fields: []replicate.Field{
+			{Name: "Loot[].Level", Bits: 4, Levels: 9, Meaning: "a35ba2605c0e9259"},
+			{Name: "Loot[].Tame", Bits: 1, Default: 1, Meaning: "b760f44fa5965c24"},
+			{Name: "Loot[].Speed", Bits: 5, Default: 4, Since: 3, Levels: 17, Meaning: "32b742ecc3fc8070"},
+		}}},
+		{Name: "Next", Meaning: "3c9114fc46c7e41f", List: replicate.RefList()},
+		{Name: "Owner", Since: 3, Meaning: "4ac1e2e8939ea1d0", List: replicate.RefList()},
+		{Name: "life", Bits: 32, Since: 2, Life: true},
 	}
 }
 
@@ -120,18 +294,74 @@ func (m *Chest) WireCheck() error {
 	if m.Item.WireCheck() != nil {
 		return wire.InField(m.Item.WireCheck(), "Item")
 	}
+	if wire.CheckString(m.Label, 12) != nil {
+		return wire.InField(wire.CheckString(m.Label, 12), "Label")
+	}
+	if wire.CheckLength(len(m.Kills), 5) != nil {
+		return wire.InField(wire.CheckLength(len(m.Kills), 5), "Kills")
+	}
+	for k := range m.Kills {
+		if wire.CheckEnum(k, weaponMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, weaponMembers), "Kills")
+		}
+	}
+	if wire.CheckLength(len(m.Loot), 400) != nil {
+		return wire.InField(wire.CheckLength(len(m.Loot), 400), "Loot")
+	}
+	for i := range m.Loot {
+		if m.Loot[i].WireCheck() != nil {
+			return wire.InField(m.Loot[i].WireCheck(), "Loot", i)
+		}
+	}
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Item.AppendCodes(codes)
+	codes = wire.AppendBytes(codes, m.Label)
+	codes = append(codes, uint64(len(m.Kills)))
+	for k, v := range wire.Sorted(m.Kills) {
+		codes = append(codes, weaponVersions.Code(k, 1), weaponVersions.Code(k, 2), weaponVersions.Code(k, 3))
+		codes = append(codes, uint64(v))
+	}
+	codes = append(codes, uint64(len(m.Loot)))
+	for i := range m.Loot {
+		codes = m.Loot[i].AppendCodes(codes)
+	}
+	codes = wire.AppendRef(codes, m.Next)
+	codes = wire.AppendRef(codes, m.Owner)
 	return codes
 }
 
-// SetCodes overwrites m from as many codes as AppendCodes appends.
+// SetCodes overwrites m from what AppendCodes appends, reusing its memory.
 func (m *Chest) SetCodes(codes []uint64) {
+	m.WireTakeCodes(codes)
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Chest) WireTakeCodes(codes []uint64) []uint64 {
 	m.Item.SetCodes(codes[0:])
+	codes = codes[4:]
+	m.Label = wire.TakeString(&codes, m.Label, 12)
+	wire.Clear(m.Kills)
+	for range wire.TakeCount(&codes, 5) {
+		var k Weapon
+		var v uint8
+		k = weaponVersions.Value(weaponVersions.Value(weaponVersions.Value(0, codes[0+0], 1), codes[1+0], 2), codes[2+0], 3)
+		codes = codes[3:]
+		v = uint8(codes[0])
+		codes = codes[1:]
+		m.Kills = wire.Put(m.Kills, k, v)
+	}
+	m.Loot = wire.Resize(m.Loot, wire.TakeCount(&codes, 400))
+	for i := range m.Loot {
+		m.Loot[i].SetCodes(codes[0:])
+		codes = codes[3:]
+	}
+	m.Next = wire.TakeRef[Chest](&codes)
+	m.Owner = wire.TakeRef[Player](&codes)
+	return codes
 }
 
 // encodeDeed writes m. A value that its field cannot carry is an error in w.
@@ -637,7 +867,7 @@ func (m *Item) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Item) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, weaponVersions.Code(m.Weapon, 1), weaponVersions.Code(m.Weapon, 2), weaponVersions.Code(m.Weapon, 3))
 	codes = append(codes, wire.RangeCode(m.Wear, 0, 100))
@@ -1496,7 +1726,7 @@ func (m *Pet) WireCheck() error {
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Pet) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.RangeCode(m.Level, 1, 9))
 	codes = append(codes, wire.BoolCode(m.Tame))
@@ -1513,8 +1743,8 @@ func (m *Pet) SetCodes(codes []uint64) {
 
 // The most that Player's Encode and EncodeDelta write.
 const (
-	PlayerMaxBytes      = 8
-	PlayerMaxDeltaBytes = 9
+	PlayerMaxBytes      = 20
+	PlayerMaxDeltaBytes = 22
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
@@ -1534,6 +1764,11 @@ func (m *Player) Encode(w *bitstream.Writer) {
 	}
 	if w.Knows(2) {
 		m.Pet.Encode(w)
+	}
+	if w.Knows(3) {
+		if wire.WriteIf(w, m.Title != "nobody") {
+			wire.WriteString(w, m.Title, 12)
+		}
 	}
 }
 
@@ -1558,6 +1793,13 @@ func (m *Player) Decode(r *bitstream.Reader) {
 	}
 	if r.Knows(2) {
 		m.Pet.Decode(r)
+	}
+	if r.Knows(3) {
+		if r.ReadBool() {
+			m.Title = wire.ReadString(r, m.Title, 12)
+		} else {
+			m.Title = "nobody"
+		}
 	}
 	if !r.Knows(3) {
 		m.WireFill(r.Version())
@@ -1592,6 +1834,11 @@ func (m *Player) EncodeDelta(w *bitstream.Writer, base *Player) {
 	if w.Knows(2) {
 		if wire.WriteIf(w, !m.Pet.Equal(&base.Pet)) {
 			m.Pet.EncodeDelta(w, &base.Pet)
+		}
+	}
+	if w.Knows(3) {
+		if wire.WriteIf(w, m.Title != base.Title) {
+			wire.WriteString(w, m.Title, 12)
 		}
 	}
 }
@@ -1640,6 +1887,13 @@ func (m *Player) DecodeDelta(r *bitstream.Reader, base *Player) {
 			m.Pet.CopyFrom(&base.Pet)
 		}
 	}
+	if r.Knows(3) {
+		if r.ReadBool() {
+			m.Title = wire.ReadString(r, m.Title, 12)
+		} else {
+			m.Title = base.Title
+		}
+	}
 	if !r.Knows(3) {
 		m.WireFill(r.Version())
 	}
@@ -1654,7 +1908,8 @@ func (m *Player) Equal(other *Player) bool {
 		slices.EqualFunc(m.Bag[:], other.Bag[:], func(a, b Item) bool {
 			return a.Equal(&b)
 		}) &&
-		m.Pet.Equal(&other.Pet)
+		m.Pet.Equal(&other.Pet) &&
+		m.Title == other.Title
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -1667,6 +1922,7 @@ func (m *Player) CopyFrom(other *Player) {
 		m.Bag[i].CopyFrom(&other.Bag[i])
 	}
 	m.Pet.CopyFrom(&other.Pet)
+	m.Title = other.Title
 }
 
 // WireFill gives their defaults to the fields added after a version, or to all for 0.
@@ -1681,6 +1937,9 @@ func (m *Player) WireFill(known int) {
 		m.Pet.WireFill(0)
 	} else {
 		m.Pet.WireFill(known)
+	}
+	if known < 3 {
+		m.Title = "nobody"
 	}
 }
 
@@ -1727,6 +1986,12 @@ func (m *Player) Fields() []replicate.Field {
 		{Name: "Pet.Level", Bits: 4, Since: 2, Levels: 9, Meaning: "a35ba2605c0e9259"},
 		{Name: "Pet.Tame", Bits: 1, Default: 1, Since: 2, Meaning: "b760f44fa5965c24"},
 		{Name: "Pet.Speed", Bits: 5, Default: 4, Since: 3, Levels: 17, Meaning: "32b742ecc3fc8070"},
+		{Name: "Title", Since: 3, Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+			{Name: "Title[]", Meaning: "string", List: &replicate.List{Max: 12, Fields: []replicate.Field{
+				{Name: "Title[][]", Bits: 8},
+			}}},
+		}}},
+		{Name: "life", Bits: 32, Since: 3, Life: true},
 	}
 }
 
@@ -1754,10 +2019,13 @@ func (m *Player) WireCheck() error {
 	if m.Pet.WireCheck() != nil {
 		return wire.InField(m.Pet.WireCheck(), "Pet")
 	}
+	if wire.CheckString(m.Title, 12) != nil {
+		return wire.InField(wire.CheckString(m.Title, 12), "Title")
+	}
 	return nil
 }
 
-// AppendCodes appends m's codes. A value that WireCheck refuses is clamped.
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
 	codes = append(codes, uint64(m.Mana))
@@ -1767,19 +2035,42 @@ func (m *Player) AppendCodes(codes []uint64) []uint64 {
 		codes = m.Bag[i].AppendCodes(codes)
 	}
 	codes = m.Pet.AppendCodes(codes)
+	if m.Title != "nobody" {
+		codes = append(codes, 1)
+		codes = wire.AppendBytes(codes, m.Title)
+	} else {
+		codes = append(codes, 0)
+	}
 	return codes
 }
 
-// SetCodes overwrites m from as many codes as AppendCodes appends.
+// SetCodes overwrites m from what AppendCodes appends, reusing its memory.
 func (m *Player) SetCodes(codes []uint64) {
+	m.WireTakeCodes(codes)
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Player) WireTakeCodes(codes []uint64) []uint64 {
 	m.Health = uint8(wire.RangeValue(codes[0], 0, 100))
-	m.Mana = uint8(codes[1])
-	m.Weapon = weaponVersions.Value(weaponVersions.Value(weaponVersions.Value(0, codes[0+2], 1), codes[1+2], 2), codes[2+2], 3)
-	m.Buttons = Buttons(codes[0+5]&0x5 | codes[1+5]&0x10 | codes[2+5]&0x2)
+	codes = codes[1:]
+	m.Mana = uint8(codes[0])
+	codes = codes[1:]
+	m.Weapon = weaponVersions.Value(weaponVersions.Value(weaponVersions.Value(0, codes[0+0], 1), codes[1+0], 2), codes[2+0], 3)
+	codes = codes[3:]
+	m.Buttons = Buttons(codes[0+0]&0x5 | codes[1+0]&0x10 | codes[2+0]&0x2)
+	codes = codes[3:]
 	for i := range m.Bag {
-		m.Bag[i].SetCodes(codes[8+4*i:])
+		m.Bag[i].SetCodes(codes[0:])
+		codes = codes[4:]
 	}
-	m.Pet.SetCodes(codes[16:])
+	m.Pet.SetCodes(codes[0:])
+	codes = codes[3:]
+	if wire.TakeCount(&codes, 1) > 0 {
+		m.Title = wire.TakeString(&codes, m.Title, 12)
+	} else {
+		m.Title = "nobody"
+	}
+	return codes
 }
 
 // The most that Sale's Encode and EncodeDelta write.

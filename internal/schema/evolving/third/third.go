@@ -88,14 +88,20 @@ type Player struct {
 	Weapon  Weapon `wire:"default=Sword"`
 	Buttons Buttons
 	Bag     [2]Item
-	Pet     Pet `wire:"since=2"`
+	Pet     Pet    `wire:"since=2"`
+	Title   string `wire:"max=12,default=nobody,since=3"`
 }
 
 // A Chest is a kind whose name comes before that of an older one.
 //
 //gamewire:entity since=2
 type Chest struct {
-	Item Item
+	Item  Item
+	Label string           `wire:"max=12"`
+	Kills map[Weapon]uint8 `wire:"max=5"`
+	Loot  []Pet            `wire:"max=400,private"`
+	Next  wire.Ref[Chest]
+	Owner wire.Ref[Player] `wire:"since=3"`
 }
 
 // An Emote is a message whose name comes before those of older ones.
