@@ -259,10 +259,14 @@ func (r *Replica) readRecord(o op, slot int, tick uint64, model *model) {
 	if m == modeFresh || m == modeReturn && !d.r.ReadBool() {
 		v.id = readExtra(&d.r, model.ids.read(&d.r, idSymbols))
 	}
-	r.readState(v, base, m, model)
+	last := base
+	if n := len(c.versions); n > 0 {
+		last = c.versions[n-1]
+	}
+	r.readState(v, base, last, m, model)
 }
 
-func (r *Replica) readState(v, base *version, m mode, model *model) {
+func (r *Replica) readState(v, base, last *version, m mode, model *model) {
 	d := &r.decoder
 	k, b := base.kind, still(base.public)
 	v.reserve(k)
@@ -272,12 +276,12 @@ func (r *Replica) readState(v, base *version, m mode, model *model) {
 	}
 	v.public = d.rows.read(&d.r, &k.public, model.plans[planIndex(k, m)], &b, v.public)
 	if k.public.lists.lists {
-		v.publicLists = r.readLists(&k.public, base.publicLists)
+		v.publicLists = r.readLists(&k.public, base.publicLists, last.publicLists)
 	}
 	if v.owned = k.form.private && d.r.ReadBool(); v.owned {
 		b = still(base.private)
 		v.private = d.rows.read(&d.r, &k.private, k.private.plain, &b, v.private)
-		v.privateLists = r.readLists(&k.private, base.privateLists)
+		v.privateLists = r.readLists(&k.private, base.privateLists, last.privateLists)
 	} else {
 		v.private = append(v.private[:0], k.private.defaults...)
 	}

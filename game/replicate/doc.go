@@ -2,7 +2,8 @@
 // server's, over a channel that may lose, repeat and reorder messages.
 //
 // A world is a set of entities. Each has an id and a kind, which is a list of
-// fields, and each field holds an unsigned code, such as package quantize makes.
+// fields. Each field holds an unsigned code, such as package quantize makes, or a
+// [List] of items that have fields of their own.
 // Kinds are types that gamewire gen has compiled, or a layout given at run time.
 //
 // The server changes a [World] and commits it once a tick. For each client it has

@@ -223,6 +223,18 @@ func TestAServerCannotExceedTheClientsMaxListBytes(t *testing.T) {
 	}
 }
 
+func TestAChangeThatIsRepeatedIsHeldOnce(t *testing.T) {
+	p, bag := newPair(t, replicate.Config{Fields: bagOnly, MaxListBytes: 3 * 401 * 8}), newBag(rand.New(rand.NewPCG(1, 1)))
+	p.set(1, bag...)
+	p.sync()
+	bag[2]++
+	p.set(1, bag...)
+	for range 50 {
+		p.decode(p.next())
+	}
+	assert.Equal(t, bag, p.has(1))
+}
+
 func TestAClientGetsBackTheRoomOfOldListsAndAbandonedParcels(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	p := newPair(t, replicate.Config{Fields: []replicate.Field{{Name: "blob", List: text(2000)}}, MaxListBytes: 60_000})

@@ -1,6 +1,10 @@
 package replicate
 
-import "github.com/gamewire/gamewire/bitstream"
+import (
+	"slices"
+
+	"github.com/gamewire/gamewire/bitstream"
+)
 
 // A patchReader makes a new value of a form from an old one and a patch.
 type patchReader struct {
@@ -9,8 +13,9 @@ type patchReader struct {
 	room  int      // the most that it may have
 }
 
-// readLists returns contents that the caller holds, or nil for empty lists.
-func (r *Replica) readLists(s *shape, base *contents) *contents {
+// readLists returns contents that the caller holds, or nil for empty lists. They may be
+// base, or the last that the slot was sent.
+func (r *Replica) readLists(s *shape, base, last *contents) *contents {
 	d := &r.decoder
 	if !s.lists.lists || !d.r.ReadBool() {
 		return base.hold()
@@ -23,6 +28,9 @@ func (r *Replica) readLists(s *shape, base *contents) *contents {
 	p.item(&s.lists, s.codesOf(base))
 	if d.lists = p.codes; d.r.Err() != nil {
 		return nil
+	}
+	if last != nil && slices.Equal(last.codes, p.codes) { // a change is repeated until it is acknowledged
+		return last.hold()
 	}
 	return r.shelf.take(p.codes)
 }

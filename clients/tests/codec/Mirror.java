@@ -51,10 +51,9 @@ final class Mirror {
     @SuppressWarnings("unchecked") // each value is loaded over one of its own type
     private static void loadMap(Type[] types, Object entries, Words words) throws ReflectiveOperationException {
         var map = (WireMap<Object, Object>) entries;
-        Method place = unchecked(WireMap.class.getDeclaredMethod("place", Object.class));
         map.clear();
         for (int left = words.nextInt(); left > 0; left--) {
-            int at = (int) place.invoke(map, load(types[0], KEYS.get(types[0]), words));
+            int at = map.place(load(types[0], KEYS.get(types[0]), words));
             map.setValueAt(at, load(types[1], map.valueAt(at), words));
         }
     }

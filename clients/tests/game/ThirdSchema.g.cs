@@ -10,8 +10,8 @@ namespace Third
     /// <summary>The messages, kinds and inputs in this file.</summary>
     public static class ThirdSchema
     {
-        public static readonly Schema Instance = new Schema(0x10be4528dc6eb774UL,
-            new ulong[] { 0xa42f281cb607b994UL, 0x3cadb94ad63a72c1UL },
+        public static readonly Schema Instance = new Schema(0xa91d985019d896d6UL,
+            new ulong[] { 0xa42f281cb607b994UL, 0xadeb586949b28df6UL },
             Emote.WireType,
             Loot.WireType,
             Order.WireType,
@@ -45,11 +45,12 @@ namespace Third
         public string Label = "";
         public readonly WireMap<Weapon, byte> Kills = new WireMap<Weapon, byte>(null, (a, b) => ((long)a).CompareTo((long)b));
         public readonly WireList<Pet> Loot = new WireList<Pet>(() => new Pet());
+        public readonly WireList<Deed> Deeds = new WireList<Deed>(() => new Deed());
         public Ref<Chest> Next;
         public Ref<Player> Owner;
 
         /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
-        public const int MaxBytes = 603, MaxDeltaBytes = 757;
+        public const int MaxBytes = 634, MaxDeltaBytes = 788;
 
         public static readonly EntityType WireEntity = new EntityType("Chest", 2, () => new Chest(),
             new EntityField("Item.Weapon", 1, false, 0x0UL, false, "7e78ead58168a7c5"),
@@ -67,6 +68,18 @@ namespace Third
                 new EntityField("Loot[].Level", 4, false, 0x0UL, false, "a35ba2605c0e9259"),
                 new EntityField("Loot[].Tame", 1, false, 0x1UL, false, "b760f44fa5965c24"),
                 new EntityField("Loot[].Speed", 5, false, 0x4UL, false, "32b742ecc3fc8070", 3)),
+            EntityField.OfList("Deeds", 2, false, "list", 0,
+                EntityField.OfList("Deeds[].Sale", 1, false, "optional", 0,
+                    new EntityField("Deeds[].Sale[].Item.Weapon", 1, false, 0x0UL, false, "7e78ead58168a7c5"),
+                    new EntityField("Deeds[].Sale[].Item.Weapon.v2", 2, false, 0x0UL, false, "d2ef6c37c9db5bd9", 2),
+                    new EntityField("Deeds[].Sale[].Item.Weapon.v3", 1, false, 0x0UL, false, "e60b46457df86f81", 3),
+                    new EntityField("Deeds[].Sale[].Item.Wear", 7, false, 0x64UL, false, "1ee9788db8a0b830", 2)),
+                EntityField.OfList("Deeds[].Gift", 1, false, "optional", 3,
+                    new EntityField("Deeds[].Gift[].Pet.Level", 4, false, 0x0UL, false, "a35ba2605c0e9259"),
+                    new EntityField("Deeds[].Gift[].Pet.Tame", 1, false, 0x1UL, false, "b760f44fa5965c24"),
+                    new EntityField("Deeds[].Gift[].Pet.Speed", 5, false, 0x4UL, false, "32b742ecc3fc8070", 3)),
+                EntityField.OfList("Deeds[].Theft", 1, false, "optional", 3,
+                    EntityField.OfRef("Deeds[].Theft[].From", false, "3c9114fc46c7e41f", 0))),
             EntityField.OfRef("Next", false, "3c9114fc46c7e41f", 0),
             EntityField.OfRef("Owner", false, "4ac1e2e8939ea1d0", 3),
             EntityField.OfLife("life", 2));
@@ -95,6 +108,8 @@ namespace Third
             w.WriteBool(false);
             w.WriteCount(Loot.Count, 400);
             for (int i = 0; i < Loot.Count; i++) Loot[i].Encode(w);
+            w.WriteCount(Deeds.Count, 2);
+            for (int i = 0; i < Deeds.Count; i++) Deeds[i].Encode(w);
             Next.Write(w);
             if (w.Knows(3)) Owner.Write(w);
         }
@@ -112,6 +127,8 @@ namespace Third
             }
             Loot.Resize(r.ReadCount(400, 5));
             for (int i = 0; i < Loot.Count; i++) Loot[i].Decode(r);
+            Deeds.Resize(r.ReadCount(2, 1));
+            for (int i = 0; i < Deeds.Count; i++) Deeds[i].Decode(r);
             Next = Ref<Chest>.Read(r);
             if (r.Knows(3)) Owner = Ref<Player>.Read(r);
             if (!r.Knows(3)) WireFill(r.Version);
@@ -164,6 +181,15 @@ namespace Third
                     else if (w.WriteIf(!Loot[i].Equal(baseline.Loot[i]))) Loot[i].EncodeDelta(w, baseline.Loot[i]);
                 }
             }
+            if (w.WriteIf(!SameDeeds(Deeds, baseline.Deeds)))
+            {
+                w.WriteCount(Deeds.Count, 2);
+                for (int i = 0; i < Deeds.Count; i++)
+                {
+                    if (i >= baseline.Deeds.Count) Deeds[i].Encode(w);
+                    else if (w.WriteIf(!Deeds[i].Equal(baseline.Deeds[i]))) Deeds[i].EncodeDelta(w, baseline.Deeds[i]);
+                }
+            }
             if (w.WriteIf(Next.Id != baseline.Next.Id || Next.Life != baseline.Next.Life)) Next.Write(w);
             if (w.Knows(3))
             {
@@ -210,6 +236,22 @@ namespace Third
                 Loot.Resize(baseline.Loot.Count);
                 for (int i = 0; i < Loot.Count; i++) Loot[i].CopyFrom(baseline.Loot[i]);
             }
+            if (r.ReadBool())
+            {
+                int known = baseline.Deeds.Count;
+                Deeds.Resize(r.ReadCount(2, 1));
+                for (int i = 0; i < Deeds.Count; i++)
+                {
+                    if (i >= known) Deeds[i].Decode(r);
+                    else if (r.ReadBool()) Deeds[i].DecodeDelta(r, baseline.Deeds[i]);
+                    else Deeds[i].CopyFrom(baseline.Deeds[i]);
+                }
+            }
+            else
+            {
+                Deeds.Resize(baseline.Deeds.Count);
+                for (int i = 0; i < Deeds.Count; i++) Deeds[i].CopyFrom(baseline.Deeds[i]);
+            }
             if (r.ReadBool()) Next = Ref<Chest>.Read(r);
             else Next = baseline.Next;
             if (r.Knows(3))
@@ -227,6 +269,7 @@ namespace Third
             if (!Wire.Same(Label, other.Label)) return false;
             if (!SameKills(Kills, other.Kills)) return false;
             if (!SameLoot(Loot, other.Loot)) return false;
+            if (!SameDeeds(Deeds, other.Deeds)) return false;
             if (Next.Id != other.Next.Id || Next.Life != other.Next.Life) return false;
             if (Owner.Id != other.Owner.Id || Owner.Life != other.Owner.Life) return false;
             return true;
@@ -241,6 +284,8 @@ namespace Third
             for (int i = 0; i < Kills.Count; i++) Kills.ValueAt(i) = other.Kills[Kills.KeyAt(i)];
             Loot.Resize(other.Loot.Count);
             for (int i = 0; i < Loot.Count; i++) Loot[i].CopyFrom(other.Loot[i]);
+            Deeds.Resize(other.Deeds.Count);
+            for (int i = 0; i < Deeds.Count; i++) Deeds[i].CopyFrom(other.Deeds[i]);
             Next = other.Next;
             Owner = other.Owner;
         }
@@ -249,6 +294,7 @@ namespace Third
         {
             Item.WireFill(known);
             for (int i = 0; i < Loot.Count; i++) Loot[i].WireFill(known);
+            for (int i = 0; i < Deeds.Count; i++) Deeds[i].WireFill(known);
             if (known < 3) Owner = new Ref<Player>(0, 0);
         }
 
@@ -256,6 +302,7 @@ namespace Third
         public void WireRound()
         {
             for (int i = 0; i < Loot.Count; i++) Loot[i].WireRound();
+            for (int i = 0; i < Deeds.Count; i++) Deeds[i].WireRound();
         }
 
         /// <inheritdoc/>
@@ -293,6 +340,8 @@ namespace Third
             }
             codes[at++] = Codes.OfCount(Loot.Count);
             for (int i = 0; i < Loot.Count; i++) at = Loot[i].GetCodes(codes, at);
+            codes[at++] = Codes.OfCount(Deeds.Count);
+            for (int i = 0; i < Deeds.Count; i++) at = Deeds[i].GetCodes(codes, at);
             at = Next.GetCodes(codes, at);
             at = Owner.GetCodes(codes, at);
             return at;
@@ -312,6 +361,8 @@ namespace Third
             }
             Loot.Resize(Codes.ToCount(codes[at++], 400));
             for (int i = 0; i < Loot.Count; i++) at = Loot[i].SetCodes(codes, at);
+            Deeds.Resize(Codes.ToCount(codes[at++], 2));
+            for (int i = 0; i < Deeds.Count; i++) at = Deeds[i].SetCodes(codes, at);
             Next = Ref<Chest>.FromCodes(codes, at);
             at += codes[at] == 0 ? 1 : 3;
             Owner = Ref<Player>.FromCodes(codes, at);
@@ -330,6 +381,16 @@ namespace Third
         }
 
         private static bool SameLoot(WireList<Pet> a, WireList<Pet> b)
+        {
+            if (a.Count != b.Count) return false;
+            for (int i = 0; i < a.Count; i++)
+            {
+                if (!a[i].Equal(b[i])) return false;
+            }
+            return true;
+        }
+
+        private static bool SameDeeds(WireList<Deed> a, WireList<Deed> b)
         {
             if (a.Count != b.Count) return false;
             for (int i = 0; i < a.Count; i++)
@@ -599,6 +660,70 @@ namespace Third
         {
             if (Which == Case.Gift) Gift.WireRound();
         }
+
+        internal int GetCodes(ulong[] codes, int at)
+        {
+            if (Which == Case.Sale)
+            {
+                codes[at++] = 1;
+                at = Sale.GetCodes(codes, at);
+            }
+            else
+            {
+                codes[at++] = 0;
+            }
+            if (Which == Case.Gift)
+            {
+                codes[at++] = 1;
+                at = Gift.GetCodes(codes, at);
+            }
+            else
+            {
+                codes[at++] = 0;
+            }
+            if (Which == Case.Theft)
+            {
+                codes[at++] = 1;
+                at = Theft.GetCodes(codes, at);
+            }
+            else
+            {
+                codes[at++] = 0;
+            }
+            return at;
+        }
+
+        internal int SetCodes(ulong[] codes, int at)
+        {
+            if (Codes.ToCount(codes[at++], 1) > 0)
+            {
+                Which = Case.Sale;
+                at = Sale.SetCodes(codes, at);
+            }
+            else if (Which == Case.Sale)
+            {
+                Which = Case.None;
+            }
+            if (Codes.ToCount(codes[at++], 1) > 0)
+            {
+                Which = Case.Gift;
+                at = Gift.SetCodes(codes, at);
+            }
+            else if (Which == Case.Gift)
+            {
+                Which = Case.None;
+            }
+            if (Codes.ToCount(codes[at++], 1) > 0)
+            {
+                Which = Case.Theft;
+                at = Theft.SetCodes(codes, at);
+            }
+            else if (Which == Case.Theft)
+            {
+                Which = Case.None;
+            }
+            return at;
+        }
     }
 
     /// <summary>An Emote is a message whose name comes before those of older ones.</summary>
@@ -717,6 +842,23 @@ namespace Third
         public void WireRound()
         {
             Pet.WireRound();
+        }
+
+        internal void WireAdvance(Gift from, Gift to, double t)
+        {
+            Pet.WireAdvance(from.Pet, to.Pet, t);
+        }
+
+        internal int GetCodes(ulong[] codes, int at)
+        {
+            at = Pet.GetCodes(codes, at);
+            return at;
+        }
+
+        internal int SetCodes(ulong[] codes, int at)
+        {
+            at = Pet.SetCodes(codes, at);
+            return at;
         }
     }
 
@@ -2066,6 +2208,22 @@ namespace Third
         public void WireRound()
         {
         }
+
+        internal void WireAdvance(Sale from, Sale to, double t)
+        {
+        }
+
+        internal int GetCodes(ulong[] codes, int at)
+        {
+            at = Item.GetCodes(codes, at);
+            return at;
+        }
+
+        internal int SetCodes(ulong[] codes, int at)
+        {
+            at = Item.SetCodes(codes, at);
+            return at;
+        }
     }
 
     /// <summary>A Shipment answers an Order, compressed.</summary>
@@ -2236,6 +2394,23 @@ namespace Third
         /// <inheritdoc/>
         public void WireRound()
         {
+        }
+
+        internal void WireAdvance(Theft from, Theft to, double t)
+        {
+        }
+
+        internal int GetCodes(ulong[] codes, int at)
+        {
+            at = From.GetCodes(codes, at);
+            return at;
+        }
+
+        internal int SetCodes(ulong[] codes, int at)
+        {
+            From = Ref<Chest>.FromCodes(codes, at);
+            at += codes[at] == 0 ? 1 : 3;
+            return at;
         }
     }
 }

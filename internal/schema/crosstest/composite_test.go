@@ -76,9 +76,10 @@ func reusedCompositesAllocateNothing(s *script) {
 
 func reusedListsOfEntitiesAllocateNothing(s *script) {
 	u := use[everytype.Hero](s)
-	sample.Fill(rand.New(rand.NewPCG(18, 0)), u.st, u.value)
-	u.value.Maps = everytype.Maps{Signed: map[int8]bool{1: true, 2: false}} // Java boxes what is beyond small numbers
-	u.next(func(*everytype.Hero) {})
+	u.next(func(v *everytype.Hero) {
+		sample.Fill(rand.New(rand.NewPCG(18, 0)), u.st, v)
+		v.Maps = everytype.Maps{Signed: map[int8]bool{1: true, 2: false}} // Java boxes what is beyond small numbers
+	})
 	u.next(func(*everytype.Hero) {})
 	s.ask(word(0), "allocated", false)
 }

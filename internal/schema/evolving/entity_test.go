@@ -41,6 +41,7 @@ func TestClientsOfEachVersionShareAWorld(t *testing.T) {
 	chest := third.Chest{
 		Item: third.Item{Weapon: third.Axe}, Label: "oak", Loot: []third.Pet{{Level: 3, Speed: 1}},
 		Kills: map[third.Weapon]uint8{third.Sword: 1, third.Axe: 2, third.Halberd: 3},
+		Deeds: []third.Deed{new(third.Theft)},
 		Owner: replicate.RefTo[third.Player](world, 2),
 	}
 	require.NoError(t, world.Set(3, &chest))
@@ -59,6 +60,7 @@ func TestClientsOfEachVersionShareAWorld(t *testing.T) {
 	require.True(t, replica.Get(1, &two))
 	assert.Equal(t, map[second.Weapon]uint8{second.Sword: 1, second.Axe: 2}, two.Kills, "a halberd is no key to it")
 	assert.Equal(t, []second.Pet{{Level: 3}}, two.Loot)
+	assert.Equal(t, []second.Deed{nil}, two.Deeds)
 	next, _ := replicate.Resolve(replica, two.Next)
 	assert.EqualValues(t, 3, next)
 

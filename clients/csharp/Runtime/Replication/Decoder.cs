@@ -188,7 +188,8 @@ namespace Gamewire.Replication
                 basis = new Basis(baseline, v.Gap);
             }
             rows.Read(open, model.PlanOf(v.Kind, mode), model.Tables, basis, v.Public);
-            v.PublicLists = ReadLists(open, baseline?.PublicLists, ref edit);
+            Version? last = edit.Slot < slots.Count ? slots[edit.Slot]?.Last : null;
+            v.PublicLists = ReadLists(open, baseline?.PublicLists, last?.PublicLists, ref edit);
             v.Owned = v.Kind.Form.HasPrivate && r.ReadBool();
             if (!v.Owned)
             {
@@ -196,17 +197,19 @@ namespace Gamewire.Replication
                 return;
             }
             rows.Read(hidden, hidden.Plain, model.Tables, new Basis(baseline?.Private ?? hidden.Defaults), v.Private);
-            v.PrivateLists = ReadLists(hidden, baseline?.PrivateLists, ref edit);
+            v.PrivateLists = ReadLists(hidden, baseline?.PrivateLists, last?.PrivateLists, ref edit);
         }
 
         // Returns contents that the caller holds, or null for empty lists.
-        private Contents? ReadLists(Shape shape, Contents? old, ref Edit edit)
+        private Contents? ReadLists(Shape shape, Contents? old, Contents? last, ref Edit edit)
         {
             if (!shape.Lists.HasLists || !r.ReadBool()) return old?.Hold();
             if (r.ReadBool()) edit.Baseline = edit.Version!.Tick - Math.Min(r.ReadGamma(), edit.Version.Tick);
             ReadOnlySpan<ulong> codes = patches.Read(shape.Lists, shape.CodesOf(old), (int)Math.Min(Room / Shelf.CodeBytes, Form.MostCodes));
             overflowed |= patches.Overflowed;
-            return r.Failed ? null : pool.Shelf.Take(codes);
+            if (r.Failed) return null;
+            // A change is repeated until it is acknowledged.
+            return last != null && last.Codes.SequenceEqual(codes) ? last.Hold() : pool.Shelf.Take(codes);
         }
     }
 }

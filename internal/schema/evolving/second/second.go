@@ -79,6 +79,7 @@ type Chest struct {
 	Label string           `wire:"max=12"`
 	Kills map[Weapon]uint8 `wire:"max=5"`
 	Loot  []Pet            `wire:"max=400,private"`
+	Deeds []Deed           `wire:"max=2"`
 	Next  wire.Ref[Chest]
 }
 

@@ -15,14 +15,14 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0x10be4528dc6eb774,
+var Schema = message.MustSchema(0xa91d985019d896d6,
 	emoteType,
 	lootType,
 	orderType,
 	shipmentType,
 ).WithOlder(
 	0xa42f281cb607b994, // version 1
-	0x3cadb94ad63a72c1, // version 2
+	0xadeb586949b28df6, // version 2
 ).WithKinds(
 	wire.KindOf[Player](),
 	wire.KindOf[Chest](),
@@ -30,8 +30,8 @@ var Schema = message.MustSchema(0x10be4528dc6eb774,
 
 // The most that Chest's Encode and EncodeDelta write.
 const (
-	ChestMaxBytes      = 603
-	ChestMaxDeltaBytes = 757
+	ChestMaxBytes      = 634
+	ChestMaxDeltaBytes = 788
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
@@ -50,6 +50,10 @@ func (m *Chest) Encode(w *bitstream.Writer) {
 	w.WriteCount(len(m.Loot), 400)
 	for i := range m.Loot {
 		m.Loot[i].Encode(w)
+	}
+	w.WriteCount(len(m.Deeds), 2)
+	for i := range m.Deeds {
+		encodeDeed(&m.Deeds[i], w)
 	}
 	wire.WriteRef(w, m.Next)
 	if w.Knows(3) {
@@ -72,6 +76,10 @@ func (m *Chest) Decode(r *bitstream.Reader) {
 	m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 5))
 	for i := range m.Loot {
 		m.Loot[i].Decode(r)
+	}
+	m.Deeds = wire.Resize(m.Deeds, r.ReadCount(2, 1))
+	for i := range m.Deeds {
+		decodeDeed(&m.Deeds[i], r)
 	}
 	m.Next = wire.ReadRef[Chest](r)
 	if r.Knows(3) {
@@ -122,6 +130,18 @@ func (m *Chest) EncodeDelta(w *bitstream.Writer, base *Chest) {
 				m.Loot[i].Encode(w)
 			} else if wire.WriteIf(w, !m.Loot[i].Equal(&base.Loot[i])) {
 				m.Loot[i].EncodeDelta(w, &base.Loot[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Deeds, base.Deeds, func(a, b Deed) bool {
+		return equalDeed(&a, &b)
+	})) {
+		w.WriteCount(len(m.Deeds), 2)
+		for i := range m.Deeds {
+			if i >= len(base.Deeds) {
+				encodeDeed(&m.Deeds[i], w)
+			} else if wire.WriteIf(w, !equalDeed(&m.Deeds[i], &base.Deeds[i])) {
+				encodeDeltaDeed(&m.Deeds[i], w, &base.Deeds[i])
 			}
 		}
 	}
@@ -183,6 +203,24 @@ func (m *Chest) DecodeDelta(r *bitstream.Reader, base *Chest) {
 		}
 	}
 	if r.ReadBool() {
+		known := len(base.Deeds)
+		m.Deeds = wire.Resize(m.Deeds, r.ReadCount(2, 1))
+		for i := range m.Deeds {
+			if i >= known {
+				decodeDeed(&m.Deeds[i], r)
+			} else if r.ReadBool() {
+				decodeDeltaDeed(&m.Deeds[i], r, &base.Deeds[i])
+			} else {
+				copyFromDeed(&m.Deeds[i], &base.Deeds[i])
+			}
+		}
+	} else {
+		m.Deeds = wire.Resize(m.Deeds, len(base.Deeds))
+		for i := range m.Deeds {
+			copyFromDeed(&m.Deeds[i], &base.Deeds[i])
+		}
+	}
+	if r.ReadBool() {
 		m.Next = wire.ReadRef[Chest](r)
 	} else {
 		m.Next = base.Next
@@ -207,6 +245,9 @@ func (m *Chest) Equal(other *Chest) bool {
 		slices.EqualFunc(m.Loot, other.Loot, func(a, b Pet) bool {
 			return a.Equal(&b)
 		}) &&
+		slices.EqualFunc(m.Deeds, other.Deeds, func(a, b Deed) bool {
+			return equalDeed(&a, &b)
+		}) &&
 		m.Next == other.Next &&
 		m.Owner == other.Owner
 }
@@ -220,6 +261,10 @@ func (m *Chest) CopyFrom(other *Chest) {
 	for i := range m.Loot {
 		m.Loot[i].CopyFrom(&other.Loot[i])
 	}
+	m.Deeds = wire.Resize(m.Deeds, len(other.Deeds))
+	for i := range m.Deeds {
+		copyFromDeed(&m.Deeds[i], &other.Deeds[i])
+	}
 	m.Next = other.Next
 	m.Owner = other.Owner
 }
@@ -230,6 +275,9 @@ func (m *Chest) WireFill(known int) {
 	for i := range m.Loot {
 		m.Loot[i].WireFill(known)
 	}
+	for i := range m.Deeds {
+		wireFillDeed(&m.Deeds[i], known)
+	}
 	if known < 3 {
 		m.Owner = wire.Ref[Player]{}
 	}
@@ -239,6 +287,9 @@ func (m *Chest) WireFill(known int) {
 func (m *Chest) WireRound() {
 	for i := range m.Loot {
 		m.Loot[i].WireRound()
+	}
+	for i := range m.Deeds {
+		wireRoundDeed(&m.Deeds[i])
 	}
 }
 
@@ -278,6 +329,22 @@ func (m *Chest) Fields() []replicate.Field {
 			{Name: "Loot[].Tame", Bits: 1, Default: 1, Meaning: "b760f44fa5965c24"},
 			{Name: "Loot[].Speed", Bits: 5, Default: 4, Since: 3, Levels: 17, Meaning: "32b742ecc3fc8070"},
 		}}},
+		{Name: "Deeds", Meaning: "list", List: &replicate.List{Max: 2, Fields: []replicate.Field{
+			{Name: "Deeds[].Sale", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Deeds[].Sale[].Item.Weapon", Bits: 1, Meaning: "7e78ead58168a7c5"},
+				{Name: "Deeds[].Sale[].Item.Weapon.v2", Bits: 2, Since: 2, Levels: 3, Meaning: "d2ef6c37c9db5bd9"},
+				{Name: "Deeds[].Sale[].Item.Weapon.v3", Bits: 1, Since: 3, Meaning: "e60b46457df86f81"},
+				{Name: "Deeds[].Sale[].Item.Wear", Bits: 7, Default: 100, Since: 2, Levels: 101, Meaning: "1ee9788db8a0b830"},
+			}}},
+			{Name: "Deeds[].Gift", Since: 3, Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Deeds[].Gift[].Pet.Level", Bits: 4, Levels: 9, Meaning: "a35ba2605c0e9259"},
+				{Name: "Deeds[].Gift[].Pet.Tame", Bits: 1, Default: 1, Meaning: "b760f44fa5965c24"},
+				{Name: "Deeds[].Gift[].Pet.Speed", Bits: 5, Default: 4, Since: 3, Levels: 17, Meaning: "32b742ecc3fc8070"},
+			}}},
+			{Name: "Deeds[].Theft", Since: 3, Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
+				{Name: "Deeds[].Theft[].From", Meaning: "3c9114fc46c7e41f", List: replicate.RefList()},
+			}}},
+		}}},
 		{Name: "Next", Meaning: "3c9114fc46c7e41f", List: replicate.RefList()},
 		{Name: "Owner", Since: 3, Meaning: "4ac1e2e8939ea1d0", List: replicate.RefList()},
 		{Name: "life", Bits: 32, Since: 2, Life: true},
@@ -313,6 +380,14 @@ func (m *Chest) WireCheck() error {
 			return wire.InField(m.Loot[i].WireCheck(), "Loot", i)
 		}
 	}
+	if wire.CheckLength(len(m.Deeds), 2) != nil {
+		return wire.InField(wire.CheckLength(len(m.Deeds), 2), "Deeds")
+	}
+	for i := range m.Deeds {
+		if wireCheckDeed(&m.Deeds[i]) != nil {
+			return wire.InField(wireCheckDeed(&m.Deeds[i]), "Deeds", i)
+		}
+	}
 	return nil
 }
 
@@ -328,6 +403,10 @@ func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, uint64(len(m.Loot)))
 	for i := range m.Loot {
 		codes = m.Loot[i].AppendCodes(codes)
+	}
+	codes = append(codes, uint64(len(m.Deeds)))
+	for i := range m.Deeds {
+		codes = appendCodesDeed(&m.Deeds[i], codes)
 	}
 	codes = wire.AppendRef(codes, m.Next)
 	codes = wire.AppendRef(codes, m.Owner)
@@ -358,6 +437,10 @@ func (m *Chest) WireTakeCodes(codes []uint64) []uint64 {
 	for i := range m.Loot {
 		m.Loot[i].SetCodes(codes[0:])
 		codes = codes[3:]
+	}
+	m.Deeds = wire.Resize(m.Deeds, wire.TakeCount(&codes, 2))
+	for i := range m.Deeds {
+		codes = wireTakeCodesDeed(&m.Deeds[i], codes)
 	}
 	m.Next = wire.TakeRef[Chest](&codes)
 	m.Owner = wire.TakeRef[Player](&codes)
@@ -543,6 +626,71 @@ func wireRoundDeed(m *Deed) {
 	}
 }
 
+// wireCheckDeed names the first field whose value has no code, if any has none.
+func wireCheckDeed(m *Deed) error {
+	if wire.As[Sale](*m) != nil {
+		return wire.As[Sale](*m).WireCheck()
+	}
+	if wire.As[Gift](*m) != nil {
+		return wire.As[Gift](*m).WireCheck()
+	}
+	if wire.As[Theft](*m) != nil {
+		return wire.As[Theft](*m).WireCheck()
+	}
+	if *m != nil {
+		return wire.UnionError("Deed", *m)
+	}
+	return nil
+}
+
+// appendCodesDeed appends m's codes. A number that WireCheck refuses is clamped.
+func appendCodesDeed(m *Deed, codes []uint64) []uint64 {
+	if wire.As[Sale](*m) != nil {
+		codes = append(codes, 1)
+		codes = wire.As[Sale](*m).AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	if wire.As[Gift](*m) != nil {
+		codes = append(codes, 1)
+		codes = wire.As[Gift](*m).AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	if wire.As[Theft](*m) != nil {
+		codes = append(codes, 1)
+		codes = wire.As[Theft](*m).AppendCodes(codes)
+	} else {
+		codes = append(codes, 0)
+	}
+	return codes
+}
+
+// wireTakeCodesDeed overwrites m from the first of codes, and returns the rest.
+func wireTakeCodesDeed(m *Deed, codes []uint64) []uint64 {
+	if wire.TakeCount(&codes, 1) > 0 {
+		*m = wire.Ensure(wire.As[Sale](*m))
+		wire.As[Sale](*m).SetCodes(codes[0:])
+		codes = codes[4:]
+	} else if wire.As[Sale](*m) != nil {
+		*m = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		*m = wire.Ensure(wire.As[Gift](*m))
+		wire.As[Gift](*m).SetCodes(codes[0:])
+		codes = codes[3:]
+	} else if wire.As[Gift](*m) != nil {
+		*m = nil
+	}
+	if wire.TakeCount(&codes, 1) > 0 {
+		*m = wire.Ensure(wire.As[Theft](*m))
+		codes = wire.As[Theft](*m).WireTakeCodes(codes)
+	} else if wire.As[Theft](*m) != nil {
+		*m = nil
+	}
+	return codes
+}
+
 // The most that Emote's Encode and EncodeDelta write.
 const (
 	EmoteMaxBytes      = 1
@@ -664,6 +812,30 @@ func (m *Gift) WireFill(known int) {
 // WireRound changes m to what a peer would decode.
 func (m *Gift) WireRound() {
 	m.Pet.WireRound()
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Gift) WireAdvance(from, to *Gift, t float64) {
+	m.Pet.WireAdvance(&from.Pet, &to.Pet, t)
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Gift) WireCheck() error {
+	if m.Pet.WireCheck() != nil {
+		return wire.InField(m.Pet.WireCheck(), "Pet")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Gift) AppendCodes(codes []uint64) []uint64 {
+	codes = m.Pet.AppendCodes(codes)
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Gift) SetCodes(codes []uint64) {
+	m.Pet.SetCodes(codes[0:])
 }
 
 // The most that Input's Encode and EncodeDelta write.
@@ -2134,6 +2306,29 @@ func (m *Sale) WireFill(known int) {
 func (m *Sale) WireRound() {
 }
 
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Sale) WireAdvance(from, to *Sale, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Sale) WireCheck() error {
+	if m.Item.WireCheck() != nil {
+		return wire.InField(m.Item.WireCheck(), "Item")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Sale) AppendCodes(codes []uint64) []uint64 {
+	codes = m.Item.AppendCodes(codes)
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Sale) SetCodes(codes []uint64) {
+	m.Item.SetCodes(codes[0:])
+}
+
 // The most that Shipment's Encode and EncodeDelta write.
 const (
 	ShipmentMaxBytes      = 15
@@ -2295,6 +2490,27 @@ func (m *Theft) WireFill(known int) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Theft) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Theft) WireAdvance(from, to *Theft, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Theft) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Theft) AppendCodes(codes []uint64) []uint64 {
+	codes = wire.AppendRef(codes, m.From)
+	return codes
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Theft) WireTakeCodes(codes []uint64) []uint64 {
+	m.From = wire.TakeRef[Chest](&codes)
+	return codes
 }
 
 // The codecs and tables of the fields above.
