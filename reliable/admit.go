@@ -1,6 +1,7 @@
 package reliable
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"math"
@@ -16,7 +17,8 @@ type Request struct {
 	Addr     netip.AddrPort // proven to reach the client; zero if it has no IP address
 	Peer     net.Addr       // the same, as the socket names it
 	Protocol string
-	Token    *Token // verified; nil if the server has no TokenKeys
+	Token    *Token // verified; nil if the server has no TokenKeys. With a ticket, it is the seat's, and may have expired
+	Data     []byte // the client's ConnectOptions.Data, which nobody vouches for
 }
 
 const (
@@ -68,17 +70,17 @@ func (e *Endpoint) checkToken(raw []byte, keys []TokenKey) (none handshake.Crede
 	case token.Server != e.PublicKey():
 		return none, &wire.Farewell{Cause: wire.CauseTokenServer}
 	case !e.Now().Before(token.Expires):
-		return none, &wire.Farewell{Cause: wire.CauseTokenExpired}
+		refusal = &wire.Farewell{Cause: wire.CauseTokenExpired}
 	}
-	return handshake.Credential{Token: token, User: token.User}, nil
+	return handshake.Credential{Token: token, User: token.User, Data: token.Data}, refusal
 }
 
 // admit asks Config.Admit, and returns its refusal.
-func (c *Config) admit(from wire.Path, protocol string, token any) *wire.Farewell {
+func (c *Config) admit(from wire.Path, client *wire.Params, token any) *wire.Farewell {
 	if c.Admit == nil {
 		return nil
 	}
-	request := Request{Addr: from.Remote, Peer: from.Peer(), Protocol: protocol}
+	request := Request{Addr: from.Remote, Peer: from.Peer(), Protocol: client.Protocol, Data: bytes.Clone(client.Data)}
 	request.Token, _ = token.(*Token)
 	err := c.Admit(request)
 	if err == nil {

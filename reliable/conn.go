@@ -52,12 +52,14 @@ func (c *Conn) Flush() {
 // nothing for as long as the timeout, ours also wraps ErrTimeout, and
 // ErrUndelivered if messages were left. Only the first Close counts.
 func (c *Conn) Close(code uint32, reason string) {
-	c.driver().Act(func(now mono.Time, s *session.Session) { s.Close(now, wire.NewFarewell(wire.CauseGame, code, reason)) })
+	c.driver().Dismiss().Act(func(now mono.Time, s *session.Session) {
+		s.Close(now, wire.NewFarewell(wire.CauseGame, code, reason))
+	})
 }
 
 // Abort is Close without the wait: it drops what is queued, and Closed is ready at once.
 func (c *Conn) Abort(code uint32, reason string) {
-	c.driver().Act(func(now mono.Time, s *session.Session) {
+	c.driver().Dismiss().Act(func(now mono.Time, s *session.Session) {
 		s.Abort(now, wire.NewFarewell(wire.CauseAborted, code, reason))
 	})
 }
@@ -122,6 +124,9 @@ func (c *Conn) Token() *Token {
 	token, _ := c.driver().Token().(*Token)
 	return token
 }
+
+// Data returns a copy of the client's ConnectOptions.Data. A client can put anything there.
+func (c *Conn) Data() []byte { return append([]byte(nil), c.driver().ConnectData()...) }
 
 // SetTimeout replaces Config.Timeout for this connection, on this side.
 func (c *Conn) SetTimeout(d time.Duration) error {

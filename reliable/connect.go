@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/session"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // ConnectOptions say whom a client expects to reach, and who it is.
@@ -22,6 +23,14 @@ type ConnectOptions struct {
 
 	// Token is what TokenSigner.Issue returned, for a server that demands one.
 	Token []byte
+
+	// Ticket lets the client return to a seat that the server holds for it, if it
+	// presents the same one each time. Zero means none. It adds 18 bytes to the handshake.
+	Ticket Ticket
+
+	// Data is at most 32 bytes of the client's own, for Config.Admit and [Conn.Data].
+	// Nobody vouches for it.
+	Data []byte
 }
 
 // Connect starts a connection to a server at "host:port", and returns at once.
@@ -40,7 +49,10 @@ func (e *Endpoint) Connect(address string, opts ConnectOptions) (*Conn, error) {
 	if len(opts.Token) > maxTokenSize {
 		return nil, fmt.Errorf("%w: it has %d bytes, and none has more than %d", ErrTokenInvalid, len(opts.Token), maxTokenSize)
 	}
-	c, err := e.driver().Connect(address, serverKey, opts.Token)
+	if len(opts.Data) > wire.MaxConnectData {
+		return nil, fmt.Errorf("%w: ConnectOptions.Data has %d bytes, and may have %d", ErrTooLarge, len(opts.Data), wire.MaxConnectData)
+	}
+	c, err := e.driver().Connect(address, serverKey, opts.Token, wire.Ticket(opts.Ticket), opts.Data)
 	return (*Conn)(c), err
 }
 

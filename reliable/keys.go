@@ -18,6 +18,7 @@ const (
 	privatePrefix  = "gw1-secret-"
 	tokenKeyPrefix = "gw1-token-public-"
 	signerPrefix   = "gw1-token-secret-"
+	ticketPrefix   = "gw1-ticket-"
 )
 
 // A PrivateKey is a server's identity, an X25519 secret. It prints and logs
@@ -60,10 +61,10 @@ func (s TokenSigner) Public() TokenKey {
 }
 
 // String returns the key as text.
-func (k PublicKey) String() string { return string(keyText(publicPrefix, k)) }
+func (k PublicKey) String() string { return string(keyText(publicPrefix, k[:])) }
 
 // String returns the key as text.
-func (k TokenKey) String() string { return string(keyText(tokenKeyPrefix, k)) }
+func (k TokenKey) String() string { return string(keyText(tokenKeyPrefix, k[:])) }
 
 // Format hides the key, whatever the verb.
 func (PrivateKey) Format(f fmt.State, _ rune) { fmt.Fprint(f, privatePrefix+"(hidden)") }
@@ -78,16 +79,16 @@ func (k PrivateKey) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(k
 func (s TokenSigner) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(s)) }
 
 // MarshalText returns "gw1-secret-" and the key in hexadecimal.
-func (k PrivateKey) MarshalText() ([]byte, error) { return keyText(privatePrefix, k), nil }
+func (k PrivateKey) MarshalText() ([]byte, error) { return keyText(privatePrefix, k[:]), nil }
 
 // MarshalText returns "gw1-public-" and the key in hexadecimal.
-func (k PublicKey) MarshalText() ([]byte, error) { return keyText(publicPrefix, k), nil }
+func (k PublicKey) MarshalText() ([]byte, error) { return keyText(publicPrefix, k[:]), nil }
 
 // MarshalText returns "gw1-token-secret-" and the key in hexadecimal.
-func (s TokenSigner) MarshalText() ([]byte, error) { return keyText(signerPrefix, s), nil }
+func (s TokenSigner) MarshalText() ([]byte, error) { return keyText(signerPrefix, s[:]), nil }
 
 // MarshalText returns "gw1-token-public-" and the key in hexadecimal.
-func (k TokenKey) MarshalText() ([]byte, error) { return keyText(tokenKeyPrefix, k), nil }
+func (k TokenKey) MarshalText() ([]byte, error) { return keyText(tokenKeyPrefix, k[:]), nil }
 
 // UnmarshalText reads what MarshalText wrote, ignoring space around it.
 func (k *PrivateKey) UnmarshalText(text []byte) error { return parseKey(k[:], privatePrefix, text) }
@@ -101,14 +102,14 @@ func (s *TokenSigner) UnmarshalText(text []byte) error { return parseKey(s[:], s
 // UnmarshalText reads what MarshalText wrote, ignoring space around it.
 func (k *TokenKey) UnmarshalText(text []byte) error { return parseKey(k[:], tokenKeyPrefix, text) }
 
-func keyText(prefix string, key [32]byte) []byte { return hex.AppendEncode([]byte(prefix), key[:]) }
+func keyText(prefix string, key []byte) []byte { return hex.AppendEncode([]byte(prefix), key) }
 
 // parseKey never quotes text in an error, since it may be a secret.
 func parseKey(key []byte, prefix string, text []byte) error {
 	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
 	digits, ok := bytes.CutPrefix(text, []byte(prefix))
 	if !ok {
-		for _, other := range []string{publicPrefix, privatePrefix, tokenKeyPrefix, signerPrefix} {
+		for _, other := range []string{publicPrefix, privatePrefix, tokenKeyPrefix, signerPrefix, ticketPrefix} {
 			if bytes.HasPrefix(text, []byte(other)) {
 				return fmt.Errorf("reliable: wrong kind of key: it begins %q, and should begin %q", other, prefix)
 			}

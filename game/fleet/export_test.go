@@ -7,7 +7,7 @@ func (s *Server) Arrive(seat Seat) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := s.rooms[seat.Room]
-	r.players[seat.User] = new(reliable.Conn)
+	r.players[seat.User] = reliable.Seat{}
 	s.touch(r)
 }
 

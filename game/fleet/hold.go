@@ -73,7 +73,7 @@ func (s *Server) removeAgain(id string) {
 // hold keeps seats for all of a party, or for none that had no seat. The lock is held.
 func (r *Room) hold(now time.Time, users []string, expires int64) (refusal string) {
 	newcomers := slices.DeleteFunc(slices.Clone(users), func(user string) bool {
-		return r.players[user] != nil || r.holds[user].good(now)
+		return r.has(user) || r.holds[user].good(now)
 	})
 	if len(newcomers) > r.free(now) {
 		r.cancel(newcomers, expires)
@@ -93,7 +93,7 @@ func (r *Room) hold(now time.Time, users []string, expires int64) (refusal strin
 func (r *Room) free(now time.Time) int {
 	free := r.config.Capacity - len(r.players)
 	for user, h := range r.holds {
-		if h.good(now) && r.players[user] == nil {
+		if h.good(now) && !r.has(user) {
 			free--
 		}
 	}
@@ -103,7 +103,7 @@ func (r *Room) free(now time.Time) int {
 // cancel voids the tokens of those users who are not connected. The lock is held.
 func (r *Room) cancel(users []string, expires int64) (refusal string) {
 	for _, user := range users {
-		if r.players[user] != nil {
+		if r.has(user) {
 			refusal = "the player is connected"
 			continue
 		}

@@ -147,10 +147,10 @@ func (r *roomRecord) reserve(req *Request, now, expires time.Time) (time.Time, e
 }
 
 // occupy makes the record agree with who is connected.
-func (r *roomRecord) occupy(players map[string]*reliable.Conn) {
+func (r *roomRecord) occupy(players map[string]reliable.Seat) {
 	missing := maps.Clone(players)
 	for i, s := range r.Seats {
-		here := players[s.User] != nil
+		_, here := players[s.User]
 		r.Seats[i].Taken, r.Seats[i].Left = here, !here && (s.Taken || s.Left)
 		delete(missing, s.User)
 	}

@@ -48,8 +48,8 @@ type Room struct {
 	stored bool               // its record may be in the directory; only publish uses this
 
 	// Guarded by server.mu.
-	players   map[string]*reliable.Conn // by user
-	holds     map[string]hold           // by user
+	players   map[string]reliable.Seat // by user
+	holds     map[string]hold          // by user
 	unlisted  bool
 	closed    bool
 	changed   uint64    // the number of its latest change
@@ -79,7 +79,7 @@ func (s *Server) Offer(cfg RoomConfig) (*Room, error) {
 		server:  s,
 		id:      s.id + "." + strconv.FormatUint(s.offered, 10),
 		config:  cfg,
-		players: map[string]*reliable.Conn{},
+		players: map[string]reliable.Seat{},
 		holds:   map[string]hold{},
 	}
 	s.rooms[r.id] = r
@@ -100,6 +100,12 @@ func (r *Room) closeWith(ctx context.Context, running *room.Room) {
 		r.Close()
 	case <-ctx.Done():
 	}
+}
+
+// has reports whether a user is connected, or away with its seat held. The lock is held.
+func (r *Room) has(user string) bool {
+	_, ok := r.players[user]
+	return ok
 }
 
 // ID returns what Request.Room knows the room by. No other room ever has it.
@@ -127,8 +133,8 @@ func (r *Room) Close() {
 	s := r.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, c := range r.players {
-		delete(s.seated, c)
+	for _, seat := range r.players {
+		delete(s.seated, seat)
 	}
 	r.closed, r.players = true, nil
 	delete(s.rooms, r.id)
@@ -139,12 +145,16 @@ func (r *Room) Close() {
 // room. Call it on Connected, or from a room.HostConfig's Place, and call Leave
 // on Closed. An older connection of the same user to that room is aborted.
 //
+// While the transport holds the connection's seat, the player keeps this one, and
+// either call takes any of its connections. A token for another room does not return to it.
+//
 // An error is a *reliable.CloseError with code 0, to close the connection with.
 func (s *Server) Join(c *reliable.Conn) (*Room, error) {
 	r, older, refusal := s.seat(c)
 	if r == nil {
 		return nil, &reliable.CloseError{Reason: refusal}
 	}
+	c.Seat().SetScope(packTokenData(r.id, nil))
 	if older != nil {
 		older.Abort(0, seatTaken)
 	}
@@ -163,25 +173,28 @@ func (s *Server) seat(c *reliable.Conn) (_ *Room, older *reliable.Conn, refusal 
 	if r == nil {
 		return nil, nil, roomClosed
 	}
-	switch older = r.players[token.User]; {
-	case older == c:
+	seat := c.Seat()
+	previous, present := r.players[token.User]
+	switch {
+	case previous == seat:
 		return r, nil, ""
-	case s.replaced[c]:
+	case s.replaced[seat]:
 		return nil, nil, seatTaken
 	case time.Since(token.Expires) >= s.config.Lease:
 		return nil, nil, "the seat has expired"
 	case r.holds[token.User].voids(token.Expires.Unix()):
 		return nil, nil, "the reservation was cancelled"
-	case older == nil && len(r.players) >= r.config.Capacity:
+	case !present && len(r.players) >= r.config.Capacity:
 		return nil, nil, roomFull // a clock is wrong
 	}
-	if older != nil {
-		delete(s.seated, older)
-		s.replaced[older] = true
+	if present {
+		delete(s.seated, previous)
+		s.replaced[previous] = true
 	}
-	r.players[token.User], s.seated[c] = c, r
+	r.players[token.User] = seat
+	s.seated[seat] = r
 	s.touch(r)
-	return r, older, ""
+	return r, previous.Conn(), ""
 }
 
 // Leave gives up a connection's seat, if it has one. The seat is free for others
@@ -189,9 +202,10 @@ func (s *Server) seat(c *reliable.Conn) (_ *Room, older *reliable.Conn, refusal 
 func (s *Server) Leave(c *reliable.Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.replaced, c)
-	if r := s.seated[c]; r != nil {
-		delete(s.seated, c)
+	seat := c.Seat()
+	delete(s.replaced, seat)
+	if r := s.seated[seat]; r != nil {
+		delete(s.seated, seat)
 		delete(r.players, c.Token().User)
 		s.touch(r)
 	}

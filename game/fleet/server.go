@@ -71,9 +71,9 @@ type Server struct {
 
 	mu         sync.Mutex
 	rooms      map[string]*Room // open ones, by id
-	seated     map[*reliable.Conn]*Room
-	replaced   map[*reliable.Conn]bool // those that have lost their seat to a newer one, until Leave
-	dirty      map[*Room]uint64        // those whose record is behind, and the number of the first change that it lacks
+	seated     map[reliable.Seat]*Room
+	replaced   map[reliable.Seat]bool // those that have lost their seat to a newer one, until Leave
+	dirty      map[*Room]uint64       // those whose record is behind, and the number of the first change that it lacks
 	changes    uint64
 	offered    uint64
 	draining   bool
@@ -89,7 +89,7 @@ func (f *Fleet) Announce(ctx context.Context, cfg ServerConfig) (*Server, error)
 	}
 	s := &Server{
 		fleet: f, id: rand.Text()[:16], config: cfg, wake: make(chan struct{}, 1),
-		rooms: map[string]*Room{}, seated: map[*reliable.Conn]*Room{}, replaced: map[*reliable.Conn]bool{}, dirty: map[*Room]uint64{},
+		rooms: map[string]*Room{}, seated: map[reliable.Seat]*Room{}, replaced: map[reliable.Seat]bool{}, dirty: map[*Room]uint64{},
 	}
 	s.ctx, s.stop = context.WithCancelCause(f.ctx)
 	l := &lease{server: s, reconnects: f.conn.Stats().Reconnects}

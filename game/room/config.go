@@ -17,7 +17,7 @@ type Game interface {
 	Join(c *reliable.Conn)
 
 	// Leave follows each Join. The reason is why the connection ended, or nil
-	// if it lives on elsewhere.
+	// if the player lives on elsewhere. After a [Holder]'s Back, it has the newer connection.
 	Leave(c *reliable.Conn, reason error)
 
 	// Handle gets each of a player's events but Joined, just before a tick.
@@ -58,6 +58,11 @@ type Config struct {
 	// It runs on the goroutine that calls Add. Nil allows everyone.
 	Allow func(c *reliable.Conn) bool
 
+	// Hold is how long a player whose connection is lost keeps its seat, if the
+	// game is a [Holder]. The seat counts against Capacity, and keeps the room
+	// open. Zero means that the player leaves at once.
+	Hold time.Duration
+
 	// CloseAfter closes the room once it has been empty this long, as suits a
 	// private instance. Zero means never.
 	CloseAfter time.Duration
@@ -73,8 +78,8 @@ func (cfg Config) withDefaults() (Config, error) {
 		return cfg, fmt.Errorf("room: Period %v is not from 1ms to a minute", cfg.Period)
 	case !(cfg.MaxDilation >= 1 && cfg.MaxDilation <= 100):
 		return cfg, fmt.Errorf("room: MaxDilation %v is not from 1 to 100", cfg.MaxDilation)
-	case cfg.Capacity < 0 || cfg.CloseAfter < 0:
-		return cfg, fmt.Errorf("room: Capacity %d and CloseAfter %v may not be negative", cfg.Capacity, cfg.CloseAfter)
+	case cfg.Capacity < 0 || cfg.CloseAfter < 0 || cfg.Hold < 0:
+		return cfg, fmt.Errorf("room: Capacity %d, Hold %v and CloseAfter %v may not be negative", cfg.Capacity, cfg.Hold, cfg.CloseAfter)
 	}
 	return cfg, nil
 }

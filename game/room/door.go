@@ -13,17 +13,29 @@ func (h *Host) pollDoor() {
 	for ev := range h.e.Poll() {
 		switch ev.Kind {
 		case reliable.Connected:
-			h.mu.Lock()
-			h.arrivals++
-			h.players[ev.Conn] = &player{conn: ev.Conn, number: h.arrivals}
-			h.mu.Unlock()
+			h.greet(ev.Conn)
 			h.place(ev.Conn)
 		case reliable.Joined:
 			h.place(ev.Conn)
 		case reliable.Closed:
-			h.forget(ev.Conn, ev.Err)
+			if !h.lose(ev, &h.away) {
+				h.forget(ev.Conn, ev.Err)
+			}
 		}
 	}
+	h.tend(&h.away, h.tendAtDoor)
+}
+
+// greet makes a player of a new connection, unless it is one's return.
+func (h *Host) greet(c *reliable.Conn) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p := h.seats[c.Seat()]; p != nil {
+		h.park(p, c)
+		return
+	}
+	h.arrivals++
+	h.players[c] = &player{conn: c, number: h.arrivals}
 }
 
 var errNotPlaced = errors.New("room: Place returned nil, but added the player to no room")
@@ -65,6 +77,7 @@ func (h *Host) forget(c *reliable.Conn, reason error) {
 		p.setNext(nil)
 		p.setAt(nil)
 		delete(h.players, c)
+		delete(h.seats, c.Seat())
 	}
 	h.mu.Unlock()
 	if p == nil {

@@ -16,15 +16,16 @@ import (
 // HostConfig sets up a [Host].
 type HostConfig struct {
 	// Place puts a player in a room, by calling Add. It is required. It is
-	// asked about each new connection, and again if the player's room closes.
+	// asked about each new player, and again if the player's room closes.
 	// Calls come one at a time.
 	//
 	// An error closes the connection: with the code and reason of a
 	// *reliable.CloseError, or else with code 0 and "no room".
 	Place func(c *reliable.Conn) error
 
-	// OnClosed hears once of the end of each connection, after its room's
-	// Leave, on any of the host's goroutines, until Run returns. It may be nil.
+	// OnClosed hears once of each player's end: that of its connection, or of
+	// its hold. It has the latest connection, and comes after the room's Leave, on
+	// any of the host's goroutines, until Run returns. It may be nil.
 	OnClosed func(c *reliable.Conn, reason error)
 
 	// OnTick hears of each tick, on its room's goroutine: how long its work
@@ -46,17 +47,23 @@ type Host struct {
 	e       *reliable.Endpoint
 	cfg     HostConfig
 	parking *reliable.Group // never polled, so that a parked player's events wait
+	away    waitlist        // of those who are in no room
+	wake    chan struct{}   // tells Run that away has gained a player
 
 	// mu guards where players are, in every room. It is never held while the
-	// game's code runs, and a tick in which nobody moves does not take it.
+	// game's code runs, and a tick in which nobody moves or is away does not take it.
 	mu       sync.Mutex
 	players  map[*reliable.Conn]*player
-	rooms    []*Room // that have yet to finish, oldest first; never changed in place
+	seats    map[reliable.Seat]*player // of those who have been held
+	rooms    []*Room                   // that have yet to finish, oldest first; never changed in place
 	lastID   uint64
 	arrivals uint64 // connections so far
 	mode     mode
 	running  sync.WaitGroup
 }
+
+// doorPeriod is how often the holds of players who are in no room are checked.
+const doorPeriod = 100 * time.Millisecond
 
 type mode uint8
 
@@ -76,7 +83,10 @@ func NewHost(e *reliable.Endpoint, cfg HostConfig) (*Host, error) {
 		return nil, fmt.Errorf("room: NoticeChannel %d is not a ReliableLatest channel of the endpoint", cfg.NoticeChannel)
 	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
-	return &Host{e: e, cfg: cfg, parking: e.NewGroup(), players: map[*reliable.Conn]*player{}}, nil
+	return &Host{
+		e: e, cfg: cfg, parking: e.NewGroup(), wake: make(chan struct{}, 1),
+		players: map[*reliable.Conn]*player{}, seats: map[reliable.Seat]*player{},
+	}, nil
 }
 
 // Open opens a room. Players can be added at once.
@@ -131,8 +141,14 @@ func (h *Host) Run(ctx context.Context) error {
 	defer h.stop()
 	for {
 		h.pollDoor()
+		var recheck <-chan time.Time
+		if h.away.occupied.Load() {
+			recheck = time.After(doorPeriod)
+		}
 		select {
 		case <-h.e.Ready():
+		case <-h.wake:
+		case <-recheck:
 		case <-h.e.Done():
 			return h.e.Err()
 		case <-ctx.Done():
@@ -151,10 +167,17 @@ func (h *Host) stop() {
 	h.running.Wait()
 	h.mu.Lock()
 	for c := range h.parking.Conns() {
-		h.carry(h.players[c])
+		if p := h.players[c]; p != nil {
+			h.carry(p)
+		}
+	}
+	for seat := range h.seats {
+		for !seat.Conn().Release() { // the player returned between the two calls
+		}
 	}
 	h.mu.Unlock()
-	h.pollDoor() // for the Closed events of an endpoint that has closed
+	h.pollDoor() // for the Closed events of an endpoint that has closed, and to end the holds
+	h.pollDoor() // for the events of those who had just returned
 }
 
 // Step is Run for a virtual clock. On the caller's goroutine, it places players

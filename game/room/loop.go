@@ -59,6 +59,9 @@ func (r *Room) start() {
 		if r.game = r.cfg.New(r); r.game == nil {
 			panic(errors.New("Config.New returned no game"))
 		}
+		if r.cfg.Hold > 0 {
+			r.holder, _ = r.game.(Holder)
+		}
 	})
 	r.emptySince = r.host.e.Now()
 	r.clock = newClock(r.cfg, r.emptySince)
@@ -69,6 +72,7 @@ func (r *Room) tick(ready time.Time) {
 	began, t := r.host.e.Now(), r.clock.begin()
 	r.runTasks()
 	r.poll()
+	r.host.tend(&r.away, r.tend)
 	r.notify(t)
 	r.play(func() { r.game.Tick(t) })
 	r.sendOff()
@@ -102,8 +106,7 @@ func (r *Room) poll() {
 			r.blame(ev.Conn)
 		}
 		if ev.Kind == reliable.Closed {
-			r.leave(ev.Conn, ev.Err)
-			r.host.forget(ev.Conn, ev.Err)
+			r.takeClosed(ev)
 		}
 		if r.sendOff(); r.broken {
 			return
@@ -154,17 +157,22 @@ func (r *Room) finish() {
 		})
 	}
 	r.game = nil
+	r.holder = nil
 	r.group.Flush()
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	left := slices.Clone(r.away.players)
 	for c := range r.group.Conns() {
 		if p := h.players[c]; p != nil {
-			if r.broken {
-				p.noteCrash(h.e.Now())
-			}
-			h.carry(p)
+			left = append(left, p)
 		}
+	}
+	for _, p := range left {
+		if r.broken {
+			p.noteCrash(h.e.Now())
+		}
+		h.carry(p)
 	}
 	h.rooms = slices.DeleteFunc(slices.Clone(h.rooms), func(other *Room) bool { return other == r })
 	close(r.done)

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -8,7 +9,7 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-// A player is a connection and its seats.
+// A player is a client, its latest connection and its seats.
 //
 // A move has three steps. Add takes the new seat. The old room's goroutine,
 // once it is between two calls to its game, calls Leave and moves the
@@ -26,6 +27,13 @@ type player struct {
 	heir    *player // the newer connection that has taken its seat
 	awaited int     // connections whose seats it has taken, and that have yet to leave
 	parked  bool    // whether it is in the host's parking group, waiting for those
+
+	hold   time.Duration  // how long its seats outlast a lost connection
+	away   error          // why its connection was lost; nil unless it is away
+	until  time.Time      // when its hold ends, if it is away
+	list   *waitlist      // where it is, if it is away
+	redial *reliable.Conn // its next connection, which is parked
+	visits uint64         // the times that its connection has entered a room
 
 	crashes   int // rooms that have panicked around it, each within a minute of the last
 	lastCrash time.Time
@@ -60,6 +68,9 @@ func (p *player) release(r *Room) {
 // seats are theirs when it returns, and each gets here within a tick of the
 // room that it leaves. Events that the old room has not handled come with it.
 // A later Add overrides one whose move has not begun.
+//
+// A player who is away is moved by its last connection, and its hold runs on. A
+// [Holder] hears Join and then Away. Another game hears Join once it is back.
 //
 // In a full room, a player takes the seat of an older connection of its own:
 // one that the transport has replaced with it, or one whose token names the same
@@ -96,7 +107,7 @@ func (cfg *Config) allow(conns []*reliable.Conn) error {
 func (h *Host) party(conns []*reliable.Conn) ([]*player, error) {
 	var party []*player
 	for _, c := range conns {
-		p := h.players[c]
+		p := cmp.Or(h.players[c], h.seats[c.Seat()])
 		if p == nil || p.barred {
 			return nil, reliable.ErrClosed
 		}
@@ -129,6 +140,9 @@ func (r *Room) add(party []*player, may claim) error {
 	}
 	for _, p := range party {
 		p.placed = true
+		if r.cfg.Hold > 0 && p.at != r {
+			r.host.hold(p, r.cfg.Hold) // it may be lost before its Join
+		}
 		switch p.at {
 		case nil:
 			p.setAt(r)
@@ -151,33 +165,75 @@ func (p *player) advance() {
 
 // carry moves a connection to its player's room or, if that has closed, on to
 // the next or to the door. One that awaits a seat's last holder is parked
-// instead. It needs the host's lock.
+// instead, and one who is away changes lists. It needs the host's lock.
 func (h *Host) carry(p *player) {
 	for p.at != nil && p.at.closed {
 		p.advance()
 	}
 	to := h.e.DefaultGroup()
+	list := &h.away
 	p.parked = p.awaited > 0 && h.mode != stopped
 	switch {
 	case p.parked:
 		to = h.parking
 	case p.at != nil:
 		to = p.at.group
+		list = &p.at.away
+	}
+	if p.away != nil {
+		p.waitOn(list)
+		select {
+		case h.wake <- struct{}{}:
+		default:
+		}
+		return
 	}
 	_ = p.conn.MoveTo(to) // it fails only if Closed has been polled, and forget then frees the seat
 }
 
 func (r *Room) join(c *reliable.Conn) {
-	r.host.mu.Lock()
-	p := r.host.players[c]
-	r.host.mu.Unlock()
+	if slices.ContainsFunc(r.members, func(p *player) bool { return p.conn == c }) {
+		return // the game has had its Back
+	}
+	p := r.enter(c)
 	if p == nil {
 		return // moved here behind the host's back
 	}
-	p.told = 0
 	r.members = append(r.members, p)
 	r.departing.Store(true) // it may already have a seat further on
 	r.play(func() { r.game.Join(c) })
+}
+
+// enter readies a connection's player for Join or Back.
+func (r *Room) enter(c *reliable.Conn) *player {
+	h := r.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	p := h.players[c]
+	if p == nil {
+		return nil
+	}
+	p.told = 0
+	p.visits++
+	switch {
+	case p.barred:
+	case r.holder != nil:
+		h.hold(p, r.cfg.Hold)
+	case p.next == nil && (c.Err() == nil || r.cfg.Hold > 0): // one that was lost on its way from a Holder keeps its hold
+		h.hold(p, 0)
+	}
+	return p
+}
+
+// Visit returns how many times a connection has entered a room, by Join or
+// Back: 1 in the first such call. It is zero for one that is not the host's.
+func (r *Room) Visit(c *reliable.Conn) uint64 {
+	r.host.mu.Lock()
+	defer r.host.mu.Unlock()
+	if p := r.host.players[c]; p != nil {
+		return p.visits
+	}
+	return 0
 }
 
 func (r *Room) leave(c *reliable.Conn, reason error) {
@@ -197,7 +253,7 @@ func (r *Room) sendOff() {
 		r.leave(p.conn, nil)
 		r.host.mu.Lock()
 		r.host.carry(p)
-		back := p.at == r && !p.parked // its new room closed during Leave, and it was added here again
+		back := p.at == r && !p.parked && p.away == nil // its new room closed during Leave, and it was added here again
 		r.host.mu.Unlock()
 		if back {
 			r.join(p.conn)

@@ -10,8 +10,8 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-// A player who relaunches comes back on a new connection while the old one
-// still holds the seat: either the transport has replaced it and its room has
+// Where seats are not held, a player who relaunches is a newcomer while its old
+// connection still has the seat: either the transport has replaced it and its room has
 // yet to hear, or nobody knows that it is dead. The new connection takes that
 // seat at once, so that no one else can, and is parked until the old one's
 // Leave and OnClosed have returned. A game thus never has more than Capacity
@@ -22,7 +22,7 @@ type claim func(p, old *player) bool
 
 // replaces reports whether the transport has ended old in favour of p.
 func replaces(p, old *player) bool {
-	if !errors.Is(old.conn.Err(), reliable.ErrReplaced) {
+	if seat := old.conn.Seat(); seat.Conn() != old.conn || !errors.Is(old.conn.Err(), reliable.ErrReplaced) {
 		return false
 	}
 	return sameUser(p, old) || sameToken(p.conn.Token(), old.conn.Token()) || samePeer(p.conn.Peer(), old.conn.Peer())

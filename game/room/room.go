@@ -32,6 +32,7 @@ type Room struct {
 	closing chan struct{}
 	done    chan struct{}
 
+	away      waitlist
 	departing atomic.Bool // whether a player has been given a seat elsewhere
 
 	// Guarded by the host's lock.
@@ -44,6 +45,7 @@ type Room struct {
 
 	// The room's goroutine's own.
 	game       Game
+	holder     Holder // the game, if it holds seats
 	broken     bool
 	members    []*player // between Join and Leave, in the order that they came
 	clock      clock
@@ -61,6 +63,9 @@ func newRoom(h *Host, id uint64, cfg Config) *Room {
 
 // ID returns a number that no other room of the host has had. The first is 1.
 func (r *Room) ID() uint64 { return r.id }
+
+// Endpoint returns the host's endpoint.
+func (r *Room) Endpoint() *reliable.Endpoint { return r.host.e }
 
 // Group returns the room's connections, for a broadcast. It includes those
 // whose Join is about to come. Do not poll it, or move connections in or out.
@@ -116,7 +121,8 @@ func (r *Room) Err() error {
 // Status is how a room is doing.
 type Status struct {
 	Name     string
-	Players  int // here or on their way
+	Players  int // here, on their way or away
+	Away     int // those of Players whose seats are held for them
 	Capacity int
 
 	Ticks uint64
@@ -135,5 +141,10 @@ func (r *Room) Status() Status {
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
 	s.Players = len(r.holders)
+	for _, p := range r.holders {
+		if p.away != nil {
+			s.Away++
+		}
+	}
 	return s
 }

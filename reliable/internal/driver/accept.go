@@ -63,6 +63,15 @@ func (e *Endpoint) Drain() {
 	}
 }
 
+// refuseAll is Drain, and also refuses those who return to a held seat.
+func (e *Endpoint) refuseAll() {
+	if a := e.acceptor; a != nil {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.server.Close()
+	}
+}
+
 func (a *acceptor) handleHello(ws *workspace, from wire.Path, hello *wire.Hello) {
 	reply := a.server.Gate.Reply(ws.now, from, hello)
 	ws.send(reply.Append(ws.batch.Room()), from)
@@ -147,7 +156,12 @@ func (a *acceptor) confirm(ws *workspace, in *session.Arrival) (*Conn, handshake
 		return nil, verdict
 	}
 	c := a.e.newConn(admission.Terms.Peer.Protocol)
+	c.connectData = string(admission.Terms.Peer.Data)
 	seat, evicted, refusal := a.server.Seat(admission, c)
+	if seat != nil {
+		c.seat = seat
+		c.token = seat.Token
+	}
 	a.mu.Unlock()
 
 	if refusal != nil {
@@ -157,7 +171,7 @@ func (a *acceptor) confirm(ws *workspace, in *session.Arrival) (*Conn, handshake
 		if eviction.Farewell.Cause == wire.CauseUserLimit {
 			a.e.counters.closedUser.Add(1)
 		}
-		old := eviction.Seat.Holder.(*Conn)
+		old := eviction.Holder.(*Conn)
 		old.mu.Lock()
 		old.evict(ws.now, eviction.Farewell)
 		old.finish(ws)
@@ -168,8 +182,6 @@ func (a *acceptor) confirm(ws *workspace, in *session.Arrival) (*Conn, handshake
 		return nil, handshake.Unknown
 	}
 	a.e.routes.Assign(&c.route, admission.Terms.ConnID)
-	c.seat = seat
-	c.token = admission.Token
 	c.session.Establish(ws.now, &admission.Terms)
 	if refusal != nil {
 		c.evict(ws.now, *refusal)
@@ -187,12 +199,6 @@ func (a *acceptor) moved(seat *handshake.Seat, to wire.Path) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.server.Moved(seat, to)
-}
-
-func (a *acceptor) vacate(seat *handshake.Seat) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.server.Vacate(seat)
 }
 
 // fire forgets old attempts.

@@ -40,13 +40,14 @@ type Conn struct {
 	account memory.Account
 	session session.Session
 
-	route    route.Entry
-	seat     *handshake.Seat // nil unless we accepted it and had room
-	reset    wire.Reset      // what its server would end it with
-	protocol string
-	token    any
-	cleanup  *runtime.Cleanup
-	member   *list.Element // in its group
+	route       route.Entry
+	seat        *handshake.Seat // nil unless we accepted it and had room
+	reset       wire.Reset      // what its server would end it with
+	protocol    string
+	token       any
+	connectData string
+	cleanup     *runtime.Cleanup
+	member      *list.Element // in its group
 }
 
 func (e *Endpoint) newConn(protocol string) *Conn {
@@ -73,6 +74,9 @@ func (c *Conn) Protocol() string { return c.protocol }
 
 // Token returns what the server's Policy.CheckToken made of the client's token.
 func (c *Conn) Token() any { return c.token }
+
+// ConnectData returns the data that the client gave to Connect.
+func (c *Conn) ConnectData() string { return c.connectData }
 
 // SetUserData stores a value of the game's.
 func (c *Conn) SetUserData(v any) {
@@ -175,9 +179,7 @@ func (c *Conn) retire() (news *session.End) {
 		c.retired = true
 		news = end
 		c.e.counters.open.Add(-1)
-		if c.seat != nil {
-			c.e.acceptor.vacate(c.seat)
-		}
+		c.leaveSeat(end)
 	}
 	if c.session.Gone() && c.route.Listed() {
 		c.e.routes.Remove(&c.route)

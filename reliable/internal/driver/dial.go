@@ -16,18 +16,21 @@ type dial struct {
 }
 
 // Connect starts a connection to a server. A nil serverKey trusts whoever answers.
-func (e *Endpoint) Connect(address string, serverKey *handshake.Key, token []byte) (*Conn, error) {
+func (e *Endpoint) Connect(address string, serverKey *handshake.Key, token []byte, ticket wire.Ticket, data []byte) (*Conn, error) {
 	target, err := e.parseAddress(address)
 	if err != nil {
 		return nil, err
 	}
 	params := e.config.Params
 	params.Token = token
+	params.Ticket = ticket
+	params.Data = data
 	client, err := handshake.NewClient(e.loop.now(), address, serverKey, &params, e.secret())
 	if err != nil {
 		return nil, err
 	}
 	c := e.newConn(params.Protocol)
+	c.connectData = string(data)
 	c.dial = &dial{client: client}
 	ws := e.borrowWorkspace()
 	defer ws.release()

@@ -12,7 +12,7 @@ import (
 // Shutdown closes every connection once its reliable messages have arrived, and
 // then the endpoint. If ctx ends first, it closes the endpoint at once.
 func (e *Endpoint) Shutdown(ctx context.Context) error {
-	e.Drain()
+	e.refuseAll()
 	for ctx.Err() == nil {
 		allEnded := true
 		e.actOnAll(func(now mono.Time, s *session.Session) {

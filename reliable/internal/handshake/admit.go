@@ -1,6 +1,7 @@
 package handshake
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -25,10 +26,11 @@ type Policy struct {
 	MaxHandshakesPerAddress int
 
 	// CheckToken says what a client's token is worth, or why it will not do.
+	// For an authentic token that has expired, it says both.
 	CheckToken func(raw []byte) (Credential, *wire.Farewell)
 
 	// Admit has the last word. It returns nil to let the client in.
-	Admit func(from wire.Path, protocol string, token any) *wire.Farewell
+	Admit func(from wire.Path, client *wire.Params, token any) *wire.Farewell
 
 	// Backlogged reports whether the game is too far behind to hear of anyone new.
 	Backlogged func() bool
@@ -41,6 +43,7 @@ type Policy struct {
 type Credential struct {
 	Token any // for Admit and the connection
 	User  string
+	Data  []byte // for a seat's Scope
 }
 
 // admit decides whether a client may join.
@@ -53,21 +56,10 @@ func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, guard syn
 	if refusal := matchChannels(policy.Params.Channels, client.Channels); refusal != nil {
 		return nil, refusal
 	}
-	credential, refusal := policy.CheckToken(client.Token)
-	if refusal != nil {
-		return nil, refusal
-	}
-	who := identity{addr: from.Far(), instance: client.Instance, user: credential.User}
-	if who.user == "" {
-		who.host = hostOf(from)
-	}
-	if credential.Token != nil {
-		sum := sha256.Sum256(client.Token)
-		who.token = tokenID(sum[:])
-	}
+	a := s.identify(from, client)
 
 	guard.Lock()
-	refusal = s.checkRoom(now, &who)
+	token, refusal := s.checkEntry(now, a)
 	if refusal == nil {
 		s.history.record(now, t.id, s.history.senderAt(from))
 	}
@@ -75,11 +67,47 @@ func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, guard syn
 	if refusal != nil {
 		return nil, refusal
 	}
-	if refusal = policy.Admit(from, client.Protocol, credential.Token); refusal != nil {
+	if refusal = policy.Admit(from, &a.Terms.Peer, token); refusal != nil {
 		return nil, refusal
 	}
-	client.Token = nil
-	return &Admission{Terms: session.Terms{Server: true, Peer: *client, Path: from}, Token: credential.Token, who: who}, nil
+	return a, nil
+}
+
+// identify checks a client's token, and returns the admission that it would have.
+func (s *Server) identify(from wire.Path, client *wire.Params) *Admission {
+	a := &Admission{Terms: session.Terms{Server: true, Peer: *client, Path: from}}
+	a.Terms.Peer.Token = nil
+	a.Terms.Peer.Data = bytes.Clone(client.Data) // or it would keep the whole payload
+	a.credential, a.tokenRefusal = s.policy.CheckToken(client.Token)
+	a.who = identity{addr: from.Far(), instance: client.Instance, ticket: client.Ticket, user: a.credential.User}
+	if a.who.user == "" {
+		a.who.host = hostOf(from)
+	}
+	if a.credential.Token != nil {
+		sum := sha256.Sum256(client.Token)
+		a.who.token = tokenID(sum[:])
+	}
+	return a
+}
+
+// checkEntry returns the token that a client would enter with, or why it may not.
+func (s *Server) checkEntry(now mono.Time, a *Admission) (token any, refusal *wire.Farewell) {
+	seat, byTicket := s.heldSeat(a)
+	a.returnsTo = seat
+	switch {
+	case seat == nil && a.tokenRefusal != nil:
+		return nil, a.tokenRefusal
+	case seat == nil && s.draining:
+		return nil, &wire.Farewell{Cause: wire.CauseDraining}
+	case s.policy.Backlogged():
+		return nil, &wire.Farewell{Cause: wire.CauseFull}
+	case byTicket:
+		return seat.Token, nil
+	case seat != nil:
+		return a.credential.Token, nil
+	}
+	claimedAtHost, claimed := s.countClaims(now, &a.who)
+	return a.credential.Token, s.checkSeats(&a.who, s.rivals(&a.who), claimedAtHost, claimed)
 }
 
 func refuse(cause wire.Cause, format string, args ...any) *wire.Farewell {
@@ -96,18 +124,6 @@ func matchChannels(server, client []wire.Limits) *wire.Farewell {
 	return nil
 }
 
-// checkRoom says why there is no room for a client, if there is none.
-func (s *Server) checkRoom(now mono.Time, who *identity) *wire.Farewell {
-	switch {
-	case s.draining:
-		return &wire.Farewell{Cause: wire.CauseDraining}
-	case s.policy.Backlogged():
-		return &wire.Farewell{Cause: wire.CauseFull}
-	}
-	claimedAtHost, claimed := s.countClaims(now, who)
-	return s.checkSeats(who, s.rivals(who), claimedAtHost, claimed)
-}
-
 // countClaims counts the seats that are kept for other clients, who were admitted
 // a moment ago: at this one's address, and in all. However often a token is
 // presented it claims one seat, and a user claims no more than it may have.
@@ -121,7 +137,7 @@ func (s *Server) countClaims(now mono.Time, who *identity) (atHost, inAll int) {
 	users := map[string]int{who.user: 1}
 	for element := s.order.Front(); element != nil; element = element.Next() {
 		t := element.Value.(*Attempt)
-		if !t.claims(now) {
+		if !t.claims(now) || t.admission.returnsTo != nil {
 			continue
 		}
 		other := &t.admission.who

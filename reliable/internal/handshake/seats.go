@@ -14,6 +14,7 @@ type identity struct {
 	addr     wire.Path
 	instance uint64
 	token    tokenID
+	ticket   wire.Ticket
 	user     string
 
 	// host is where it was admitted from, or zero if it counts by its user. It
@@ -23,58 +24,78 @@ type identity struct {
 
 // A Seat is an accepted connection's place among the MaxConns.
 type Seat struct {
-	Holder any // the caller's connection
+	Holder any    // the caller's connection: the latest, if there have been several
+	Token  any    // from Policy.CheckToken
+	Scope  []byte // what the Data of a token must begin with, to return here
 
-	who  identity
-	held bool
+	who       identity
+	heldFor   any // the connection that Hold was last given; nil unless it is held
+	taken     bool
+	away      bool // Holder has been lost
+	dismissed bool // the game has closed its connection
 }
 
 // An Eviction is a connection that has lost its seat to a newer one, and what to tell it.
 type Eviction struct {
 	Seat     *Seat
+	Holder   any
 	Farewell wire.Farewell
 }
 
-// seats are those that are held.
+func (seat *Seat) eviction(f wire.Farewell) Eviction { return Eviction{seat, seat.Holder, f} }
+
+// seats are those that are taken.
 type seats struct {
 	count   int
 	byAddr  map[wire.Path]*Seat // the newest at each address
 	byToken map[tokenID]*Seat
 	byUser  map[string][]*Seat // oldest first
 	byHost  map[host]int
+
+	byTicket map[wire.Ticket][]*Seat // only those that are held, oldest first
 }
 
 func newSeats() seats {
 	return seats{
-		byAddr:  map[wire.Path]*Seat{},
-		byToken: map[tokenID]*Seat{},
-		byUser:  map[string][]*Seat{},
-		byHost:  map[host]int{},
+		byAddr:   map[wire.Path]*Seat{},
+		byToken:  map[tokenID]*Seat{},
+		byUser:   map[string][]*Seat{},
+		byHost:   map[host]int{},
+		byTicket: map[wire.Ticket][]*Seat{},
 	}
 }
 
-func (s *seats) size() int { return len(s.byAddr) + len(s.byToken) + len(s.byUser) + len(s.byHost) }
+func (s *seats) size() int {
+	return len(s.byAddr) + len(s.byToken) + len(s.byUser) + len(s.byHost) + len(s.byTicket)
+}
 
-// rivals returns the connections that one with the given identity replaces: the
-// holder of its token, one whose client has since restarted at its address, and
-// its user's oldest if the user is still at the limit, or the server is full.
-func (s *Server) rivals(who *identity) (rivals []Eviction) {
-	replaced := wire.Farewell{Cause: wire.CauseReplaced}
+// replaced returns the connections that one with the given identity always
+// replaces: the holder of its token, and one whose client has since restarted at
+// its address. An address is no claim to a held seat.
+func (s *Server) replaced(who *identity) (rivals []Eviction) {
+	farewell := wire.Farewell{Cause: wire.CauseReplaced}
 	sameToken := s.seats.byToken[who.token]
 	if sameToken != nil {
-		rivals = append(rivals, Eviction{sameToken, replaced})
+		rivals = append(rivals, sameToken.eviction(farewell))
 	}
-	if seat := s.seats.byAddr[who.addr]; seat != nil && seat != sameToken && seat.who.instance != who.instance {
-		rivals = append(rivals, Eviction{seat, replaced})
+	if seat := s.seats.byAddr[who.addr]; seat != nil && seat != sameToken && seat.who.instance != who.instance && !seat.Held() {
+		rivals = append(rivals, seat.eviction(farewell))
 	}
+	return rivals
+}
+
+// rivals returns the connections that a newcomer replaces: those of replaced, and
+// its user's oldest if the user is still at the limit, or the server is full.
+func (s *Server) rivals(who *identity) []Eviction {
+	rivals := s.replaced(who)
 	own := s.seats.byUser[who.user]
 	replacesOwn := slices.ContainsFunc(rivals, func(r Eviction) bool { return r.Seat.who.user == who.user })
 	if limit := s.policy.MaxConnsPerUser; len(own) >= limit && !replacesOwn {
-		rivals = append(rivals, Eviction{own[0], *refuse(wire.CauseUserLimit, "a user may have %d connections", limit)})
+		rivals = append(rivals, own[0].eviction(*refuse(wire.CauseUserLimit, "a user may have %d connections", limit)))
 	}
 	if len(rivals) == 0 && len(own) > 0 && s.seats.count >= s.policy.MaxConns {
 		// A player who relaunches has a fresh token, and the dead connection still has the seat.
-		rivals = append(rivals, Eviction{own[0], replaced})
+		rivals = append(rivals, own[0].eviction(wire.Farewell{Cause: wire.CauseReplaced}))
 	}
 	return rivals
 }
@@ -95,8 +116,17 @@ func (s *Server) checkSeats(who *identity, rivals []Eviction, claimedAtHost, cla
 
 // Seat gives a confirmed client its seat, in place of any that it replaces. The
 // caller ends those connections. It refuses a client whose claim ran out, if
-// another has taken the seat.
+// another has taken the seat, and one whose hold ran out, unless it may come as a newcomer.
 func (s *Server) Seat(a *Admission, holder any) (seat *Seat, evicted []Eviction, refusal *wire.Farewell) {
+	held, byTicket := s.heldSeat(a)
+	switch {
+	case a.tokenRefusal != nil && held != a.returnsTo:
+		return nil, nil, a.tokenRefusal
+	case held != nil:
+		return held, s.resume(held, a, byTicket, holder), nil
+	case a.returnsTo != nil && s.draining:
+		return nil, nil, &wire.Farewell{Cause: wire.CauseDraining}
+	}
 	evicted = s.rivals(&a.who)
 	if refusal = s.checkSeats(&a.who, evicted, 0, 0); refusal != nil {
 		return nil, nil, refusal
@@ -104,14 +134,14 @@ func (s *Server) Seat(a *Admission, holder any) (seat *Seat, evicted []Eviction,
 	for _, eviction := range evicted {
 		s.Vacate(eviction.Seat)
 	}
-	seat = &Seat{Holder: holder, who: a.who}
+	seat = &Seat{Holder: holder, Token: a.credential.Token, who: a.who}
 	s.seats.add(seat)
 	return seat, evicted, nil
 }
 
 func (s *seats) add(seat *Seat) {
 	who := &seat.who
-	seat.held = true
+	seat.taken = true
 	s.count++
 	s.byAddr[who.addr] = seat
 	s.byHost[who.host]++
@@ -125,23 +155,24 @@ func (s *seats) add(seat *Seat) {
 
 // Moved notes that a seat's client has proved a new address.
 func (s *Server) Moved(seat *Seat, to wire.Path) {
-	if seat.held {
+	if seat.taken && !seat.away {
 		deleteIfOwn(s.seats.byAddr, seat.who.addr, seat)
 		seat.who.addr = to.Far()
 		s.seats.byAddr[seat.who.addr] = seat
 	}
 }
 
-// Vacate frees a seat, if it is still held.
+// Vacate frees a seat, if it is still taken.
 func (s *Server) Vacate(seat *Seat) {
-	if seat.held {
+	if seat.taken {
 		s.seats.remove(seat)
 	}
 }
 
 func (s *seats) remove(seat *Seat) {
 	who := &seat.who
-	seat.held = false
+	s.release(seat)
+	seat.taken = false
 	s.count--
 	deleteIfOwn(s.byAddr, who.addr, seat)
 	deleteIfOwn(s.byToken, who.token, seat)
@@ -149,9 +180,14 @@ func (s *seats) remove(seat *Seat) {
 	if s.byHost[who.host] == 0 {
 		delete(s.byHost, who.host)
 	}
-	s.byUser[who.user] = slices.DeleteFunc(s.byUser[who.user], func(other *Seat) bool { return other == seat })
-	if len(s.byUser[who.user]) == 0 {
-		delete(s.byUser, who.user)
+	deleteFrom(s.byUser, who.user, seat)
+}
+
+func deleteFrom[K comparable](m map[K][]*Seat, key K, seat *Seat) {
+	if rest := slices.DeleteFunc(m[key], func(other *Seat) bool { return other == seat }); len(rest) > 0 {
+		m[key] = rest
+	} else {
+		delete(m, key)
 	}
 }
 

@@ -48,6 +48,7 @@ type Server struct {
 	key      *KeyPair
 	random   io.Reader
 	draining bool
+	closing  bool
 
 	attempts map[initID]*Attempt
 	order    list.List           // of the attempts, oldest first
@@ -73,8 +74,11 @@ type Attempt struct {
 // An Admission is what a connection is made from, once its client proves live.
 type Admission struct {
 	Terms session.Terms
-	Token any // from Policy.CheckToken
-	who   identity
+
+	who          identity
+	credential   Credential
+	tokenRefusal *wire.Farewell // why its token will not do, so that only its ticket lets it in
+	returnsTo    *Seat          // the held seat that it was admitted for
 }
 
 // An Answer is the outcome of an attempt's key arithmetic.

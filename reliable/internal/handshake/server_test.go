@@ -39,7 +39,7 @@ func newRig(t *testing.T, edit func(*Policy)) *rig {
 			user, _, _ := strings.Cut(string(raw), "/")
 			return Credential{Token: string(raw), User: user}, nil
 		},
-		Admit:      func(wire.Path, string, any) *wire.Farewell { r.admits++; return nil },
+		Admit:      func(wire.Path, *wire.Params, any) *wire.Farewell { r.admits++; return nil },
 		Backlogged: func() bool { return false },
 		InUse:      func(uint32) bool { return false },
 	}
@@ -221,11 +221,11 @@ func TestAUsersOldestConnectionGivesWay(t *testing.T) {
 	assert.Equal(t, wire.CauseUserLimit, third.evicted[0].Farewell.Cause)
 
 	again := r.join("192.0.2.5:1", "ann/3")
-	assert.Equal(t, []Eviction{{third.seat, wire.Farewell{Cause: wire.CauseReplaced}}}, again.evicted, "a token replaces only its holder")
+	assert.Equal(t, []Eviction{{third.seat, third.seat.Holder, wire.Farewell{Cause: wire.CauseReplaced}}}, again.evicted, "a token replaces only its holder")
 	assert.Same(t, second.seat, r.join("192.0.2.6:1", "ann/4").evicted[0].Seat)
 	assert.Equal(t, wire.CauseFull, r.join("192.0.2.7:1", "eve/1").refused)
 	relaunched := r.join("192.0.2.8:1", "bob/2")
-	assert.Equal(t, []Eviction{{bob.seat, wire.Farewell{Cause: wire.CauseReplaced}}}, relaunched.evicted, "below its limit, but the server is full")
+	assert.Equal(t, []Eviction{{bob.seat, bob.seat.Holder, wire.Farewell{Cause: wire.CauseReplaced}}}, relaunched.evicted, "below its limit, but the server is full")
 }
 
 func TestAUserClaimsNoMoreSeatsThanItMayHave(t *testing.T) {
@@ -247,7 +247,7 @@ func TestARefusedClientEvictsNobody(t *testing.T) {
 		require.NotNil(t, r.join(fmt.Sprint("192.0.2.1:", i+1), "").seat)
 	}
 	assert.Equal(t, outcome{refused: wire.CauseAddressLimit}, r.confirm(late))
-	assert.True(t, holder.seat.held)
+	assert.True(t, holder.seat.taken)
 }
 
 func TestARecordedInitIsNotAdmittedAgainAndClaimsNoSeat(t *testing.T) {

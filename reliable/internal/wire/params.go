@@ -43,6 +43,12 @@ type Limits struct {
 	WindowMessages int
 }
 
+// A Ticket is a client's secret, by which it returns to a held seat. Zero is none.
+type Ticket [16]byte
+
+// MaxConnectData bounds Params.Data.
+const MaxConnectData = 32
+
 // Params are the payload of either Noise message.
 type Params struct {
 	Protocol    string
@@ -54,6 +60,8 @@ type Params struct {
 	Timeout     time.Duration
 
 	Token    []byte // from a client, optional
+	Ticket   Ticket // from a client, optional
+	Data     []byte // from a client, optional: the game's own
 	Instance uint64 // from a client: the same for every connection of one endpoint
 
 	ConnID uint32 // from a server
@@ -86,6 +94,8 @@ const (
 	paramRefusal
 	paramCeiling
 	paramTimestamps
+	paramTicket
+	paramData
 	paramEnd // the first that is unknown
 )
 
@@ -119,6 +129,12 @@ func (p *Params) Append(b []byte, fromServer bool) []byte {
 	}
 	if len(p.Token) > 0 {
 		put(paramToken, p.Token)
+	}
+	if p.Ticket != (Ticket{}) {
+		put(paramTicket, p.Ticket[:])
+	}
+	if len(p.Data) > 0 {
+		put(paramData, p.Data)
 	}
 	put(paramInstance, appendFixed(nil, p.Instance, 8))
 	return b
@@ -185,6 +201,10 @@ func (p *Params) parseValue(id uint64, c *cursor) {
 		p.Timeout = time.Duration(c.upTo(milliseconds(MaxTimeout))) * time.Millisecond
 	case paramToken:
 		p.Token = c.bytes(len(c.rest))
+	case paramTicket:
+		copy(p.Ticket[:], c.bytes(len(p.Ticket)))
+	case paramData:
+		p.Data = c.bytes(min(len(c.rest), MaxConnectData))
 	case paramInstance:
 		p.Instance = c.fixed(8)
 	case paramConnID:
