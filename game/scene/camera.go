@@ -1,0 +1,143 @@
+package scene
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gamewire/gamewire/game/interest"
+)
+
+// A Camera is a point of view that applies a rule of interest. Any number of seats may
+// look through one, which is then worked out once. Until it has a position, rules of
+// place select nothing.
+//
+// It belongs to its scene's goroutine. Set its Viewer's fields, and leave Update to the scene.
+type Camera struct {
+	*interest.Viewer
+
+	follows   ID
+	updatedAt uint64
+	ids       []ID
+}
+
+// Places returns where the entities were at the end of the last tick, for Spot and for viewers
+// of the game's own. Give those [Scene.Now]. Set and remove nothing in it.
+func (s *Scene) Places() *interest.World {
+	if s.places == nil {
+		s.places, _ = interest.NewWorld(s.cfg.Index) // it has been checked
+	}
+	return s.places
+}
+
+// NewCamera returns a camera. It panics if the rule has bad arguments.
+func (s *Scene) NewCamera(rule interest.Rule) *Camera {
+	viewer, err := s.Places().NewViewer(rule)
+	if err != nil {
+		panic(err)
+	}
+	nowhere := float32(math.NaN())
+	viewer.Position = [3]float32{nowhere, nowhere, nowhere}
+	return &Camera{Viewer: viewer}
+}
+
+// Follow keeps the camera's Position and Team at those of an entity, for as long as that exists.
+func (c *Camera) Follow(id ID) { c.follows = id }
+
+// Camera returns what the seat looks through, or nil if it sees everything. At first it has
+// one of its own, with the rule of Config.Interest, which follows the entity that it controls.
+func (seat *Seat) Camera() *Camera { return seat.camera }
+
+// SetCamera has the seat look through a camera. Nil shows it everything but private fields.
+func (seat *Seat) SetCamera(c *Camera) { seat.camera = c }
+
+// Follow has the seat see what a player would from an entity, by Config.Interest, as a spectator
+// or a dead player may. Zero goes back to the entity that it controls.
+func (seat *Seat) Follow(id ID) {
+	if seat.camera = seat.ownCamera; seat.camera != nil {
+		seat.camera.Follow(id)
+	}
+}
+
+// Sees reports whether an entity was in the seat's last snapshot.
+func (seat *Seat) Sees(id ID) bool {
+	if seat.camera == nil {
+		return seat.scene.byID[id] != nil
+	}
+	return contains(seat.view, id)
+}
+
+func contains(sorted []ID, id ID) bool {
+	_, found := slices.BinarySearch(sorted, id)
+	return found
+}
+
+// look works out the seat's view.
+func (seat *Seat) look() {
+	s, c := seat.scene, seat.camera
+	if c == nil {
+		return
+	}
+	if c.updatedAt != s.tick {
+		followed := s.byID[c.follows]
+		if followed == nil && c == seat.ownCamera {
+			followed = s.byID[seat.Controlled()]
+		}
+		if followed != nil && followed.placed {
+			c.Position = followed.position
+			c.Team = followed.traits.Team
+		}
+		c.updatedAt = s.tick
+		c.ids = c.Update(s.Now())
+	}
+
+	view := growingView{ids: append(seat.lastView[:0], c.ids...), sorted: len(c.ids)}
+	for _, id := range s.unplaced {
+		view.add(id)
+	}
+	for _, id := range seat.owned {
+		view.add(id)
+	}
+	for _, e := range s.ghosts {
+		if contains(seat.view, e.id) || !e.placed && s.tick-e.removedAt < uint64(s.cfg.Interval) {
+			view.add(e.id)
+		}
+	}
+	view.sort()
+	for _, e := range s.children {
+		if !view.had(e.id) {
+			continue
+		}
+		for parent, depth := e.parent, 1; parent != nil && depth < maxDepth; parent, depth = parent.parent, depth+1 {
+			view.add(parent.id)
+		}
+	}
+	view.sort()
+	seat.view, seat.lastView = view.ids, seat.view
+}
+
+// A growingView is ids in order, and after those the ones that have been added since.
+type growingView struct {
+	ids    []ID
+	sorted int
+}
+
+func (v *growingView) had(id ID) bool { return contains(v.ids[:v.sorted], id) }
+
+func (v *growingView) add(id ID) {
+	if !v.had(id) {
+		v.ids = append(v.ids, id)
+	}
+}
+
+func (v *growingView) sort() {
+	if len(v.ids) > v.sorted {
+		slices.Sort(v.ids)
+		v.ids = slices.Compact(v.ids)
+		v.sorted = len(v.ids)
+	}
+}
+
+// hears reports whether the seat is within some distance of a position.
+func (seat *Seat) hears(position [3]float32, audible float32) bool {
+	return seat.camera != nil && seat.camera.Hears(position, audible)
+}

@@ -1,0 +1,127 @@
+package scene
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gamewire/gamewire/game/interest"
+)
+
+// A removed entity is replicated for ghostTime more, with the tick of its end in its
+// mark, so that its last state arrives whatever is lost and is drawn before it leaves.
+const (
+	ghostTime      = time.Second
+	ghostSnapshots = 3 // at least
+	maxGhostTicks  = endTicks - 1
+)
+
+// commit ends a tick: it rounds each entity to what clients will decode, so that both
+// sides build on the same numbers, and records it for replication, interest and rewind.
+func (s *Scene) commit() {
+	s.buryGhosts()
+	for _, e := range s.sorted {
+		s.publish(e)
+	}
+	s.world.Commit()
+
+	s.unplaced = s.unplaced[:0]
+	s.children = s.children[:0]
+	for _, e := range s.sorted {
+		if e.parent = s.alive(parentOf(e.value)); e.parent != nil {
+			e.parent.kind.carries = true
+			s.children = append(s.children, e)
+		}
+	}
+	if s.history != nil {
+		_ = s.history.Begin(s.Now(), s.tick) // ticks rise
+	}
+	removed := false
+	for _, e := range s.sorted {
+		s.place(e)
+		if e.removedAt != 0 {
+			removed = true
+			s.ghosts = append(s.ghosts, e)
+		}
+	}
+	if removed {
+		isRemoved := func(e *entity) bool { return e.removedAt != 0 }
+		s.sorted = slices.DeleteFunc(s.sorted, isRemoved)
+		for _, k := range s.byKind {
+			k.entities = slices.DeleteFunc(k.entities, isRemoved)
+		}
+	}
+}
+
+// publish gives replication an entity's state. If a field has no code, clients keep the last state that was whole.
+func (s *Scene) publish(e *entity) {
+	err := e.value.WireCheck()
+	if err == nil {
+		e.value.WireRound()
+		s.codes = e.value.AppendCodes(append(s.codes[:0], uint64(markOf(e.jumps, e.removedAt))))
+		err = s.world.SetKind(e.id, e.kind.index, s.codes)
+	}
+	if err != nil {
+		s.fault("a "+e.kind.name+" is not sent until its fields are within their ranges", fmt.Errorf("entity %d: %w", e.id, err))
+	}
+}
+
+// place records where an entity is.
+func (s *Scene) place(e *entity) {
+	if e.kind.describe != nil {
+		e.traits = e.kind.describe(e.value)
+	}
+	e.position, e.placed = positionOf(e.value)
+	jumped := e.jumpedAt == s.tick
+	for parent, depth := e.parent, 1; parent != nil && depth < maxDepth; parent, depth = parent.parent, depth+1 {
+		offset, placed := positionOf(parent.value)
+		e.position = plus(e.position, offset)
+		e.placed = e.placed || placed
+		jumped = jumped || parent.jumpedAt == s.tick
+	}
+	if !e.placed {
+		s.unplaced = append(s.unplaced, e.id)
+		return
+	}
+	if s.places != nil {
+		t := &e.traits
+		err := s.places.Set(e.id, interest.Entity{Position: e.position, Radius: t.reach(), Audible: t.Audible, Team: t.Team, Tags: t.Tags})
+		if err != nil {
+			s.fault("a "+e.kind.name+" has no place", err)
+		}
+	}
+	if s.history == nil || e.removedAt != 0 || !e.traits.solid() && !e.kind.carries {
+		return
+	}
+	record := s.history.Set
+	if jumped {
+		record = s.history.Teleport
+	}
+	_ = record(e.id, e.traits.body(e.position)) // a tick has begun, and there is room
+}
+
+// reach returns the radius of a sphere that holds the body.
+func (t *Traits) reach() float32 {
+	if t.Half == [3]float32{} {
+		return t.Radius
+	}
+	return max(t.Radius, float32(math.Sqrt(float64(t.Half[0]*t.Half[0]+t.Half[1]*t.Half[1]+t.Half[2]*t.Half[2]))))
+}
+
+// buryGhosts forgets the entities that were removed long enough ago.
+func (s *Scene) buryGhosts() {
+	ticks := min(max(uint64(ghostTime/s.cfg.Period), uint64(ghostSnapshots*s.cfg.Interval)), maxGhostTicks)
+	buried := 0
+	for ; buried < len(s.ghosts) && s.tick-s.ghosts[buried].removedAt > ticks; buried++ {
+		e := s.ghosts[buried]
+		if e.owner != nil {
+			e.owner.drop(e)
+		}
+		s.world.Remove(e.id)
+		delete(s.byID, e.id)
+		*e = entity{}
+		s.spare = append(s.spare, e)
+	}
+	s.ghosts = slices.Delete(s.ghosts, 0, buried)
+}
