@@ -86,10 +86,15 @@ type app struct {
 }
 
 func (v *venue) launch(name string, token []byte) app {
+	return v.launchWith(name, reliable.ConnectOptions{Token: token})
+}
+
+func (v *venue) launchWith(name string, opts reliable.ConnectOptions) app {
+	opts.ServerKey = v.srv.PublicKey()
 	socket := must(v.net.Listen(fmt.Sprint("127.0.0.2:", 5000+int(name[0]))))
 	e := must(reliable.NewClient(socket, transport))
 	v.Cleanup(func() { e.Close() })
-	conn := must(e.Connect("127.0.0.1:4000", reliable.ConnectOptions{ServerKey: v.srv.PublicKey(), Token: token}))
+	conn := must(e.Connect("127.0.0.1:4000", opts))
 	a := app{&client{w: v.world, e: e, Conn: conn}, socket}
 	a.say("hello")
 	return a
