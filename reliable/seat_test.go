@@ -235,7 +235,7 @@ func TestConnectDataReachesTheServerOnANarrowPath(t *testing.T) {
 	h := newTheatre(t, true, reliable.Config{})
 	h.link.MTU = 576
 	data := bytes.Repeat([]byte{7}, 32)
-	token := h.token(strings.Repeat("u", 64), strings.Repeat("d", 128))
+	token := h.token(strings.Repeat("u", 64), strings.Repeat("d", 192))
 	v := h.finish(h.start(reliable.ConnectOptions{Ticket: ticketA, Data: data, Token: token}))
 	require.NoError(t, v.up.Err())
 	assert.Equal(t, data, v.down.Data())

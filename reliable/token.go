@@ -23,7 +23,8 @@ type Token struct {
 }
 
 // The limits keep the largest token within one handshake datagram of the
-// default size, beside the longest protocol and the most channels.
+// default size, beside the longest protocol and the most channels. With a ticket
+// and connect data as well, such extremes do not fit, and Connect says so.
 const (
 	maxTokenUser = 64
 	maxTokenData = 384

@@ -157,3 +157,30 @@ func ends(r *rig) {
 	require.Equal(r, &reliable.CloseError{Code: 9, Reason: "match over"}, seen["kick"])
 	require.ErrorIs(r, seen["dispose"], reliable.ErrShutdown)
 }
+
+// returns has a client come back to a held seat, on a full server, by its ticket alone.
+func returns(r *rig) {
+	signer := reliable.GenerateTokenSigner()
+	srv := r.listen(reliable.Config{TokenKeys: []reliable.TokenKey{signer.Public()}, MaxConns: 1, Timeout: time.Minute})
+	c := r.start("returns", fmt.Sprint("address=", srv.LocalAddr()), fmt.Sprint("key=", srv.PublicKey()),
+		fmt.Sprintf("token=%x", r.token(signer, "ann", srv.PublicKey(), time.Hour)))
+	var conns []*reliable.Conn
+	c.until(nil, func() bool {
+		exited := c.hasExited()
+		for ev := range srv.Poll() {
+			if ev.Kind == reliable.Connected {
+				conns = append(conns, ev.Conn)
+				if ev.Conn.Hold() {
+					_ = ev.Conn.Send(0, []byte("held")) // the second may have closed already
+				}
+			}
+		}
+		return exited
+	})
+	c.wait()
+	require.Len(r, conns, 2)
+	require.True(r, conns[0].Seat() == conns[1].Seat())
+	require.Equal(r, "ann", conns[1].Token().User)
+	require.Equal(r, "first", string(conns[0].Data()))
+	require.Equal(r, strings.Repeat("x", 32), string(conns[1].Data()))
+}

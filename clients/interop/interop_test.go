@@ -25,6 +25,7 @@ var cases = map[string]func(*rig){
 	"EveryModeKeepsItsPromise":             everyMode,
 	"EachRefusalHasItsOwnCause":            refusals,
 	"EachEndHasItsOwnReason":               ends,
+	"ATicketReturnsToAHeldSeat":            returns,
 	"IPv6Works":                            overIPv6,
 	"ANameIsTriedAtEachAddress":            byName,
 	"JunkIsDropped":                        amidJunk,

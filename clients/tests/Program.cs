@@ -22,6 +22,7 @@ namespace Gamewire.Tests
             ["modes"] = Modes.Run,
             ["refusal"] = Ends.Refusals,
             ["ends"] = Ends.Run,
+            ["returns"] = Ends.Returns,
             ["echo"] = Echo.Run,
             ["stall"] = Stall.Run,
             ["upload"] = Upload.Run,

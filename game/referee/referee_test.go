@@ -162,6 +162,30 @@ func TestAdmitAndReportDoNotWaitForTheStore(t *testing.T) {
 	assert.Equal(t, 2.0, j.Lookup(noon, "ada").Score)
 }
 
+func TestABanStopsAReturnToAHeldSeat(t *testing.T) {
+	network, signer, j := netsim.New(1), reliable.GenerateTokenSigner(), newJudge(t, referee.Config{})
+	server := must(reliable.NewServer(must(network.Listen("127.0.0.1:4000")), reliable.Config{
+		TokenKeys: []reliable.TokenKey{signer.Public()},
+		Admit:     func(req reliable.Request) error { return j.Admit(network.Now(), req) },
+	}))
+	client := must(reliable.NewClient(must(network.Listen("127.0.0.2:0")), reliable.Config{}))
+	connect := func(token []byte) error {
+		opts := reliable.ConnectOptions{ServerKey: server.PublicKey(), Token: token, Ticket: reliable.Ticket{1}}
+		conn := must(client.Connect("127.0.0.1:4000", opts))
+		network.Advance(time.Second)
+		return conn.Err()
+	}
+	require.NoError(t, connect(must(signer.Issue(reliable.Token{User: "mallory", Server: server.PublicKey(), Expires: network.Now().Add(time.Minute)}))))
+	for conn := range server.Conns() {
+		require.True(t, conn.Hold())
+	}
+	require.NoError(t, connect(nil))
+
+	j.accuse(network.Now(), "mallory", 30)
+	j.wave(network.Now(), j.DryRun(network.Now()))
+	assert.ErrorContains(t, connect(nil), "banned")
+}
+
 func TestABannedClientIsRefusedAtTheHandshake(t *testing.T) {
 	network, signer, j := netsim.New(1), reliable.GenerateTokenSigner(), newJudge(t, referee.Config{Code: 7})
 	server := must(reliable.NewServer(must(network.Listen("127.0.0.1:4000")), reliable.Config{

@@ -29,6 +29,8 @@ func TestParamsRoundTrip(t *testing.T) {
 		switch role {
 		case "client":
 			p.Instance, p.Token = rapid.Uint64().Draw(t, "instance"), rapid.SliceOfN(rapid.Byte(), 1, 554).Draw(t, "token")
+			p.Ticket = Ticket(rapid.SliceOfN(rapid.Byte(), 16, 16).Draw(t, "ticket"))
+			p.Data = rapid.SliceOfN(rapid.Byte(), 1, MaxConnectData).Draw(t, "data")
 		case "server":
 			p.ConnID, p.Reset = rapid.Uint32().Draw(t, "id"), Reset(rapid.SliceOfN(rapid.Byte(), 16, 16).Draw(t, "reset"))
 		default:
@@ -43,6 +45,19 @@ func TestParamsRoundTrip(t *testing.T) {
 		require.ErrorIs(t, got.Parse(list, !fromServer), ErrMalformed)
 		require.ErrorIs(t, got.Parse(list[:rapid.IntRange(0, len(list)-1).Draw(t, "cut")], fromServer), ErrMalformed)
 	})
+}
+
+func TestATicketOrDataOfTheWrongSizeIsMalformed(t *testing.T) {
+	p := Params{Channels: []Limits{{ReliableOrdered, 1, 1, 1}}, MaxDatagram: MinDatagram, Timeout: MinTimeout}
+	parse := func(id, size byte) error {
+		list := append(p.Append(nil, false), id, size)
+		return new(Params).Parse(append(list, make([]byte, size)...), false)
+	}
+	require.NoError(t, parse(13, 16))
+	require.ErrorIs(t, parse(13, 15), ErrMalformed)
+	require.ErrorIs(t, parse(13, 17), ErrMalformed)
+	require.NoError(t, parse(14, 32))
+	require.ErrorIs(t, parse(14, 33), ErrMalformed)
 }
 
 func TestAnnouncedDelayRoundsUp(t *testing.T) {

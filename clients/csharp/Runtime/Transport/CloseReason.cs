@@ -12,7 +12,7 @@ namespace Gamewire
         Game = 0,
         /// <summary>The server shut down, or our side was disposed.</summary>
         Shutdown = 1,
-        /// <summary>A newer connection has the same token.</summary>
+        /// <summary>A newer connection has the same token, or has returned to the same seat.</summary>
         Replaced = 2,
         /// <summary>One side broke the protocol.</summary>
         Violation = 3,

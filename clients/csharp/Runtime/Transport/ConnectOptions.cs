@@ -9,6 +9,8 @@ namespace Gamewire
     {
         private const string KeyPrefix = "gw1-public-";
         private const int MaxToken = 554;
+        internal const int TicketSize = 16;
+        internal const int MaxData = 32;
 
         /// <summary>The server's public key as <c>gamewire keygen</c> prints it. Only the key's holder can answer.</summary>
         public string? ServerKey { get; set; }
@@ -21,6 +23,18 @@ namespace Gamewire
 
         /// <summary>What the game's backend issued, for a server that demands a token.</summary>
         public byte[]? Token { get; set; }
+
+        /// <summary>
+        /// A secret from <see cref="NewTicket"/>. A client that presents the same one at each connect returns to the seat
+        /// that the server holds for it, even with an expired token or none. Null means none.
+        /// </summary>
+        public byte[]? Ticket { get; set; }
+
+        /// <summary>At most 32 bytes of the client's own, which the server's game can read.</summary>
+        public byte[]? Data { get; set; }
+
+        /// <summary>Returns a random ticket. A server learns it, so use another for each server.</summary>
+        public static byte[] NewTicket() => Transport.Dialer.Random(TicketSize);
 
         /// <summary>Returns the key's bytes, or null to trust anyone. Errors never quote the text, which may be a secret.</summary>
         internal byte[]? ParseKey()
@@ -39,11 +53,12 @@ namespace Gamewire
             return key;
         }
 
-        internal byte[] CheckedToken()
+        /// <summary>Checks the size of all that goes to the server.</summary>
+        internal void CheckSizes()
         {
-            byte[] token = Token ?? Array.Empty<byte>();
-            Require(token.Length <= MaxToken, $"Token has {token.Length} bytes, and none has more than {MaxToken}; is it still in base64?");
-            return token;
+            Require(Token == null || Token.Length <= MaxToken, $"Token has {Token?.Length} bytes, and none has more than {MaxToken}; is it still in base64?");
+            Require(Ticket == null || Ticket.Length == TicketSize, $"Ticket has {Ticket?.Length} bytes, not {TicketSize}; get one from NewTicket");
+            Require(Data == null || Data.Length <= MaxData, $"Data has {Data?.Length} bytes, and may have {MaxData}");
         }
     }
 }

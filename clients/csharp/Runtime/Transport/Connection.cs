@@ -18,7 +18,8 @@ namespace Gamewire
         {
             config = config.Resolve();
             Protocol = config.Protocol;
-            var dialer = new Dialer(config, options.ParseKey(), options.CheckedToken());
+            options.CheckSizes();
+            var dialer = new Dialer(config, options.ParseKey(), options);
             session = new Session(config);
             Driver = new Driver(ServerAddress.Parse(address), dialer, session);
         }

@@ -12,7 +12,7 @@ namespace Gamewire.Tests
 
         private static Dialer Start(string? key, out Action<string, string, long> reply)
         {
-            var dialer = new Dialer(new ConnectionConfig().Resolve(), key == null ? null : Bytes(key), new byte[0]);
+            var dialer = new Dialer(new ConnectionConfig().Resolve(), key == null ? null : Bytes(key), new ConnectOptions());
             string e = Hex(dialer.Transmit(0, out _)!.Value.Slice(11, 32));
             reply = (version, serverKey, now) => dialer.Receive(Bytes("81" + e + new string('c', 40) + version + serverKey), 1, now);
             return dialer;

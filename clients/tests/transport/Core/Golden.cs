@@ -71,7 +71,7 @@ namespace Gamewire.Tests
 
         private static Dialer Shake(Dictionary<string, string> g, string answer)
         {
-            byte[] parameters = Parameters.Encode(Config(), Bytes(g["token"]), Bytes("0202020202020202"));
+            byte[] parameters = Parameters.Encode(Config(), new ConnectOptions { Token = Bytes(g["token"]) }, Bytes("0202020202020202"));
             Same(g["client-parameters"], parameters);
             var dialer = new Dialer(new ManagedCrypto(), Bytes(g["server-public"]), Bytes(g["client-ephemeral-secret"]), parameters);
             Same(g["hello"], dialer.Transmit(0, out _)!.Value);

@@ -47,7 +47,7 @@ namespace Gamewire.Tests
             for (int i = 0; i < channels.Length; i++) channels[i] = new ChannelConfig((ChannelMode)ReadInt()) { Urgent = ReadInt() != 0, Bulk = ReadInt() != 0 };
             ConnectionConfig config = new ConnectionConfig { Channels = channels }.Resolve();
             session = new Session(config);
-            dialer = new Dialer(config, key, token);
+            dialer = new Dialer(config, key, new ConnectOptions { Token = token });
         }
 
         // Does what the driver does when it wakes, and then polls.

@@ -21,7 +21,9 @@ namespace Gamewire.Tests
             Refused("MaxDatagram", () => new ConnectionConfig { MaxDatagram = 1500 }.Resolve());
             Refused("Timeout", () => new ConnectionConfig { Timeout = new TimeSpan(10) }.Resolve());
             Refused("AckDelay", () => new ConnectionConfig { AckDelay = TimeSpan.FromSeconds(1) }.Resolve());
-            Refused("Token", () => new ConnectOptions { Token = new byte[555] }.CheckedToken());
+            Refused("Token", () => new ConnectOptions { Token = new byte[555] }.CheckSizes());
+            Refused("Ticket", () => new ConnectOptions { Ticket = new byte[15] }.CheckSizes());
+            Refused("Data", () => new ConnectOptions { Data = new byte[33] }.CheckSizes());
         }
 
         public static void TheLargestSettingsFitOneDatagram()
@@ -30,7 +32,7 @@ namespace Gamewire.Tests
             Array.Fill(channels, new ChannelConfig(ChannelMode.ReliableOrdered) { MaxMessage = 1 << 30, WindowMessages = 1 << 16 });
             ConnectionConfig config = new ConnectionConfig { Protocol = new string('p', 64), Channels = channels, Timeout = TimeSpan.FromDays(1) }.Resolve();
             Equal(int.MaxValue, config.Channels![0].Window);
-            Between(0, 1200, 72 + Parameters.Encode(config, new byte[554], new byte[8]).Length, "the init's size");
+            Between(0, 1200, 72 + Parameters.Encode(config, new ConnectOptions { Token = new byte[554] }, new byte[8]).Length, "the init's size");
         }
 
         public static void KeysAreReadAsTheStandardSays()

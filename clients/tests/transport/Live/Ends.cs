@@ -59,6 +59,25 @@ namespace Gamewire.Tests
             return $"{reason.Cause} {reason.Code} remote={reason.Remote} got={got} {(reason.Cause == CloseCause.Game ? Uri.EscapeDataString(reason.Text) : "")}".Trim();
         });
 
+        /// <summary>Connects with a token and a ticket, then with a stranger's ticket alone, and then with its own alone.</summary>
+        public static void Returns(Args args)
+        {
+            byte[] ticket = ConnectOptions.NewTicket();
+            Game Connect(byte[]? token, byte[] with, byte[] data) =>
+                new Game(args["address"], Game.Config(), new ConnectOptions { ServerKey = args["key"], Token = token, Ticket = with, Data = data });
+
+            using Game first = Connect(Bytes(args["token"]), ticket, Encoding.ASCII.GetBytes("first"));
+            bool held = false;
+            first.Handle = e => held |= e.Kind == EventKind.Message;
+            first.Until(() => held);
+            using Game stranger = Connect(null, ConnectOptions.NewTicket(), new byte[0]);
+            Equal(CloseCause.TokenMissing, stranger.UntilClosed().Cause);
+            using Game second = Connect(null, ticket, Encoding.ASCII.GetBytes(new string('x', 32)));
+            second.Until(() => second.Connected);
+            Equal(CloseCause.Replaced, first.UntilClosed().Cause);
+            second.Finish();
+        }
+
         private static void Together(string[][] tries, Func<string[], string> run)
         {
             Task<string>[] tasks = tries.Select(w => Task.Factory.StartNew(() => $"{w[0]}: {run(w)}", TaskCreationOptions.LongRunning)).ToArray();

@@ -45,8 +45,8 @@ namespace Gamewire.Transport
         private int doubts;
         private long firstDoubt;
 
-        public Dialer(ConnectionConfig config, byte[]? serverKey, byte[] token)
-            : this(config.Crypto!, serverKey, Random(Datagram.KeySize), Parameters.Encode(config, token, Instance)) { }
+        public Dialer(ConnectionConfig config, byte[]? serverKey, ConnectOptions options)
+            : this(config.Crypto!, serverKey, Random(Datagram.KeySize), Parameters.Encode(config, options, Instance)) { }
 
         public Dialer(ICrypto crypto, byte[]? serverKey, byte[] secret, byte[] payload) =>
             (this.crypto, this.serverKey, this.secret, this.payload) = (crypto, serverKey, secret, payload);
@@ -136,7 +136,7 @@ namespace Gamewire.Transport
             Array.Clear(secret, 0, secret.Length);
         }
 
-        private static byte[] Random(int count)
+        public static byte[] Random(int count)
         {
             var bytes = new byte[count];
         #pragma warning disable SYSLIB0023 // obsolete in .NET 6, but no linker strips it

@@ -24,7 +24,7 @@ namespace Gamewire.Transport
     /// <summary>The payloads of the handshake. An instance holds the server's.</summary>
     internal sealed class Parameters
     {
-        private enum Id { Protocol = 1, Channels, MaxDatagram, AckDelay, Timeout, Token, Instance, ConnectionId, ResetToken, Refusal, Ceiling, Timestamps }
+        private enum Id { Protocol = 1, Channels, MaxDatagram, AckDelay, Timeout, Token, Instance, ConnectionId, ResetToken, Refusal, Ceiling, Timestamps, Ticket, Data }
 
         private const int Required = 1 << (int)Id.Protocol | 1 << (int)Id.Channels | 1 << (int)Id.MaxDatagram |
             1 << (int)Id.AckDelay | 1 << (int)Id.Timeout | 1 << (int)Id.ConnectionId | 1 << (int)Id.ResetToken;
@@ -41,7 +41,7 @@ namespace Gamewire.Transport
         public CloseReason? Refusal;
 
         /// <summary>Encodes a client's parameters from a resolved config.</summary>
-        public static byte[] Encode(ConnectionConfig config, byte[] token, byte[] instance)
+        public static byte[] Encode(ConnectionConfig config, ConnectOptions options, byte[] instance)
         {
             Writer list = new Writer(), channels = new Writer();
             void Add(Id id, ArraySegment<byte> value) => list.Varint((int)id).Sized(value);
@@ -53,7 +53,9 @@ namespace Gamewire.Transport
             AddNumber(Id.MaxDatagram, config.MaxDatagram);
             AddNumber(Id.AckDelay, (config.AckDelay.Ticks + Time.Millisecond - 1) / Time.Millisecond);
             AddNumber(Id.Timeout, config.Timeout.Ticks / Time.Millisecond);
-            if (token.Length > 0) Add(Id.Token, token);
+            if (options.Token?.Length > 0) Add(Id.Token, options.Token);
+            if (options.Ticket != null) Add(Id.Ticket, options.Ticket);
+            if (options.Data?.Length > 0) Add(Id.Data, options.Data);
             Add(Id.Instance, instance);
             if (config.Ceiling > 0) AddNumber(Id.Ceiling, config.Ceiling);
             if (config.Timestamps) Add(Id.Timestamps, Array.Empty<byte>());
@@ -70,7 +72,7 @@ namespace Gamewire.Transport
             {
                 ulong id = list.Varint();
                 var value = new Reader(list.Sized());
-                if (id < (ulong)Id.Protocol || id > (ulong)Id.Timestamps) continue;
+                if (id < (ulong)Id.Protocol || id > (ulong)Id.Data) continue;
                 p.Read((Id)id, ref value);
                 if (value.Failed || value.Left > 0 || (seen & 1 << (int)id) != 0) return null;
                 seen |= 1 << (int)id;
@@ -89,6 +91,8 @@ namespace Gamewire.Transport
                 case Id.AckDelay: AckDelay = r.Varint(0, 150) * Time.Millisecond; break;
                 case Id.Timeout: Timeout = r.Varint(100, 86_400_000) * Time.Millisecond; break;
                 case Id.Token: r.Rest(); break;
+                case Id.Ticket: r.Bytes(ConnectOptions.TicketSize); break;
+                case Id.Data: r.Bytes(Math.Min(r.Left, ConnectOptions.MaxData)); break;
                 case Id.Instance: r.Fixed(8); break;
                 case Id.ConnectionId: ConnectionId = (uint)r.Fixed(4); break;
                 case Id.ResetToken: ResetToken = r.Bytes(Datagram.ResetTokenSize).ToArray(); break;
