@@ -171,7 +171,7 @@ func TestADeliberateEndFreesAHeldSeat(t *testing.T) {
 		"the client aborts": func(_ *theatre, v *visit) { v.up.Abort(0, "") },
 		"the client quits":  func(_ *theatre, v *visit) { v.Close() },
 		"the server aborts": func(_ *theatre, v *visit) { v.down.Abort(0, "") },
-		"the server closes, unheard": func(h *theatre, v *visit) {
+		"the server closes, unheard": func(_ *theatre, v *visit) {
 			v.sock.Outage(time.Hour)
 			v.down.Close(0, "")
 			assert.False(t, v.down.Hold())

@@ -3,6 +3,7 @@ package room_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -59,10 +60,7 @@ func (v *venue) seatAnn() (app, *reliable.Conn) {
 	a := v.launchWith("a", reliable.ConnectOptions{Token: v.token("ann"), Ticket: ticket})
 	v.advance(time.Second)
 	v.expect("place a", "match: join a, visit 1", "match: a says hello")
-	var down *reliable.Conn
-	for down = range v.srv.Conns() {
-	}
-	return a, down
+	return a, slices.Collect(v.srv.Conns())[0]
 }
 
 // loseAnn is seatAnn, and then has the app die.
@@ -74,8 +72,9 @@ func (v *venue) loseAnn() *reliable.Conn {
 	return down
 }
 
-func (v *venue) redial(name string) app {
-	a := v.launchWith(name, reliable.ConnectOptions{Ticket: ticket})
+// redial starts an app called b, which has only the ticket.
+func (v *venue) redial() app {
+	a := v.launchWith("b", reliable.ConnectOptions{Ticket: ticket})
 	v.advance(time.Second)
 	return a
 }
@@ -96,7 +95,7 @@ func TestAnAwayPlayerKeepsItsSeatAndReturnsByItsTicket(t *testing.T) {
 			assert.ErrorContains(t, stranger.poll().err, "no room")
 			v.expect("place a", "closed a")
 
-			b := v.redial("b")
+			b := v.redial()
 			v.expect("match: a back as b, visit 1", "match: b says hello")
 			assert.Zero(t, v.match.Status().Away)
 			v.advance(2 * holdTime)
@@ -111,7 +110,7 @@ func TestARedialThatBeatsTheTimeoutIsStillAwayAndBack(t *testing.T) {
 	inBothModes(t, true, func(v *venue) {
 		a, _ := v.seatAnn()
 		a.kill()
-		v.redial("b").kill()
+		v.redial().kill()
 		v.expect("match: away a", "match: a back as b, visit 1", "match: b says hello")
 		v.launch("c", v.token("ann"))
 		v.advance(time.Second)
@@ -128,7 +127,7 @@ func TestAHoldEndsOnTime(t *testing.T) {
 	v.expect("match: away a")
 	v.advance(200 * time.Millisecond)
 	v.expect("match: lose a", "closed a")
-	assert.ErrorIs(t, v.redial("b").poll().err, reliable.ErrTokenMissing)
+	assert.ErrorIs(t, v.redial().poll().err, reliable.ErrTokenMissing)
 }
 
 func TestClosingALostConnectionEndsItsHold(t *testing.T) {
@@ -136,7 +135,7 @@ func TestClosingALostConnectionEndsItsHold(t *testing.T) {
 		v.loseAnn().Close(0, "kicked")
 		v.advance(100 * time.Millisecond)
 		v.expect("match: lose a", "closed a")
-		assert.ErrorIs(t, v.redial("b").poll().err, reliable.ErrTokenMissing)
+		assert.ErrorIs(t, v.redial().poll().err, reliable.ErrTokenMissing)
 	})
 }
 
@@ -171,7 +170,7 @@ func TestAHeldSeatMoves(t *testing.T) {
 		v.advance(time.Second)
 		v.expect("match: leave a", "next: join a, visit 2", "next: away a")
 		assert.Equal(t, 1, next.Status().Away)
-		v.redial("b")
+		v.redial()
 		assert.Equal(t, []string{"next: a back as b, visit 1", "next: b says hello"}, matching(v.take(), "next"))
 	})
 }
@@ -182,7 +181,7 @@ func TestAGameThatIsNoHolderHearsOfAnAwayPlayerWhenItIsBack(t *testing.T) {
 		require.NoError(t, v.open(room.Config{Name: "lobby"}, script{}).Add(down))
 		v.advance(5 * time.Second)
 		v.expect("match: leave a", "match: close")
-		v.redial("b").kill()
+		v.redial().kill()
 		v.advance(noticed)
 		v.expect("lobby: join b", "lobby: b says hello", "lobby: lose b", "closed b")
 	})
@@ -195,7 +194,7 @@ func TestAPlayerWhoseRoomClosedWhileItWasAwayIsPlacedOnItsReturn(t *testing.T) {
 		v.match = v.openHolding(room.Config{Name: "next"})
 		v.advance(time.Second)
 		v.expect("match: leave a", "match: close")
-		v.redial("b").kill()
+		v.redial().kill()
 		v.expect("place b", "next: join b, visit 1", "next: b says hello")
 
 		v.advance(noticed)
@@ -231,7 +230,7 @@ func TestAPanicInBackEndsThatPlayersSeat(t *testing.T) {
 	}}))
 	v.launchWith("a", reliable.ConnectOptions{Token: v.token("ann"), Ticket: ticket})
 	v.settle()
-	assert.ErrorContains(t, v.redial("b").poll().err, "the room failed")
+	assert.ErrorContains(t, v.redial().poll().err, "the room failed")
 	assert.Equal(t, []string{"closed b"}, matching(v.take(), "closed"))
 }
 

@@ -172,7 +172,8 @@ func (h *Host) stop() {
 		}
 	}
 	for seat := range h.seats {
-		for !seat.Conn().Release() { // the player returned between the two calls
+		for seat.Held() {
+			seat.Conn().Release() // it fails if the player returns between the two calls
 		}
 	}
 	h.mu.Unlock()
