@@ -118,3 +118,18 @@ func TestTheShippedFileMayBeSavedOnWindowsButMustBeGeneratedCode(t *testing.T) {
 	_, err = gen(t, "--check", "--against", "")
 	assert.ErrorContains(t, err, "give --against")
 }
+
+func TestAChangeInsideAnEntitysListIsNamed(t *testing.T) {
+	const lists = "Name string 'wire:\"max=9\"'\nBag []Gem 'wire:\"max=4\"'\nTeam "
+	const gem = "type Gem struct{ Cut uint8 }\n//gamewire:value"
+	genIn(t, "game.go", "")
+	ship(t, "\tTeam ", lists, "//gamewire:value", gem)
+	for verdict, edit := range map[string]*strings.Replacer{
+		"differs at Bag.":       strings.NewReplacer("max=4", "max=5"),
+		"differs at Bag[].Cut.": strings.NewReplacer("uint8 }", "uint16 }"),
+	} {
+		putSchema(t, "\tTeam ", edit.Replace(lists), "//gamewire:value", edit.Replace(gem))
+		_, err := gen(t, "--against", "shipped.txt")
+		assert.ErrorContains(t, err, verdict)
+	}
+}
