@@ -35,8 +35,7 @@ func (s *Scene) NewCamera(rule interest.Rule) *Camera {
 	if err != nil {
 		panic(err)
 	}
-	nowhere := float32(math.NaN())
-	viewer.Position = [3]float32{nowhere, nowhere, nowhere}
+	viewer.Position = nowhere()
 	return &Camera{Viewer: viewer}
 }
 
@@ -80,7 +79,7 @@ func (seat *Seat) look() {
 	if c.updatedAt != s.tick {
 		followed := s.byID[c.follows]
 		if followed == nil && c == seat.ownCamera {
-			followed = s.byID[seat.Controlled()]
+			followed = seat.firstControlled()
 		}
 		if followed != nil && followed.placed {
 			c.Position = followed.position
@@ -137,7 +136,22 @@ func (v *growingView) sort() {
 	}
 }
 
-// hears reports whether the seat is within some distance of a position.
-func (seat *Seat) hears(position [3]float32, audible float32) bool {
-	return seat.camera != nil && seat.camera.Hears(position, audible)
+// Hears reports whether the seat is within some distance of a position. It listens from its
+// camera or, if that is nowhere, as a team's may be, from the entity that it controls.
+func (seat *Seat) Hears(position [3]float32, audible float32) bool {
+	ears := interest.Viewer{Position: nowhere()}
+	if seat.camera != nil {
+		ears.Position = seat.camera.Position
+	}
+	if math.IsNaN(float64(ears.Position[0])) {
+		if e := seat.firstControlled(); e != nil && e.placed {
+			ears.Position = e.position
+		}
+	}
+	return ears.Hears(position, audible)
+}
+
+func nowhere() [3]float32 {
+	nan := float32(math.NaN())
+	return [3]float32{nan, nan, nan}
 }

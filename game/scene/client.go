@@ -31,6 +31,8 @@ type Client struct {
 	clock    timeline.Clock
 	pinging  bool
 
+	noInterpolation, noPrediction bool
+
 	onRoom hooks[string]
 	onAway hooks[error]
 	onBack hooks[struct{}]

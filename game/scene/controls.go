@@ -73,6 +73,9 @@ func PredictMotion[T any](c *Client, move func(entity *T)) {
 	c.byKind[indexOf[T](c.kinds)].move = func(v any) { move(v.(*T)) }
 }
 
+// SetPrediction switches off what [Predict] began, or on again, from the next snapshot. Inputs are sent either way.
+func (c *Client) SetPrediction(on bool) { c.noPrediction = !on }
+
 // Replaying reports whether a step is being called for an input that it has had before.
 // Start sounds and flashes only if it is not.
 func (c *Client) Replaying() bool { return c.controls.replaying }
@@ -143,7 +146,7 @@ func (v *visit) takeAim(a *aim) {
 	if !a.stamped {
 		return
 	}
-	a.stamp = rewind.Stamp{Span: v.playout.Span()}
+	a.stamp = rewind.Stamp{Span: v.frame.span}
 	for _, list := range v.byKind {
 		for _, e := range list {
 			switch {

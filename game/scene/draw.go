@@ -20,9 +20,10 @@ const (
 // A frame is the times at which entities were last drawn.
 type frame struct {
 	at       time.Time
-	moment   float64 // the tick, for those that are interpolated
-	present  float64 // the tick that the server is thought to be at, for those that are extrapolated
-	fraction float64 // of the way from the last input but one to the last, for those that are predicted
+	moment   float64       // the tick, for those that are interpolated
+	span     timeline.Span // the snapshots that it lies between
+	present  float64       // the tick that the server is thought to be at, for those that are extrapolated
+	fraction float64       // of the way from the last input but one to the last, for those that are predicted
 }
 
 // An offset is the difference between what was drawn and what should have been, which fades.
@@ -51,6 +52,24 @@ func OnLeave[T any](c *Client, f func(id ID, entity *T)) {
 // Extrapolate has a kind drawn where it probably is now, and not where it was, as suits a ball
 // or a rival's car. It overshoots at each turn, and is then smoothly corrected.
 func Extrapolate[T any](c *Client) { c.byKind[indexOf[T](c.kinds)].extrapolated = true }
+
+// SetInterpolation says whether to draw between snapshots, as a client does at first. Without it
+// each frame shows the newest snapshot, which is jerky but earlier and cheaper, as suits a bot.
+func (c *Client) SetInterpolation(on bool) { c.noInterpolation = !on }
+
+// Latest returns an entity after the player's last input if it is predicted, and otherwise as the
+// server last had it. That is what the next input acts on, so aim and check cooldowns by it. It
+// is nil if [Get] would be. Do not change it, or keep it beyond the next input or Update.
+func Latest[T any](c *Client, id ID) *T {
+	if Get[T](c, id) == nil {
+		return nil
+	}
+	e := c.drawn.byID[id]
+	if e.prediction != nil {
+		return e.prediction.State().(*T)
+	}
+	return e.newest().value.(*T)
+}
 
 func (c *Client) entityKinds() *kinds { return c.kinds }
 func (c *Client) slab(kind int) *any  { return &c.byKind[kind].slab }
@@ -89,7 +108,13 @@ func (v *visit) valueOf(id ID) any {
 func (v *visit) draw(now time.Time) {
 	f := &v.frame
 	f.at = now
-	f.moment = max(v.playout.Tick(now), float64(v.first))
+	f.moment = max(v.playout.Tick(now), f.moment)
+	f.span = v.playout.Span()
+	if v.client.noInterpolation {
+		newest := v.replica.Tick()
+		f.moment = float64(newest)
+		f.span = timeline.Span{From: newest, To: newest}
+	}
 	f.fraction = v.inputs.Fraction(now)
 	if v.client.extrapolates() {
 		f.present = f.moment + v.ticks(v.playout.Delay()+v.client.Conn().Stats().RTT/2)
@@ -136,7 +161,8 @@ func (v *visit) advance(e *shown) (visible bool) {
 		e.forget(passed)
 		s := &e.states[e.stateAt(e.span.From)]
 		atEnd := s.end != 0 && v.frame.moment >= float64(s.end)
-		visible = !atEnd || !e.ended
+		outdated := v.client.noInterpolation && !e.removed // the newest snapshot is without it
+		visible = !atEnd || !e.ended && !outdated
 		e.ended = atEnd
 	}
 	// One that is no longer predicted stays in sight, though its past may begin a little later.

@@ -117,7 +117,7 @@ func (s *Scene) deliver(seat *Seat, events bool) {
 		case seat.Sees(e.id):
 			frame[0] = frameByte(frameEvent, link.epoch)
 			frame = appendNumbers(frame, e.id)
-		case !e.placed || !seat.hears(e.position, l.audible):
+		case !e.placed || !seat.Hears(e.position, l.audible):
 			continue
 		}
 		b := o.bodies[l.firstBody+at]

@@ -120,7 +120,7 @@ func (v *visit) reconcile() {
 	tick := v.replica.Tick()
 	for _, id := range v.controlled {
 		e := v.byID[id]
-		if e == nil || e.kind.step == nil || !e.present() || e.knownAt != tick || e.prediction != nil && e.prediction.steered {
+		if e == nil || e.kind.step == nil || v.client.noPrediction || !e.present() || e.knownAt != tick || e.prediction != nil && e.prediction.steered {
 			continue
 		}
 		p := v.startPredicting(e, e.newest().value, v.applied, true)

@@ -206,3 +206,18 @@ func TestAnExtrapolatedKindIsDrawnWhereItIsNow(t *testing.T) {
 	}
 	r.Advance(10 * time.Second)
 }
+
+func TestPredictionCanBeSwitchedOffAndOn(t *testing.T) {
+	r, st := play(t, scene.Config{}, nil)
+	p := r.join(clean)
+	p.input.Move[0] = 1
+	idle := p.Stats().Inputs
+	for _, on := range []bool{true, false, true} {
+		p.SetPrediction(on)
+		r.Advance(2 * time.Second)
+		assert.Equal(t, on, p.me().Pos[0] > st.player(0).Pos[0], "whether it is ahead of the server")
+	}
+	assert.InDelta(t, float64(p.Stats().Inputs-idle)*walk, scene.Latest[yard.Player](p.Client, p.Controlled()).Pos[0], 0.01)
+	assert.Nil(t, scene.Latest[yard.Truck](p.Client, p.Controlled()))
+	assert.Zero(t, p.Stats().Corrections)
+}

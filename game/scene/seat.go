@@ -180,12 +180,19 @@ func (seat *Seat) Release(id ID) {
 
 // Controlled returns the entity that the player has controlled longest, or 0.
 func (seat *Seat) Controlled() ID {
-	for _, e := range seat.controlled {
-		if e.removedAt == 0 {
-			return e.id
-		}
+	if e := seat.firstControlled(); e != nil {
+		return e.id
 	}
 	return 0
+}
+
+func (seat *Seat) firstControlled() *entity {
+	for _, e := range seat.controlled {
+		if e.removedAt == 0 {
+			return e
+		}
+	}
+	return nil
 }
 
 var errSpectator = errors.New("a spectator owns and controls nothing")

@@ -161,3 +161,45 @@ func TestASpectatorSeesWhatTheGameAllowsAndDoesNothing(t *testing.T) {
 	assert.Equal(t, &yard.Player{Health: 100}, scene.Get[yard.Player](p, id))
 	assert.EqualValues(t, 1, seat.Stats().Ignored)
 }
+
+func TestSeatsThatShareACameraHearFromWhereEachStands(t *testing.T) {
+	r, st := play(t, scene.Config{}, nil)
+	camera := st.NewCamera(interest.Teammates())
+	var heard [2]int
+	for i := range heard {
+		scene.On(r.join(clean).Client, func(scene.Event, *yard.Spark) { heard[i]++ })
+		st.seats[i].SetCamera(camera)
+		st.player(i).Pos[0] = float32(100 * i)
+	}
+	st.EmitWithin(scene.Spawn(st, yard.Truck{Pos: [2]float32{120, 0}}), 30, &yard.Spark{})
+	r.Advance(time.Second)
+	assert.Equal(t, [2]int{0, 1}, heard)
+	assert.True(t, st.seats[0].Hears([3]float32{3, 4}, 5.1))
+	assert.False(t, st.seats[0].Hears([3]float32{3, 4}, 4.9))
+}
+
+func TestWithoutInterpolationAFrameIsTheNewestSnapshotAndShotsStillHit(t *testing.T) {
+	var g gallery
+	r, st := play(t, near, g.setup)
+	truck := scene.Spawn(st, yard.Truck{})
+	st.OnTick(func(tick scene.Tick) { scene.Get[yard.Truck](st, truck).Pos[0] = float32(tick.Number % 20 * 12) })
+	p := r.join(lossy)
+	r.Advance(time.Second)
+	g.aim(p)
+	last := p.Moment()
+	for _, on := range []bool{false, true, false} {
+		p.SetInterpolation(on)
+		p.drawn = func() {
+			if on {
+				require.GreaterOrEqual(t, p.Moment(), last)
+			} else if shown := scene.Get[yard.Truck](p, truck); shown != nil {
+				require.EqualValues(t, math.Mod(p.Moment(), 20)*12, shown.Pos[0])
+				require.Equal(t, scene.Latest[yard.Truck](p.Client, truck), shown)
+			}
+			last = p.Moment()
+		}
+		r.Advance(5 * time.Second)
+	}
+	assert.Greater(t, g.shots, 280)
+	assert.Equal(t, g.shots, g.hits)
+}

@@ -22,7 +22,6 @@ type visit struct {
 	byID   map[ID]*shown
 	byKind [][]*shown // oldest first
 
-	first      uint64   // the tick of the first snapshot
 	whole      []uint64 // the ticks of whole snapshots that have yet to be drawn
 	drawnWhole uint64   // the newest that has been
 	frame      frame
@@ -78,7 +77,6 @@ func (v *visit) receive(data []byte, at time.Time) error {
 	tick := v.replica.Tick()
 	if v != c.drawn {
 		c.show(v)
-		v.first = tick
 		v.frame.moment = float64(tick)
 	}
 	c.stats.Snapshots++
@@ -134,16 +132,20 @@ func (v *visit) readControlled(r *frameReader) {
 	}
 }
 
-// followControl takes up that list once the snapshots have come to its tick.
+// followControl takes up that list once the snapshots have come to its tick, and
+// stops predicting what the player's inputs are no longer to move at once.
 func (v *visit) followControl() {
-	if v.next.tick == 0 || v.next.tick > v.replica.Tick() {
-		return
+	if v.next.tick != 0 && v.next.tick <= v.replica.Tick() {
+		v.next.tick = 0
+		v.controlled, v.next.ids = v.next.ids, v.controlled
 	}
-	v.next.tick = 0
-	v.controlled, v.next.ids = v.next.ids, v.controlled
 	for _, e := range slices.Backward(v.predicted) {
-		if e.prediction.steered && !slices.Contains(v.controlled, e.id) {
+		if e.prediction.steered && !v.steers(e.id) {
 			v.stopPredicting(e)
 		}
 	}
+}
+
+func (v *visit) steers(id ID) bool {
+	return !v.client.noPrediction && slices.Contains(v.controlled, id)
 }
