@@ -1,0 +1,3 @@
+// Package simulation holds a seeded test of whole scenes. Its schema has two versions,
+// in first and second.
+package simulation
