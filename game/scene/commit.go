@@ -29,8 +29,10 @@ func (s *Scene) commit() {
 	s.unplaced = s.unplaced[:0]
 	s.children = s.children[:0]
 	for _, e := range s.sorted {
-		if e.parent = s.alive(parentOf(e.value)); e.parent != nil {
-			e.parent.kind.carries = true
+		s.findParent(e)
+	}
+	for _, e := range s.ghosts {
+		if e.parent != nil { // which is needed to draw it to its end, and is buried no sooner
 			s.children = append(s.children, e)
 		}
 	}
@@ -51,6 +53,18 @@ func (s *Scene) commit() {
 		for _, k := range s.byKind {
 			k.entities = slices.DeleteFunc(k.entities, isRemoved)
 		}
+	}
+}
+
+// findParent counts a removed entity as a parent only of those that were removed with it.
+func (s *Scene) findParent(e *entity) {
+	e.parent = s.byID[parentOf(e.value)]
+	if e.parent != nil && e.parent.removedAt != 0 && e.parent.removedAt != e.removedAt {
+		e.parent = nil
+	}
+	if e.parent != nil {
+		e.parent.kind.carries = true
+		s.children = append(s.children, e)
 	}
 }
 

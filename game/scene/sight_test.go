@@ -203,3 +203,23 @@ func TestWithoutInterpolationAFrameIsTheNewestSnapshotAndShotsStillHit(t *testin
 	assert.Greater(t, g.shots, 280)
 	assert.Equal(t, g.shots, g.hits)
 }
+
+func TestARiderThatIsRemovedIsDrawnOnItsParentToTheEnd(t *testing.T) {
+	for removed := range 8 { // at each place between two snapshots, alone and with its truck
+		r, st := play(t, scene.Config{Interval: 4, Interest: near.Interest}, nil)
+		p := r.join(clean)
+		truck := scene.Spawn(st, yard.Truck{Pos: [2]float32{150, 0}})
+		rider := scene.Spawn(st, yard.Player{Pos: [2]float32{-60, 0}, Ride: scene.RefTo[yard.Truck](st, truck)})
+		r.Advance(time.Second + time.Duration(removed)*period)
+		p.drawn = func() {
+			if at, shown := scene.Position(p, rider); shown {
+				require.EqualValues(t, 90, at[0])
+			}
+		}
+		if st.Remove(rider); removed >= 4 {
+			st.Remove(truck)
+		}
+		r.Advance(3 * time.Second)
+		assert.Zero(t, countOf[yard.Truck](p))
+	}
+}

@@ -16,6 +16,7 @@ const (
 	sight, margin = 40, 5
 	field         = 60 // from the middle to an edge
 	shotTicks     = 12
+	ghostTicks    = 21
 )
 
 // A fact is an entity at one tick, as the server had it.
@@ -82,6 +83,9 @@ func (p *place) setup(s *scene.Scene) {
 	s.OnLeave(func(seat *scene.Seat) {
 		p.remove(p.avatars[seat])
 		delete(p.avatars, seat)
+		for _, id := range p.wanderer {
+			seat.Release(id)
+		}
 	})
 	scene.OnInput(s, func(seat *scene.Seat, b *second.Body, in second.Input) {
 		require.EqualValues(p.t, p.index, in.Room, "an input for another room")
@@ -228,6 +232,14 @@ func (p *place) allows(user string, id scene.ID, tick uint64) bool {
 	for child, c := range m.facts {
 		if c.parent == id && p.allows(user, child, tick) {
 			return true
+		}
+	}
+	// So is the parent of one that is still being drawn to its end.
+	for t := tick - min(ghostTicks, tick-1); t <= tick; t++ {
+		for child, c := range p.history[t].facts {
+			if c.removed && c.parent == id && p.allowsNear(user, child, t) {
+				return true
+			}
 		}
 	}
 	return false
