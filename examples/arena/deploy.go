@@ -16,6 +16,7 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/server"
 	"github.com/gamewire/gamewire/game/fleet"
 	"github.com/gamewire/gamewire/game/referee"
+	"github.com/gamewire/gamewire/game/scene"
 	"github.com/gamewire/gamewire/reliable"
 	"github.com/gamewire/gamewire/reliable/metrics"
 )
@@ -60,7 +61,10 @@ func (d *deployment) listen(ctx context.Context) (err error) {
 		return err
 	}
 
-	transport := proto.Transport()
+	transport, err := scene.Transport(proto.Schema, proto.Transport())
+	if err != nil {
+		return err
+	}
 	transport.TokenKeys = []reliable.TokenKey{d.signer.Public()}
 	transport.Admit = func(r reliable.Request) error { return d.referee.Admit(time.Now(), r) }
 	if d.endpoint, err = reliable.Listen("127.0.0.1:0", transport); err != nil {
@@ -84,6 +88,7 @@ func (d *deployment) start(ctx context.Context, cfg server.Config) (err error) {
 		_, err := d.listing.Join(c)
 		return err
 	}
+	cfg.OnAway = func(*scene.Seat) { d.disconnects.Add(1) }
 	cfg.OnClosed = func(c *reliable.Conn, _ error) {
 		d.disconnects.Add(1)
 		d.listing.Leave(c)
@@ -107,7 +112,7 @@ func (d *deployment) start(ctx context.Context, cfg server.Config) (err error) {
 	// offered plain blocks of seats. Small ones are quicker to reserve in.
 	const block = 32
 	for range maxPlayers / block {
-		if _, err := d.listing.Offer(fleet.RoomConfig{Kind: proto.Transport().Protocol, Capacity: block}); err != nil {
+		if _, err := d.listing.Offer(fleet.RoomConfig{Kind: proto.Kind(), Capacity: block}); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/examples/arena/rules"
 	"github.com/gamewire/gamewire/examples/arena/server"
+	"github.com/gamewire/gamewire/game/scene"
 )
 
 func TestBotsFightABattleAreRatedAndGoAgain(t *testing.T) {
@@ -68,16 +69,16 @@ func TestAClientHoldsTheServersStatesOfItsTeamAndOfSpottedEnemiesOnly(t *testing
 
 	var spotted, hidden int
 	p.frame = func() {
-		truth := p.truth[p.scene.Tick].Vehicles
-		hidden += len(truth) - 1 - len(p.scene.Others)
-		for _, shown := range p.scene.Others {
+		truth := p.truth[p.view.Tick].Vehicles
+		hidden += len(truth) - 1 - len(p.view.Others)
+		for _, shown := range p.view.Others {
 			actual := truth[shown.ID]
-			actual.Speed, actual.Reload, actual.Shots, actual.Ack = 0, 0, 0, proto.Ack{} // private
-			rules.Round(&actual)
+			actual.Speed, actual.Reload, actual.Shots = 0, 0, 0 // private
+			actual.WireRound()
 			require.Equal(t, actual, shown.Vehicle)
-			if shown.Team != p.scene.Me.Team {
+			if shown.Team != p.view.Me.Team {
 				spotted++
-				require.True(t, lately(p, shown.ID), "vehicle %d at tick %d", shown.ID, p.scene.Tick)
+				require.True(t, lately(p, shown.ID), "vehicle %d at tick %d", shown.ID, p.view.Tick)
 			}
 		}
 	}
@@ -89,10 +90,10 @@ func TestAClientHoldsTheServersStatesOfItsTeamAndOfSpottedEnemiesOnly(t *testing
 // lately reports whether one of p's team has had an enemy in sight within the linger time.
 func lately(p *person, enemy uint64) bool {
 	for back := range uint64(rules.SpotLinger/rules.Period) + 1 {
-		vehicles := p.truth[p.scene.Tick-back].Vehicles
+		vehicles := p.truth[p.view.Tick-back].Vehicles
 		at := vehicles[enemy].Position
 		for _, v := range vehicles {
-			if v.Team == p.scene.Me.Team && rules.Distance(v.Position, at) <= rules.Specs[v.Class].Sight+3 && rules.Clear(v.Position, at) == 1 {
+			if v.Team == p.view.Me.Team && rules.Distance(v.Position, at) <= rules.Specs[v.Class].Sight && rules.Clear(v.Position, at) == 1 {
 				return true
 			}
 		}
@@ -109,12 +110,12 @@ func TestPredictionAnswersAtOnceAndIsNeverCorrectedWhenNothingInterferes(t *test
 		s.enlist(p, proto.Scout)
 		s.Advance(2 * time.Second)
 
-		start, pressed := p.scene.Me.Position, s.Now()
+		start, pressed := p.view.Me.Position, s.Now()
 		p.Controls = client.Controls{Throttle: 1, Steer: 1, Fire: true}
-		s.AdvanceUntil(time.Second, func() bool { return p.scene.Me.Position != start })
+		s.AdvanceUntil(time.Second, func() bool { return p.view.Me.Position != start })
 		assert.WithinRange(t, s.Now(), pressed.Add(within[0]), pressed.Add(within[1]))
 		s.Advance(20 * time.Second)
-		assert.Zero(t, p.scene.Corrections)
+		assert.Zero(t, p.Stats().Corrections)
 	}
 }
 
@@ -126,12 +127,13 @@ func duel(t *testing.T, interval int, rewind bool) (shots, hits int) {
 	s.enlist(shooter, proto.Scout)
 	s.enlist(target, proto.Scout) // both start by the top edge, which is free of walls
 	target.Controls.Throttle = 1
-	require.True(t, s.AdvanceUntil(time.Minute, func() bool { return target.scene.Me.Position[0] < 30 }))
+	require.True(t, s.AdvanceUntil(time.Minute, func() bool { return target.view.Me.Position[0] < 30 }))
 	target.Controls.Steer = 1
 	s.Advance(time.Second)
-	shooter.frame = func() { shooter.Controls.Fire = shooter.scene.HasTarget }
+	// A shot passes through a wreck, even one that its shooter has yet to hear of.
+	shooter.frame = func() { shooter.Controls.Fire = shooter.view.HasTarget && target.view.Me.Health > 0 }
 	s.Advance(7 * time.Second)
-	return shooter.scene.Shots, shooter.scene.Hits
+	return shooter.view.Shots, shooter.view.Hits
 }
 
 func TestRewindMakesPerfectAimHit(t *testing.T) {
@@ -153,7 +155,7 @@ func TestARetreatCostsRatingAndTheNextBattleStartsAfresh(t *testing.T) {
 	for _, class := range []proto.Class{proto.Engineer, proto.Artillery, proto.Scout} {
 		s.enlist(p, class)
 		s.Advance(2 * time.Second)
-		assert.Equal(t, class, p.scene.Me.Class)
+		assert.Equal(t, class, p.view.Me.Class)
 		assert.Error(t, p.Enlist(class))
 		require.NoError(t, p.Retreat())
 		require.True(t, s.AdvanceUntil(5*time.Second, func() bool { return p.InGarage }))
@@ -184,12 +186,54 @@ func TestJunkInputsAreReportedAndTheBattleGoesOn(t *testing.T) {
 	p := s.addPerson("eve", "rtt=20ms")
 	s.enlist(p, proto.Scout)
 	s.Advance(time.Second)
-	for channel := range proto.Transport().Channels[1:] {
-		require.NoError(t, p.Conn().Send(1+channel, []byte{1, 0xff}))
+	const epoch = 2                          // the garage was the first; see docs/scene-format.md
+	for _, channel := range []int{0, 1, 3} { // inputs, pings and shots
+		require.NoError(t, p.Conn().Send(channel, []byte{epoch, 0xff}))
 	}
-	tick := p.scene.Tick
+	tick := p.view.Tick
 	s.Advance(time.Second)
-	assert.Equal(t, tick+20, p.scene.Tick)
+	assert.Equal(t, tick+20, p.view.Tick)
 	assert.Equal(t, []string{"eve: bad input"}, s.reports)
 	s.reports = nil
+}
+
+func TestAPlayerWhoDropsOutGetsItsVehicleBackAndLosesNoRating(t *testing.T) {
+	t.Parallel()
+	s := simulate(t, server.Config{})
+	ada, bob := s.addPerson("ada", "rtt=100ms"), s.addPerson("bob", "rtt=100ms")
+	s.enlist(ada, proto.Heavy)
+	ada.Controls.Throttle = 1
+	s.Advance(time.Second)
+	ada.Controls.Throttle = 0
+	s.Advance(2 * time.Second)
+	before := ada.view.Me
+
+	ada.socket.Outage(20 * time.Second)
+	bob.socket.Outage(20 * time.Second)
+	s.Advance(19 * time.Second)
+	assert.Equal(t, scene.Away, ada.State())
+	assert.False(t, bob.InGarage)
+	s.Advance(6 * time.Second)
+	assert.Equal(t, before, ada.view.Me)
+	assert.True(t, bob.InGarage)
+
+	ada.Controls.Throttle = 1
+	s.Advance(time.Second)
+	assert.Greater(t, ada.view.Me.Position[0], before.Position[0])
+	assert.EqualValues(t, rules.FirstRating, ada.Board.Scores[0].Rating)
+}
+
+func TestAPlayerWhoStaysAwayLosesItsSeat(t *testing.T) {
+	t.Parallel()
+	s := simulate(t, server.Config{})
+	ada, bob := s.addPerson("ada", "rtt=100ms"), s.addPerson("bob", "rtt=100ms")
+	s.enlist(ada, proto.Heavy)
+	s.enlist(bob, proto.Heavy)
+	ada.socket.Outage(time.Minute)
+	s.Advance(35 * time.Second)
+	assert.Len(t, bob.Board.Scores, 2)
+	s.Advance(25 * time.Second)
+	assert.Len(t, bob.Board.Scores, 1)
+	assert.ErrorIs(t, ada.Err, scene.ErrSeatLost)
+	assert.Less(t, s.addPerson("ada", "rtt=100ms").Rating, int16(rules.FirstRating))
 }

@@ -38,11 +38,11 @@ func play(ctx context.Context, d *deployment, o options, out io.Writer) error {
 		return err
 	}
 	link := netsim.Wrap(socket, 1)
-	e, c, err := client.Join(ctx, alloc, o.name, link)
+	c, err := client.Join(ctx, alloc, o.name, link)
 	if err != nil {
 		return err
 	}
-	defer e.Close()
+	defer c.Close()
 	p, err := page.New(o.name, c, link, d.game)
 	if err != nil {
 		return err

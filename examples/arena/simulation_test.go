@@ -13,6 +13,8 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/examples/arena/rules"
 	"github.com/gamewire/gamewire/examples/arena/server"
+	"github.com/gamewire/gamewire/game/fleet"
+	"github.com/gamewire/gamewire/game/scene"
 	"github.com/gamewire/gamewire/netsim"
 	"github.com/gamewire/gamewire/reliable"
 )
@@ -37,7 +39,7 @@ type simulation struct {
 
 func simulate(t *testing.T, cfg server.Config) *simulation {
 	s := &simulation{Network: netsim.New(1), t: t, signer: reliable.TokenSigner{1}}
-	transport := proto.Transport()
+	transport := must(scene.Transport(proto.Schema, proto.Transport()))
 	transport.TokenKeys = []reliable.TokenKey{s.signer.Public()}
 	e := must(reliable.NewServer(must(s.Listen("127.0.0.1:4000")), transport))
 	cfg.Report = func(user, signal string) { s.reports = append(s.reports, user+": "+signal) }
@@ -47,20 +49,20 @@ func simulate(t *testing.T, cfg server.Config) *simulation {
 	return s
 }
 
-func (s *simulation) connect(name, link string) *client.Client {
+func (s *simulation) connect(name, link string) (*client.Client, *netsim.Socket) {
 	socket := must(s.Listen("127.0.0.2:0"))
 	out, in, err := netsim.ParseLinks(link)
 	require.NoError(s.t, err)
 	require.NoError(s.t, socket.SetLinks(out, in))
 	token := must(s.signer.Issue(reliable.Token{User: name, Expires: s.Now().Add(time.Minute), Server: s.key}))
-	e := must(reliable.NewClient(socket, proto.Transport()))
-	return must(client.Connect(e, "127.0.0.1:4000", reliable.ConnectOptions{ServerKey: s.key, Token: token}))
+	return must(client.Connect(socket, fleet.Seat{Address: "127.0.0.1:4000", Key: s.key, Token: token})), socket
 }
 
 func (s *simulation) addBots(n int, link string) (bots []*bot.Bot) {
 	for range n {
 		s.players++
-		b := bot.New(s.connect(fmt.Sprint("bot ", s.players), link), uint64(s.players))
+		c, _ := s.connect(fmt.Sprint("bot ", s.players), link)
+		b := bot.New(c, uint64(s.players))
 		s.Every(rules.Period, func() { require.NoError(s.t, b.Play(s.Now())) })
 		bots = append(bots, b)
 	}
@@ -70,17 +72,19 @@ func (s *simulation) addBots(n int, link string) (bots []*bot.Bot) {
 // A person has 60 frames a second, and the server's truth to compare them with.
 type person struct {
 	*client.Client
-	scene *client.Scene
-	truth map[uint64]server.Truth // by tick
-	frame func()
+	socket *netsim.Socket
+	view   *client.View
+	truth  map[uint64]server.Truth // by tick
+	frame  func()
 }
 
 func (s *simulation) addPerson(name, link string) *person {
-	p := &person{Client: s.connect(name, link), truth: map[uint64]server.Truth{}}
+	p := &person{truth: map[uint64]server.Truth{}}
+	p.Client, p.socket = s.connect(name, link)
 	p.Options = client.Options{Interpolation: true, Prediction: true, Rewind: true, Clock: true}
 	s.game.Watch(name, func(t server.Truth) { p.truth[t.Tick] = t })
 	s.Every(time.Second/60, func() {
-		if p.scene = p.Update(); p.scene != nil && p.frame != nil {
+		if p.view = p.Update(); p.view != nil && p.frame != nil {
 			p.frame()
 		}
 	})
@@ -90,5 +94,5 @@ func (s *simulation) addPerson(name, link string) *person {
 
 func (s *simulation) enlist(p *person, class proto.Class) {
 	require.NoError(s.t, p.Enlist(class))
-	require.True(s.t, s.AdvanceUntil(5*time.Second, func() bool { return p.scene != nil }))
+	require.True(s.t, s.AdvanceUntil(5*time.Second, func() bool { return p.view != nil }))
 }

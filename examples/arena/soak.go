@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -68,7 +69,7 @@ func sleepUntil(ctx context.Context, t time.Time) error {
 
 func (d *deployment) battles() (rooms, players int) {
 	for _, r := range d.game.Host.Rooms() {
-		if s := r.Status(); s.Name == "battle" {
+		if s := r.Status(); s.Name == proto.BattleName {
 			rooms, players = rooms+1, players+s.Players
 		}
 	}

@@ -32,9 +32,9 @@ func New(c *client.Client, seed uint64) *Bot {
 
 // Play is one frame. Call it every tick or two.
 func (b *Bot) Play(now time.Time) error {
-	if scene := b.Update(); scene != nil {
+	if view := b.Update(); view != nil {
 		b.resting = false
-		b.fight(scene, now)
+		b.fight(view, now)
 	} else if b.InGarage {
 		return b.rest(now)
 	}
@@ -60,8 +60,8 @@ func (b *Bot) rest(now time.Time) error {
 }
 
 // fight roams from one open place to the next, and fires at what it meets.
-func (b *Bot) fight(scene *client.Scene, now time.Time) {
-	me := &scene.Me
+func (b *Bot) fight(view *client.View, now time.Time) {
+	me := &view.Me
 	if now.After(b.rethink) || rules.Distance(me.Position, b.goal) < 8 {
 		b.rethink = b.after(now, 3*time.Second, 8*time.Second)
 		for range 8 {
@@ -71,7 +71,7 @@ func (b *Bot) fight(scene *client.Scene, now time.Time) {
 			}
 		}
 	}
-	b.Controls = client.Controls{Throttle: 1, Fire: scene.HasTarget, Wobble: 0.08 * (2*b.rng.Float32() - 1)}
+	b.Controls = client.Controls{Throttle: 1, Fire: view.HasTarget, Wobble: 0.08 * (2*b.rng.Float32() - 1)}
 	switch off := math.Remainder(float64(rules.Bearing(me.Position, b.goal)-me.Heading), 2*math.Pi); {
 	case off > 0.2:
 		b.Controls.Steer = 1

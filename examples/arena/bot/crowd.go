@@ -8,18 +8,17 @@ import (
 
 	"github.com/gamewire/gamewire/examples/arena/client"
 	"github.com/gamewire/gamewire/game/fleet"
-	"github.com/gamewire/gamewire/reliable"
 )
 
-// Crowd runs n bots until ctx ends, or one of them is disconnected. Each gets
+// Crowd runs n bots until ctx ends, or one of them loses its seat. Each gets
 // a seat from the allocator, has a UDP socket of its own on loopback, and plays
 // once a frame.
 func Crowd(ctx context.Context, alloc *fleet.Allocator, n int, frame time.Duration) error {
 	var bots []*Bot
 	for i := range n {
-		e, b, err := seat(ctx, alloc, i+1)
+		b, err := seat(ctx, alloc, i+1)
 		if err == nil {
-			defer e.Close()
+			defer b.Endpoint().Close() // the bot's own Close would wait for an answer
 			bots = append(bots, b)
 		} else if ctx.Err() == nil {
 			return fmt.Errorf("seating bot %d of %d: %w", i+1, n, err)
@@ -48,14 +47,14 @@ func play(ctx context.Context, bots []*Bot, frame time.Duration) error {
 	return nil
 }
 
-func seat(ctx context.Context, alloc *fleet.Allocator, number int) (*reliable.Endpoint, *Bot, error) {
+func seat(ctx context.Context, alloc *fleet.Allocator, number int) (*Bot, error) {
 	socket, err := net.ListenPacket("udp4", "127.0.0.1:0")
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w; each bot needs a socket, so use fewer or raise the limit on open files", err)
+		return nil, fmt.Errorf("%w; each bot needs a socket, so use fewer or raise the limit on open files", err)
 	}
-	e, c, err := client.Join(ctx, alloc, fmt.Sprint("bot ", number), socket)
+	c, err := client.Join(ctx, alloc, fmt.Sprint("bot ", number), socket)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return e, New(c, uint64(number)), nil
+	return New(c, uint64(number)), nil
 }

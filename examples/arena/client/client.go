@@ -3,13 +3,14 @@
 package client
 
 import (
+	"context"
 	"errors"
+	"net"
 	"time"
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
-	"github.com/gamewire/gamewire/game/message"
-	"github.com/gamewire/gamewire/game/room"
-	"github.com/gamewire/gamewire/reliable"
+	"github.com/gamewire/gamewire/game/fleet"
+	"github.com/gamewire/gamewire/game/scene"
 )
 
 // Options switch the ways of hiding latency on. They may change at any time.
@@ -17,18 +18,12 @@ type Options struct {
 	Interpolation bool // draw others between two snapshots, and not at the newest
 	Prediction    bool // draw our vehicle ahead of the server
 	Rewind        bool // have shots judged against what was drawn
-	Clock         bool // follow the server's clock, to know Scene.Behind
-}
-
-// Controls are what the player is doing. The turret aims itself.
-type Controls struct {
-	Throttle, Steer int8 // -1, 0 or 1
-	Fire            bool
-	Wobble          float32 // radians added to the aim
+	Clock         bool // follow the server's clock, to know View.Behind
 }
 
 // A Client is one player. It is for one goroutine at a time.
 type Client struct {
+	*scene.Client
 	Options  Options
 	Controls Controls
 
@@ -37,51 +32,59 @@ type Client struct {
 	Rating   int16
 	Board    proto.Scoreboard
 	Chat     []proto.Said // the last few lines
-	Notice   room.Notice
-	Err      error // why the connection ended
+	Err      error        // why the client has ended
 
-	e      *reliable.Endpoint
-	conn   *reliable.Conn
-	router *message.Router
-	tour   uint8
-	battle *battle // nil unless in one
+	view View
 }
 
-// Connect starts to connect an endpoint that was made with proto.Transport.
-func Connect(e *reliable.Endpoint, address string, opts reliable.ConnectOptions) (*Client, error) {
-	c := &Client{e: e}
-	var err error
-	if c.router, err = message.NewClient(e, message.Config{Schema: proto.Schema}); err != nil {
+// Join reserves a seat for a user, and connects to it from a socket, which it
+// takes over. A shipped client would get the seat from the game's backend, once
+// it had logged in: an allocator holds the key that signs tokens.
+func Join(ctx context.Context, alloc *fleet.Allocator, user string, socket net.PacketConn) (*Client, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	seats, err := alloc.Reserve(ctx, fleet.Request{Kind: proto.Kind(), Users: []string{user}})
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	return Connect(socket, seats[0])
+}
+
+// Connect starts to connect to a seat from a socket, which it takes over.
+func Connect(socket net.PacketConn, seat fleet.Seat) (*Client, error) {
+	s, err := scene.Connect(socket, seat.Address, proto.Schema, scene.DialOptions{ServerKey: seat.Key, Token: seat.Token, Transport: proto.Transport()})
+	if err != nil {
 		return nil, err
 	}
-	message.Handle(c.router, func(_ *reliable.Conn, m *proto.Garage) { c.InGarage, c.Rating, c.battle = true, m.Rating, nil })
-	message.Handle(c.router, func(_ *reliable.Conn, m *proto.Scoreboard) { c.Board.CopyFrom(m) })
-	message.Handle(c.router, func(_ *reliable.Conn, m *proto.Said) { c.Chat = append(c.Chat[max(len(c.Chat)-19, 0):], *m) })
-	message.Handle(c.router, func(_ *reliable.Conn, m *proto.Shot) {
-		if c.battle != nil {
-			c.battle.hear(m, c.router.ReceivedAt())
-		}
-	})
-	c.conn, err = e.Connect(address, opts)
-	return c, err
+	c := &Client{Client: s}
+	s.OnRoom(func(string) { c.InGarage, c.view = false, View{} })
+	s.OnAway(func(error) { c.InGarage = false })
+	scene.On(s, func(_ scene.Event, m *proto.Garage) { c.InGarage, c.Rating = true, m.Rating })
+	scene.On(s, func(_ scene.Event, m *proto.Scoreboard) { c.Board.CopyFrom(m) })
+	scene.On(s, func(_ scene.Event, m *proto.Said) { c.Chat = append(c.Chat[max(len(c.Chat)-19, 0):], *m) })
+	scene.On(s, c.hear)
+	scene.Predict(s, c.decide, c.step)
+	return c, nil
 }
 
-// Conn returns the connection.
-func (c *Client) Conn() *reliable.Conn { return c.conn }
-
 // Say sends a line of chat.
-func (c *Client) Say(text string) error { return c.router.Send(c.conn, &proto.Say{Text: text}) }
+func (c *Client) Say(text string) error { return c.Send(&proto.Say{Text: text}) }
 
 // Retreat leaves the battle.
-func (c *Client) Retreat() error { return c.router.Send(c.conn, &proto.Retreat{}) }
+func (c *Client) Retreat() error {
+	if c.Room() != proto.BattleName {
+		return errors.New("you are not in a battle")
+	}
+	return c.Send(&proto.Retreat{})
+}
 
 // Enlist asks to leave the garage for a battle. A refusal shows in the chat.
 func (c *Client) Enlist(class proto.Class) error {
 	if !c.InGarage {
 		return errors.New("you can join a battle only from the garage")
 	}
-	err := message.Call(c.router, c.conn, &proto.Enlist{Class: class}, func(_ *proto.Enlisted, err error) {
-		if err != nil && c.battle == nil {
+	err := scene.Call(c.Client, &proto.Enlist{Class: class}, func(_ *proto.Enlisted, err error) {
+		if err != nil && c.State() == scene.Playing && c.Room() == proto.GarageName {
 			c.InGarage = true
 			c.Chat = append(c.Chat, proto.Said{Text: err.Error()})
 		}
@@ -90,73 +93,16 @@ func (c *Client) Enlist(class proto.Class) error {
 	return err
 }
 
-// Update is one frame: it takes what has arrived, works out what to draw, and
-// sends the inputs that are due. The scene is nil outside a battle, and is
-// valid until the next Update.
-func (c *Client) Update() *Scene {
-	for ev := range c.router.Poll(c.e.DefaultGroup()) {
-		c.fail(c.handle(ev))
+// Update is one frame. The view is nil outside a battle, and is valid until the next Update.
+func (c *Client) Update() *View {
+	c.SetInterpolation(c.Options.Interpolation)
+	c.SetPrediction(c.Options.Prediction)
+	if c.Err = c.Client.Update(); c.Err != nil {
+		c.InGarage = false
 	}
-	defer c.e.Flush()
-	b := c.battle
-	if b == nil || b.predictor == nil {
+	if c.Err != nil || c.Controlled() == 0 {
 		return nil
 	}
-	now := c.e.Now()
-	b.drawOthers(now)
-	c.fail(b.drive(now))
-	b.drawOwn(now)
-	return &b.scene
-}
-
-// fail gives up on a server that makes no sense.
-func (c *Client) fail(err error) {
-	if err != nil && !errors.Is(err, reliable.ErrClosed) && !errors.Is(err, reliable.ErrQueueFull) {
-		c.conn.Abort(0, err.Error())
-	}
-}
-
-func (c *Client) handle(ev reliable.Event) (err error) {
-	switch {
-	case ev.Kind == reliable.Closed:
-		c.Err, c.InGarage, c.battle = ev.Err, false, nil
-	case ev.Kind != reliable.Message:
-	case ev.Channel == proto.TickChannel:
-		return c.receiveState(ev.Data, ev.At)
-	case ev.Channel == proto.ClockChannel && c.battle != nil:
-		return c.battle.clock.Pong(ev.Data, ev.At)
-	case ev.Channel == proto.NoticeChannel:
-		if c.Notice, err = room.ParseNotice(ev.Data); err == nil {
-			return c.followNotice()
-		}
-	}
-	return err
-}
-
-func (c *Client) receiveState(data []byte, at time.Time) (err error) {
-	if len(data) == 0 {
-		return errors.New("an empty state")
-	}
-	if tour := data[0]; tour != c.tour {
-		if c.battle, err = newBattle(c); err != nil {
-			return err
-		}
-		c.tour, c.InGarage = tour, false
-		if err := c.followNotice(); err != nil {
-			return err
-		}
-	}
-	if c.battle == nil {
-		return nil // a straggler from the battle that we have left
-	}
-	return c.battle.receive(data[1:], at)
-}
-
-// followNotice slows the client down with its room.
-func (c *Client) followNotice() error {
-	b, n := c.battle, c.Notice
-	if b == nil || n.Period == 0 {
-		return nil
-	}
-	return errors.Join(b.inputs.SetPeriod(n.Period), b.playout.SetPeriod(n.Tick, n.Period), b.clock.SetPeriod(n.Tick, n.Period))
+	c.look()
+	return &c.view
 }

@@ -49,7 +49,7 @@ func (p *Page) serveField(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (p *Page) frame(now time.Time) object {
-	if p.scene == nil {
+	if p.view == nil {
 		return object{"me": 0, "truth": picture(nil, nil, now), "view": picture(nil, nil, now)}
 	}
 	var actual []client.Shown
@@ -57,9 +57,9 @@ func (p *Page) frame(now time.Time) object {
 		actual = append(actual, client.Shown{ID: id, Vehicle: p.truth.vehicles[id]})
 	}
 	return object{
-		"me":    p.scene.Me.ID,
+		"me":    p.view.Me.ID,
 		"truth": picture(actual, p.truth.tracers, now),
-		"view":  picture(append(slices.Clip(p.scene.Others), p.scene.Me), p.scene.Tracers, now),
+		"view":  picture(append(slices.Clip(p.view.Others), p.view.Me), p.view.Tracers, now),
 	}
 }
 

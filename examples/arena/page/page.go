@@ -35,7 +35,7 @@ type Page struct {
 	mu       sync.Mutex
 	client   *client.Client
 	controls controls
-	scene    *client.Scene // nil outside a battle
+	view     *client.View // nil outside a battle
 	truth    truth
 	figures  figures
 	streams  int
@@ -67,8 +67,8 @@ func New(name string, c *client.Client, link *netsim.Wrapped, game *server.Serve
 func (p *Page) Run(ctx context.Context) {
 	for tick := time.Tick(framePeriod); ctx.Err() == nil; <-tick {
 		p.mu.Lock()
-		p.scene = p.client.Update()
-		p.figures.observe(p.scene, time.Now())
+		p.view = p.client.Update()
+		p.figures.observe(p.view, p.client.Stats().Corrections, time.Now())
 		p.mu.Unlock()
 	}
 }

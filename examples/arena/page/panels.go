@@ -9,6 +9,7 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/client"
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/examples/arena/rules"
+	"github.com/gamewire/gamewire/game/scene"
 )
 
 func (p *Page) panels() object {
@@ -26,7 +27,7 @@ func (p *Page) panels() object {
 	}
 	stats := p.client.Conn().Stats()
 	return object{
-		"status": p.status(), "canJoin": p.client.InGarage, "canLeave": p.scene != nil,
+		"status": p.status(), "canJoin": p.client.InGarage, "canLeave": p.view != nil,
 		"boardTitle": p.boardTitle(), "scores": p.scores(), "rooms": rooms, "chat": chat,
 		"figures": object{
 			"rtt": milliseconds(stats.RTT), "loss": 100 * stats.Loss, "received": stats.ReceiveRate / 1000,
@@ -42,16 +43,18 @@ func (p *Page) status() string {
 	switch {
 	case c.Err != nil:
 		return "Disconnected: " + c.Err.Error()
+	case c.State() == scene.Away:
+		return "The connection is lost. Dialling again…"
 	case c.InGarage:
 		return fmt.Sprintf("%s: in the garage, rated %d. Pick a vehicle and join a battle.", p.name, c.Rating)
-	case p.scene == nil:
+	case p.view == nil:
 		return "On the way…"
 	}
-	me := &p.scene.Me
-	left := time.Duration(max(int64(c.Board.EndTick)-int64(p.scene.Tick), 0)) * rules.Period
+	me := &p.view.Me
+	left := time.Duration(max(int64(c.Board.EndTick)-int64(p.view.Tick), 0)) * rules.Period
 	status := fmt.Sprintf("%s: %s, health %d, %v left", p.name, rules.Specs[me.Class].Name, me.Health, left.Round(time.Second))
-	if c.Notice.Period > c.Notice.Normal {
-		status += fmt.Sprintf(". Time runs %.1f times slower", c.Notice.Dilation())
+	if c.Dilation() > 1 {
+		status += fmt.Sprintf(". Time runs %.1f times slower", c.Dilation())
 	}
 	return status
 }
@@ -87,7 +90,7 @@ func (p *Page) scores() []object {
 	return rows
 }
 
-// figures turns a scene's totals into what the plots show.
+// figures turns a client's totals into what the plots show.
 type figures struct {
 	behind      time.Duration
 	corrections []time.Time // of the last second
@@ -95,20 +98,20 @@ type figures struct {
 	totals      [3]int      // corrections, shots and hits, as last seen
 }
 
-func (f *figures) observe(s *client.Scene, now time.Time) {
+func (f *figures) observe(s *client.View, corrections uint64, now time.Time) {
 	if s == nil {
-		*f = figures{}
+		*f = figures{totals: [3]int{int(corrections)}}
 		return
 	}
 	f.behind = s.Behind
 	f.corrections = slices.DeleteFunc(f.corrections, func(at time.Time) bool { return now.Sub(at) > time.Second })
-	for range s.Corrections - f.totals[0] {
+	for range int(corrections) - f.totals[0] {
 		f.corrections = append(f.corrections, now)
 	}
 	for i := range s.Shots - f.totals[1] {
 		f.hits = append(f.hits[max(len(f.hits)-19, 0):], i < s.Hits-f.totals[2])
 	}
-	f.totals = [...]int{s.Corrections, s.Shots, s.Hits}
+	f.totals = [...]int{int(corrections), s.Shots, s.Hits}
 }
 
 func (f *figures) hitRate() (rate float64) {

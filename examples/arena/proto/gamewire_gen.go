@@ -13,7 +13,7 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0xb4cceb393f889eda,
+var Schema = message.MustSchema(0xf10ca676a9396bec,
 	enlistType,
 	enlistedType,
 	garageType,
@@ -24,101 +24,9 @@ var Schema = message.MustSchema(0xb4cceb393f889eda,
 	shotType,
 ).WithKinds(
 	wire.KindOf[Vehicle](),
+).WithInputs(
+	&Input{},
 )
-
-// The most that Ack's Encode and EncodeDelta write.
-const (
-	AckMaxBytes      = 6
-	AckMaxDeltaBytes = 7
-)
-
-// Encode writes m. A value that its field cannot carry is an error in w.
-func (m *Ack) Encode(w *bitstream.Writer) {
-	w.WriteBits(uint64(m.Applied), 32)
-	w.WriteBits(uint64(m.Queued), 8)
-	w.WriteBits(uint64(m.Wait), 8)
-}
-
-// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
-func (m *Ack) Decode(r *bitstream.Reader) {
-	m.Applied = uint32(r.ReadBits(32))
-	m.Queued = uint8(r.ReadBits(8))
-	m.Wait = uint8(r.ReadBits(8))
-}
-
-// EncodeDelta writes how m differs from base.
-func (m *Ack) EncodeDelta(w *bitstream.Writer, base *Ack) {
-	if wire.WriteIf(w, m.Applied != base.Applied) {
-		w.WriteBits(uint64(m.Applied), 32)
-	}
-	if wire.WriteIf(w, m.Queued != base.Queued) {
-		w.WriteBits(uint64(m.Queued), 8)
-	}
-	if wire.WriteIf(w, m.Wait != base.Wait) {
-		w.WriteBits(uint64(m.Wait), 8)
-	}
-}
-
-// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
-func (m *Ack) DecodeDelta(r *bitstream.Reader, base *Ack) {
-	if r.ReadBool() {
-		m.Applied = uint32(r.ReadBits(32))
-	} else {
-		m.Applied = base.Applied
-	}
-	if r.ReadBool() {
-		m.Queued = uint8(r.ReadBits(8))
-	} else {
-		m.Queued = base.Queued
-	}
-	if r.ReadBool() {
-		m.Wait = uint8(r.ReadBits(8))
-	} else {
-		m.Wait = base.Wait
-	}
-}
-
-// Equal reports whether m and other are the same once quantized.
-func (m *Ack) Equal(other *Ack) bool {
-	return m.Applied == other.Applied &&
-		m.Queued == other.Queued &&
-		m.Wait == other.Wait
-}
-
-// CopyFrom copies the fields that are sent, sharing no memory that can change.
-func (m *Ack) CopyFrom(other *Ack) {
-	m.Applied = other.Applied
-	m.Queued = other.Queued
-	m.Wait = other.Wait
-}
-
-// WireRound changes m to what a peer would decode.
-func (m *Ack) WireRound() {
-}
-
-// WireAdvance adds t × (to − from) to the continuous fields.
-func (m *Ack) WireAdvance(from, to *Ack, t float64) {
-}
-
-// WireCheck names the first field whose value has no code, if any has none.
-func (m *Ack) WireCheck() error {
-	return nil
-}
-
-// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
-func (m *Ack) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, uint64(m.Applied))
-	codes = append(codes, uint64(m.Queued))
-	codes = append(codes, uint64(m.Wait))
-	return codes
-}
-
-// SetCodes overwrites m from as many codes as AppendCodes appends.
-func (m *Ack) SetCodes(codes []uint64) {
-	m.Applied = uint32(codes[0])
-	m.Queued = uint8(codes[1])
-	m.Wait = uint8(codes[2])
-}
 
 // The most that Enlist's Encode and EncodeDelta write.
 const (
@@ -298,7 +206,7 @@ func (m *Garage) WireRound() {
 // The most that Input's Encode and EncodeDelta write.
 const (
 	InputMaxBytes      = 3
-	InputMaxDeltaBytes = 3
+	InputMaxDeltaBytes = 4
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
@@ -307,6 +215,7 @@ func (m *Input) Encode(w *bitstream.Writer) {
 	w.WriteRange(int64(m.Steer), -1, 1)
 	inputAimCodec.Write(w, float64(m.Aim))
 	w.WriteBool(m.Fire)
+	w.WriteBool(m.Rewind)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
@@ -315,6 +224,7 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Steer = int8(r.ReadRange(-1, 1))
 	m.Aim = float32(inputAimCodec.Read(r))
 	m.Fire = r.ReadBool()
+	m.Rewind = r.ReadBool()
 }
 
 // EncodeDelta writes how m differs from base.
@@ -330,6 +240,9 @@ func (m *Input) EncodeDelta(w *bitstream.Writer, base *Input) {
 	}
 	if wire.WriteIf(w, m.Fire != base.Fire) {
 		w.WriteBool(m.Fire)
+	}
+	if wire.WriteIf(w, m.Rewind != base.Rewind) {
+		w.WriteBool(m.Rewind)
 	}
 }
 
@@ -355,6 +268,11 @@ func (m *Input) DecodeDelta(r *bitstream.Reader, base *Input) {
 	} else {
 		m.Fire = base.Fire
 	}
+	if r.ReadBool() {
+		m.Rewind = r.ReadBool()
+	} else {
+		m.Rewind = base.Rewind
+	}
 }
 
 // Equal reports whether m and other are the same once quantized.
@@ -362,7 +280,8 @@ func (m *Input) Equal(other *Input) bool {
 	return m.Throttle == other.Throttle &&
 		m.Steer == other.Steer &&
 		inputAimCodec.Encode(float64(m.Aim)) == inputAimCodec.Encode(float64(other.Aim)) &&
-		m.Fire == other.Fire
+		m.Fire == other.Fire &&
+		m.Rewind == other.Rewind
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -371,11 +290,17 @@ func (m *Input) CopyFrom(other *Input) {
 	m.Steer = other.Steer
 	m.Aim = other.Aim
 	m.Fire = other.Fire
+	m.Rewind = other.Rewind
 }
 
 // WireRound changes m to what a peer would decode.
 func (m *Input) WireRound() {
 	m.Aim = float32(inputAimCodec.Decode(inputAimCodec.Encode(float64(m.Aim))))
+}
+
+// WireFinite reports whether no exact float is NaN or infinite.
+func (m *Input) WireFinite() bool {
+	return true
 }
 
 // The most that Retreat's Encode and EncodeDelta write.
@@ -980,8 +905,8 @@ func (m *Shot) WireRound() {
 
 // The most that Vehicle's Encode and EncodeDelta write.
 const (
-	VehicleMaxBytes      = 17
-	VehicleMaxDeltaBytes = 19
+	VehicleMaxBytes      = 11
+	VehicleMaxDeltaBytes = 12
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
@@ -989,14 +914,12 @@ func (m *Vehicle) Encode(w *bitstream.Writer) {
 	w.WriteBits(uint64(m.Class), 2)
 	w.WriteBits(uint64(m.Team), 1)
 	w.WriteBits(uint64(m.Health), 8)
-	w.WriteBits(uint64(m.Life), 3)
 	vehiclePositionCodec.Write(w, m.Position)
 	vehicleHeadingCodec.Write(w, float64(m.Heading))
 	vehicleTurretCodec.Write(w, float64(m.Turret))
 	vehicleSpeedCodec.Write(w, float64(m.Speed))
 	w.WriteBits(uint64(m.Reload), 8)
 	w.WriteBits(uint64(m.Shots), 8)
-	m.Ack.Encode(w)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
@@ -1004,14 +927,12 @@ func (m *Vehicle) Decode(r *bitstream.Reader) {
 	m.Class = Class(r.ReadBits(2))
 	m.Team = uint8(r.ReadBits(1))
 	m.Health = uint8(r.ReadBits(8))
-	m.Life = uint8(r.ReadBits(3))
 	m.Position = vehiclePositionCodec.Read(r)
 	m.Heading = float32(vehicleHeadingCodec.Read(r))
 	m.Turret = float32(vehicleTurretCodec.Read(r))
 	m.Speed = float32(vehicleSpeedCodec.Read(r))
 	m.Reload = uint8(r.ReadBits(8))
 	m.Shots = uint8(r.ReadBits(8))
-	m.Ack.Decode(r)
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1024,9 +945,6 @@ func (m *Vehicle) EncodeDelta(w *bitstream.Writer, base *Vehicle) {
 	}
 	if wire.WriteIf(w, m.Health != base.Health) {
 		w.WriteBits(uint64(m.Health), 8)
-	}
-	if wire.WriteIf(w, m.Life != base.Life) {
-		w.WriteBits(uint64(m.Life), 3)
 	}
 	if wire.WriteIf(w, vehiclePositionCodec.Encode(m.Position) != vehiclePositionCodec.Encode(base.Position)) {
 		vehiclePositionCodec.Write(w, m.Position)
@@ -1046,9 +964,6 @@ func (m *Vehicle) EncodeDelta(w *bitstream.Writer, base *Vehicle) {
 	if wire.WriteIf(w, m.Shots != base.Shots) {
 		w.WriteBits(uint64(m.Shots), 8)
 	}
-	if wire.WriteIf(w, !m.Ack.Equal(&base.Ack)) {
-		m.Ack.EncodeDelta(w, &base.Ack)
-	}
 }
 
 // DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
@@ -1067,11 +982,6 @@ func (m *Vehicle) DecodeDelta(r *bitstream.Reader, base *Vehicle) {
 		m.Health = uint8(r.ReadBits(8))
 	} else {
 		m.Health = base.Health
-	}
-	if r.ReadBool() {
-		m.Life = uint8(r.ReadBits(3))
-	} else {
-		m.Life = base.Life
 	}
 	if r.ReadBool() {
 		m.Position = vehiclePositionCodec.Read(r)
@@ -1103,11 +1013,6 @@ func (m *Vehicle) DecodeDelta(r *bitstream.Reader, base *Vehicle) {
 	} else {
 		m.Shots = base.Shots
 	}
-	if r.ReadBool() {
-		m.Ack.DecodeDelta(r, &base.Ack)
-	} else {
-		m.Ack.CopyFrom(&base.Ack)
-	}
 }
 
 // Equal reports whether m and other are the same once quantized.
@@ -1115,14 +1020,12 @@ func (m *Vehicle) Equal(other *Vehicle) bool {
 	return m.Class == other.Class &&
 		m.Team == other.Team &&
 		m.Health == other.Health &&
-		m.Life == other.Life &&
 		vehiclePositionCodec.Encode(m.Position) == vehiclePositionCodec.Encode(other.Position) &&
 		vehicleHeadingCodec.Encode(float64(m.Heading)) == vehicleHeadingCodec.Encode(float64(other.Heading)) &&
 		vehicleTurretCodec.Encode(float64(m.Turret)) == vehicleTurretCodec.Encode(float64(other.Turret)) &&
 		vehicleSpeedCodec.Encode(float64(m.Speed)) == vehicleSpeedCodec.Encode(float64(other.Speed)) &&
 		m.Reload == other.Reload &&
-		m.Shots == other.Shots &&
-		m.Ack.Equal(&other.Ack)
+		m.Shots == other.Shots
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -1130,14 +1033,12 @@ func (m *Vehicle) CopyFrom(other *Vehicle) {
 	m.Class = other.Class
 	m.Team = other.Team
 	m.Health = other.Health
-	m.Life = other.Life
 	m.Position = other.Position
 	m.Heading = other.Heading
 	m.Turret = other.Turret
 	m.Speed = other.Speed
 	m.Reload = other.Reload
 	m.Shots = other.Shots
-	m.Ack.CopyFrom(&other.Ack)
 }
 
 // WireRound changes m to what a peer would decode.
@@ -1167,13 +1068,17 @@ func (m *Vehicle) WireBlend(from, to *Vehicle, t float64) {
 	}
 }
 
+// WirePosition returns the field that is tagged position.
+func (m *Vehicle) WirePosition() [3]float32 {
+	return [3]float32{m.Position[0], m.Position[1]}
+}
+
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Vehicle) Fields() []replicate.Field {
 	return []replicate.Field{
 		{Name: "Class", Bits: 2, Meaning: "ec328f75f79d4f90"},
 		{Name: "Team", Bits: 1, Meaning: "d7410ca5cec1d1fa"},
 		{Name: "Health", Bits: 8, Meaning: "5519599fa3f366c2"},
-		{Name: "Life", Bits: 3, Meaning: "cf894b52697d61cc"},
 		{Name: "Position.x", Bits: 15, Levels: 24001, Meaning: "426c86b936875d66"},
 		{Name: "Position.y", Bits: 14, Levels: 16001, Meaning: "426c86b936875d66"},
 		{Name: "Heading", Bits: 10, Meaning: "db839e0f2331997c"},
@@ -1181,9 +1086,6 @@ func (m *Vehicle) Fields() []replicate.Field {
 		{Name: "Speed", Bits: 10, Default: 160, Private: true, Levels: 561, Meaning: "b42ffe05531a656b"},
 		{Name: "Reload", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
 		{Name: "Shots", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
-		{Name: "Ack.Applied", Bits: 32, Private: true, Meaning: "aa2d28273f5e35ac"},
-		{Name: "Ack.Queued", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
-		{Name: "Ack.Wait", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
 	}
 }
 
@@ -1194,9 +1096,6 @@ func (m *Vehicle) WireCheck() error {
 	}
 	if wire.CheckRange(m.Team, 0, 1) != nil {
 		return wire.InField(wire.CheckRange(m.Team, 0, 1), "Team")
-	}
-	if wire.CheckRange(m.Life, 0, 7) != nil {
-		return wire.InField(wire.CheckRange(m.Life, 0, 7), "Life")
 	}
 	if wire.CheckNumbers(m.Position[:]...) != nil {
 		return wire.InField(wire.CheckNumbers(m.Position[:]...), "Position")
@@ -1210,9 +1109,6 @@ func (m *Vehicle) WireCheck() error {
 	if wire.CheckNumbers(m.Speed) != nil {
 		return wire.InField(wire.CheckNumbers(m.Speed), "Speed")
 	}
-	if m.Ack.WireCheck() != nil {
-		return wire.InField(m.Ack.WireCheck(), "Ack")
-	}
 	return nil
 }
 
@@ -1221,7 +1117,6 @@ func (m *Vehicle) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, wire.EnumCode(m.Class, classMembers))
 	codes = append(codes, wire.RangeCode(m.Team, 0, 1))
 	codes = append(codes, uint64(m.Health))
-	codes = append(codes, wire.RangeCode(m.Life, 0, 7))
 	for _, a := range vehiclePositionCodec.Encode(m.Position) {
 		codes = append(codes, a)
 	}
@@ -1230,7 +1125,6 @@ func (m *Vehicle) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, vehicleSpeedCodec.Encode(float64(m.Speed)))
 	codes = append(codes, uint64(m.Reload))
 	codes = append(codes, uint64(m.Shots))
-	codes = m.Ack.AppendCodes(codes)
 	return codes
 }
 
@@ -1239,14 +1133,12 @@ func (m *Vehicle) SetCodes(codes []uint64) {
 	m.Class = wire.EnumValue(codes[0], classMembers)
 	m.Team = uint8(wire.RangeValue(codes[1], 0, 1))
 	m.Health = uint8(codes[2])
-	m.Life = uint8(wire.RangeValue(codes[3], 0, 7))
-	m.Position = vehiclePositionCodec.Decode([2]uint64(codes[4:]))
-	m.Heading = float32(vehicleHeadingCodec.Decode(codes[6]))
-	m.Turret = float32(vehicleTurretCodec.Decode(codes[7]))
-	m.Speed = float32(vehicleSpeedCodec.Decode(codes[8]))
-	m.Reload = uint8(codes[9])
-	m.Shots = uint8(codes[10])
-	m.Ack.SetCodes(codes[11:])
+	m.Position = vehiclePositionCodec.Decode([2]uint64(codes[3:]))
+	m.Heading = float32(vehicleHeadingCodec.Decode(codes[5]))
+	m.Turret = float32(vehicleTurretCodec.Decode(codes[6]))
+	m.Speed = float32(vehicleSpeedCodec.Decode(codes[7]))
+	m.Reload = uint8(codes[8])
+	m.Shots = uint8(codes[9])
 }
 
 // The codecs and tables of the fields above.

@@ -1,5 +1,4 @@
-// Package proto is what the arena's server and clients agree on: the schema,
-// the channels, and the two messages that go each tick.
+// Package proto is what the arena's server and clients agree on: the schema and the transport's settings.
 package proto
 
 //go:generate go run ../../../cmd/gamewire gen
@@ -24,35 +23,29 @@ type Vehicle struct {
 	Class  Class
 	Team   uint8 `wire:"0..1"`
 	Health uint8
-	Life   uint8 `wire:"0..7"` // changes at each respawn, which is not to be interpolated
 
-	Position [2]float32 `wire:"0..240,step=0.01,y=0..160"` // metres
+	Position [2]float32 `wire:"0..240,step=0.01,y=0..160,position"` // metres
 	Heading  float32    `wire:"angle=radians,bits=10"`
 	Turret   float32    `wire:"angle=radians,bits=8"`
 
 	Speed  float32 `wire:"-8..20,step=0.05,private"`
 	Reload uint8   `wire:"private"` // ticks until it can fire
 	Shots  uint8   `wire:"private"` // fired so far; it wraps
-	Ack    Ack     `wire:"private"`
-}
-
-// An Ack is a predict.Ack. As part of the vehicle, it always arrives together
-// with the state that it belongs to.
-type Ack struct {
-	Applied uint32
-	Queued  uint8
-	Wait    uint8 // in milliseconds
 }
 
 // An Input is what a player does in one tick.
 //
-//gamewire:value
+//gamewire:input
 type Input struct {
 	Throttle int8    `wire:"-1..1"`
 	Steer    int8    `wire:"-1..1"`
 	Aim      float32 `wire:"angle=radians,bits=14"`
 	Fire     bool
+	Rewind   bool // whether to judge the shot against what the player was drawing
 }
+
+// Aims is for package scene, which sends what was drawn only with such an input.
+func (in *Input) Aims() bool { return in.Rewind }
 
 // Say is a line of chat for the player's room.
 //

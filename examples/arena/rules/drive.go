@@ -1,22 +1,19 @@
 package rules
 
-import (
-	"github.com/gamewire/gamewire/examples/arena/proto"
-	"github.com/gamewire/gamewire/game/rewind"
-)
+import "github.com/gamewire/gamewire/examples/arena/proto"
 
 const (
 	step         = float32(Period) / 1e9
 	acceleration = 20
 )
 
-// Drive returns a vehicle after one tick's input. It has fired if its Shots has changed.
+// Drive applies one tick's input to a vehicle, and reports whether it has fired.
 //
 // Vehicles pass through each other, so that a client, which sees the others in
 // the past, can predict its own exactly.
-func Drive(v proto.Vehicle, in proto.Input) proto.Vehicle {
+func Drive(v *proto.Vehicle, in proto.Input) (fired bool) {
 	if v.Health == 0 {
-		return v
+		return false
 	}
 	spec := &Specs[v.Class]
 	want := max(float32(in.Throttle), -0.4) * spec.Speed
@@ -36,24 +33,11 @@ func Drive(v proto.Vehicle, in proto.Input) proto.Vehicle {
 	if v.Reload > 0 {
 		v.Reload--
 	}
-	if in.Fire && v.Reload == 0 {
+	if fired = in.Fire && v.Reload == 0; fired {
 		v.Reload = spec.Reload
 		v.Shots++
 	}
-	Round(&v)
-	return v
-}
-
-// Round leaves a vehicle as a client will decode it. Since both sides go on
-// from such states, a prediction can be compared with the server's exactly.
-func Round(v *proto.Vehicle) {
-	var codes [16]uint64
-	v.SetCodes(v.AppendCodes(codes[:0]))
-}
-
-// Body returns what a shot can hit.
-func Body(v *proto.Vehicle) rewind.Body {
-	return rewind.Body{Center: Lift(v.Position), Radius: Specs[v.Class].Radius}
+	return fired
 }
 
 // Lift returns a point in three dimensions.

@@ -78,6 +78,11 @@ func (w *Wall) entry(a, b Point) (at float32, hit bool) {
 	return enter, enter <= leave
 }
 
+// Sees reports whether a point is within a vehicle's sight, with no wall between.
+func Sees(v *proto.Vehicle, p Point) bool {
+	return Distance(v.Position, p) <= Specs[v.Class].Sight && Clear(v.Position, p) == 1
+}
+
 // Reach returns how far a vehicle's shot goes if it meets no other vehicle.
 func Reach(v *proto.Vehicle, aim float32) float32 {
 	spec := &Specs[v.Class]

@@ -18,7 +18,9 @@ func TestNoDrivingLeavesTheFieldOrPassesAWall(t *testing.T) {
 		for range 500 {
 			in := proto.Input{Throttle: int8(min(rng.IntN(6)-1, 1)), Steer: int8(rng.IntN(3) - 1)}
 			for range 20 {
-				next := rules.Drive(v, in)
+				next := v
+				rules.Drive(&next, in)
+				next.WireRound() // as a scene does
 				require.EqualValues(t, 1, rules.Clear(v.Position, next.Position))
 				require.LessOrEqual(t, rules.Distance(v.Position, next.Position), rules.Specs[class].Speed/20+0.02)
 				require.InDelta(t, rules.Width/2, next.Position[0], rules.Width/2-2)

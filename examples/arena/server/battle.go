@@ -2,104 +2,79 @@ package server
 
 import (
 	"slices"
-	"time"
 
-	"github.com/gamewire/gamewire/bitstream"
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/examples/arena/rules"
 	"github.com/gamewire/gamewire/game/interest"
-	"github.com/gamewire/gamewire/game/message"
-	"github.com/gamewire/gamewire/game/predict"
-	"github.com/gamewire/gamewire/game/replicate"
-	"github.com/gamewire/gamewire/game/rewind"
-	"github.com/gamewire/gamewire/game/room"
-	"github.com/gamewire/gamewire/game/timeline"
-	"github.com/gamewire/gamewire/reliable"
+	"github.com/gamewire/gamewire/game/scene"
 )
 
 // A battle is two teams on the field, until its time is up.
 type battle struct {
 	*Server
-	room   *room.Room
-	router *message.Router
+	*scene.Scene
 
-	began         time.Time
-	tick, endTick uint64
-	lastID        uint64
-	fighters      []*fighter // in the order that they came
-	board         proto.Scoreboard
-
-	beacon  timeline.Beacon
-	sight   *sight
-	world   *replicate.World
-	history *rewind.History[rewind.Body]
-	shots   []shot // that the players have yet to hear of
-
-	command proto.Command
-	reader  bitstream.Reader
-	packet  []byte
+	endTick  uint64
+	fighters []*fighter // in the order that they came
+	board    proto.Scoreboard
+	cameras  [2]*scene.Camera // by team
+	shots    []proto.Shot     // of this tick
 }
 
-// A fighter is a player in a battle.
+// A fighter is a player in a battle. While it is away its vehicle stands still.
 type fighter struct {
-	id      uint64
-	conn    *reliable.Conn
-	tour    uint8
+	*proto.Vehicle
+	id      scene.ID
+	seat    *scene.Seat
 	joined  uint64 // the tick
 	respawn uint64 // the tick, for a wreck
-	vehicle proto.Vehicle
 	score   proto.Score
-
-	inputs *predict.Buffer
-	eyes   *interest.Viewer
-	sender *replicate.Sender
-	owned  []uint64
-	show   func(Truth) // or nil
+	stats   scene.SeatStats // as the referee last heard
+	show    func(Truth)     // or nil
 }
 
-func (s *Server) newBattle(r *room.Room) room.Game {
-	cfg := proto.Replication()
-	cfg.Plain = s.cfg.Plain
-	b := &battle{
-		Server: s, room: r, router: s.chatRouter(r),
-		began: s.e.Now(), endTick: uint64(s.cfg.Battle / rules.Period),
-		sight:   newSight(),
-		world:   must(replicate.NewWorld(cfg)),
-		history: must(rewind.NewHistory(rewind.Config{Ticks: 32}, rewind.BlendBodies)),
+// side numbers a team for package interest, where zero is no team.
+func side(team uint8) int { return int(team) + 1 }
+
+func (s *Server) setUpBattle(field *scene.Scene) {
+	b := &battle{Server: s, Scene: field, endTick: uint64(s.cfg.Battle / rules.Period)}
+	for team := range uint8(2) {
+		b.cameras[team] = b.NewCamera(interest.Any(interest.Teammates(), interest.Spotted()))
+		b.cameras[team].Team = side(team)
 	}
-	message.Handle(b.router, func(c *reliable.Conn, _ *proto.Retreat) {
-		if _, err := b.garages.Add(c); err != nil {
-			c.Close(0, "the garage is closed")
+	scene.Describe(field, func(v *proto.Vehicle) scene.Traits {
+		return scene.Traits{Radius: rules.Specs[v.Class].Radius, Team: side(v.Team)}
+	})
+	b.OnJoin(b.join)
+	b.OnBack(func(seat *scene.Seat) { send(seat, b.scoreboard()) })
+	b.OnLeave(b.leave)
+	b.OnTick(b.tick)
+	scene.OnInput(field, b.drive)
+	scene.Handle(field, func(seat *scene.Seat, _ *proto.Retreat) {
+		if _, err := b.garages.Add(seat.Conn()); err != nil {
+			seat.Kick("the garage is closed")
 		}
 	})
-	message.Serve(b.router, func(_ *reliable.Conn, _ *proto.Enlist, reply message.Reply[proto.Enlisted]) {
-		sent(reply.Fail(0, "you are in a battle already"))
-	})
-	return b
 }
 
-func (b *battle) Join(c *reliable.Conn) {
-	p := playerOf(c)
-	p.tour++
-	b.lastID++
-	f := &fighter{
-		id: b.lastID, conn: c, tour: p.tour, joined: b.tick, owned: []uint64{b.lastID},
-		inputs: must(predict.NewBuffer(proto.Prediction())),
-		eyes:   b.sight.newEyes(p.class),
-		sender: b.world.NewSender(),
-		show:   b.watcher(p.name),
+func (b *battle) join(seat *scene.Seat) {
+	p, team, name := playerOf(seat), b.smallerTeam(), seat.User()
+	id := scene.Spawn(b, proto.Vehicle{})
+	p.fighter = &fighter{
+		Vehicle: scene.Get[proto.Vehicle](b, id), id: id, seat: seat, joined: b.Tick(), show: b.watcher(name),
+		score: proto.Score{Vehicle: uint32(id), Name: name, Team: team, Class: p.class, Rating: b.rating(name)},
 	}
-	team := b.smallerTeam()
-	f.score = proto.Score{Vehicle: uint32(f.id), Name: p.name, Team: team, Class: p.class, Rating: b.rating(p.name)}
-	f.vehicle = rules.Spawn(p.class, team, int(f.id/2))
-	b.fighters = append(b.fighters, f)
-	sent(b.router.Send(c, b.scoreboard()))
+	*p.fighter.Vehicle = rules.Spawn(p.class, team, int(id/2))
+	b.fighters = append(b.fighters, p.fighter)
+	seat.Control(id)
+	seat.SetCamera(b.cameras[team])
+	send(seat, b.scoreboard())
 }
 
 func (b *battle) smallerTeam() uint8 {
 	var sizes [2]int
 	for _, f := range b.fighters {
-		sizes[f.vehicle.Team]++
+		sizes[f.Team]++
 	}
 	if sizes[1] < sizes[0] {
 		return 1
@@ -107,54 +82,49 @@ func (b *battle) smallerTeam() uint8 {
 	return 0
 }
 
-func (b *battle) Leave(c *reliable.Conn, _ error) {
-	f := b.fighterOf(c)
+func (b *battle) leave(seat *scene.Seat) {
+	f := playerOf(seat).fighter
 	if !b.board.Over {
 		b.settle(f, 0, b.meanRatings())
 	}
 	b.fighters = slices.DeleteFunc(b.fighters, func(other *fighter) bool { return other == f })
-	b.world.Remove(f.id)
-	b.sight.world.Remove(f.id)
 }
 
-func (b *battle) fighterOf(c *reliable.Conn) *fighter {
-	return b.fighters[slices.IndexFunc(b.fighters, func(f *fighter) bool { return f.conn == c })]
+// tick follows the players' inputs.
+func (b *battle) tick(t scene.Tick) {
+	for _, f := range b.fighters {
+		if f.Health == 0 && t.Number >= f.respawn {
+			fresh := rules.Spawn(f.Class, f.Team, int(t.Number+f.id))
+			fresh.Shots = f.Shots
+			*f.Vehicle = fresh
+			b.Teleport(f.id)
+		}
+		b.checkInputs(f)
+	}
+	b.spot()
+	b.showWatchers()
+	b.keepScore()
+	b.shots = b.shots[:0]
 }
 
-func (b *battle) Handle(ev reliable.Event) {
-	switch {
-	case b.router.Dispatch(ev):
-	case ev.Kind == reliable.Delivered:
-		b.fighterOf(ev.Conn).delivered(ev.Tag)
-	case ev.Kind == reliable.Message && ev.Channel == proto.TickChannel && len(ev.Data) > 0:
-		b.receiveInputs(b.fighterOf(ev.Conn), ev)
-	case ev.Kind == reliable.Message && ev.Channel == proto.ClockChannel && b.tick > 0:
-		// The pong leaves now. After the tick's work, it would put the client's clock out.
-		if pong, err := b.beacon.Answer(b.packet[:0], ev.Data, ev.At, b.e.Now()); err == nil {
-			sent(ev.Conn.Send(proto.ClockChannel, pong))
-			ev.Conn.Flush()
+// lookEvery is the number of ticks between two looks by one vehicle.
+const lookEvery = 4
+
+// spot shows each team's camera the enemies that any of its vehicles has in sight.
+func (b *battle) spot() {
+	until := b.Now().Add(rules.SpotLinger)
+	for _, f := range b.fighters {
+		if f.Health == 0 || (b.Tick()+f.id)%lookEvery != 0 {
+			continue
+		}
+		for _, other := range b.fighters {
+			if other.Team == f.Team || !rules.Sees(f.Vehicle, other.Position) {
+				continue
+			}
+			b.Places().Spot(side(f.Team), until, other.id)
+			if !b.cameras[f.Team].Sees(other.id) {
+				f.score.Spots++
+			}
 		}
 	}
 }
-
-func (b *battle) Tick(t room.Tick) {
-	b.tick = t.Number
-	b.beacon.Tick(t.Due, t.Number, t.Period)
-	now := b.e.Now()
-
-	earlier := len(b.shots)
-	for _, f := range b.fighters {
-		b.play(f, now)
-	}
-	b.record()
-	b.spot()
-	b.showWatchers(b.shots[earlier:])
-	if (b.tick+b.room.ID())%uint64(b.cfg.Interval) == 0 {
-		b.sendStates()
-		b.sendShots()
-	}
-	b.keepScore()
-}
-
-// gameTime runs slow when the room does.
-func (b *battle) gameTime() time.Time { return b.began.Add(time.Duration(b.tick) * rules.Period) }

@@ -6,57 +6,41 @@ import (
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/game/message"
-	"github.com/gamewire/gamewire/game/room"
-	"github.com/gamewire/gamewire/reliable"
+	"github.com/gamewire/gamewire/game/scene"
 )
 
-// A garage is where players chat and pick a vehicle.
-type garage struct {
-	*Server
-	router *message.Router
+// setUpGarage makes a scene the place where players chat and pick a vehicle.
+func (s *Server) setUpGarage(garage *scene.Scene) {
+	greet := func(seat *scene.Seat) { send(seat, &proto.Garage{Rating: s.rating(seat.User())}) }
+	garage.OnJoin(greet)
+	garage.OnBack(greet)
+	scene.Answer(garage, s.enlist)
 }
 
-func (s *Server) newGarage(r *room.Room) room.Game {
-	g := &garage{Server: s, router: s.chatRouter(r)}
-	message.Serve(g.router, g.enlist)
-	message.Handle(g.router, func(*reliable.Conn, *proto.Retreat) {}) // its battle ended first
-	return g
-}
-
-func (g *garage) Join(c *reliable.Conn) {
-	sent(g.router.Send(c, &proto.Garage{Rating: g.rating(playerOf(c).name)}))
-}
-
-func (g *garage) Leave(*reliable.Conn, error) {}
-func (g *garage) Handle(ev reliable.Event)    { g.router.Dispatch(ev) }
-func (g *garage) Tick(room.Tick)              {}
-
-func (g *garage) enlist(c *reliable.Conn, m *proto.Enlist, reply message.Reply[proto.Enlisted]) {
-	playerOf(c).class = m.Class
-	if _, err := g.battles.Add(c); err != nil {
-		sent(reply.Fail(0, "no battle has a seat"))
+// enlist ignores an answer's error, which means that the player has gone.
+func (s *Server) enlist(seat *scene.Seat, m *proto.Enlist, reply message.Reply[proto.Enlisted]) {
+	playerOf(seat).class = m.Class
+	if _, err := s.battles.Add(seat.Conn()); err != nil {
+		_ = reply.Fail(0, "no battle has a seat")
 		return
 	}
-	sent(reply.Send(&proto.Enlisted{}))
+	_ = reply.Send(&proto.Enlisted{})
 }
 
-// chatRouter returns a router for a room, which passes on its players' chat:
-// five lines at once from each, and then one a second.
-func (s *Server) chatRouter(r *room.Room) *message.Router {
-	router := s.router.Fork()
-	message.Handle(router, func(c *reliable.Conn, m *proto.Say) {
-		p, now := playerOf(c), s.e.Now()
+// passOnChat lets each of a scene's players say five lines at once, and then one a second.
+func passOnChat(s *scene.Scene) {
+	scene.Handle(s, func(seat *scene.Seat, m *proto.Say) {
+		p, now := playerOf(seat), s.Room().Endpoint().Now()
 		if p.chatter.Before(now) {
 			p.chatter = now
 		}
 		switch {
 		case strings.TrimSpace(m.Text) == "":
 		case p.chatter.Sub(now) >= 5*time.Second:
-			sent(router.Send(c, &proto.Said{Text: "Too fast. Not sent."}))
+			send(seat, &proto.Said{Text: "Too fast. Not sent."})
 		default:
 			p.chatter = p.chatter.Add(time.Second)
-			sent(router.Broadcast(r.Group(), &proto.Said{Name: p.name, Text: m.Text}))
+			s.Broadcast(&proto.Said{Name: seat.User(), Text: m.Text})
 		}
 	})
-	return router
 }

@@ -11,17 +11,17 @@ import (
 const boardEvery = 100
 
 func (b *battle) keepScore() {
-	if b.tick == b.endTick {
+	if b.Tick() == b.endTick {
 		b.board.Over = true
 		means := b.meanRatings()
 		for _, f := range b.fighters {
-			own, enemy := b.board.Kills[f.vehicle.Team], b.board.Kills[1-f.vehicle.Team]
+			own, enemy := b.board.Kills[f.Team], b.board.Kills[1-f.Team]
 			b.settle(f, 0.5+0.5*float64(cmp.Compare(own, enemy)), means)
 		}
-		b.room.Close()
+		b.Room().Close()
 	}
-	if b.board.Over || (b.tick+b.room.ID())%boardEvery == 0 {
-		sent(b.router.Broadcast(b.room.Group(), b.scoreboard()))
+	if b.board.Over || (b.Tick()+b.Room().ID())%boardEvery == 0 {
+		b.Broadcast(b.scoreboard())
 	}
 }
 
@@ -38,8 +38,8 @@ func (b *battle) scoreboard() *proto.Scoreboard {
 func (b *battle) meanRatings() (means [2]float64) {
 	var sums, sizes [2]float64
 	for _, f := range b.fighters {
-		sums[f.vehicle.Team] += float64(f.score.Rating - rules.FirstRating)
-		sizes[f.vehicle.Team]++
+		sums[f.Team] += float64(f.score.Rating - rules.FirstRating)
+		sizes[f.Team]++
 	}
 	for team := range means {
 		means[team] = rules.FirstRating + sums[team]/max(sizes[team], 1)
@@ -49,7 +49,7 @@ func (b *battle) meanRatings() (means [2]float64) {
 
 // settle changes a fighter's rating by its result.
 func (b *battle) settle(f *fighter, result float64, means [2]float64) {
-	share := float64(b.tick-f.joined) / float64(b.endTick)
-	f.score.Change = rules.RatingChange(means[f.vehicle.Team], means[1-f.vehicle.Team], result, share)
+	share := float64(b.Tick()-f.joined) / float64(b.endTick)
+	f.score.Change = rules.RatingChange(means[f.Team], means[1-f.Team], result, share)
 	b.rate(f.score.Name, f.score.Change)
 }

@@ -1,5 +1,5 @@
 // Package server is the arena's game server: a garage, and as many battles as
-// its players fill.
+// its players fill. Each is a scene.
 package server
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/rules"
 	"github.com/gamewire/gamewire/game/message"
 	"github.com/gamewire/gamewire/game/room"
+	"github.com/gamewire/gamewire/game/scene"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -21,11 +22,9 @@ type Config struct {
 	// Battle is how long a battle lasts. Zero means three minutes.
 	Battle time.Duration
 
-	// Interval is the number of ticks from one state to the next. Zero means 1.
+	// Interval and Plain are as in scene.Config, for battles.
 	Interval int
-
-	// Plain replicates without entropy coding, for less CPU and more bytes.
-	Plain bool
+	Plain    bool
 
 	// Seat may refuse a player. It is asked on each way into the garage. It,
 	// OnClosed and OnTick are as in room.HostConfig, and each may be nil.
@@ -33,8 +32,9 @@ type Config struct {
 	OnClosed func(c *reliable.Conn, reason error)
 	OnTick   func(took time.Duration, late bool)
 
-	// Report hears of what no honest client does. It may be nil.
+	// Report hears of what no honest client does, and OnAway of each lost connection. Each may be nil.
 	Report func(user, signal string)
+	OnAway func(*scene.Seat)
 }
 
 // A Server is the game on one endpoint, which must demand tokens: a token's
@@ -43,8 +43,6 @@ type Server struct {
 	Host *room.Host
 
 	cfg              Config
-	e                *reliable.Endpoint
-	router           *message.Router
 	garages, battles *room.Zone
 
 	mu       sync.Mutex
@@ -52,46 +50,51 @@ type Server struct {
 	watchers map[string]func(Truth)
 }
 
-// A player is a connection's UserData. It belongs to the room that the player is in.
+// A player is a connection's UserData. It belongs to the scene that the player is in.
 type player struct {
-	name    string
 	class   proto.Class
-	tour    uint8
 	chatter time.Time // when the player will have been quiet for long enough
+	fighter *fighter  // in its latest battle
 }
 
-func playerOf(c *reliable.Conn) *player { return c.UserData().(*player) }
+func playerOf(seat *scene.Seat) *player { return seat.Conn().UserData().(*player) }
 
-// New returns a server with no players.
-func New(e *reliable.Endpoint, cfg Config) (*Server, error) {
+// New returns a server with no players, on an endpoint that scene.Transport has configured.
+func New(e *reliable.Endpoint, cfg Config) (s *Server, err error) {
 	cfg.Battle = cmp.Or(cfg.Battle, 3*time.Minute)
-	cfg.Interval = max(cfg.Interval, 1)
 	if cfg.Battle < time.Second || cfg.Battle > 24*time.Hour {
 		return nil, errors.New("a battle must last from a second to a day")
 	}
-	s := &Server{cfg: cfg, e: e, ratings: map[string]int16{}, watchers: map[string]func(Truth){}}
-
-	var err error
-	if s.router, err = message.NewServer(e, message.Config{Schema: proto.Schema}); err != nil {
+	s = &Server{cfg: cfg, ratings: map[string]int16{}, watchers: map[string]func(Truth){}}
+	if s.Host, err = room.NewHost(e, room.HostConfig{Place: s.place, OnClosed: cfg.OnClosed, OnTick: cfg.OnTick}); err != nil {
 		return nil, err
 	}
-	s.Host, err = room.NewHost(e, room.HostConfig{
-		Place: s.place, OnClosed: cfg.OnClosed, OnTick: cfg.OnTick, NoticeChannel: proto.NoticeChannel,
+	// Chat goes to everyone in a garage, so a crowd is split over several. Nothing moves there.
+	s.garages, err = s.newZone(s.setUpGarage, scene.Config{
+		Name: proto.GarageName, Period: 100 * time.Millisecond, Capacity: 100, CloseAfter: 10 * time.Second, Plain: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	// Chat goes to everyone in a garage, so a crowd is split over several.
-	s.garages, err = s.Host.NewZone(room.Config{
-		Name: "garage", New: s.newGarage, Period: rules.Period, Capacity: 100, CloseAfter: 10 * time.Second,
-	}, 0)
+	s.battles, err = s.newZone(s.setUpBattle, scene.Config{
+		Name: proto.BattleName, Period: rules.Period, Capacity: rules.Seats, CloseAfter: time.Second,
+		Interval: cfg.Interval, Plain: cfg.Plain,
+	})
+	return s, err
+}
+
+func (s *Server) newZone(setUp func(*scene.Scene), cfg scene.Config) (*room.Zone, error) {
+	rooms, err := scene.Room(proto.Schema, cfg, func(opened *scene.Scene) {
+		if s.cfg.OnAway != nil {
+			opened.OnAway(s.cfg.OnAway)
+		}
+		passOnChat(opened)
+		setUp(opened)
+	})
 	if err != nil {
 		return nil, err
 	}
-	s.battles, err = s.Host.NewZone(room.Config{
-		Name: "battle", New: s.newBattle, Period: rules.Period, Capacity: rules.Seats, CloseAfter: time.Second,
-	}, 0)
-	return s, err
+	return s.Host.NewZone(rooms, 0)
 }
 
 // place is asked about each newcomer, and each player whose battle has ended.
@@ -105,7 +108,7 @@ func (s *Server) place(c *reliable.Conn) error {
 		}
 	}
 	if c.UserData() == nil {
-		c.SetUserData(&player{name: c.Token().User})
+		c.SetUserData(new(player))
 	}
 	_, err := s.garages.Add(c)
 	return err
@@ -123,29 +126,15 @@ func (s *Server) rate(user string, change int8) {
 	s.ratings[user] += int16(change)
 }
 
-func (s *Server) report(c *reliable.Conn, signal string) {
+func (s *Server) report(seat *scene.Seat, signal string) {
 	if s.cfg.Report != nil {
-		s.cfg.Report(playerOf(c).name, signal)
+		s.cfg.Report(seat.User(), signal)
 	}
 }
 
-// sent takes the error of a send. A client whose queue is full is not reading,
-// and will time out or catch up; anything else is a bug of ours.
-func sent(err error) {
-	if err != nil && !errors.Is(err, reliable.ErrClosed) && !errors.Is(err, reliable.ErrQueueFull) {
+// send sends a message that a player who is away can do without.
+func send(seat *scene.Seat, m message.Message) {
+	if err := seat.Send(m); err != nil && !errors.Is(err, scene.ErrAway) {
 		slog.Error("sending failed", "err", err)
 	}
-}
-
-// check is for errors that only a bug in the arena can cause. The panic closes
-// one room, and its players go back to the garage.
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
 }

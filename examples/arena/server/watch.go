@@ -1,6 +1,8 @@
 package server
 
 import (
+	"slices"
+
 	"github.com/gamewire/gamewire/examples/arena/proto"
 )
 
@@ -26,17 +28,14 @@ func (s *Server) watcher(user string) func(Truth) {
 	return s.watchers[user]
 }
 
-func (b *battle) showWatchers(shots []shot) {
+func (b *battle) showWatchers() {
 	for _, watched := range b.fighters {
 		if watched.show == nil {
 			continue
 		}
-		t := Truth{Tick: b.tick, Vehicles: map[uint64]proto.Vehicle{}}
-		for _, s := range shots {
-			t.Shots = append(t.Shots, s.Shot)
-		}
+		t := Truth{Tick: b.Tick(), Vehicles: map[uint64]proto.Vehicle{}, Shots: slices.Clone(b.shots)}
 		for _, f := range b.fighters {
-			t.Vehicles[f.id] = f.vehicle
+			t.Vehicles[f.id] = *f.Vehicle
 		}
 		watched.show(t)
 	}
