@@ -173,27 +173,51 @@ func TestAMismatchIsPrintedAndFails(t *testing.T) {
 	assert.Contains(t, out.String(), `"mismatches":2`)
 }
 
-func TestRealRecordingsReplayExactlyAndWithinTheirTargets(t *testing.T) {
+func recordingPath(t *testing.T, name string) string {
 	data := os.Getenv("GAMEWIRE_DATA")
 	if data == "" {
 		t.Skip("GAMEWIRE_DATA is unset, so there are no real recordings to play")
 	}
-	const (
-		cars  = "--columns x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz,sleeping --hz 21.5 --rotation-bits 18 --step x,y,z,vx,vy,vz,wx,wy,wz=0.01 --link rtt=100ms"
-		quake = "--hz 30 --link rtt=20ms"
-		crowd = "--hz 25 --step x,y=0.01 --link rtt=100ms"
-	)
+	return filepath.Join(data, "recordings", name+".csv.gz")
+}
+
+// The flags for each kind of recording.
+const (
+	cars  = "--columns x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz,sleeping --hz 21.5 --rotation-bits 18 --step x,y,z,vx,vy,vz,wx,wy,wz=0.01 --link rtt=100ms"
+	quake = "--hz 30 --link rtt=20ms"
+	crowd = "--hz 25 --step x,y=0.01 --link rtt=100ms"
+)
+
+func TestAChainMeetsItsTargetsOnRealRecordingsAndFallsBackUnderLoss(t *testing.T) {
 	for _, c := range []struct {
 		name, flags string
-		ticks, most float64 // most is a share of the game's own bytes a tick, or a byte a person
+		most        float64
+	}{{"rl-a", cars, 103}, {"rl-b", cars, 101}, {"q3-a", "--hz 30 --link rtt=100ms", 15}, {"crowd-a", crowd, 26}} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			path := recordingPath(t, c.name)
+			clean := replayJSON(t, "--chain "+c.flags, path)
+			assert.Equal(t, clean["ticks"], clean["ticks_decoded"])
+			assert.LessOrEqual(t, clean["state_bytes_per_tick"], c.most)
+
+			chained, unchained := replayJSON(t, "--chain "+c.flags+",loss=5%", path), replayJSON(t, c.flags+",loss=5%", path)
+			assert.InDelta(t, unchained["ticks_decoded"], chained["ticks_decoded"], 0.02*clean["ticks"].(float64))
+		})
+	}
+}
+
+func TestRealRecordingsReplayExactlyAndWithinTheirTargets(t *testing.T) {
+	for _, c := range []struct {
+		name, flags string
+		ticks, most float64 // bytes a tick; for Quake a share of its own, and for a crowd a byte a person
 	}{
-		{"rl-a", cars, 7249, 0.75 * 192.7}, {"rl-b", cars, 8540, 0.75 * 191.4},
+		{"rl-a", cars, 7249, 122}, {"rl-b", cars, 8540, 120},
 		{"q3-a", quake, 12000, 0.65 * 25.6}, {"q3-c", quake, 12000, 0.65 * 35.5},
 		{"crowd-a", crowd, 3247, 37}, {"crowd-c", crowd, 1657, 38},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			path := filepath.Join(data, "recordings", c.name+".csv.gz")
+			path := recordingPath(t, c.name)
 			clean := replayJSON(t, c.flags, path)
 			assert.Subset(t, clean, map[string]any{"ticks": c.ticks, "ticks_decoded": c.ticks, "mismatches": 0.0})
 			assert.LessOrEqual(t, clean["state_bytes_per_tick"], c.most)
