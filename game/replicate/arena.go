@@ -28,8 +28,12 @@ func (a *arena) cut() span {
 	return s
 }
 
-func (a *arena) copy(w *bitstream.Writer, s span) {
-	data := a.w.Bytes()[8*int(s.word):]
+// bytes returns the strings that have been cut. It is valid until the next write.
+func (a *arena) bytes() []byte { return a.w.Bytes() }
+
+// copy writes the string, given its arena's bytes.
+func (s span) copy(w *bitstream.Writer, arena []byte) {
+	data := arena[8*int(s.word):]
 	for n := int(s.n); n > 0; n, data = n-64, data[8:] {
 		w.WriteBits(binary.LittleEndian.Uint64(data), min(n, 64))
 	}

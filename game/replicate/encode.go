@@ -29,6 +29,7 @@ type encoder struct {
 	sender  *Sender
 	tick    uint64
 	budget  int // for records and parcels together
+	history uint32
 	model   *model
 	header  header
 	piece   []byte   // of the next model
@@ -37,6 +38,7 @@ type encoder struct {
 	chosen  []record // those that go, in order
 	own     arena
 	parts   []part
+	pieces  []piece // in the last of parts
 	runs    []run
 	vague   bool // whether to call every slot without a record unknown
 
@@ -49,33 +51,45 @@ type encoder struct {
 }
 
 func (e *encoder) encode(s *Sender, v *View, budget int) {
+	lists := s.world.layout.lists
 	e.budget = budget
-	budget = max(budget-min(s.backlog(), budget/2), 1)
+	e.pieces = e.pieces[:0]
+	if lists {
+		s.dropParcels()
+		budget = max(budget-min(s.backlog(), budget/2), 1)
+	}
 	e.begin(s, budget)
 	bits := 0
 	for i := range s.slots.all {
 		if !s.slots.all[i].settled() {
 			e.changes = append(e.changes, record{})
 			r := &e.changes[len(e.changes)-1]
-			if r.slot = int32(i); bits <= 8*budget {
+			switch r.slot = int32(i); {
+			case bits > 8*budget:
+			case lists:
 				e.prepareChange(r)
-				bits += r.bits()
+			default:
+				e.prepare(r)
 			}
+			bits += r.bits()
 		}
 	}
-	if s.starved && s.backlog() > 0 {
+	if lists && s.starved && s.backlog() > 0 {
 		e.giveWay()
 	} else if e.bridge(); bits > 8*budget || e.pack() > budget {
 		e.ration(v, budget)
 		s.stats.Deferred += uint64(len(e.changes) - len(e.chosen))
 	}
-	e.ship(v)
+	if lists {
+		e.ship(v)
+	}
 	e.send()
 	e.sender = nil
 }
 
 func (e *encoder) begin(s *Sender, budget int) {
 	e.sender, e.tick, e.model, e.vague = s, s.tick, s.tutor.model, false
+	e.history = uint32(s.world.layout.history)
 	e.changes = e.changes[:0]
 	e.own.reset()
 	e.piece = s.tutor.piece(min(budget/4, s.maxMessage/2))
@@ -187,9 +201,12 @@ func (e *encoder) send() {
 		f.replicaTag = replicaTag(e.tick, i, data)
 		f.tick = e.tick
 		f.round = s.round
-		f.piece = p.piece
+		if j := i - (len(e.parts) - len(e.pieces)); j >= 0 {
+			s.carry(f, e.pieces[j])
+		}
 		for j := range p.records {
-			e.note(&f.notes[j], &records[j])
+			s.slots.send(&f.notes[j], &records[j], e.tick)
+			e.count(&records[j])
 		}
 		if s.chain.active {
 			s.assume(f, i)
@@ -210,10 +227,9 @@ func (e *encoder) send() {
 	s.stats.ModelBytes += uint64(len(e.piece))
 }
 
-// note fills n, because a record is being sent.
-func (e *encoder) note(n *note, r *record) {
+// count adds a record that is being sent to the statistics.
+func (e *encoder) count(r *record) {
 	s := e.sender
-	s.slots.send(n, r, e.tick)
 	if r.op != opLeave {
 		e.spent[s.slots.all[r.slot].entity.kind.index].sent += uint64(r.body.n)
 	}

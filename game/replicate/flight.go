@@ -19,8 +19,8 @@ type flight struct {
 	tag, replicaTag uint64 // either acknowledges it
 	tick, round     uint64
 	notes           []note
-	piece           piece // if it has one, and no notes
-	received        bool  // in a chain, whether it has its ack
+	received        bool // in a chain, whether it has its ack
+	hasPiece        bool // in place of notes; see Sender.pieces
 }
 
 // A note is what a message said of one slot.
@@ -80,7 +80,9 @@ func (s *Sender) recycle(f *flight) {
 	for j := range f.notes {
 		f.notes[j].release()
 	}
-	s.settle(&f.piece, unsent)
+	if f.hasPiece {
+		s.settle(f, unsent)
+	}
 	s.tutor.forget(f.tag)
 	s.spare = append(s.spare, f)
 }

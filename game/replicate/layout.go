@@ -39,6 +39,7 @@ type kind struct {
 	since           int
 	form            *form
 	life            bool // whether its last field is one
+	tail            bool // whether anything follows the public row of a record
 	public, private shape
 
 	newest *kind // in the layout of an older version, the same kind as Config has it
@@ -122,7 +123,7 @@ func sinceOf(e Entity) int {
 }
 
 func (l *layout) addKind(name string, since int, f *form) *kind {
-	k := &kind{index: len(l.kinds), name: name, since: since, form: f}
+	k := &kind{index: len(l.kinds), name: name, since: since, form: f, tail: f.lists || f.private}
 	for i, m := range f.members {
 		if m.inPublicLists() {
 			k.public.lists.add(m)

@@ -4,7 +4,6 @@ package replicate
 type part struct {
 	end     int // in the Sender's data
 	records int
-	piece   piece // of a parcel, in place of records
 }
 
 // A cursor is how far the packing of a tick has come.
@@ -32,26 +31,29 @@ func (e *encoder) pack() int {
 			e.w.WriteBits(uint64(b), 8)
 		}
 		done = e.fill(&c, h.size == 0)
-		e.endPart(part{records: before - len(c.chosen)})
+		e.endPart(before - len(c.chosen))
 	}
 	return len(s.data)
 }
 
 // endPart makes what has been written a message.
-func (e *encoder) endPart(p part) {
+func (e *encoder) endPart(records int) {
 	message := e.w.Bytes()
 	e.sender.data = append(e.sender.data, message...)
-	p.end = len(e.sender.data)
-	e.parts = append(e.parts, p)
+	e.parts = append(e.parts, part{len(e.sender.data), records})
 	e.w.Reset(message)
 }
 
-func (e *encoder) copyRecord(r *record) {
-	if r.head.n > 0 {
-		e.own.copy(&e.w, r.head)
-	}
-	if e.shared.copy(&e.w, r.body); r.tail.n > 0 {
-		e.own.copy(&e.w, r.tail)
+func (e *encoder) copyRecords(records []record) {
+	own, shared := e.own.bytes(), e.shared.bytes()
+	for i := range records {
+		r := &records[i]
+		if r.head.n > 0 {
+			r.head.copy(&e.w, own)
+		}
+		if r.body.copy(&e.w, shared); r.tail.n > 0 {
+			r.tail.copy(&e.w, own)
+		}
 	}
 }
 
@@ -77,8 +79,9 @@ func (e *encoder) fill(c *cursor, empty bool) (done bool) {
 		for c.slot = end; len(c.changes) > 0 && int(c.changes[0].slot) < c.slot; {
 			c.changes = c.changes[1:]
 		}
-		for ; len(c.chosen) > 0 && int(c.chosen[0].slot) < c.slot; c.chosen = c.chosen[1:] {
-			e.copyRecord(&c.chosen[0])
+		if u.op >= opUpdate { // it has a record for each slot
+			e.copyRecords(c.chosen[:u.n])
+			c.chosen = c.chosen[u.n:]
 		}
 	}
 }

@@ -103,7 +103,7 @@ func (e *encoder) wrap(s *slot, r *record) {
 	r.tail = e.own.cut()
 	e.model = model
 
-	e.copyRecord(r)
+	e.copyRecords([]record{*r})
 	blocks := (e.w.Len() + 8*blockBytes - 1) / (8 * blockBytes)
 	p := take(&sender.spareParcels)
 	*p = parcel{data: resize(p.data, blocks*blockBytes), blocks: resize(p.blocks, blocks), unsent: blocks, missing: blocks}
@@ -111,7 +111,8 @@ func (e *encoder) wrap(s *slot, r *record) {
 	clear(p.blocks)
 	e.w.Reset(e.w.Bytes())
 
-	e.note(&p.note, r)
+	sender.slots.send(&p.note, r, e.tick)
+	e.count(r)
 	s.parcel = true
 	sender.parcels = append(sender.parcels, p)
 }
@@ -156,12 +157,22 @@ func (s *Sender) backlog() (bytes int) {
 	return bytes
 }
 
-// settle says that a piece has arrived, or is unsent again.
-func (s *Sender) settle(c *piece, state blockState) {
-	n := c.n
-	c.n = 0
-	p := c.parcel
-	if n == 0 || p.note.slot != c.slot || p.note.tick != c.tick { // it has been closed
+// carry notes the piece that a message holds.
+func (s *Sender) carry(f *flight, c piece) {
+	if s.pieces == nil {
+		s.pieces = map[*flight]piece{}
+	}
+	s.pieces[f] = c
+	f.hasPiece = true
+}
+
+// settle says that a message's piece has arrived, or is unsent again.
+func (s *Sender) settle(f *flight, state blockState) {
+	c := s.pieces[f]
+	delete(s.pieces, f)
+	f.hasPiece = false
+	p, n := c.parcel, c.n
+	if p.note.slot != c.slot || p.note.tick != c.tick { // it has been closed
 		return
 	}
 	for i := range n {
@@ -194,17 +205,16 @@ func (e *encoder) ship(v *View) {
 	slices.SortStableFunc(s.parcels, func(a, b *parcel) int {
 		return cmp.Compare(b.claim/float64(b.missing), a.claim/float64(a.missing))
 	})
-	pieces := 0
 	for _, p := range s.parcels {
-		for ; p.unsent > 0 && pieces < maxPieces; pieces++ {
+		for p.unsent > 0 && len(e.pieces) < maxPieces {
 			blocks := (min(e.budget-len(s.data), s.maxMessage) - headroom) / blockBytes
-			if blocks < 1 && (pieces > 0 || !s.starved) {
+			if blocks < 1 && (len(e.pieces) > 0 || !s.starved) {
 				break
 			}
 			e.writePiece(p, max(blocks, 1))
 		}
 	}
-	s.starved = pieces == 0 && s.backlog() > 0
+	s.starved = len(e.pieces) == 0 && s.backlog() > 0
 }
 
 func (e *encoder) writePiece(p *parcel, most int) {
@@ -228,5 +238,6 @@ func (e *encoder) writePiece(p *parcel, most int) {
 	for _, b := range p.data[c.first*blockBytes:][:c.n*blockBytes] {
 		e.w.WriteBits(uint64(b), 8)
 	}
-	e.endPart(part{piece: c})
+	e.endPart(0)
+	e.pieces = append(e.pieces, c)
 }

@@ -65,7 +65,7 @@ func (e *encoder) writeLists(slot int32, s *shape, now, before *state) {
 		c.patches = append(c.patches, patch{base, e.shared.cut(), first})
 		e.bases = append(e.bases, base.hold())
 	}
-	e.shared.copy(&e.own.w, c.patches[i].bits)
+	c.patches[i].bits.copy(&e.own.w, e.shared.bytes())
 	spent := e.spent[e.sender.slots.all[slot].entity.kind.index].fields
 	for j, m := range s.lists.members {
 		spent[m.index] += uint64(e.patcher.spent[c.patches[i].spent+j])

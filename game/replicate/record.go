@@ -26,7 +26,7 @@ func (e *encoder) prepare(r *record) {
 	}
 	base, m := &s.base, modeUpdate
 	switch {
-	case !e.held(s) || base.tick < s.born:
+	case base.tick < s.born || !e.held(s):
 		r.op = opSpawn
 		m, base = e.writeSpawn(s)
 	case e.tick-base.tick == e.header.age:
@@ -44,7 +44,7 @@ func (e *encoder) prepare(r *record) {
 		e.observe(s, m, base, c)
 	}
 	r.flat = e.model.plans[planIndex(s.entity.kind, m)].flat
-	if f := s.entity.kind.form; f.lists || f.private {
+	if s.entity.kind.tail {
 		e.writeTail(r.slot, base)
 		r.tail = e.own.cut()
 	}
@@ -53,7 +53,7 @@ func (e *encoder) prepare(r *record) {
 // held reports whether the client still has a slot's baseline. A Replica holds the
 // newest History states of a slot.
 func (e *encoder) held(s *slot) bool {
-	return s.base.public != nil && s.sends-s.base.sends < uint32(e.sender.world.layout.history)
+	return s.base.public != nil && s.sends-s.base.sends < e.history
 }
 
 // writeTail writes what follows the public row.

@@ -68,12 +68,13 @@ type Sender struct {
 	flights []*flight // oldest first
 	spare   []*flight
 
-	parcels, spareParcels []*parcel
-	starved               bool // whether the last tick had no room for a piece of them
-
 	data     []byte
 	messages []Message
 	stats    Stats
+
+	parcels, spareParcels []*parcel
+	starved               bool // whether the last tick had no room for a piece of them
+	pieces                map[*flight]piece
 }
 
 // A Sender counts its tags from a random number below firstTags, so that a late
@@ -142,7 +143,6 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 		w.encoder.veil(s, &v)
 		defer w.encoder.unveil()
 	}
-	s.dropParcels()
 	w.encoder.encode(s, &v, min(budget, math.MaxInt/16))
 	return s.messages, nil
 }
@@ -186,7 +186,9 @@ func (s *Sender) Ack(tag uint64) {
 
 // confirm ends a flight that the client has taken. Those of earlier ticks are lost.
 func (s *Sender) confirm(f *flight) {
-	s.settle(&f.piece, arrived)
+	if f.hasPiece {
+		s.settle(f, arrived)
+	}
 	s.tutor.ack(f.tag)
 	s.acked = max(s.acked, f.tick)
 	s.recycle(f)
