@@ -103,7 +103,11 @@ func (r *Router) drop(ev reliable.Event, h header, t *Type, why cause, detail er
 		name = "a message without a header"
 	}
 	if log {
-		r.cfg.Logger.Warn("message: dropped", "name", name, "err", err, "peer", ev.Conn.RemoteAddr(), "total", count)
+		var peer any = "a recording"
+		if ev.Conn != nil {
+			peer = ev.Conn.RemoteAddr()
+		}
+		r.cfg.Logger.Warn("message: dropped", "name", name, "err", err, "peer", peer, "total", count)
 	}
 	if r.cfg.OnDrop != nil {
 		r.cfg.OnDrop(ev.Conn, fmt.Errorf("received %s: %w", name, err))

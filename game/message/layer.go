@@ -1,8 +1,12 @@
 package message
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math/bits"
+	"slices"
+	"time"
 
 	"github.com/gamewire/gamewire/reliable"
 )
@@ -12,6 +16,26 @@ import (
 
 // Channels returns one more than the highest channel that a message of the schema uses.
 func (s *Schema) Channels() int { return bits.Len32(s.channels) }
+
+// Types returns the schema's messages, in order of ID.
+func (s *Schema) Types() []*Type {
+	return slices.SortedFunc(maps.Values(s.byID), func(a, b *Type) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// NewPlayback returns a client's router for messages that were recorded with some version
+// of the schema. Dispatch takes them with a nil Conn, and nothing is sent.
+func NewPlayback(cfg Config, version int, now func() time.Time) (*Router, error) {
+	cfg.Send = func(*reliable.Conn, int, []byte) error { return reliable.ErrClosed }
+	r, err := newRouter(now, cfg, ToServer)
+	if err != nil {
+		return nil, err
+	}
+	if version < 1 || version > cfg.Schema.version {
+		return nil, fmt.Errorf("message: the schema has no version %d", version)
+	}
+	r.schemas[""] = cfg.Schema.views()[version-1]
+	return r, nil
+}
 
 // Append appends the bytes that Send would queue for a peer with some version of the
 // router's Schema. They belong on m's channel. It fails as Send does.

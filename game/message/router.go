@@ -69,15 +69,15 @@ type family struct {
 
 // NewServer returns a router for the connections that an endpoint accepts.
 func NewServer(e *reliable.Endpoint, cfg Config) (*Router, error) {
-	return newRouter(e, cfg, ToClient)
+	return newRouter(e.Now, cfg, ToClient)
 }
 
 // NewClient returns a router for the connections that an endpoint makes.
 func NewClient(e *reliable.Endpoint, cfg Config) (*Router, error) {
-	return newRouter(e, cfg, ToServer)
+	return newRouter(e.Now, cfg, ToServer)
 }
 
-func newRouter(e *reliable.Endpoint, cfg Config, sends Direction) (*Router, error) {
+func newRouter(now func() time.Time, cfg Config, sends Direction) (*Router, error) {
 	switch {
 	case cfg.Schema == nil || slices.Contains(cfg.AlsoAccept, nil):
 		return nil, errors.New("message: a schema in Config is nil; give the generated package's Schema")
@@ -91,7 +91,7 @@ func newRouter(e *reliable.Endpoint, cfg Config, sends Direction) (*Router, erro
 		cfg.Send = (*reliable.Conn).Send
 	}
 
-	f := &family{cfg: cfg, now: e.Now, sends: sends, schemas: map[string]*Schema{"": cfg.Schema}}
+	f := &family{cfg: cfg, now: now, sends: sends, schemas: map[string]*Schema{"": cfg.Schema}}
 	for _, s := range slices.Concat(cfg.AlsoAccept, []*Schema{cfg.Schema}) {
 		for _, view := range s.views() {
 			f.schemas[view.suffix] = view
@@ -147,6 +147,9 @@ func (r *Router) ReceivedAt() time.Time { return r.at }
 
 // schemaOf returns nil if the connection's protocol names a schema that we lack.
 func (f *family) schemaOf(c *reliable.Conn) *Schema {
+	if c == nil { // see NewPlayback
+		return f.schemas[""]
+	}
 	return f.schemas[protocolSuffix(c.Protocol())]
 }
 

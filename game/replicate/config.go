@@ -14,8 +14,9 @@ var (
 	ErrLayout = errors.New("replicate: the server's layout differs; generate both sides from one schema, and give them the same Fields, Kinds and History")
 	// ErrTooManyEntities means that a client would hold more than MaxEntities.
 	ErrTooManyEntities = errors.New("replicate: too many entities")
-	// ErrTooLarge means that a client's lists would take more than MaxListBytes.
-	ErrTooLarge = errors.New("replicate: the entities' lists are too large")
+	// ErrTooLarge means that a client's lists would take more than MaxListBytes, or
+	// its states more than MaxStateBytes.
+	ErrTooLarge = errors.New("replicate: the entities are too large")
 	// ErrMalformed means that a message breaks the format, or builds on one that
 	// was acknowledged and never decoded.
 	ErrMalformed = errors.New("replicate: malformed message")
@@ -141,6 +142,10 @@ type Config struct {
 	// MaxListBytes bounds the lists that a server can make a Replica hold, in all
 	// states of all entities, at 8 bytes a code. Zero means 64 MiB. A World ignores it.
 	MaxListBytes int
+
+	// MaxStateBytes bounds the rest of those states, for a Replica whose layout or
+	// MaxEntities comes from a file. Zero leaves that to MaxEntities. A World ignores it.
+	MaxStateBytes int
 
 	// MaxMessage is the size of the largest message in bytes, at least 64. Only an
 	// entity without lists that does not fit alone exceeds it. Zero means 1,100, which

@@ -2,6 +2,7 @@ package replicate
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gamewire/gamewire/bitstream"
@@ -12,6 +13,7 @@ const ackAdvice = "acknowledge only messages that were decoded, which delivery r
 var (
 	errTrailing = errors.New("data follows the last run")
 	errBaseline = errors.New("it needs a baseline that is not held; " + ackAdvice)
+	errStates   = errors.New("its states exceed MaxStateBytes")
 	errLesson   = errors.New("a piece of the model is missing; " + ackAdvice)
 )
 
@@ -28,7 +30,8 @@ type decoder struct {
 	rows    rowCoder
 	lists   []uint64 // scratch
 	arrival arrival
-	warmth  uint64 // means nothing; see slots.warm
+	meter   []Spent // by kind; nil unless the Replica is metered
+	warmth  uint64  // means nothing; see slots.warm
 }
 
 // An edit is a run of opSame or opLeave, or one slot's new state.
@@ -131,6 +134,8 @@ func (r *Replica) fault() error {
 	switch err := r.decoder.r.Err(); {
 	case err == nil:
 		return nil
+	case errors.Is(err, errStates):
+		return fmt.Errorf("%w: raise MaxStateBytes from %d", ErrTooLarge, r.layout.maxStateBytes)
 	case errors.Is(err, ErrTooLarge):
 		return r.layout.tooLarge()
 	default:
@@ -231,7 +236,11 @@ func (r *Replica) readRecord(o op, slot int, tick uint64, model *model) {
 	if slot < len(r.cells) {
 		c = &r.cells[slot]
 	}
+	if len(r.spare) == 0 {
+		r.stateBytes += versionBytes
+	}
 	v := take(&r.spare)
+	unread := d.r.Remaining()
 	d.edits = append(d.edits, edit{op: o, slot: slot, version: v})
 	e := &d.edits[len(d.edits)-1]
 
@@ -264,12 +273,20 @@ func (r *Replica) readRecord(o op, slot int, tick uint64, model *model) {
 		last = c.versions[n-1]
 	}
 	r.readState(v, base, last, m, model)
+	if d.meter != nil {
+		d.meter[v.kind.listed().index].add(unread - d.r.Remaining())
+	}
 }
 
 func (r *Replica) readState(v, base, last *version, m mode, model *model) {
 	d := &r.decoder
 	k, b := base.kind, still(base.public)
-	v.reserve(k)
+	if r.stateBytes += v.reserve(k); r.stateBytes > r.layout.maxStateBytes {
+		d.r.Fail(errStates)
+	}
+	if d.meter != nil {
+		d.rows.spent = d.meter[k.listed().index].Fields
+	}
 	if v.kind, v.gap = k, 0; m == modeUpdate {
 		v.older, v.gap = append(v.older[:0], base.public...), v.tick-base.tick
 		b = newBasis(base.public, base.older, v.gap, base.gap)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"reflect"
 )
 
@@ -28,8 +29,9 @@ type layout struct {
 }
 
 type settings struct {
-	history, maxEntities, maxMessage, maxListBytes int
-	chain                                          bool
+	history, maxEntities, maxMessage int
+	maxListBytes, maxStateBytes      int
+	chain                            bool
 }
 
 // A kind is one list of fields. Its public and private fields travel apart.
@@ -66,6 +68,8 @@ func newLayout(cfg Config) (*layout, error) {
 		return nil, fmt.Errorf("replicate: MaxMessage of %d is less than %d", cfg.MaxMessage, minMaxMessage)
 	case cfg.MaxListBytes < 0:
 		return nil, fmt.Errorf("replicate: MaxListBytes of %d is negative", cfg.MaxListBytes)
+	case cfg.MaxStateBytes < 0:
+		return nil, fmt.Errorf("replicate: MaxStateBytes of %d is negative", cfg.MaxStateBytes)
 	case len(cfg.Kinds) > 0 && len(cfg.Fields) > 0:
 		return nil, errors.New("replicate: Config has both Kinds and Fields; give only one")
 	case len(cfg.Layout) > 0 && len(cfg.Kinds)+len(cfg.Fields) > 0:
@@ -73,11 +77,12 @@ func newLayout(cfg Config) (*layout, error) {
 	}
 	l := &layout{byType: map[reflect.Type]*kind{}}
 	l.settings = settings{
-		history:      cmp.Or(cfg.History, defaultHistory),
-		maxEntities:  cmp.Or(cfg.MaxEntities, defaultMaxEntities),
-		maxMessage:   cmp.Or(cfg.MaxMessage, defaultMaxMessage),
-		maxListBytes: cmp.Or(cfg.MaxListBytes, defaultMaxListBytes),
-		chain:        cfg.Chain,
+		history:       cmp.Or(cfg.History, defaultHistory),
+		maxEntities:   cmp.Or(cfg.MaxEntities, defaultMaxEntities),
+		maxMessage:    cmp.Or(cfg.MaxMessage, defaultMaxMessage),
+		maxListBytes:  cmp.Or(cfg.MaxListBytes, defaultMaxListBytes),
+		maxStateBytes: cmp.Or(cfg.MaxStateBytes, math.MaxInt),
+		chain:         cfg.Chain,
 	}
 	described := cfg.Layout
 	if len(cfg.Kinds)+len(described) == 0 {

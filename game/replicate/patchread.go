@@ -11,6 +11,9 @@ type patchReader struct {
 	r     *bitstream.Reader
 	codes []uint64 // so far
 	room  int      // the most that it may have
+
+	top   *form    // whose members are the kind's own
+	spent []uint64 // as in rowCoder
 }
 
 // readLists returns contents that the caller holds, or nil for empty lists. They may be
@@ -24,7 +27,7 @@ func (r *Replica) readLists(s *shape, base, last *contents) *contents {
 		e := &d.edits[len(d.edits)-1]
 		e.oldest = e.version.tick - min(readGamma(&d.r), e.version.tick)
 	}
-	p := patchReader{&d.r, d.lists[:0], min(r.room()/codeBytes, maxEntityCodes)}
+	p := patchReader{r: &d.r, codes: d.lists[:0], room: min(r.room()/codeBytes, maxEntityCodes), top: &s.lists, spent: d.rows.spent}
 	p.item(&s.lists, s.codesOf(base))
 	if d.lists = p.codes; d.r.Err() != nil {
 		return nil
@@ -58,7 +61,11 @@ func (p *patchReader) item(f *form, old []uint64) (rest []uint64) {
 		case m.item == nil:
 			p.keep(readNumber(p.r, m.Bits, was[0]))
 		default:
+			unread := p.r.Remaining()
 			p.list(m, was)
+			if p.spent != nil && f == p.top {
+				p.spent[m.index] += uint64(unread - p.r.Remaining())
+			}
 		}
 	}
 	return old

@@ -71,8 +71,9 @@ type Replica struct {
 	odd    bool
 	lesson []byte // so far, of the next model
 
-	shelf   shelf
-	parcels assemblies
+	shelf      shelf
+	parcels    assemblies
+	stateBytes int // of all the versions that it has made
 
 	decoder decoder
 	spare   []*version
@@ -115,14 +116,19 @@ func (r *Replica) recycle(v *version) {
 	r.spare = append(r.spare, v)
 }
 
-// reserve makes room for a kind's rows, side by side.
-func (v *version) reserve(k *kind) {
+// versionBytes is about what a version takes without its rows.
+const versionBytes = 160
+
+// reserve makes room for a kind's rows, side by side, and returns the bytes that this adds.
+func (v *version) reserve(k *kind) (grown int) {
 	n, private := len(k.public.columns), len(k.private.columns)
 	if n > cap(v.public) || private > cap(v.private) {
 		n, private = max(n, cap(v.public)), max(private, cap(v.private))
 		rows := make([]uint64, 2*n+private)
+		grown = codeBytes * (len(rows) - 2*cap(v.public) - cap(v.private))
 		v.public, v.older, v.private = rows[:0:n], rows[n:n:2*n], rows[2*n:2*n]
 	}
+	return grown
 }
 
 // NewReplica returns an empty Replica at tick 0, or an error that names the bad

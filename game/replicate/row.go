@@ -52,6 +52,8 @@ type rowCoder struct {
 	misses      []uint8
 	coded       []bool
 	base, older []uint64 // the basis, once a rotation in it is reframed
+
+	spent []uint64 // the bits that read has taken, by field; nil unless they are metered
 }
 
 // start reports whether any column is quiet.
@@ -161,8 +163,12 @@ func (c *rowCoder) read(r *bitstream.Reader, s *shape, p *plan, b *basis, row []
 		}
 		u, column := p.rules[i], &s.columns[i]
 		predicted := u.predict(s, b, row, i)
+		unread := r.Remaining()
 		symbol := c.table(s, b, u).read(r, column.symbols())
 		row[i] = column.wrap(s.readValue(r, b, u, i, symbol, predicted))
+		if c.spent != nil {
+			c.spent[column.field] += uint64(unread - r.Remaining())
+		}
 		if !column.valid(row[i]) {
 			r.Fail(errFloat)
 		}

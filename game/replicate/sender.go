@@ -88,6 +88,7 @@ func (w *World) NewSender() *Sender {
 	w.clients++
 	s := &Sender{
 		world:      w,
+		slots:      slots{most: w.layout.maxEntities},
 		maxMessage: w.layout.maxMessage,
 		tutor:      tutor{model: w.plain.hold()},
 		lastTag:    rand.Uint64N(firstTags),
@@ -103,6 +104,10 @@ func (w *World) NewSender() *Sender {
 // Encode, pass it the connection's FragmentSize, so that every message fits one
 // datagram of the path as it is just now. A size below 64 counts as 64.
 func (s *Sender) SetMaxMessage(size int) { s.maxMessage = max(size, minMaxMessage) }
+
+// LiftMaxEntities lets this client's view have 1,048,576 entities, whatever [Config.MaxEntities]
+// says. It is for a recording of the whole World, whose Replica has a bound of its own.
+func (s *Sender) LiftMaxEntities() { s.slots.most = maxMaxEntities }
 
 // Encode returns the messages that bring the client's view up to the World's
 // tick. They are valid until the next Encode, and should be sent in order. Ticks
@@ -120,7 +125,7 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	if v.All {
 		v.IDs = w.sortedIDs()
 	}
-	if err := w.check(&v); err != nil {
+	if err := s.check(&v); err != nil {
 		return nil, err
 	}
 	if s.tick == w.tick || budget <= 0 {
@@ -147,7 +152,7 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	return s.messages, nil
 }
 
-func (w *World) check(v *View) error {
+func (s *Sender) check(v *View) error {
 	for _, ids := range [...][]uint64{v.IDs, v.Owned} {
 		for i := 1; i < len(ids); i++ {
 			if ids[i] <= ids[i-1] {
@@ -155,8 +160,8 @@ func (w *World) check(v *View) error {
 			}
 		}
 	}
-	if len(v.IDs) > w.layout.maxEntities {
-		return w.layout.tooMany()
+	if len(v.IDs) > s.slots.most {
+		return s.world.layout.tooMany()
 	}
 	return nil
 }

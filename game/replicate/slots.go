@@ -69,6 +69,8 @@ func (s *slot) vacant() bool { return s.entity == nil && s.settled() }
 // good baseline if that id comes back. But ghosts break up runs, so they are kept
 // only as far as ids have been seen to return.
 type slots struct {
+	most int // that there may be
+
 	all     []slot
 	byID    []int32 // in order of id, ghosts too
 	scratch []int32
@@ -170,7 +172,7 @@ func (t *slots) admit(w *World) {
 	if t.keep > 0 {
 		slices.SortFunc(free, func(a, b int32) int { return cmp.Compare(t.all[a].since, t.all[b].since) })
 	}
-	if len(t.fresh) > ghosts+w.layout.maxEntities-len(t.all) {
+	if len(t.fresh) > ghosts+t.most-len(t.all) {
 		for i := range t.all {
 			if s := &t.all[i]; s.entity == nil && !s.settled() {
 				free = append(free, int32(i))
@@ -182,7 +184,7 @@ func (t *slots) admit(w *World) {
 		if slices.Contains(t.evicted, e.id) {
 			t.keep = min(t.keep+1, maxGhosts)
 		}
-		if ghosts > t.keep || len(t.all) == w.layout.maxEntities {
+		if ghosts > t.keep || len(t.all) == t.most {
 			s := &t.all[free[0]]
 			t.evict(s.id)
 			s.bind(e, w.tick)
