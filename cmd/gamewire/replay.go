@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -28,10 +29,14 @@ decodes against the quantized source, and fails on a mismatch.
 FILE is CSV, plain or gzip, with a row for each entity in each tick: the columns
 tick and id, or those that --tick and --id name, and any others. Columns travel
 exactly unless --step or --rotation-bits rounds them. A FILE of - is standard
-input. Without FILE, it plays five seconds of a generated 32-vehicle battle.`,
+input. Without FILE, it plays five seconds of a generated 32-vehicle battle.
+
+FILE may also be a demo that a scene has recorded. Replay then needs no schema,
+and reports the game's bytes by kind, field and message.`,
 		Example: `  gamewire replay --udp
   gamewire replay match.csv --hz 30 --step x,y,z=0.01 --rotation-bits 10
-  gamewire replay match.csv --link rtt=100ms,jitter=5ms,loss=5% --report match.html`,
+  gamewire replay match.csv --link rtt=100ms,jitter=5ms,loss=5% --report match.html
+  gamewire replay demos/match-20260131-190455-7.gwdemo --json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.complete(cmd, args); err != nil {
@@ -58,7 +63,26 @@ func runReplay(cmd *cobra.Command, f *replayFlags) (err error) {
 	if err != nil {
 		return fmt.Errorf("--report: %w", err)
 	}
-	scene, err := f.loadScene(cmd.InOrStdin(), cmd.ErrOrStderr())
+	in := cmd.InOrStdin()
+	if f.file != "" && f.file != "-" {
+		file, err := os.Open(f.file)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		in = file
+	}
+	buffered := bufio.NewReaderSize(in, sniffBytes)
+	if f.file != "" {
+		recorded, err := asDemo(buffered, f.file)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.source(), err)
+		}
+		if recorded != nil {
+			return runDemo(cmd, f, recorded)
+		}
+	}
+	scene, err := f.loadScene(buffered, cmd.ErrOrStderr())
 	if err != nil {
 		return err
 	}

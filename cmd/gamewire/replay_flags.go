@@ -136,13 +136,13 @@ func (f *replayFlags) describeLink() string {
 }
 
 // loadScene reads and quantizes the recording, with its warnings on stderr.
-func (f *replayFlags) loadScene(stdin io.Reader, stderr io.Writer) (*replay.Scene, error) {
+func (f *replayFlags) loadScene(in io.Reader, stderr io.Writer) (*replay.Scene, error) {
 	warn := func(warnings []string) {
 		for _, warning := range warnings {
 			fmt.Fprintln(stderr, "gamewire: warning:", warning)
 		}
 	}
-	rec, err := f.loadRecording(stdin)
+	rec, err := f.loadRecording(in)
 	if err != nil {
 		return nil, err
 	}
@@ -161,13 +161,18 @@ func (f *replayFlags) loadScene(stdin io.Reader, stderr io.Writer) (*replay.Scen
 	return scene, nil
 }
 
-func (f *replayFlags) loadRecording(stdin io.Reader) (*recording.Recording, error) {
-	choice := recording.Choice{Tick: strings.TrimSpace(f.tick), ID: strings.TrimSpace(f.id), Only: f.columns}
+// source returns what messages call FILE.
+func (f *replayFlags) source() string {
 	if f.file == "-" {
-		return recording.Read(stdin, "standard input", choice)
+		return "standard input"
 	}
+	return f.file
+}
+
+func (f *replayFlags) loadRecording(in io.Reader) (*recording.Recording, error) {
+	choice := recording.Choice{Tick: strings.TrimSpace(f.tick), ID: strings.TrimSpace(f.id), Only: f.columns}
 	if f.file != "" {
-		return recording.ReadFile(f.file, choice)
+		return recording.Read(in, f.source(), choice)
 	}
 	ticks := f.ticks
 	if ticks == 0 {

@@ -14,18 +14,22 @@ import (
 //
 // It is for one goroutine at a time, on which Update calls all of the game's handlers.
 type Client struct {
-	schema *message.Schema
-	kinds  *kinds
-	byKind []*clientKind
-	router *message.Router
-	dialer dialer
-	err    error
+	schema   *message.Schema
+	kinds    *kinds
+	byKind   []*clientKind
+	router   *message.Router
+	dialer   dialer
+	playback *Playback // takes the place of dialer, for a demo
+	err      error
 
 	epoch epoch  // of the connection
 	visit *visit // that snapshots belong to; nil before the first welcome, and while away
 	drawn *visit // that is shown, which after a drop-out is the last until the next has a snapshot
 	inbox inbox
-	event Event // that is being handled
+
+	// Of the message that is being handled.
+	event     Event
+	addressee addressee
 
 	controls controls
 	clock    timeline.Clock
@@ -69,15 +73,14 @@ func (s State) String() string {
 	return [...]string{"Connecting", "Playing", "Away", "Closed"}[s]
 }
 
-func newClient(schema *message.Schema, e *reliable.Endpoint, opts *DialOptions) (*Client, error) {
+// newClient returns a client that has yet to get its router.
+func newClient(schema *message.Schema) *Client {
 	c := &Client{schema: schema, kinds: newKinds(schema), epoch: 1}
 	for _, k := range c.kinds.list {
 		c.byKind = append(c.byKind, &clientKind{kind: k})
 	}
 	c.controls.cause.spawned = make([]uint64, len(c.byKind))
-	var err error
-	c.router, err = message.NewClient(e, message.Config{Schema: schema, Logger: opts.Transport.Logger, Send: c.sendFrame})
-	return c, err
+	return c
 }
 
 // Update is one frame. It takes what has arrived, makes and sends the inputs that are
@@ -85,9 +88,13 @@ func newClient(schema *message.Schema, e *reliable.Endpoint, opts *DialOptions) 
 //
 // It returns nil while the client lives, which includes while it is dialling again. After
 // that it returns why it ended: see [ErrSeatLost], and the errors of package reliable.
+// A demo ends with [ErrDemoEnded].
 func (c *Client) Update() error {
 	if c.err != nil {
 		return c.err
+	}
+	if c.playback != nil {
+		return c.playback.update()
 	}
 	e := c.dialer.endpoint
 	for ev := range e.Poll() {
@@ -243,6 +250,9 @@ func (c *Client) checkSend() error {
 	if c.State() == Away {
 		return ErrAway
 	}
+	if c.playback != nil {
+		return ErrNoServer
+	}
 	return c.err
 }
 
@@ -307,14 +317,17 @@ func (c *Client) Moment() float64 {
 // ServerTick returns the tick that the server has reached just now, for a countdown. The
 // first call starts four pings a second, and it returns false until one is answered.
 func (c *Client) ServerTick() (tick float64, ok bool) {
+	if c.playback != nil {
+		return c.Moment(), c.drawn != nil
+	}
 	c.pinging = true
 	return c.clock.Tick(c.dialer.endpoint.Now()), c.clock.Synced()
 }
 
-// Conn returns the latest connection, for its Stats.
+// Conn returns the latest connection, for its Stats. It is nil for a demo.
 func (c *Client) Conn() *reliable.Conn { return c.dialer.conn }
 
-// Endpoint returns the client's own endpoint, for its clock and for Rebind.
+// Endpoint returns the client's own endpoint, for its clock and for Rebind. It is nil for a demo.
 func (c *Client) Endpoint() *reliable.Endpoint { return c.dialer.endpoint }
 
 // Stats returns the client's totals.

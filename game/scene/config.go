@@ -48,6 +48,9 @@ type Config struct {
 	// Plain and Chain are as in replicate.Config.
 	Plain, Chain bool
 
+	// Demo records each match to a file, if its Dir is set.
+	Demo DemoConfig
+
 	// Logger hears of the game's mistakes, such as a field outside its range, and of
 	// messages that were dropped. Nil means slog.Default.
 	Logger *slog.Logger
@@ -68,6 +71,7 @@ func (cfg Config) withDefaults() (Config, error) {
 	cfg.Hold = max(cmp.Or(cfg.Hold, 30*time.Second), 0)
 	cfg.MaxEntities = cmp.Or(cfg.MaxEntities, 16_384)
 	cfg.MaxRewind = cmp.Or(cfg.MaxRewind, time.Second)
+	cfg.Demo.MaxQueue = cmp.Or(cfg.Demo.MaxQueue, defaultDemoQueue)
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
 	switch {
 	case len(cfg.Name) > maxNameBytes:

@@ -110,7 +110,9 @@ func (opts *DialOptions) prepare(address string, schema *message.Schema) (reliab
 }
 
 func (opts *DialOptions) start(schema *message.Schema, d dialer) (*Client, error) {
-	c, err := newClient(schema, d.endpoint, opts)
+	c := newClient(schema)
+	var err error
+	c.router, err = message.NewClient(d.endpoint, message.Config{Schema: schema, Logger: opts.Transport.Logger, Send: c.sendFrame})
 	if err != nil {
 		return nil, errors.Join(err, d.endpoint.Close())
 	}
@@ -219,6 +221,9 @@ func (c *Client) end(cause error) {
 // Close gives up the player's seat, and closes the client's socket. It waits up to a second
 // for the server to hear. What was last drawn stays as it is.
 func (c *Client) Close() error {
+	if c.playback != nil {
+		return c.playback.close()
+	}
 	d := &c.dialer
 	d.conn.Close(0, "")
 	if c.err == nil {

@@ -8,5 +8,7 @@
 // [Serve] runs a game of one room. A [Server] runs many, on a real socket or on a
 // simulated network, and [Room] makes a scene for a room.Host of your own.
 //
+// Config.Demo records a match, and [OpenDemo] returns a Client that plays it back.
+//
 // docs/scene.md is the guide, and docs/scene-format.md has the bytes.
 package scene

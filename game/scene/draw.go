@@ -50,8 +50,8 @@ func OnLeave[T any](c *Client, f func(id ID, entity *T)) {
 }
 
 // Extrapolate has a kind drawn where it probably is now, and not where it was, as suits a ball
-// or a rival's car. It overshoots at each turn, and is then smoothly corrected.
-func Extrapolate[T any](c *Client) { c.byKind[indexOf[T](c.kinds)].extrapolated = true }
+// or a rival's car. It overshoots at each turn, and is then smoothly corrected. A demo has no need to guess.
+func Extrapolate[T any](c *Client) { c.byKind[indexOf[T](c.kinds)].extrapolated = c.playback == nil }
 
 // SetInterpolation says whether to draw between snapshots, as a client does at first. Without it
 // each frame shows the newest snapshot, which is jerky but earlier and cheaper, as suits a bot.
@@ -104,7 +104,7 @@ func (v *visit) valueOf(id ID) any {
 	return nil
 }
 
-// draw works out a frame, and reports what has come and gone in it.
+// draw chooses the times of a frame, and draws it.
 func (v *visit) draw(now time.Time) {
 	f := &v.frame
 	f.at = now
@@ -119,6 +119,12 @@ func (v *visit) draw(now time.Time) {
 	if v.client.extrapolates() {
 		f.present = f.moment + v.ticks(v.playout.Delay()+v.client.Conn().Stats().RTT/2)
 	}
+	v.drawFrame()
+}
+
+// drawFrame works out a frame, and reports what has come and gone in it.
+func (v *visit) drawFrame() {
+	f := &v.frame
 	drawn := 0
 	for ; drawn < len(v.whole) && float64(v.whole[drawn]) <= f.moment; drawn++ {
 		v.drawnWhole = v.whole[drawn]

@@ -52,7 +52,8 @@ type arrival struct {
 	epoch   epoch
 	tick    uint64
 	id      ID
-	channel int // the schema's
+	to      addressee // in a demo
+	channel int       // the schema's
 	data    []byte
 	at      time.Time
 }
@@ -73,12 +74,16 @@ func (c *Client) queue(kind frameKind, e epoch, r *frameReader, ev reliable.Even
 	if r.failed || a.epoch != c.epoch && !a.epoch.after(c.epoch) {
 		return r.err()
 	}
+	return c.hold(a, r.rest)
+}
 
+// hold keeps a copy of a message until it is due.
+func (c *Client) hold(a arrival, data []byte) error {
 	in := &c.inbox
 	if n := len(in.spare); n > 0 {
 		a.data, in.spare = in.spare[n-1], in.spare[:n-1]
 	}
-	a.data = append(a.data, r.rest...)
+	a.data = append(a.data, data...)
 	i := len(in.waiting)
 	for i > 0 && (in.waiting[i-1].epoch.after(a.epoch) || in.waiting[i-1].epoch == a.epoch && in.waiting[i-1].tick > a.tick) {
 		i--
@@ -109,7 +114,7 @@ func (c *Client) deliverAll() {
 func (c *Client) deliver(due func(*arrival) bool) {
 	in := &c.inbox
 	done := 0
-	for ; done < len(in.waiting) && c.err == nil; done++ {
+	for ; done < len(in.waiting) && c.err == nil && (c.playback == nil || !c.playback.seeking); done++ {
 		a := &in.waiting[done]
 		if a.epoch.after(c.epoch) || a.epoch == c.epoch && !due(a) {
 			break
@@ -124,6 +129,7 @@ func (c *Client) deliver(due func(*arrival) bool) {
 
 func (c *Client) dispatch(a arrival) {
 	c.event = Event{ID: a.id, Gone: a.id != 0 && c.valueOf(a.id) == nil, Tick: a.tick}
+	c.addressee = a.to
 	c.router.Dispatch(reliable.Event{Kind: reliable.Message, Conn: c.dialer.conn, Channel: a.channel, Data: a.data, At: a.at})
 }
 

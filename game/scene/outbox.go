@@ -88,6 +88,9 @@ func (s *Scene) post(l letter, m message.Message) error {
 			return err
 		}
 	}
+	if err := s.recorder.post(&l, m); err != nil {
+		return err
+	}
 	l.endBody = len(o.bodies)
 	o.letters = append(o.letters, l)
 	return nil

@@ -38,11 +38,12 @@ type Scene struct {
 	visits uint64 // so far, of all seats
 
 	store
-	world   *replicate.World
-	places  *interest.World              // nil until it is needed
-	history *rewind.History[rewind.Body] // nil until a kind is described
-	inputs  inputs
-	outbox  outbox
+	world    *replicate.World
+	places   *interest.World              // nil until it is needed
+	history  *rewind.History[rewind.Body] // nil until a kind is described
+	inputs   inputs
+	outbox   outbox
+	recorder *recorder // nil unless it has a demo
 
 	onJoin, onSpectate, onLeave, onAway, onBack hooks[*Seat]
 	onTick                                      hooks[Tick]
@@ -80,7 +81,11 @@ func Room(schema *message.Schema, cfg Config, setup func(*Scene)) (room.Config, 
 	case setup == nil:
 		return room.Config{}, errors.New("scene: setup is nil; it must give the scene its handlers")
 	}
-	if _, err := newScene(schema, cfg); err != nil {
+	trial, err := newScene(schema, cfg)
+	if err == nil {
+		err = trial.checkDemo()
+	}
+	if err != nil {
 		return room.Config{}, err
 	}
 	open := func(r *room.Room) room.Game {
@@ -123,6 +128,7 @@ func (s *Scene) enter(r *room.Room) (err error) {
 	}
 	s.room = r
 	s.began = e.Now()
+	s.recorder = newRecorder(s)
 	s.router, err = message.NewServer(e, message.Config{Schema: s.schema, Logger: s.cfg.Logger, Send: s.sendAnswer})
 	return err
 }
@@ -244,6 +250,7 @@ func (g *game) Tick(t room.Tick) {
 	// Rooms take turns, so that they do not all send in one tick.
 	if (s.tick+s.room.ID())%uint64(s.cfg.Interval) == 0 {
 		s.sendSnapshots()
+		s.recorder.record()
 	}
 	s.tick++
 	s.sharedTick.Store(s.tick)

@@ -53,7 +53,8 @@ type Server struct {
 	Endpoint *reliable.Endpoint
 	Host     *room.Host
 
-	schema *message.Schema
+	schema      *message.Schema
+	demoWriters sync.WaitGroup
 
 	mu    sync.Mutex
 	first func(*reliable.Conn) error
@@ -118,6 +119,7 @@ func (srv *Server) offer(add func(*reliable.Conn) error) {
 
 // Open opens a room that runs a scene. To move a player there, give its Add the seat's Conn.
 func (srv *Server) Open(cfg Config, setup func(*Scene)) (*room.Room, error) {
+	cfg.Demo.writers = &srv.demoWriters
 	rooms, err := Room(srv.schema, cfg, setup)
 	if err != nil {
 		return nil, err
@@ -131,6 +133,7 @@ func (srv *Server) Open(cfg Config, setup func(*Scene)) (*room.Room, error) {
 
 // NewZone returns a zone that opens copies of a scene as they fill, as room.Host's does.
 func (srv *Server) NewZone(cfg Config, maxCopies int, setup func(*Scene)) (*room.Zone, error) {
+	cfg.Demo.writers = &srv.demoWriters
 	rooms, err := Room(srv.schema, cfg, setup)
 	if err != nil {
 		return nil, err
@@ -151,6 +154,7 @@ func (srv *Server) Run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
 	defer cancel()
 	_ = srv.Endpoint.Shutdown(ctx) // a client that does not answer in time is no fault of ours
+	srv.waitForDemos()
 	return err
 }
 

@@ -93,25 +93,32 @@ func (v *visit) receive(data []byte, at time.Time) error {
 // record adds what the replica has just learned to each entity's past.
 func (v *visit) record() {
 	for _, change := range v.replica.Changes() {
-		e := v.byID[change.ID]
 		if change.Event == replicate.Left {
-			if e != nil {
+			if e := v.byID[change.ID]; e != nil {
 				e.endAt(e.knownAt)
 			}
-			continue
-		}
-		state, _ := v.replica.State(change.ID)
-		if e == nil && mark(state.Codes[0]).removedAt(state.Tick) == 0 {
-			e = v.add(change.ID, change.Kind)
-		}
-		if e != nil && e.kind.index == change.Kind {
-			v.change(e, state)
+		} else if state, ok := v.replica.State(change.ID); ok {
+			v.take(state)
 		}
 	}
 	for state := range v.replica.All() {
 		if e := v.byID[state.ID]; e != nil {
 			v.rest(e, state.Tick)
 		}
+	}
+}
+
+// take adds a state that is new to the replica.
+func (v *visit) take(state replicate.State) {
+	if len(state.Codes) == 0 { // it is of the one kind that stands in for none
+		return
+	}
+	e := v.byID[state.ID]
+	if e == nil && mark(state.Codes[0]).removedAt(state.Tick) == 0 {
+		e = v.add(state.ID, state.Kind)
+	}
+	if e != nil && e.kind.index == state.Kind {
+		v.change(e, state)
 	}
 }
 

@@ -21,7 +21,11 @@ func TestFrozenFilesAreAsReleased(t *testing.T) {
 		want, path, ok := strings.Cut(strings.TrimSpace(line), "  ")
 		require.True(t, ok, line)
 		listed[path] = true
-		got := fmt.Sprintf("%x", sha256.Sum256([]byte(readText(t, filepath.Join("..", "..", path)))))
+		data := must(os.ReadFile(filepath.Join("..", "..", path)))
+		if filepath.Ext(path) != ".gwdemo" { // all else is text
+			data = []byte(readText(t, filepath.Join("..", "..", path)))
+		}
+		got := fmt.Sprintf("%x", sha256.Sum256(data))
 		assert.True(t, got == want, "%s has changed since its release; restore it, and put new samples in a new file", path)
 	}
 	require.NoError(t, fs.WalkDir(os.DirFS("."), "testdata/v1", func(path string, entry fs.DirEntry, err error) error {

@@ -22,6 +22,7 @@ func TestStoredSchemasCompileAndKeepTheirBytes(t *testing.T) {
 	xml := xmlfront.Source{Name: "messages.xml", Data: []byte(readText(t, v1+"smartfox/messages.xml"))}
 	schemas := map[string]*schema.Schema{
 		"arena":    must(gofront.Load(v1 + "arena")),
+		"demo":     must(gofront.Load(v1 + "demo")),
 		"smartfox": must(xmlfront.Parse(xmlfront.Options{Package: "smartfox"}, xml)),
 	}
 	dir, replace := t.TempDir(), map[string]string{}
@@ -38,8 +39,9 @@ func TestStoredSchemasCompileAndKeepTheirBytes(t *testing.T) {
 	}
 	overlay := filepath.Join(dir, "overlay.json")
 	require.NoError(t, os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": replace})), 0o666))
-	out := toolchain.Run(t, "go", "test", "-overlay", overlay, "-vet=off", "-count=1", "-v", "-run", "^TestCodecs")
+	out := toolchain.Run(t, "go", "test", "-overlay", overlay, "-vet=off", "-count=1", "-v", "-run", "^TestCodecs|^TestTheStoredDemo")
 	require.Contains(t, out, "--- PASS: TestCodecsKeepTheirBytes")
+	require.Contains(t, out, "--- PASS: TestTheStoredDemoPlaysWhole")
 }
 
 func TestASchemaThatSpellsOutAFloat32KeepsItsLevels(t *testing.T) {
