@@ -109,6 +109,21 @@ func (s *Sender) SetMaxMessage(size int) { s.maxMessage = max(size, minMaxMessag
 // says. It is for a recording of the whole World, whose Replica has a bound of its own.
 func (s *Sender) LiftMaxEntities() { s.slots.most = maxMaxEntities }
 
+// Restart has the next Encode address a new Replica, as a new Sender's would. But the Sender keeps
+// its model, and teaches it again at once. So a recording can have points to seek to, for few bytes.
+func (s *Sender) Restart() {
+	s.unwindChain()
+	for len(s.flights) > 0 {
+		s.forget(0)
+	}
+	s.dropParcelsAfter(0)
+	s.slots.empty()
+	s.tutor.restart(s.world.plain, s.world.store)
+	s.chain = chain{flights: s.chain.flights}
+	s.acked = 0
+	s.starved = false
+}
+
 // Encode returns the messages that bring the client's view up to the World's
 // tick. They are valid until the next Encode, and should be sent in order. Ticks
 // may be skipped, to serve a client at a lower rate. There are no messages before

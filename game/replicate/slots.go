@@ -82,6 +82,19 @@ type slots struct {
 	warmth uint64 // means nothing; it keeps the compiler from dropping warm's reads
 }
 
+// empty forgets all that the client had.
+func (t *slots) empty() {
+	for i := range t.all {
+		t.all[i].sent.release()
+		t.all[i].base.release()
+	}
+	clear(t.all)
+	t.all = t.all[:0]
+	t.byID = t.byID[:0]
+	t.evicted = t.evicted[:0]
+	t.keep = 0
+}
+
 // follow gives the slots the entities of a view.
 func (t *slots) follow(w *World, v *View) {
 	ids := v.IDs

@@ -17,6 +17,16 @@ type tutor struct {
 	size int    // of that piece
 }
 
+// restart is for a client that has only the plain model.
+func (t *tutor) restart(plain *model, parts *store) {
+	plain.hold()
+	parts.release(t.model)
+	if t.next != nil {
+		parts.release(t.next)
+	}
+	*t = tutor{model: plain, lesson: t.lesson[:0]}
+}
+
 // advance begins a tick.
 func (t *tutor) advance(newest *model, parts *store) {
 	t.lesson = reserve(t.lesson, parts.lessonRoom)
