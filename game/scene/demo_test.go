@@ -46,13 +46,18 @@ func record(t testing.TB, schema *message.Schema, cfg scene.Config, ticks uint64
 }
 
 func recordTo(t testing.TB, file *tape, schema *message.Schema, cfg scene.Config, ticks uint64, setup func(*scene.Scene)) []byte {
+	cfg.Demo.Create = file.create
+	runAlone(t, schema, cfg, ticks, setup)
+	return file.Bytes()
+}
+
+func runAlone(t testing.TB, schema *message.Schema, cfg scene.Config, ticks uint64, setup func(*scene.Scene)) {
 	network := netsim.New(1)
 	socket, err := network.Listen(address)
 	require.NoError(t, err)
 	srv, err := scene.NewServer(socket, schema, scene.ServerConfig{})
 	require.NoError(t, err)
 	defer srv.Endpoint.Close()
-	cfg.Demo.Create = file.create
 	r, err := srv.Open(cfg, func(s *scene.Scene) {
 		setup(s)
 		s.OnTick(func(tick scene.Tick) {
@@ -66,7 +71,6 @@ func recordTo(t testing.TB, file *tape, schema *message.Schema, cfg scene.Config
 	network.Advance(time.Duration(ticks+3) * period)
 	<-r.Done()
 	require.NoError(t, r.Err())
-	return file.Bytes()
 }
 
 // In a parade, all follows from the tick. A truck drives a metre in each. Every tenth launches

@@ -26,10 +26,10 @@ type recorder struct {
 	header *demo.Header
 	file   *demoFile // nil until the first frame
 
-	sender  *replicate.Sender // nil if the next frame must be a key
-	keyAt   uint64            // the tick of the last key
-	last    uint64            // and of the last frame
-	missing uint64            // frames dropped since then
+	sender  *replicate.Sender
+	keyAt   uint64 // the tick of the last key
+	last    uint64 // and of the last frame
+	missing uint64 // frames dropped since then
 	stopped bool
 
 	// The messages since the last frame, whose Data lie in data.
@@ -60,7 +60,9 @@ func newRecorder(s *Scene) *recorder {
 	if !s.cfg.Demo.on() {
 		return nil
 	}
-	r := &recorder{scene: s, header: s.demoHeader()}
+	r := &recorder{scene: s, header: s.demoHeader(), sender: s.world.NewSender()}
+	r.sender.LiftMaxEntities()
+	r.sender.SetMaxMessage(demo.MaxSnapshot)
 	r.header.RoomID = s.room.ID()
 	r.header.Began = s.began
 	return r
@@ -104,7 +106,6 @@ func (r *recorder) record() {
 	case failed: // the file has said why
 		r.stopped = true
 	case full:
-		r.sender = nil
 		r.missing++
 		r.file.lost.Add(1)
 		s.fault("a demo is losing frames", errSlowDisk)
@@ -143,11 +144,9 @@ func (r *recorder) add(tick uint64, snapshot bool) {
 }
 
 func (r *recorder) takeSnapshot() error {
-	s, f := r.scene, &r.frame
-	if r.sender == nil || r.header.Time(f.Tick-r.keyAt) >= keyTime {
-		r.sender = s.world.NewSender()
-		r.sender.LiftMaxEntities()
-		r.sender.SetMaxMessage(demo.MaxSnapshot)
+	f := &r.frame
+	if r.last == 0 || r.missing > 0 || r.header.Time(f.Tick-r.keyAt) >= keyTime {
+		r.sender.Restart()
 		r.keyAt = f.Tick
 		f.Key = true
 		f.Lost = r.missing
