@@ -63,7 +63,10 @@ func (f *Frame) Add(m Message) {
 func (f *Frame) Messages() iter.Seq[Message] {
 	return func(yield func(Message) bool) {
 		p := parser{rest: f.messages}
-		for len(p.rest) > 0 && yield(f.readMessage(&p)) {
+		for len(p.rest) > 0 {
+			if !yield(f.readMessage(&p)) {
+				return
+			}
 		}
 	}
 }
