@@ -79,6 +79,9 @@ func (e *encoder) encode(s *Sender, v *View, budget int) {
 	} else if e.bridge(); bits > 8*budget || e.pack() > budget {
 		e.ration(v, budget)
 		s.stats.Deferred += uint64(len(e.changes) - len(e.chosen))
+		s.membership.rationed++
+	} else {
+		s.membership.rationed = 0
 	}
 	if lists {
 		e.ship(v)
@@ -230,7 +233,7 @@ func (e *encoder) send() {
 // count adds a record that is being sent to the statistics.
 func (e *encoder) count(r *record) {
 	s := e.sender
-	if r.op != opLeave {
+	if r.op != opLeave && (s.modeler == nil || !s.modeler.standsIn) {
 		e.spent[s.slots.all[r.slot].entity.kind.index].sent += uint64(r.body.n)
 	}
 	if r.op == opSpawn && r.mode == modeFresh {

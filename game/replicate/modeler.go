@@ -30,6 +30,9 @@ type modeler struct {
 	runs    [ops][runSymbols]int
 	ids     [idSymbols]int
 
+	// A stand-in takes no shared plan, since what is hidden from it may not be from its cohort.
+	standsIn bool
+
 	steps        int
 	reported     uint64 // one more than the tick of the last roll that it is on
 	sharedRounds int    // of the World's learner, that the model has seen
@@ -46,14 +49,21 @@ type source struct {
 	census census
 }
 
-func newModeler(w *World) *modeler {
+func newModeler(w *World, from *model) *modeler {
 	m := &modeler{
-		model:   w.plain.hold(),
+		model:   from.hold(),
 		own:     newLearner(w.layout, w.shared.study.workspace, ownPile(w.clients)),
 		sources: make([]source, len(w.plain.plans)),
 	}
 	m.own.waited = -(w.clients / minSharers * minSharers % stagger)
 	return m
+}
+
+// standIn makes a new modeler that of a cohort. Its work is for several clients, so it may do more.
+func (m *modeler) standIn() {
+	m.standsIn = true
+	m.own.waited = 0
+	m.own.resize(sharedPile)
 }
 
 // sawRow counts a row that was coded for the client.
@@ -62,7 +72,7 @@ func (m *modeler) sawRow(w *World, plan int, group uint8, body span) *source {
 	bits := int64(body.n) + 1 // so that an empty row counts
 	s.bits += bits
 	s.census.add(w.tick, group, bits)
-	if !s.crowd && w.clients >= minSharers && s.census.crowdBegins() {
+	if !s.crowd && !m.standsIn && w.clients >= minSharers && s.census.crowdBegins() {
 		s.crowd = true
 		m.stale = true
 	}
@@ -90,7 +100,9 @@ func (m *modeler) step(w *World, v *View) *model {
 		m.stale = true
 	}
 	if m.own.due() {
-		m.own.resize(ownPile(w.clients))
+		if !m.standsIn {
+			m.own.resize(ownPile(w.clients))
+		}
 		m.review()
 	}
 	ended := m.own.step()

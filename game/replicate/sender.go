@@ -26,6 +26,9 @@ type View struct {
 	// goes about twice as often. Weights are kept within 0.001..1000, so nothing
 	// starves. Nil gives each 1. It must not call the World or its Senders.
 	Priority func(id uint64) float64
+
+	// Audience, unless nil, is other clients who see much the same. It saves CPU and memory.
+	Audience *Audience
 }
 
 // A Message is one packet's worth of a tick. It decodes without the others.
@@ -58,7 +61,8 @@ type Sender struct {
 	tutor   tutor
 	chain   chain
 
-	modeler    *modeler // nil if Plain
+	modeler    *modeler // nil if Plain, and in a cohort
+	membership membership
 	maxMessage int
 
 	tick    uint64    // the last encoded
@@ -95,7 +99,7 @@ func (w *World) NewSender() *Sender {
 		data:       make([]byte, 0, defaultMaxMessage),
 	}
 	if w.shared != nil {
-		s.modeler = newModeler(w)
+		s.modeler = newModeler(w, w.plain)
 	}
 	return s
 }
@@ -143,6 +147,9 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	if err := s.check(&v); err != nil {
 		return nil, err
 	}
+	if w.shared != nil && s.tick != w.tick {
+		s.attend(&v)
+	}
 	if s.tick == w.tick || budget <= 0 {
 		return nil, nil
 	}
@@ -152,11 +159,7 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	if w.layout.chain {
 		s.reviewChain()
 	}
-	newest := w.flat
-	if s.modeler != nil {
-		newest = s.modeler.step(w, &v)
-	}
-	s.tutor.advance(newest, w.store)
+	s.tutor.advance(s.newestModel(&v), w.store)
 	s.slots.warm()
 	s.slots.follow(w, &v)
 	if w.layout.refs {

@@ -1,6 +1,10 @@
 package replicate
 
-import "github.com/gamewire/gamewire/bitstream"
+import (
+	"cmp"
+
+	"github.com/gamewire/gamewire/bitstream"
+)
 
 // A tutor keeps one client's model in step with the newest that it may have. It
 // sends a newer model's description a piece at a time, and uses that model only once
@@ -41,6 +45,9 @@ func (t *tutor) advance(newest *model, parts *store) {
 		t.next, t.lesson, t.learned = newest.hold(), w.Bytes(), 0
 	}
 }
+
+// newest returns the last model that the client has been offered.
+func (t *tutor) newest() *model { return cmp.Or(t.next, t.model) }
 
 // piece returns up to most bytes that should be sent now.
 func (t *tutor) piece(most int) []byte {

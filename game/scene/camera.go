@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/gamewire/gamewire/game/interest"
+	"github.com/gamewire/gamewire/game/replicate"
 )
 
 // A Camera is a point of view that applies a rule of interest. Any number of seats may
-// look through one, which is then worked out once. Until it has a position, rules of
+// look through one, which is then worked out once, and compressed by one model. Until it has a position, rules of
 // place select nothing.
 //
 // It belongs to its scene's goroutine. Set its Viewer's fields, and leave Update to the scene.
@@ -17,7 +18,7 @@ type Camera struct {
 
 	follows   ID
 	updatedAt uint64
-	ids       []ID
+	audience  replicate.Audience // whose IDs are what every seat sees through it
 }
 
 // Places returns where the entities were at the end of the last tick, for Spot and for viewers
@@ -86,13 +87,15 @@ func (seat *Seat) look() {
 			c.Team = followed.traits.Team
 		}
 		c.updatedAt = s.tick
-		c.ids = c.Update(s.Now())
+		view := growingView{ids: append(c.audience.IDs[:0], c.Update(s.Now())...)}
+		view.sorted = len(view.ids)
+		for _, id := range s.unplaced {
+			view.add(id)
+		}
+		c.audience.IDs = s.withParents(view)
 	}
 
-	view := growingView{ids: append(seat.lastView[:0], c.ids...), sorted: len(c.ids)}
-	for _, id := range s.unplaced {
-		view.add(id)
-	}
+	view := growingView{ids: append(seat.lastView[:0], c.audience.IDs...), sorted: len(c.audience.IDs)}
 	for _, id := range seat.owned {
 		view.add(id)
 	}
@@ -101,6 +104,14 @@ func (seat *Seat) look() {
 			view.add(e.id)
 		}
 	}
+	if len(view.ids) > view.sorted {
+		view.ids = s.withParents(view)
+	}
+	seat.view, seat.lastView = view.ids, seat.view
+}
+
+// withParents returns a view's ids, and those of all that they ride on, in order.
+func (s *Scene) withParents(view growingView) []ID {
 	view.sort()
 	for _, e := range s.children {
 		if !view.had(e.id) {
@@ -111,7 +122,7 @@ func (seat *Seat) look() {
 		}
 	}
 	view.sort()
-	seat.view, seat.lastView = view.ids, seat.view
+	return view.ids
 }
 
 // A growingView is ids in order, and after those the ones that have been added since.

@@ -43,6 +43,9 @@ func (seat *Seat) sendSnapshot() {
 	s.encoding = seat
 	l.sender.SetMaxMessage(seat.conn.FragmentSize() - snapshotHead)
 	view := replicate.View{IDs: seat.view, All: seat.camera == nil, Owned: seat.owned, Priority: s.priority}
+	if seat.camera != nil && seat.camera != seat.ownCamera {
+		view.Audience = &seat.camera.audience
+	}
 	messages, err := l.sender.Encode(view, seat.conn.Budget())
 	if err != nil {
 		s.fault("a player was disconnected", err)
