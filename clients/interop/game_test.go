@@ -16,6 +16,7 @@ import (
 func requireFreshSchemas(t *testing.T, command string) {
 	for dir, csharp := range map[string]string{
 		"internal/duel":                        "../../../tests/game",
+		"internal/depot":                       "../../../tests/game",
 		"../../internal/schema/evolving/first": "../../../../clients/tests/game",
 		"../../internal/schema/evolving/third": "../../../../clients/tests/game",
 		"../../examples/unity/cubes":           "../../../clients/csharp/Samples~/Cubes",
@@ -43,9 +44,9 @@ func sample(r *rig) {
 	r.Cleanup(func() { _ = server.Wait() })
 	line, err := bufio.NewReader(log).ReadString('\n')
 	require.NoError(r, err)
-	told := regexp.MustCompile(`Address to (\S+) and Server Key to (\S+)`).FindStringSubmatch(line)
+	told := regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(line)
 	require.NotNil(r, told, line)
-	r.start("sample", "address="+told[1], "key="+told[2]).wait()
+	r.start("sample", "address="+told[1]).wait()
 }
 
 // must is for calls that can fail only if a test is wrong.

@@ -54,6 +54,28 @@ var cases = map[string]func(*rig){
 	"ClientsOfEachVersionShareAWorld":    oneWorld,
 	"TheWholeStackWorksWithoutGarbage":   match,
 	"TheUnitySampleShowsTheServersCubes": sample,
+
+	// Scenes.
+	"SceneMatchesTheGoClientFrameByFrame":     inTurn(sceneParity),
+	"SceneMessagesNeverComeEarly":             inTurn(messagesNeverComeEarly),
+	"SceneRocketsAreDrawnToTheirEnd":          inTurn(rocketsAreDrawnToTheirEnd),
+	"SceneEventsSayThatAnEntityIsGone":        inTurn(eventsOfTheGone),
+	"SceneInputsThatRoundCauseNoCorrection":   inTurn(roundedInputs),
+	"SceneRespawnsAreJumps":                   inTurn(respawns),
+	"ScenePerfectAimAlwaysHits":               inTurn(perfectAim),
+	"SceneParentsComeWithTheirChildren":       inTurn(parentsAndChildren),
+	"SceneRoomsKeepToThemselves":              inTurn(roomMoves),
+	"ScenePredictionFollowsControl":           inTurn(handOver),
+	"SceneInputsThatAreNoNumberAreDropped":    inTurn(inputsThatAreNoNumber),
+	"SceneSeatOutlastsADropOut":               inTurn(dropOut),
+	"SceneSeatOutlastsARelaunch":              inTurn(relaunch),
+	"SceneSeatEndsByBanKickOrAbsence":         inTurn(seatEnds),
+	"SceneSpectatorsOnlyWatch":                inTurn(spectator),
+	"ScenePredictedSpawnsAreTakenOrWithdrawn": inTurn(predictedSpawns),
+	"SceneFramesOutlastExceptions":            inTurn(throwingHandlers),
+	"SceneFramesMakeNoGarbage":                inTurn(steadyFrames),
+	"SceneRefusesMistakesAndMalformedFrames":  alone("scene-guards"),
+	"SceneObjectsOutlastARedialOverUDP":       redialOverUDP,
 }
 
 // alone makes a case that needs no server.
@@ -63,6 +85,15 @@ func alone(name string, args ...string) func(*rig) {
 
 // computing makes such cases take turns, so that they do not starve those that run against a clock.
 var computing sync.Mutex
+
+// inTurn makes such a case of one that runs in virtual time.
+func inTurn(run func(*rig)) func(*rig) {
+	return func(r *rig) {
+		computing.Lock()
+		defer computing.Unlock()
+		run(r)
+	}
+}
 
 func (r *rig) compute(name string, args ...string) {
 	computing.Lock()

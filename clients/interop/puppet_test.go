@@ -32,8 +32,10 @@ type puppet struct {
 	reports  *bufio.Reader
 }
 
-func (r *rig) puppet() *puppet {
-	cmd := toolchain.Command(r, r.runtime, r.program, "puppet")
+func (r *rig) puppet() *puppet { return r.puppetNamed("puppet") }
+
+func (r *rig) puppetNamed(name string) *puppet {
+	cmd := toolchain.Command(r, r.runtime, r.program, name)
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	require.NoError(r, err)

@@ -121,7 +121,7 @@ func TestThePackageHoldsOnlyWhatUnityCanCompile(t *testing.T) {
 
 func TestTheGuidesCodeIsCodeThatCompiles(t *testing.T) {
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
-	compiled := squeeze(readText(t, unityPackage, "Samples~/Cubes/RemoteCubes.cs") + readText(t, "../tests/game/Guide.cs") +
+	compiled := squeeze(readText(t, unityPackage, "Samples~/Cubes/CubesGame.cs") + readText(t, "../tests/game/Guide.cs") +
 		readText(t, "../../examples/unity/cubes/cubes.go"))
 	blocks := regexp.MustCompile("(?s)```(?:csharp|go)\n(.*?)```").FindAllStringSubmatch(readText(t, "../../docs/unity.md")+readText(t, "../../docs/csharp-transport.md"), -1)
 	require.NotEmpty(t, blocks)

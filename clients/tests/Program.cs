@@ -47,6 +47,9 @@ namespace Gamewire.Tests
             ["newer-client"] = Versions.NewerClient,
             ["one-world"] = Versions.OneWorld,
             ["match"] = Match.Run,
+            ["scene-puppet"] = _ => ScenePuppet.Run(),
+            ["scene-guards"] = _ => Check.All(typeof(SceneGuards)),
+            ["scene-redial"] = SceneRedial.Run,
             ["sample"] = Sample.Run,
         };
 

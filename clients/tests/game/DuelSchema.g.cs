@@ -229,6 +229,8 @@ namespace Duel
 
         void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Chest)from, (Chest)to, t);
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Chest)from, (Chest)to, t);
+        void IBlended.WireCopy(IEntity other) => CopyFrom((Chest)other);
+        bool IBlended.WireEqual(IEntity other) => Equal((Chest)other);
     }
 
     /// <summary>Haggle is a request that either side may make, and neither serves.</summary>
@@ -700,5 +702,7 @@ namespace Duel
 
         void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Target)from, (Target)to, t);
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Target)from, (Target)to, t);
+        void IBlended.WireCopy(IEntity other) => CopyFrom((Target)other);
+        bool IBlended.WireEqual(IEntity other) => Equal((Target)other);
     }
 }

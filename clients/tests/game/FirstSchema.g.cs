@@ -547,6 +547,8 @@ namespace First
 
         void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Player)from, (Player)to, t);
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Player)from, (Player)to, t);
+        void IBlended.WireCopy(IEntity other) => CopyFrom((Player)other);
+        bool IBlended.WireEqual(IEntity other) => Equal((Player)other);
     }
 
     /// <summary>A Shipment answers an Order, compressed.</summary>

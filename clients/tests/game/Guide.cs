@@ -1,10 +1,7 @@
 using System;
-using Duel;
-using Gamewire.Messages;
-using Gamewire.Prediction;
-using Gamewire.Rewind;
-using Gamewire.Rooms;
-using Gamewire.Timeline;
+using Depot;
+using Gamewire.Scenes;
+using Gamewire.Unity;
 using UnityEngine;
 
 namespace Gamewire.Tests
@@ -12,8 +9,6 @@ namespace Gamewire.Tests
     /// <summary>The code in docs/unity.md and docs/csharp-transport.md that is not the sample's. A Go test checks that they agree.</summary>
     internal static class Guide
     {
-        private const int InputChannel = 2;
-
         public static void Transport(string address, string serverKey, byte[] token, byte[] input, Action<int, ArraySegment<byte>, TimeSpan> Apply)
         {
             var config = new ConnectionConfig
@@ -33,55 +28,28 @@ namespace Gamewire.Tests
             conn.Flush();
         }
 
-        public static void Messages(Router router)
+        public static void Loop(string address, string key, Action<ulong, Player> Draw)
         {
-            router.Handle<Said>(said => Debug.Log(said.Text));
-            router.Send(new Say { Text = "hello" });
-            router.Call(new Buy { Item = 7 }, (bought, error) =>
+            using SceneClient client = SceneClient.Connect(address, DepotSchema.Instance, new SceneOptions { ServerKey = key });
+            while (client.Update()) // once a frame
             {
-                if (bought != null) Debug.Log($"{bought.Gold} gold left");
+                foreach (var (id, player) in client.Shown<Player>()) Draw(id, player);
+            }
+            Console.WriteLine(client.Reason);
+        }
+
+        public static void Request(SceneClient client)
+        {
+            client.Call(new Buy { Item = 7 }, (bought, error) =>
+            {
+                if (bought != null) Debug.Log($"{bought.Count} in the bag");
                 else Debug.LogWarning(error); // Cause, and the server's Code and Text
             });
         }
 
-        public static void Predict(Connection connection, Sender sender, Predictor<float, byte> predictor, BitWriter w, byte[] input)
+        public sealed class PlayerView : EntityView<Player>
         {
-            for (int due = sender.Due(connection.Now); due > 0; due--) predictor.Apply(sender.Add(input), input[0]);
-            if (sender.Ready)
-            {
-                w.Reset();
-                sender.Append(w);
-                connection.Send(InputChannel, w.Bytes);
-            }
-        }
-
-        public static void Reconcile(ConnectionEvent e, BitReader r, Sender sender, Predictor<float, byte> predictor)
-        {
-            r.Reset(e.Data);
-            Ack ack = Ack.Read(r);
-            float actual = r.ReadFloat32();
-            if (!r.Failed && sender.Ack(ack)) predictor.Reconcile(ack.Applied, actual);
-        }
-
-        public static void Shoot(Stamp stamp, Playout playout, Track<Vec3> track, ulong id, double moment, BitWriter w)
-        {
-            stamp.Reset(playout.Span);
-            if (track.At(moment, out _, out Span span)) stamp.Add(id, span); // for each entity that is drawn
-            stamp.Write(w);
-        }
-
-        public static void Move(ConnectionEvent e, ref ulong room, Clock clock, Playout playout, Sender sender)
-        {
-            if (!Notice.TryParse(e.Data, out Notice notice)) return;
-            if (notice.Room != room) // ticks count afresh, so reset your tracks too
-            {
-                room = notice.Room;
-                clock.Reset();
-                playout.Reset();
-            }
-            clock.SetPeriod(notice.Tick, notice.Period);
-            playout.SetPeriod(notice.Tick, notice.Period);
-            sender.SetPeriod(notice.Period);
+            protected override void Draw(Player player) => transform.rotation = Quaternion.Euler(0, 0, player.Facing * Mathf.Rad2Deg);
         }
     }
 }

@@ -13,8 +13,8 @@ namespace Gamewire.Tests
     {
         public static void Run(Args args)
         {
-            var behaviour = new RemoteCubes { address = args["address"], serverKey = args["key"], timeoutSeconds = 120 };
-            void Send(string method) => typeof(RemoteCubes).GetMethod(method, BindingFlags.NonPublic | BindingFlags.Instance)!.Invoke(behaviour, null);
+            var behaviour = new CubesGame { address = args["address"] };
+            void Send(string method) => typeof(CubesGame).GetMethod(method, BindingFlags.NonPublic | BindingFlags.Instance)!.Invoke(behaviour, null);
 
             Send("OnEnable");
             var scene = UnityEngine.Object.Scene;
@@ -23,7 +23,7 @@ namespace Gamewire.Tests
             {
                 Send("Update");
                 True(Debug.Lines.All(line => line == "Connected. Players: 1"), $"the console has only the welcome: {string.Join("; ", Debug.Lines)}");
-                if (scene.Count(o => o.activeSelf) < 3) continue;
+                if (scene.Count < 4) continue;
                 (Vector3 p, Quaternion q) = (scene[0].transform.position, scene[0].transform.rotation);
                 double angle = Math.Atan2(p.x, p.z), step = Math.IEEERemainder(angle - (last ?? angle), 2 * Math.PI);
                 (last, turned) = (angle, turned + step);
@@ -33,9 +33,14 @@ namespace Gamewire.Tests
                 bool facesOut = Math.Abs(Math.IEEERemainder(2 * Math.Atan2(q.y, q.w) - angle, 2 * Math.PI)) < 0.01;
                 if (step > 0 && step < 0.03 && facesOut) smallSteps++;
             }
-            Equal(3, scene.Count, "cubes");
+            Equal("Cube Cube Cube Capsule", string.Join(" ", scene.Select(o => o.name)));
+
+            // A correction would show that the sample's step is not the server's.
+            Input.Horizontal = 0.7f;
+            for (; scene[3].transform.position.x < 5; Thread.Sleep(8)) Send("Update");
+            Between(0, 5, behaviour.Client!.Stats.Corrections, "corrections in 28 inputs, some of which a busy machine may drop");
             Send("OnDisable");
-            Equal(0, scene.Count, "cubes after OnDisable");
+            Equal(0, scene.Count, "objects after OnDisable");
         }
     }
 }

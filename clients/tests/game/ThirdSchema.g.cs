@@ -402,6 +402,8 @@ namespace Third
 
         void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Chest)from, (Chest)to, t);
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Chest)from, (Chest)to, t);
+        void IBlended.WireCopy(IEntity other) => CopyFrom((Chest)other);
+        bool IBlended.WireEqual(IEntity other) => Equal((Chest)other);
     }
 
     /// <summary>A Deed is a union that gains variants.</summary>
@@ -2148,6 +2150,8 @@ namespace Third
 
         void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Player)from, (Player)to, t);
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Player)from, (Player)to, t);
+        void IBlended.WireCopy(IEntity other) => CopyFrom((Player)other);
+        bool IBlended.WireEqual(IEntity other) => Equal((Player)other);
     }
 
     /// <summary>A Sale is a Deed.</summary>

@@ -1,4 +1,6 @@
+using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace UnityEngine
 {
@@ -23,54 +25,82 @@ namespace UnityEngine
         public float x, y, z, w;
 
         public Quaternion(float x, float y, float z, float w) => (this.x, this.y, this.z, this.w) = (x, y, z, w);
+
+        public static Quaternion Euler(float x, float y, float z) => throw new NotSupportedException("the guide's code is only compiled");
     }
 
-    public struct Pose
+    public static class Mathf
     {
-        public Vector3 position;
-        public Quaternion rotation;
-
-        public Pose(Vector3 position, Quaternion rotation) => (this.position, this.rotation) = (position, rotation);
+        public const float Rad2Deg = 57.29578f;
     }
 
-    public enum PrimitiveType { Cube = 3 }
+    public enum PrimitiveType { Capsule = 1, Cube = 3 }
+
+    [AttributeUsage(AttributeTargets.Class)]
+    public sealed class DefaultExecutionOrder : Attribute
+    {
+        public DefaultExecutionOrder(int order) { }
+    }
 
     public class Object
     {
         internal static readonly List<GameObject> Scene = new List<GameObject>();
 
+        public string name { get; set; } = "";
+
+        public static GameObject Instantiate(GameObject original, Vector3 position, Quaternion rotation)
+        {
+            GameObject made = original.Copy();
+            (made.transform.position, made.transform.rotation) = (position, rotation);
+            Scene.Add(made);
+            return made;
+        }
+
         public static void Destroy(Object obj) => Scene.Remove((GameObject)obj);
     }
 
-    public class MonoBehaviour : Object { }
+    public class MonoBehaviour : Object
+    {
+        public Transform transform { get; } = new Transform();
+    }
 
     public class Transform : Object
     {
-        public Vector3 position { get; private set; }
+        public Vector3 position { get; set; }
 
-        public Quaternion rotation { get; private set; }
-
-        public void SetPositionAndRotation(Vector3 position, Quaternion rotation) => (this.position, this.rotation) = (position, rotation);
+        public Quaternion rotation { get; set; }
     }
 
     public sealed class GameObject : Object
     {
+        private readonly Func<MonoBehaviour>[] recipes;
+        private readonly MonoBehaviour[] scripts;
+
+        /// <summary>Makes a prefab, which is not in the scene.</summary>
+        internal GameObject(string name, params Func<MonoBehaviour>[] recipes) =>
+            (this.name, this.recipes, scripts) = (name, recipes, Array.ConvertAll(recipes, make => make()));
+
         public Transform transform { get; } = new Transform();
 
-        public bool activeSelf { get; private set; } = true;
+        public static GameObject CreatePrimitive(PrimitiveType type) => Instantiate(new GameObject(type.ToString()), default, default);
 
-        public static GameObject CreatePrimitive(PrimitiveType type)
-        {
-            Scene.Add(new GameObject());
-            return Scene[Scene.Count - 1];
-        }
+        public T[] GetComponentsInChildren<T>(bool includeInactive) => scripts.OfType<T>().ToArray();
 
-        public void SetActive(bool value) => activeSelf = value;
+        internal GameObject Copy() => new GameObject(name, recipes);
+    }
+
+    public static class Input
+    {
+        internal static float Horizontal { get; set; }
+
+        public static float GetAxis(string name) => name == "Horizontal" ? Horizontal : 0;
     }
 
     public static class Application
     {
         public static event System.Action? quitting;
+
+        public static string persistentDataPath { get; internal set; } = "";
 
         internal static int Listeners => quitting?.GetInvocationList().Length ?? 0;
 
@@ -84,5 +114,7 @@ namespace UnityEngine
         public static void Log(object? message) => Lines.Add($"{message}");
 
         public static void LogWarning(object? message) => Lines.Add($"warning: {message}");
+
+        public static void LogException(Exception exception, Object? context) => Lines.Add($"exception: {exception}");
     }
 }

@@ -11,11 +11,66 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0x4d6d35c925feb5a1,
+var Schema = message.MustSchema(0x596ce6b02964a7c4,
 	welcomeType,
 ).WithKinds(
 	wire.KindOf[Cube](),
+	wire.KindOf[Player](),
+).WithInputs(
+	&Controls{},
 )
+
+// The most that Controls's Encode and EncodeDelta write.
+const (
+	ControlsMaxBytes      = 2
+	ControlsMaxDeltaBytes = 2
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Controls) Encode(w *bitstream.Writer) {
+	controlsMoveCodec.Write(w, m.Move)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Controls) Decode(r *bitstream.Reader) {
+	m.Move = controlsMoveCodec.Read(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Controls) EncodeDelta(w *bitstream.Writer, base *Controls) {
+	if wire.WriteIf(w, controlsMoveCodec.Encode(m.Move) != controlsMoveCodec.Encode(base.Move)) {
+		controlsMoveCodec.Write(w, m.Move)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Controls) DecodeDelta(r *bitstream.Reader, base *Controls) {
+	if r.ReadBool() {
+		m.Move = controlsMoveCodec.Read(r)
+	} else {
+		m.Move = base.Move
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Controls) Equal(other *Controls) bool {
+	return controlsMoveCodec.Encode(m.Move) == controlsMoveCodec.Encode(other.Move)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Controls) CopyFrom(other *Controls) {
+	m.Move = other.Move
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Controls) WireRound() {
+	m.Move = controlsMoveCodec.Decode(controlsMoveCodec.Encode(m.Move))
+}
+
+// WireFinite reports whether no exact float is NaN or infinite.
+func (m *Controls) WireFinite() bool {
+	return true
+}
 
 // The most that Cube's Encode and EncodeDelta write.
 const (
@@ -94,6 +149,11 @@ func (m *Cube) WireBlend(from, to *Cube, t float64) {
 	}
 }
 
+// WirePosition returns the field that is tagged position.
+func (m *Cube) WirePosition() [3]float32 {
+	return [3]float32{m.Position[0], m.Position[1], m.Position[2]}
+}
+
 // Fields describes the entity's codes, in a new slice. It works on a nil pointer.
 func (m *Cube) Fields() []replicate.Field {
 	return []replicate.Field{
@@ -131,6 +191,104 @@ func (m *Cube) AppendCodes(codes []uint64) []uint64 {
 func (m *Cube) SetCodes(codes []uint64) {
 	m.Position = cubePositionCodec.Decode([3]uint64(codes[0:]))
 	m.Rotation = cubeRotationCodec.Decode(wire.RotationAt(codes[3:]))
+}
+
+// The most that Player's Encode and EncodeDelta write.
+const (
+	PlayerMaxBytes      = 6
+	PlayerMaxDeltaBytes = 6
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Player) Encode(w *bitstream.Writer) {
+	playerPositionCodec.Write(w, m.Position)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Player) Decode(r *bitstream.Reader) {
+	m.Position = playerPositionCodec.Read(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Player) EncodeDelta(w *bitstream.Writer, base *Player) {
+	if wire.WriteIf(w, playerPositionCodec.Encode(m.Position) != playerPositionCodec.Encode(base.Position)) {
+		playerPositionCodec.Write(w, m.Position)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Player) DecodeDelta(r *bitstream.Reader, base *Player) {
+	if r.ReadBool() {
+		m.Position = playerPositionCodec.Read(r)
+	} else {
+		m.Position = base.Position
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Player) Equal(other *Player) bool {
+	return playerPositionCodec.Encode(m.Position) == playerPositionCodec.Encode(other.Position)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Player) CopyFrom(other *Player) {
+	m.Position = other.Position
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Player) WireRound() {
+	m.Position = playerPositionCodec.Decode(playerPositionCodec.Encode(m.Position))
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Player) WireAdvance(from, to *Player, t float64) {
+	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Player) WireBlend(from, to *Player, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
+// WirePosition returns the field that is tagged position.
+func (m *Player) WirePosition() [3]float32 {
+	return [3]float32{m.Position[0], m.Position[1], m.Position[2]}
+}
+
+// Fields describes the entity's codes, in a new slice. It works on a nil pointer.
+func (m *Player) Fields() []replicate.Field {
+	return []replicate.Field{
+		{Name: "Position.x", Bits: 15, Default: 10000, Levels: 20001, Meaning: "b97944572dd3723e"},
+		{Name: "Position.y", Bits: 15, Default: 10000, Levels: 20001, Meaning: "b97944572dd3723e"},
+		{Name: "Position.z", Bits: 15, Default: 10000, Levels: 20001, Meaning: "b97944572dd3723e"},
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Player) WireCheck() error {
+	if wire.CheckNumbers(m.Position[:]...) != nil {
+		return wire.InField(wire.CheckNumbers(m.Position[:]...), "Position")
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Player) AppendCodes(codes []uint64) []uint64 {
+	for _, a := range playerPositionCodec.Encode(m.Position) {
+		codes = append(codes, a)
+	}
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Player) SetCodes(codes []uint64) {
+	m.Position = playerPositionCodec.Decode([3]uint64(codes[0:]))
 }
 
 // The most that Welcome's Encode and EncodeDelta write.
@@ -195,10 +353,19 @@ func (m *Welcome) WireRound() {
 
 // The codecs and tables of the fields above.
 var (
+	controlsMoveCodec = quantize.MustVec2(
+		quantize.MustFloat(-1, 1, 0.1),
+		quantize.MustFloat(-1, 1, 0.1),
+	)
 	cubePositionCodec = quantize.MustVec3(
 		quantize.MustFloat(-100, 100, 0.01),
 		quantize.MustFloat(-100, 100, 0.01),
 		quantize.MustFloat(-100, 100, 0.01),
 	)
-	cubeRotationCodec = quantize.MustRotation(10)
+	cubeRotationCodec   = quantize.MustRotation(10)
+	playerPositionCodec = quantize.MustVec3(
+		quantize.MustFloat(-100, 100, 0.01),
+		quantize.MustFloat(-100, 100, 0.01),
+		quantize.MustFloat(-100, 100, 0.01),
+	)
 )

@@ -98,7 +98,7 @@ var awkward = strings.Fields(`BitWriter BitReader Wire Codes Compression FloatCo
 	String Object Override Enum Record Math Float Integer List Func Class Class_ Int Null This Var Yield Default Package True
 	Encode Decode Equal CopyFrom GetCodes WireType WireEntity MaxBytes MAX_BYTES WIRE_TYPE Instance ToString Equals Finalize GetType
 	EncodeFields SameDeep F6_CODEC F6Codec W R I A B At Body Other Baseline Known Length Count X Aux Nul
-	WireMap Ref Advance Timestamp Instant Rounded Blended IRounded IBlended Long Boolean From To T Tag HidingSchema Hiding Clashing`)
+	WireMap Ref Advance Timestamp Instant Rounded Blended IRounded IBlended IRotated Long Boolean From To T Tag HidingSchema Hiding Clashing`)
 
 // addUsers adds structs that between them use all of the runtime, and have the given fields too.
 func addUsers(s *schema.Schema, extra []*schema.Field, reply *schema.Struct) {

@@ -19,7 +19,7 @@ type Options struct {
 const (
 	// members is what a generated class has besides its fields, and what it inherits.
 	members = `MaxBytes MaxDeltaBytes WireType WireEntity Encode Decode EncodeDelta DecodeDelta Equal CopyFrom
-		GetCodes SetCodes WireFill WireRound WireAdvance WireBlend WirePosition WireParent
+		GetCodes SetCodes WireFill WireRound WireAdvance WireBlend WirePosition WireRotation WireParent
 		Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString`
 
 	// occupied is the namespaces in which a schema's types could clash with a library's.

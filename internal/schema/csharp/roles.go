@@ -12,6 +12,9 @@ func (l language) sceneInterfaces(st *schema.Struct) (list string) {
 	if st.InEntity && st.Position() != nil {
 		list += ", " + l.Runtime("IPositioned")
 	}
+	if st.InEntity && rotation(st) != nil {
+		list += ", " + l.Runtime("IRotated")
+	}
 	if st.InEntity && st.Parent() != nil {
 		list += ", " + l.Runtime("IChild")
 	}
@@ -26,9 +29,18 @@ func (l language) roles(st *schema.Struct, fieldName func(*schema.Field) string)
 			l.Line("void %s.%s(%s from, %[3]s to, double t) => %[2]s((%[4]s)from, (%[4]s)to, t);",
 				l.Runtime("IBlended"), method, l.Runtime("IEntity"), l.classes[st.Name])
 		}
+		l.Line("void %s.WireCopy(%s other) => CopyFrom((%s)other);", l.Runtime("IBlended"), l.Runtime("IEntity"), l.classes[st.Name])
+		l.Line("bool %s.WireEqual(%s other) => Equal((%s)other);", l.Runtime("IBlended"), l.Runtime("IEntity"), l.classes[st.Name])
 	}
 	if f := st.Position(); f != nil && st.InEntity {
 		l.accessor(l.Runtime("Vec3"), "WirePosition", l.position(f, fieldName(f)))
+	}
+	if f := rotation(st); f != nil && st.InEntity {
+		value := fieldName(f)
+		if f.Type.Kind == schema.Nested {
+			value += ".WireRotation()"
+		}
+		l.accessor(l.Runtime("Quat"), "WireRotation", value)
 	}
 	if f := st.Parent(); f != nil && st.InEntity {
 		method := ".WireParent()"
@@ -37,6 +49,19 @@ func (l language) roles(st *schema.Struct, fieldName func(*schema.Field) string)
 		}
 		l.accessor(fmt.Sprintf("%s<%s>", l.Runtime("Ref"), l.Runtime("IEntity")), "WireParent", fieldName(f)+method)
 	}
+}
+
+// rotation returns a struct's first rotation, or else its first field whose struct has one. It may be nil.
+func rotation(st *schema.Struct) (nested *schema.Field) {
+	for _, f := range st.Fields {
+		switch {
+		case f.Type.Kind == schema.Rotation:
+			return f
+		case nested == nil && f.Type.Kind == schema.Nested && rotation(f.Type.Struct) != nil:
+			nested = f
+		}
+	}
+	return nested
 }
 
 func (l language) accessor(result, name, value string) {

@@ -30,6 +30,12 @@ namespace Gamewire
 
         /// <inheritdoc cref="IBlended{T}.WireBlend(T, T, double)"/>
         void WireBlend(IEntity from, IEntity to, double t);
+
+        /// <inheritdoc cref="IValue{T}.CopyFrom"/>
+        void WireCopy(IEntity other);
+
+        /// <inheritdoc cref="IValue{T}.Equal"/>
+        bool WireEqual(IEntity other);
     }
 
     /// <summary>A generated class that has a field tagged position.</summary>
@@ -37,6 +43,13 @@ namespace Gamewire
     {
         /// <summary>Returns that field. The third part of a 2D position is zero.</summary>
         Vec3 WirePosition();
+    }
+
+    /// <summary>A generated class that has a field tagged rotation.</summary>
+    public interface IRotated
+    {
+        /// <summary>Returns the first such field, or if the class has none itself, that of the first struct in it that has.</summary>
+        Quat WireRotation();
     }
 
     /// <summary>A generated class that has a field tagged parent.</summary>

@@ -22,6 +22,8 @@ namespace Gamewire.Messages
         Timeout = 256,
         /// <summary>The connection ended. The server may have acted all the same.</summary>
         Closed = 257,
+        /// <summary>A scene's client lost its connection, and is dialling again. The server may have acted all the same.</summary>
+        Away = 258,
     }
 
     /// <summary>Why a request got no reply. It never changes.</summary>
@@ -39,14 +41,14 @@ namespace Gamewire.Messages
         /// <summary>The server's text, if the cause is Game. It can hold anything.</summary>
         public string Text { get; }
 
-        /// <summary>Why the connection ended, if the cause is Closed.</summary>
+        /// <summary>Why the connection ended, if the cause is Closed or Away.</summary>
         public CloseReason? Reason { get; }
 
         /// <summary>Describes the error on one line, with the text quoted as a <see cref="CloseReason"/> quotes it.</summary>
         public override string ToString() => Cause switch
         {
             MessageFault.Game => new CloseReason(CloseCause.Game, Text, Code).ToString(),
-            MessageFault.Closed => $"Closed: {Reason}",
+            MessageFault.Closed or MessageFault.Away => $"{Cause}: {Reason}",
             _ => Cause.ToString(),
         };
     }

@@ -24,7 +24,7 @@ namespace Gamewire.Messages
         {
             if (done == null) throw new ArgumentNullException(nameof(done));
             MessageType type = Outbound(request);
-            TimeSpan deadline = connection.Now + ChooseTimeout(timeout, defaultTimeout);
+            TimeSpan deadline = outlet.Now + ChooseTimeout(timeout, defaultTimeout);
             if (pending.Count >= maxPending) return SendResult.QueueFull;
             SendResult result = Transmit(EnvelopeKind.Request, ++lastNumber, request);
             if (result == SendResult.Queued) pending.Add(new Pending(lastNumber, type, deadline, (reply, error) => done((TReply?)reply, error)));
@@ -34,13 +34,19 @@ namespace Gamewire.Messages
         /// <summary>Fails the requests whose time is up. A game that uses <see cref="Dispatch"/> calls it after each poll.</summary>
         public void Expire()
         {
-            TimeSpan now = connection.Now;
+            TimeSpan now = outlet.Now;
             for (int i = 0; i < pending.Count;)
             {
                 if (closed != null) Take(i).Done(null, new RequestError(MessageFault.Closed, reason: closed));
                 else if (pending[i].Deadline <= now) Take(i).Done(null, new RequestError(MessageFault.Timeout));
                 else i++;
             }
+        }
+
+        /// <summary>Fails every request. The outlet must refuse new ones meanwhile.</summary>
+        internal void FailPending(RequestError error)
+        {
+            while (pending.Count > 0) Take(0).Done(null, error);
         }
 
         private static TimeSpan ChooseTimeout(TimeSpan timeout, TimeSpan byDefault) =>

@@ -74,7 +74,7 @@ namespace Gamewire.Messages
         {
             // This saves the caller a wait. If it cannot be sent, the caller times out.
             if (header.Kind == EnvelopeKind.Request) Refuse(e.Channel, header.Id, header.Number, cause);
-            if (drops.Add(type?.Name ?? "", cause, connection.Now, out ulong total))
+            if (drops.Add(type?.Name ?? "", cause, outlet.Now, out ulong total))
             {
                 string name = type?.Name ?? (cause == MessageFault.Schema ? $"id {header.Id}" : "a message");
                 string why = cause switch

@@ -5,6 +5,14 @@ using static Gamewire.Transport.Settings;
 
 namespace Gamewire.Messages
 {
+    /// <summary>A router's way out, and its clock.</summary>
+    internal interface IOutlet
+    {
+        TimeSpan Now { get; }
+
+        SendResult Send(int channel, ReadOnlySpan<byte> data);
+    }
+
     /// <summary>
     /// Sends and handles the typed messages of one connection. It decodes what arrives on the schema's channels, and leaves
     /// every other event to the game. A message that cannot be handled is counted, logged at a bounded rate, and dropped.
@@ -13,7 +21,8 @@ namespace Gamewire.Messages
     /// </summary>
     public sealed partial class Router
     {
-        private readonly Connection connection;
+        private readonly IOutlet outlet;
+        private readonly Connection? connection; // null in a scene, which polls for itself
         private readonly Dictionary<uint, Route> routes = new Dictionary<uint, Route>();
         private readonly uint channels; // a bit for each that the schema uses
         private readonly BitWriter writer = new BitWriter();
@@ -26,9 +35,13 @@ namespace Gamewire.Messages
         /// <summary>Makes a router with no handlers, for a generated schema's Instance.</summary>
         /// <exception cref="ArgumentException">The config makes no sense.</exception>
         public Router(Connection connection, Schema schema, RouterConfig? config = null)
+            : this(new Direct(connection ?? throw new ArgumentNullException(nameof(connection))), connection.Protocol, schema, config) =>
+            this.connection = connection;
+
+        internal Router(IOutlet outlet, string protocol, Schema schema, RouterConfig? config)
         {
-            this.connection = connection ?? throw new ArgumentNullException(nameof(connection));
-            Version = (schema ?? throw new ArgumentNullException(nameof(schema))).VersionOf(connection.Protocol);
+            this.outlet = outlet;
+            Version = (schema ?? throw new ArgumentNullException(nameof(schema))).VersionOf(protocol);
             foreach (MessageType type in schema.Types)
             {
                 routes[type.Id] = new Route(type);
@@ -38,11 +51,7 @@ namespace Gamewire.Messages
             defaultTimeout = ChooseTimeout(config.Timeout, TimeSpan.FromSeconds(10));
             maxPending = Choose(nameof(config.MaxPending), config.MaxPending, 256, 1, int.MaxValue);
             onDrop = config.OnDrop;
-    #if UNITY_5_3_OR_NEWER
-            log = config.Log ?? (line => UnityEngine.Debug.LogWarning(line));
-    #else
-            log = config.Log ?? (line => Console.Error.WriteLine(line));
-    #endif
+            log = config.Log ?? DefaultLog;
         }
 
         /// <summary>The version of the schema that the connection speaks. Give it to a writer of inputs or other values.</summary>
@@ -89,7 +98,13 @@ namespace Gamewire.Messages
         /// Polls the connection, for a foreach. It dispatches each event, yields those that Dispatch leaves, and then calls
         /// Expire. If a handler or a callback throws, the next poll goes on from there.
         /// </summary>
-        public Events Poll() => new Events(this, connection.Poll());
+        public Events Poll() => new Events(this, connection!.Poll());
+
+    #if UNITY_5_3_OR_NEWER
+        internal static void DefaultLog(string line) => UnityEngine.Debug.LogWarning(line);
+    #else
+        internal static void DefaultLog(string line) => Console.Error.WriteLine(line);
+    #endif
 
         internal SendResult Transmit(EnvelopeKind kind, ulong number, IMessage message)
         {
@@ -99,14 +114,14 @@ namespace Gamewire.Messages
             writer.Version = Version;
             message.Encode(writer);
             if (writer.Failed) throw new ArgumentException($"encoding {type}: {writer.Error}");
-            return connection.Send(type.Channel, writer.Bytes);
+            return outlet.Send(type.Channel, writer.Bytes);
         }
 
         internal SendResult Refuse(int channel, uint id, ulong number, MessageFault cause, uint code = 0, string text = "")
         {
             new Envelope(EnvelopeKind.Failure, id, number).Begin(writer);
             Envelope.WriteFailure(writer, cause, code, text);
-            return connection.Send(channel, writer.Bytes);
+            return outlet.Send(channel, writer.Bytes);
         }
 
         private Route Inbound<T>()
@@ -126,6 +141,17 @@ namespace Gamewire.Messages
             if (!routes.TryGetValue(type.Id, out Route route) || route.Type != type) throw new ArgumentException($"{type} is not in the router's schema");
             if (type.Direction == MessageDirection.ToClient) throw new ArgumentException($"only the server may send {type}");
             return type;
+        }
+
+        private sealed class Direct : IOutlet
+        {
+            private readonly Connection connection;
+
+            public Direct(Connection connection) => this.connection = connection;
+
+            public TimeSpan Now => connection.Now;
+
+            public SendResult Send(int channel, ReadOnlySpan<byte> data) => connection.Send(channel, data);
         }
 
         /// <summary>The events that one <see cref="Poll"/> leaves to the game. A foreach over them allocates nothing.</summary>

@@ -64,6 +64,13 @@ namespace Gamewire.Prediction
             return true;
         }
 
+        /// <summary>Forgets every input, and begins again from the state after a numbered one.</summary>
+        internal void Restart(ulong number, TState state)
+        {
+            oldest = newest = number;
+            Frame(number).State = state;
+        }
+
         private ref (TInput Input, TState State) Frame(ulong number) => ref frames[number % (ulong)frames.Length];
     }
 }

@@ -57,6 +57,8 @@ namespace Gamewire
         Unreachable = 261,
         /// <summary>Sending or receiving met an exception, as from an <see cref="ICrypto"/>. The text holds it.</summary>
         Fault = 262,
+        /// <summary>A scene's client could not reach its server again while its seat was held.</summary>
+        SeatLost = 263,
     }
 
     /// <summary>Why a connection ended. It never changes.</summary>

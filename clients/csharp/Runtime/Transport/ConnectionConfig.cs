@@ -66,6 +66,14 @@ namespace Gamewire
             };
         }
 
+        internal ConnectionConfig With(string protocol, IReadOnlyList<ChannelConfig> channels)
+        {
+            var copy = (ConnectionConfig)MemberwiseClone();
+            copy.Protocol = protocol;
+            copy.Channels = channels;
+            return copy;
+        }
+
         internal static TimeSpan ResolveTimeout(TimeSpan timeout) =>
             Choose(nameof(Timeout), timeout, Ms(10_000), Ms(100), TimeSpan.FromDays(1));
 

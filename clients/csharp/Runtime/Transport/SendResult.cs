@@ -17,5 +17,7 @@ namespace Gamewire
         Closed = 4,
         /// <summary>A router did not send it, because the connection speaks a version of the schema from before the message.</summary>
         NotInSchema = 5,
+        /// <summary>A scene's client has lost its connection, and is dialling again.</summary>
+        Away = 6,
     }
 }

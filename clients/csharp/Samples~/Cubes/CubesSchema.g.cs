@@ -10,12 +10,77 @@ namespace Cubes
     /// <summary>The messages, kinds and inputs in this file.</summary>
     public static class CubesSchema
     {
-        public static readonly Schema Instance = new Schema(0x4d6d35c925feb5a1UL,
-            Welcome.WireType).WithKinds(Cube.WireEntity);
+        public static readonly Schema Instance = new Schema(0x596ce6b02964a7c4UL,
+            Welcome.WireType).WithKinds(Cube.WireEntity, Player.WireEntity).WithInputs(typeof(Controls));
+    }
+
+    /// <summary>Controls are what a player does in one tick.</summary>
+    public sealed partial class Controls : IValue<Controls>, IRounded
+    {
+        public Vec2 Move;
+
+        /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
+        public const int MaxBytes = 2, MaxDeltaBytes = 2;
+
+        private static readonly FloatCodec moveCodec = new FloatCodec(-1.0, 1.0, 0.1);
+
+        /// <inheritdoc/>
+        public void Encode(BitWriter w)
+        {
+            moveCodec.Write(w, Move.X);
+            moveCodec.Write(w, Move.Y);
+        }
+
+        /// <inheritdoc/>
+        public void Decode(BitReader r)
+        {
+            Move = new Vec2((float)moveCodec.Read(r), (float)moveCodec.Read(r));
+        }
+
+        /// <inheritdoc/>
+        public void EncodeDelta(BitWriter w, Controls baseline)
+        {
+            if (w.WriteIf(moveCodec.Encode(Move.X) != moveCodec.Encode(baseline.Move.X)
+                    || moveCodec.Encode(Move.Y) != moveCodec.Encode(baseline.Move.Y)))
+            {
+                moveCodec.Write(w, Move.X);
+                moveCodec.Write(w, Move.Y);
+            }
+        }
+
+        /// <inheritdoc/>
+        public void DecodeDelta(BitReader r, Controls baseline)
+        {
+            if (r.ReadBool()) Move = new Vec2((float)moveCodec.Read(r), (float)moveCodec.Read(r));
+            else Move = baseline.Move;
+        }
+
+        /// <inheritdoc/>
+        public bool Equal(Controls other)
+        {
+            if (moveCodec.Encode(Move.X) != moveCodec.Encode(other.Move.X)
+                    || moveCodec.Encode(Move.Y) != moveCodec.Encode(other.Move.Y))
+            {
+                return false;
+            }
+            return true;
+        }
+
+        /// <inheritdoc/>
+        public void CopyFrom(Controls other)
+        {
+            Move = other.Move;
+        }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+            Move = new Vec2((float)moveCodec.Decode(moveCodec.Encode(Move.X)), (float)moveCodec.Decode(moveCodec.Encode(Move.Y)));
+        }
     }
 
     /// <summary>A Cube is something to look at.</summary>
-    public sealed partial class Cube : IValue<Cube>, IRounded, IEntity, IBlended<Cube>
+    public sealed partial class Cube : IValue<Cube>, IRounded, IEntity, IBlended<Cube>, IPositioned, IRotated
     {
         public Vec3 Position;
         public Quat Rotation;
@@ -154,6 +219,141 @@ namespace Cubes
 
         void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Cube)from, (Cube)to, t);
         void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Cube)from, (Cube)to, t);
+        void IBlended.WireCopy(IEntity other) => CopyFrom((Cube)other);
+        bool IBlended.WireEqual(IEntity other) => Equal((Cube)other);
+
+        /// <inheritdoc/>
+        public Vec3 WirePosition() => new Vec3(Position.X, Position.Y, Position.Z);
+
+        /// <inheritdoc/>
+        public Quat WireRotation() => Rotation;
+    }
+
+    /// <summary>A Player walks.</summary>
+    public sealed partial class Player : IValue<Player>, IRounded, IEntity, IBlended<Player>, IPositioned
+    {
+        public Vec3 Position;
+
+        /// <summary>The most bytes that Encode and EncodeDelta write.</summary>
+        public const int MaxBytes = 6, MaxDeltaBytes = 6;
+
+        public static readonly EntityType WireEntity = new EntityType("Player", () => new Player(),
+            new EntityField("Position.x", 15, false, 0x2710UL, false, "b97944572dd3723e"),
+            new EntityField("Position.y", 15, false, 0x2710UL, false, "b97944572dd3723e"),
+            new EntityField("Position.z", 15, false, 0x2710UL, false, "b97944572dd3723e"));
+
+        EntityType IEntity.WireEntity => WireEntity;
+
+        private static readonly FloatCodec positionCodec = new FloatCodec(-100.0, 100.0, 0.01);
+
+        /// <inheritdoc/>
+        public void Encode(BitWriter w)
+        {
+            positionCodec.Write(w, Position.X);
+            positionCodec.Write(w, Position.Y);
+            positionCodec.Write(w, Position.Z);
+        }
+
+        /// <inheritdoc/>
+        public void Decode(BitReader r)
+        {
+            Position = new Vec3((float)positionCodec.Read(r), (float)positionCodec.Read(r), (float)positionCodec.Read(r));
+        }
+
+        /// <inheritdoc/>
+        public void EncodeDelta(BitWriter w, Player baseline)
+        {
+            if (w.WriteIf(positionCodec.Encode(Position.X) != positionCodec.Encode(baseline.Position.X)
+                    || positionCodec.Encode(Position.Y) != positionCodec.Encode(baseline.Position.Y)
+                    || positionCodec.Encode(Position.Z) != positionCodec.Encode(baseline.Position.Z)))
+            {
+                positionCodec.Write(w, Position.X);
+                positionCodec.Write(w, Position.Y);
+                positionCodec.Write(w, Position.Z);
+            }
+        }
+
+        /// <inheritdoc/>
+        public void DecodeDelta(BitReader r, Player baseline)
+        {
+            if (r.ReadBool())
+            {
+                Position = new Vec3((float)positionCodec.Read(r), (float)positionCodec.Read(r), (float)positionCodec.Read(r));
+            }
+            else
+            {
+                Position = baseline.Position;
+            }
+        }
+
+        /// <inheritdoc/>
+        public bool Equal(Player other)
+        {
+            if (positionCodec.Encode(Position.X) != positionCodec.Encode(other.Position.X)
+                    || positionCodec.Encode(Position.Y) != positionCodec.Encode(other.Position.Y)
+                    || positionCodec.Encode(Position.Z) != positionCodec.Encode(other.Position.Z))
+            {
+                return false;
+            }
+            return true;
+        }
+
+        /// <inheritdoc/>
+        public void CopyFrom(Player other)
+        {
+            Position = other.Position;
+        }
+
+        /// <inheritdoc/>
+        public void WireRound()
+        {
+            Position = new Vec3((float)positionCodec.Decode(positionCodec.Encode(Position.X)), (float)positionCodec.Decode(positionCodec.Encode(Position.Y)), (float)positionCodec.Decode(positionCodec.Encode(Position.Z)));
+        }
+
+        /// <inheritdoc/>
+        public void WireBlend(Player from, Player to, double t)
+        {
+            if (t >= 1)
+            {
+                this.CopyFrom(to);
+                this.WireAdvance(from, to, t - 1);
+            }
+            else
+            {
+                this.CopyFrom(from);
+                this.WireAdvance(from, to, t);
+            }
+        }
+
+        /// <inheritdoc/>
+        public void WireAdvance(Player from, Player to, double t)
+        {
+            Position = Advance.Vector(Position, from.Position, to.Position, t);
+        }
+
+        /// <inheritdoc/>
+        public int GetCodes(ulong[] codes, int at)
+        {
+            codes[at++] = positionCodec.Encode(Position.X);
+            codes[at++] = positionCodec.Encode(Position.Y);
+            codes[at++] = positionCodec.Encode(Position.Z);
+            return at;
+        }
+
+        /// <inheritdoc/>
+        public int SetCodes(ulong[] codes, int at)
+        {
+            Position = new Vec3((float)positionCodec.Decode(codes[at++]), (float)positionCodec.Decode(codes[at++]), (float)positionCodec.Decode(codes[at++]));
+            return at;
+        }
+
+        void IBlended.WireAdvance(IEntity from, IEntity to, double t) => WireAdvance((Player)from, (Player)to, t);
+        void IBlended.WireBlend(IEntity from, IEntity to, double t) => WireBlend((Player)from, (Player)to, t);
+        void IBlended.WireCopy(IEntity other) => CopyFrom((Player)other);
+        bool IBlended.WireEqual(IEntity other) => Equal((Player)other);
+
+        /// <inheritdoc/>
+        public Vec3 WirePosition() => new Vec3(Position.X, Position.Y, Position.Z);
     }
 
     /// <summary>Welcome greets a player.</summary>
