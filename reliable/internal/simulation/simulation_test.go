@@ -10,11 +10,18 @@ import (
 var (
 	seeds   = flag.Uint64("seeds", 200, "how many seeds to run")
 	first   = flag.Uint64("first", 1, "the first seed")
+	crowds  = flag.Bool("crowds", false, "make every seed a crowd")
 	narrate = flag.Bool("narrate", false, "print each config, fault, call and event")
 )
 
-// repeatEvery is the stride of the seeds that are run twice and compared.
-const repeatEvery = 10
+const (
+	// repeatEvery is the stride of the seeds that are run twice and compared.
+	repeatEvery = 10
+
+	// crowdEvery is the stride of the seeds that are crowds, which cost five times
+	// as much. It shares no factor with repeatEvery, so that some are repeated.
+	crowdEvery = 33
+)
 
 func TestContractsHoldOnRandomNetworks(t *testing.T) {
 	var total tally
@@ -43,13 +50,17 @@ func simulate(t *testing.T, seed uint64, total *tally) uint32 {
 		}
 	}()
 	run := newTrial(seed, total)
-	newWorld(run).run()
+	if seed%crowdEvery == 0 || *crowds {
+		newCrowd(run).run()
+	} else {
+		newWorld(run).run()
+	}
 	return run.digest
 }
 
 func fatal(t *testing.T, seed uint64, what string) {
-	t.Fatalf("seed %d: %s\nreplay: go test ./reliable/internal/simulation -run Contracts -first %d -seeds 1 -narrate",
-		seed, what, seed)
+	t.Fatalf("seed %d: %s\nreplay: go test ./reliable/internal/simulation -run Contracts -first %d -seeds 1 -crowds=%v -narrate",
+		seed, what, seed, *crowds)
 }
 
 // A breach is a broken contract. It is a panic, to get out of the network's callbacks.
@@ -59,6 +70,6 @@ type breach string
 type tally struct {
 	Conns, Datagrams, Messages, Delivered, Lost, QueueFull int
 	Cancels, Moves, Rebinds, Timeouts, Resets, Undelivered int
-	MTUChanges                                             int
+	Crowds, MTUChanges                                     int
 	Full, AddressLimit, UserLimit, Memory, PathMTU         int // ends with these errors
 }
