@@ -185,6 +185,8 @@ func TestASharedUplinkServesPlayersFirst(t *testing.T) {
 		"4 downloads":      {players: 20, loaders: 4, uplink: uplink(30, 50*ms), rtt: 40 * ms},
 		"slow uplink":      {players: 20, loaders: 100, uplink: uplink(20, 100*ms), rtt: 40 * ms},
 		"slow and crowded": {players: 20, loaders: 400, uplink: uplink(20, 50*ms), rtt: 40 * ms},
+		"slow and packed":  {players: 20, loaders: 1000, uplink: uplink(20, 50*ms), rtt: 40 * ms},
+		"far, 10 ms queue": {players: 30, loaders: 150, uplink: uplink(50, 10*ms), rtt: 150 * ms},
 		"fast uplink":      {players: 100, loaders: 300, uplink: uplink(300, 20*ms), rtt: 40 * ms},
 		"short queue":      {players: 30, loaders: 150, uplink: uplink(50, 5*ms), rtt: 40 * ms},
 		"10 ms queue":      {players: 30, loaders: 150, uplink: uplink(50, 10*ms), rtt: 40 * ms},
@@ -228,7 +230,7 @@ func TestClientsOwnLinksAreNotTakenForTheServers(t *testing.T) {
 		"jittery": {Rate: 2 * mbit, Queue: 200 * ms, Jitter: 15 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
-			// The measure is a server with too few clients to have a shared limit.
+			// The measure is a server with too few clients, and no player, to have a shared limit.
 			const few, many = 5, 30
 			alone := gatherCrowd(t, crowdPlan{loaders: few, rtt: 40 * ms, access: access}).measure(20 * time.Second)
 			together := gatherCrowd(t, crowdPlan{loaders: many, rtt: 40 * ms, access: access}).measure(20 * time.Second)

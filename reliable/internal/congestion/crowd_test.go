@@ -7,6 +7,9 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 )
 
+// playerDemand is a datagram at 20 Hz.
+const playerDemand = 20 * datagram
+
 // A crowd plays the network for an Uplink, a millisecond at a time. Its senders
 // have no windows: each sends at its demand, unless its Share holds it back.
 type crowd struct {
@@ -18,6 +21,8 @@ type crowd struct {
 	demand Rate          // of each sender
 	rate   Rate          // of the shared link
 	depth  time.Duration // of its queue
+
+	players int // the first so many senders send live data at playerDemand instead
 
 	// distort changes what a sender's peer reports. It may be nil.
 	distort func(sender int, r *report)
@@ -65,7 +70,7 @@ func (c *crowd) run(span time.Duration) (o outcome) {
 	for end := c.now.Add(span); c.now < end; c.now = c.now.Add(ms) {
 		c.deliver()
 		for _, i := range c.random.Perm(len(c.senders)) {
-			for c.pacers[i].Next() <= c.now && c.senders[i].NextBulk(c.now, datagram, minSlack) <= c.now {
+			for c.pacers[i].Next() <= c.now && (i < c.players || c.senders[i].NextBulk(c.now, datagram, minSlack) <= c.now) {
 				r := c.send(i)
 				sent++
 				if r.lost {
@@ -81,9 +86,14 @@ func (c *crowd) run(span time.Duration) (o outcome) {
 }
 
 func (c *crowd) send(i int) report {
-	c.pacers[i].Sent(c.now, datagram, c.demand, minSlack)
-	c.senders[i].SentBulk(c.now, datagram, true, minSlack)
-	r := report{sender: i, packet: Packet{SentAt: c.now, Size: datagram, Bulk: true}}
+	r := report{sender: i, packet: Packet{SentAt: c.now, Size: datagram, Bulk: i >= c.players}}
+	if r.packet.Bulk {
+		c.pacers[i].Sent(c.now, datagram, c.demand, minSlack)
+		c.senders[i].SentBulk(c.now, datagram, true, minSlack)
+	} else {
+		c.pacers[i].Sent(c.now, datagram, playerDemand, minSlack)
+		c.senders[i].SentLive()
+	}
 	r.queue = max(c.busyUntil.Sub(c.now), 0)
 	r.lost = r.queue > c.depth
 	if !r.lost {

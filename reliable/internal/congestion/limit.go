@@ -6,8 +6,10 @@ const (
 	// cruiseGain keeps the limit under the measured rate by about that one's error.
 	cruiseGain = 0.95
 
-	// nearCapacity is halfway from there to that rate.
-	nearCapacity = (1 + cruiseGain) / 2
+	// A slow link's rate is measured from a few dozen datagrams, so it may be out by
+	// meterError, which is five of them. The gain is then lower, down to minCruiseGain.
+	meterError    = 5 * meterDatagram * Rate(time.Second) / Rate(maxMeterSpan*readInterval)
+	minCruiseGain = 0.8
 
 	// Two rates within this ratio are taken for the same link's.
 	sameLink = 0.85
@@ -50,6 +52,11 @@ type limitState struct {
 	ceiling  Rate // the rate before the last cut, or 0
 }
 
+// cruise returns the limit for a link that was measured at the given rate.
+func cruise(capacity Rate) Rate {
+	return max(min(capacity*cruiseGain, capacity-meterError), capacity*minCruiseGain)
+}
+
 // begin is called at a new rise, with what got through. It reports whether the rise is to be believed.
 //
 // A full link gives a rise only near the rate that it last carried, or else it
@@ -63,7 +70,7 @@ func (l *bulkLimit) begin(room Rate, standing bool) bool {
 	case standing && l.rate > 0 && l.rate <= l.widest/2 && room >= l.rate*narrowed:
 		l.previous = 0
 		return false
-	case l.rate >= l.capacity*nearCapacity, room < l.rate*sameLink:
+	case l.rate >= (cruise(l.capacity)+l.capacity)/2, room < l.rate*sameLink:
 		l.save()
 		return true
 	}
@@ -111,7 +118,7 @@ func (l *bulkLimit) revise(room Rate) {
 	l.widest = max(l.widest, room)
 	if room > l.capacity {
 		l.capacity = room
-		l.rate = room * cruiseGain
+		l.rate = cruise(room)
 	}
 }
 

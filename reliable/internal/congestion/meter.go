@@ -19,6 +19,9 @@ const (
 	// A rate that has jumped by meterJump is no chance, and the shortest span has it right.
 	meterJump = 1.3
 
+	// meterDatagram is the usual size of what is counted, which sets how much chance there is in a count.
+	meterDatagram = 1200
+
 	// peakHalfLife is how fast the highest recent rate is forgotten.
 	peakHalfLife = time.Second
 )
@@ -28,7 +31,7 @@ const (
 type meter struct {
 	arrivedBytes atomic.Int64
 	liveBytes    atomic.Int64 // arrived or lost
-	bulkBytes    atomic.Int64 // the same
+	bulkBytes    atomic.Int64 // arrived
 
 	marks   [maxMeterSpan]meterMark // the newest first
 	arrived Rate
@@ -54,11 +57,20 @@ func (m *meter) count(p Packet, lost bool) {
 	if !lost {
 		m.arrivedBytes.Add(int64(p.Size))
 	}
-	if p.Bulk {
-		m.bulkBytes.Add(int64(p.Size))
-	} else {
+	switch {
+	case !p.Bulk:
 		m.liveBytes.Add(int64(p.Size))
+	case !lost:
+		m.bulkBytes.Add(int64(p.Size))
 	}
+}
+
+// jumped reports whether the rate over the latest span is clearly above the mean.
+// On a slow link a span holds so few datagrams that a bunch of acks would pass for a jump.
+func jumped(mean, latest Rate, span time.Duration) bool {
+	expected := float64(mean.Bytes(span)) / meterDatagram
+	counted := float64(latest.Bytes(span)) / meterDatagram
+	return counted > max(expected*meterJump, expected+significance*math.Sqrt(expected))
 }
 
 // read updates the rates. now must be later than at the last call.
@@ -69,7 +81,8 @@ func (m *meter) read(now mono.Time) {
 		n++
 	}
 	arrived, live, bulk := mark.since(m.marks[n-1])
-	if latest, _, _ := mark.since(m.marks[minMeterSpan-1]); latest > arrived*meterJump {
+	recent := m.marks[minMeterSpan-1]
+	if latest, _, _ := mark.since(recent); jumped(arrived, latest, now.Sub(recent.at)) {
 		arrived = latest
 	}
 

@@ -37,6 +37,7 @@ type Share struct {
 	turnSize int   // 0 if none is booked
 	waited   bool  // for the last turn
 
+	census     censusEntry
 	delayRound uint32 // the last that it voted in
 	loss       lossVoter
 }
@@ -90,6 +91,7 @@ func (s *Share) NextBulk(now mono.Time, datagram int, slack time.Duration) mono.
 // SentBulk charges bytes of bulk data. more says whether any still waits.
 func (s *Share) SentBulk(now mono.Time, size int, more bool, slack time.Duration) {
 	raise(&s.uplink.bulkSent)
+	s.uplink.census.count(&s.census, true)
 	if s.maxRate > 0 {
 		s.capPacer.Sent(now, size, s.maxRate, slack)
 	}
@@ -103,6 +105,9 @@ func (s *Share) SentBulk(now mono.Time, size int, more bool, slack time.Duration
 	}
 }
 
+// SentLive notes a packet of other data.
+func (s *Share) SentLive() { s.uplink.census.count(&s.census, false) }
+
 // Measured takes in the time that a packet may have spent in a shared queue.
 func (s *Share) Measured(now mono.Time, p Packet, queue time.Duration) {
 	u := s.uplink
@@ -110,7 +115,7 @@ func (s *Share) Measured(now mono.Time, p Packet, queue time.Duration) {
 		queue -= minThreshold
 	}
 	if u.current(p) {
-		u.queue.tally.vote(&s.delayRound, queue)
+		u.queue.tally.vote(&s.delayRound, queue, u.census.player(&s.census))
 	}
 	u.tick(now)
 }
@@ -120,7 +125,7 @@ func (s *Share) Settled(p Packet, lost bool) {
 	u := s.uplink
 	u.meter.count(p, lost)
 	if u.current(p) {
-		u.loss.tally.vote(&s.loss, lost)
+		u.loss.tally.vote(&s.loss, lost, u.census.player(&s.census))
 	}
 }
 

@@ -28,7 +28,7 @@ const (
 type lossTally struct {
 	round   atomic.Uint32
 	voters  atomic.Int32
-	losers  atomic.Int32
+	losers  turnout
 	packets atomic.Int32
 }
 
@@ -38,7 +38,7 @@ type lossVoter struct {
 	left  int32 // packets that it may still vote with
 }
 
-func (t *lossTally) vote(v *lossVoter, lost bool) {
+func (t *lossTally) vote(v *lossVoter, lost, player bool) {
 	if round := t.round.Load(); v.round != round {
 		*v = lossVoter{round: round, left: maxLossVotes}
 		t.voters.Add(1)
@@ -50,13 +50,13 @@ func (t *lossTally) vote(v *lossVoter, lost bool) {
 	t.packets.Add(1)
 	if lost {
 		v.left = 0
-		t.losers.Add(1)
+		t.losers.add(player)
 	}
 }
 
 func (t *lossTally) restart() {
 	t.voters.Store(0)
-	t.losers.Store(0)
+	t.losers.reset()
 	t.packets.Store(0)
 	t.round.Add(1)
 }
@@ -78,13 +78,13 @@ func (l *sharedLoss) restart(now mono.Time) {
 }
 
 // read ends the round if it has seen enough, and returns the chance of loss.
-func (l *sharedLoss) read(now mono.Time) (level float64, ok bool) {
+func (l *sharedLoss) read(now mono.Time, active int) (level float64, ok bool) {
 	voters := int(l.tally.voters.Load())
-	losers := int(l.tally.losers.Load())
+	losers := l.tally.losers.count()
 	packets := int(l.tally.packets.Load())
-	crowd := max(voters, l.lastVoters, quorum*lossBreadth)
-	if losers < crowd/lossBreadth {
-		full := fullLossVotes * crowd
+	crowd := max(voters, l.lastVoters)
+	if losers < crowd/lossBreadth || !l.tally.losers.speaksFor(active) {
+		full := fullLossVotes * max(crowd, quorum*lossBreadth)
 		if packets < full && now.Sub(l.startedAt) < maxLossRound {
 			return 0, false
 		}
@@ -103,9 +103,10 @@ func (l *sharedLoss) read(now mono.Time) (level float64, ok bool) {
 
 // calm reports whether no cut awaits its result, or the round so far shows that
 // it has worked. A whole round takes seconds at a low rate.
-func (l *sharedLoss) calm() bool {
+func (l *sharedLoss) calm(active int) bool {
 	expected := float64(l.tally.packets.Load()) * l.signal.atCut
-	return !l.signal.testing || float64(l.tally.losers.Load()+quorum) < expected/2
+	chance := min(quorum, active/lossBreadth)
+	return !l.signal.testing || float64(l.tally.losers.count()+chance) < expected/2
 }
 
 // margin returns the rise that means a full link.

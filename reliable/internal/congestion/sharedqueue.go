@@ -19,8 +19,8 @@ const (
 	// queue, or lie.
 	delayQuantile = 4
 
-	// A round waits up to maxRoundWait for half as many votes as the last had,
-	// so that the quickest few do not decide it.
+	// A round waits up to maxRoundWait for half as many votes as the last had, and
+	// for all of a small crowd, so that the quickest few do not decide it.
 	maxRoundWait = 4 * readInterval
 
 	// The noise is the mean fall over about noiseReadings. Half of all readings
@@ -38,12 +38,12 @@ const (
 // count in either or in neither, which does no harm.
 type delayTally struct {
 	round   atomic.Uint32
-	votes   atomic.Int32
+	votes   turnout
 	buckets [delayBuckets]atomic.Int32
 }
 
 // vote counts a delay, unless its connection last voted in this round.
-func (t *delayTally) vote(lastRound *uint32, delay time.Duration) {
+func (t *delayTally) vote(lastRound *uint32, delay time.Duration, player bool) {
 	round := t.round.Load()
 	if *lastRound == round {
 		return
@@ -51,12 +51,12 @@ func (t *delayTally) vote(lastRound *uint32, delay time.Duration) {
 	*lastRound = round
 	bucket := math.Sqrt(float64(max(delay, 0) / bucketUnit))
 	t.buckets[int(min(bucket, delayBuckets-1))].Add(1)
-	t.votes.Add(1)
+	t.votes.add(player)
 }
 
 // read returns the delay that most connections have at least.
 func (t *delayTally) read() time.Duration {
-	votes := float64(t.votes.Load())
+	votes := float64(t.votes.count())
 	// The rank is lowered by about its standard deviation, since few votes are noisy.
 	rank := int32(votes/delayQuantile - math.Sqrt(votes)/2)
 	for bucket := range t.buckets {
@@ -71,7 +71,7 @@ func (t *delayTally) restart() {
 	for bucket := range t.buckets {
 		t.buckets[bucket].Store(0)
 	}
-	t.votes.Store(0)
+	t.votes.reset()
 	t.round.Add(1)
 }
 
@@ -87,18 +87,17 @@ type sharedQueue struct {
 	depth      time.Duration // at which the queue has overflowed; 0 if not known
 }
 
-func (q *sharedQueue) hasQuorum() bool { return q.tally.votes.Load() >= quorum }
-
 func (q *sharedQueue) restart(now mono.Time) {
 	q.tally.restart()
 	q.startedAt = now
 }
 
 // read ends the round if it has votes enough, and returns the delay in seconds.
-func (q *sharedQueue) read(now mono.Time) (level float64, ok bool) {
-	voters := int(q.tally.votes.Load())
-	early := voters < q.lastVoters/2 && now.Sub(q.startedAt) < maxRoundWait
-	if voters < quorum || early {
+func (q *sharedQueue) read(now mono.Time, active int) (level float64, ok bool) {
+	voters := q.tally.votes.count()
+	awaited := max(q.lastVoters/2, min(active, quorum))
+	early := voters < awaited && now.Sub(q.startedAt) < maxRoundWait
+	if early || !q.tally.votes.speaksFor(active) {
 		return 0, false
 	}
 	before := q.latest
@@ -129,9 +128,9 @@ func (q *sharedQueue) margin() float64 {
 }
 
 // overflowed notes that the link has begun to drop packets, so that a short
-// queue is answered before it does so again.
+// queue is answered before it does so again. Fewer than a quorum read it too roughly for that.
 func (q *sharedQueue) overflowed() {
-	if q.peak >= minDepth {
+	if q.peak >= minDepth && q.lastVoters >= quorum {
 		q.depth = q.peak
 	}
 }

@@ -9,10 +9,6 @@ import (
 )
 
 const (
-	// quorum is the fewest connections that say anything about a shared link.
-	// Fewer share it well enough through their own windows.
-	quorum = 8
-
 	// readInterval is half of a game's tick, and less than most round trips.
 	readInterval = 25 * time.Millisecond
 
@@ -62,6 +58,8 @@ type Uplink struct {
 	// mu guards what is not atomic below. It is only ever tried, once in a
 	// readInterval, and no other lock is taken under it.
 	mu        sync.Mutex
+	census    census
+	active    int // connections, at the last reading
 	queue     sharedQueue
 	loss      sharedLoss
 	meter     meter
@@ -103,6 +101,7 @@ func (u *Uplink) tick(now mono.Time) {
 		u.bulkUntil = now.Add(bulkMemory)
 	}
 	u.meter.read(now)
+	u.active = u.census.read(now)
 
 	sinceCut := now.Sub(mono.Time(u.cutAt.Load()))
 	testing := u.queue.signal.testing || u.loss.signal.testing
@@ -142,7 +141,7 @@ func (u *Uplink) settled(now mono.Time) bool {
 	switch {
 	case u.settleAt == 0:
 		return true
-	case u.settleAt == mono.Never && u.queue.hasQuorum():
+	case u.settleAt == mono.Never && u.queue.tally.votes.speaksFor(u.active):
 		u.settleAt = now.Add(settleTime)
 	case now >= u.settleAt:
 		u.settleAt = 0
@@ -155,7 +154,7 @@ func (u *Uplink) settled(now mono.Time) bool {
 func (u *Uplink) readQueue(now mono.Time) {
 	q := &u.queue
 	elapsed := min(now.Sub(q.startedAt), maxRoundWait)
-	level, ok := q.read(now)
+	level, ok := q.read(now, u.active)
 	if !ok {
 		return
 	}
@@ -166,17 +165,17 @@ func (u *Uplink) readQueue(now mono.Time) {
 	margin := q.margin()
 	u.act(now, &q.signal, q.signal.judge(level, margin), q.latest)
 
-	calm := level <= q.signal.usual+margin/2 && u.loss.calm()
+	calm := level <= q.signal.usual+margin/2 && u.loss.calm(u.active)
 	binding := u.schedule.waited.Swap(false) && u.limit.rate > 0 && u.limit.rate == u.Limit()
 	if calm && binding {
-		u.limit.grow(elapsed, max(u.room(u.meter.arrived), u.meter.bulk))
+		u.limit.grow(elapsed, max(u.room(u.meter.arrived), u.beforeLoss(u.meter.bulk)))
 	}
 }
 
 // readLoss cuts the limit if the link drops packets.
 func (u *Uplink) readLoss(now mono.Time) {
 	l := &u.loss
-	level, ok := l.read(now)
+	level, ok := l.read(now, u.active)
 	if !ok {
 		return
 	}
@@ -238,8 +237,13 @@ func (u *Uplink) cut(now mono.Time, room Rate, queue time.Duration) {
 
 // room returns what live data leaves of a full link that delivers at the given rate.
 func (u *Uplink) room(arrived Rate) Rate {
-	link := arrived / Rate(1-min(u.loss.signal.usual, heavyLoss)) // the usual loss comes after the link
+	link := u.beforeLoss(arrived)
 	return max(link-u.meter.live, link/minBulkShare, minLinkRate)
+}
+
+// beforeLoss returns the rate that crossed the link for so much to arrive. The usual loss comes after the link.
+func (u *Uplink) beforeLoss(arrived Rate) Rate {
+	return arrived / Rate(1-min(u.loss.signal.usual, heavyLoss))
 }
 
 // publish hands the senders the lesser of the limit and the user's bound.

@@ -1,6 +1,7 @@
 package congestion
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -74,6 +75,37 @@ func TestAFifthOfThePeersCannotSetALimit(t *testing.T) {
 				require.Zero(t, c.uplink.Limit())
 			}
 		})
+	}
+}
+
+func TestAFewDownloadsAreHeldToTheLinkThatAPlayerShares(t *testing.T) {
+	for senders := minQuorum; senders < quorum; senders++ {
+		c := newCrowd(senders, linkRate, linkRate)
+		c.players = 1
+		c.run(3 * time.Second)
+		got := c.run(10 * time.Second)
+		assert.GreaterOrEqual(t, got.rate, 0.85*linkRate, "%d senders", senders)
+		assert.LessOrEqual(t, got.dropped, 0.02, "%d senders", senders)
+	}
+}
+
+func TestInASmallCrowdNeitherDownloadsAloneNorAMinorityCanSetALimit(t *testing.T) {
+	const senders, players = 7, 2
+	for name, liars := range map[string][]int{"every download": {2, 3, 4, 5, 6}, "both players and a download": {0, 1, 2}} {
+		for _, lose := range []bool{false, true} {
+			c := newCrowd(senders, linkRate/100, wideLink)
+			c.players = players
+			c.distort = func(sender int, r *report) {
+				if slices.Contains(liars, sender) {
+					r.queue = time.Second
+					r.lost = lose
+				}
+			}
+			for range 100 {
+				c.run(100 * ms)
+				require.Zero(t, c.uplink.Limit(), "%s, losing %v", name, lose)
+			}
+		}
 	}
 }
 

@@ -171,6 +171,7 @@ func (s *Session) pace(size int, bulk bool) {
 	if !bulk {
 		more, _ := s.channels.Ready()
 		t.control.SentLive(s.now, size, more)
+		t.share.SentLive()
 		burst := min((liveBurst-1)*s.datagram, t.control.LiveWindow()/2)
 		rate := t.control.LiveRate()
 		t.livePacer.Sent(s.now, size, rate, max(t.control.Slack(), rate.Time(burst)))

@@ -41,6 +41,8 @@ type crowd struct {
 	uplink    netsim.Link
 	clockStep time.Duration // the server's
 	maxMemory int64         // the server's
+	maxRate   int64         // the server's MaxBulkRate
+	connRate  int64         // and MaxConnBulkRate
 	socket    *netsim.Socket
 	server    *reliable.Endpoint
 	config    reliable.Config
@@ -89,6 +91,12 @@ func newCrowd(t *trial) *crowd {
 	c.maxMemory = int64(pick(t.dice, 0, 0, (players+loaders+2)*backlog))
 	serverConfig := c.config
 	serverConfig.MaxMemory = c.maxMemory
+	// A cap is well under what the players leave, or above it.
+	spare := c.uplink.Rate/8 - playerRate/8*int64(players)
+	c.maxRate = pick(t.dice, 0, 0, 0, 0, spare/2, 2*spare)
+	c.connRate = pick(t.dice, 0, 0, 0, 0, spare/2, 2*spare) / int64(loaders)
+	serverConfig.MaxBulkRate = c.maxRate
+	serverConfig.MaxConnBulkRate = c.connRate
 
 	var err error
 	c.socket = c.listen("10.0.0.1:1", c.uplink, netsim.Link{})
@@ -105,8 +113,8 @@ func newCrowd(t *trial) *crowd {
 }
 
 func (c *crowd) String() string {
-	return fmt.Sprintf("%d players and %d downloads on %d kbit/s with a %v queue, clock step %v, MaxMemory %d",
-		len(c.players), len(c.loaders), c.uplink.Rate/1000, c.uplink.Queue, c.clockStep, c.maxMemory)
+	return fmt.Sprintf("%d players and %d downloads on %d kbit/s with a %v queue, clock step %v, MaxMemory %d, caps %d and %d",
+		len(c.players), len(c.loaders), c.uplink.Rate/1000, c.uplink.Queue, c.clockStep, c.maxMemory, c.maxRate, c.connRate)
 }
 
 func (c *crowd) listen(address string, out, in netsim.Link) *netsim.Socket {

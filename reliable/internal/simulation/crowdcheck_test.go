@@ -3,6 +3,8 @@ package simulation
 import (
 	"slices"
 	"time"
+
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 const (
@@ -23,6 +25,17 @@ func (c *crowd) members() []*member { return slices.Concat(c.players, c.loaders)
 
 // spare returns the bytes a second that the players leave of the uplink.
 func (c *crowd) spare() float64 { return float64(c.uplink.Rate-playerRate*int64(len(c.players))) / 8 }
+
+// room returns the bytes a second that the players and the caps leave to downloads.
+func (c *crowd) room() float64 {
+	room := c.spare()
+	for _, limit := range []int64{c.maxRate, c.connRate * int64(len(c.loaders))} {
+		if limit > 0 {
+			room = min(room, float64(limit))
+		}
+	}
+	return room
+}
 
 // freshFor is the longest that the network can take over a state: a full queue,
 // the packet's own turn and the way there. An older one was held back by its sender.
@@ -48,7 +61,7 @@ func (c *crowd) awaitConnections() {
 
 // awaitDelivery gives every reliable message the time that the link needs for the backlogs.
 func (c *crowd) awaitDelivery() {
-	seconds := float64(backlog*len(c.loaders)) * usedShare * fairShare / c.spare()
+	seconds := float64(backlog*len(c.loaders)) * usedShare * fairShare / c.room()
 	limit := time.Duration(seconds*float64(time.Second)) + c.overflow() + patience
 	deadline := c.now() + limit
 	c.net.Advance(c.overflow() + crowdTick) // for the last states
@@ -75,13 +88,24 @@ func (c *crowd) checkPlayers() {
 	}
 }
 
+// checkCap holds downloads to a cap, if it is set. What is counted may have left
+// an overflow earlier and been held up by a loss, and each may be a datagram ahead.
+func (c *crowd) checkCap(who string, downloaded int, rate int64, downloads int) {
+	allowed := int(float64(rate)*(watched+c.overflow()).Seconds()) + downloads*wire.MaxDatagram
+	if rate > 0 && downloaded > allowed {
+		c.failf("%s downloaded %d bytes, where the cap allows %d; %v", who, downloaded, allowed, c)
+	}
+}
+
 func (c *crowd) checkDownloads() {
 	total := 0
 	for _, m := range c.loaders {
 		c.logf("%s downloaded %d bytes; %+v", m.name, m.downloaded, m.down.Stats())
 		total += m.downloaded
+		c.checkCap(m.name, m.downloaded, c.connRate, 1)
 	}
-	if room := int(c.spare() * watched.Seconds()); total < room/usedShare {
+	c.checkCap("the crowd", total, c.maxRate, len(c.loaders))
+	if room := int(c.room() * watched.Seconds()); total < room/usedShare {
 		c.failf("downloads had %d bytes, where the link had room for %d; %v", total, room, c)
 	}
 	for _, m := range c.loaders {
