@@ -446,3 +446,25 @@ func TestAStreamTooFastForTheLinkStaysFreshAndALoneBurstGetsThrough(t *testing.T
 	p.Advance(2 * time.Second)
 	assert.Len(t, p.cli.take(reliable.Message), 60)
 }
+
+func TestLargeStateKeepsComingWhileOnlyTheWayBackIsCut(t *testing.T) {
+	t.Parallel()
+	link := netsim.Link{Delay: 25 * ms}
+	p := newPair(t, 1, channels(reliable.Unreliable), link)
+	var last time.Time
+	var longest time.Duration
+	p.Every(50*ms, func() {
+		require.NoError(t, p.down.Send(0, make([]byte, 1500)))
+		p.srv.Flush()
+		for _, ev := range p.cli.take(reliable.Message) {
+			longest = max(longest, ev.At.Sub(last))
+			last = ev.At
+		}
+	})
+	p.Advance(time.Second)
+	require.NoError(t, p.cli.sock.SetLinks(netsim.Link{Loss: 1}, link))
+	p.Advance(2 * time.Second) // for the server to give up on its packets
+	longest = 0
+	p.Advance(6 * time.Second)
+	assert.LessOrEqual(t, max(longest, p.Now().Sub(last)), 400*ms)
+}

@@ -171,7 +171,11 @@ func TestEverythingFlowsAgainSoonAfterThePathNarrows(t *testing.T) {
 		for loadName, load := range loads {
 			for _, mtu := range [][2]int{{0, 1100}, {576, 0}, {700, 576}} {
 				t.Run(fmt.Sprint(linkName, "/", loadName, "/", mtu), func(t *testing.T) {
-					for seed := range toolchain.Size[uint64](1, 20) {
+					seeds := toolchain.Size[uint64](1, 20)
+					if linkName == "far" && loadName == "every mode" && mtu[0] > 0 && mtu[1] > 0 {
+						seeds = 40 // it has the least time to spare
+					}
+					for seed := range seeds {
 						p := newSizedPair(t, seed, sizedConfig(), link)
 						for i, to := range []*node{p.srv, p.cli} {
 							if mtu[i] > 0 {

@@ -33,6 +33,14 @@ const (
 	maxWindow = 4096
 )
 
+// A silent peer may still hear us, so a game's state keeps going at silentRate
+// datagrams a second. The pace limits it, and not the window: with no acks, a window
+// is spent at once, and then nothing leaves until its packets are abandoned.
+const (
+	silentRate   = 20
+	silentWindow = 4 * silentRate // more than leaves between two abandonments
+)
+
 // The pace is a multiple of a window each round trip, so that the window, and
 // not the pacer, is what limits (RFC 9002, section 7.7).
 const (
@@ -56,6 +64,7 @@ type Packet struct {
 // A Controller holds a connection's congestion window. Sizes are in bytes.
 type Controller struct {
 	datagram    float64
+	pathSize    int // of the largest datagram that the path now carries
 	window      float64
 	ratePerByte float64 // the rate that each byte of window allows
 	next        uint64  // the number of the next packet
@@ -82,11 +91,26 @@ type Controller struct {
 
 // Init starts afresh, on a new path whose first packet is numbered next.
 func (c *Controller) Init(datagram int, rttGuess time.Duration, next uint64) {
-	*c = Controller{datagram: float64(datagram), next: next, cutAt: next, slowStart: true}
+	*c = Controller{datagram: float64(datagram), pathSize: datagram, next: next, cutAt: next, slowStart: true}
 	c.delay.init(rttGuess)
 	c.loss.restart(next)
 	c.setWindow(initialWindow * c.datagram)
 }
+
+// Narrowed starts afresh on a path that has been dropping packets for their size, which
+// looked like congestion. It is the same path, so its delay, its noise and half of its window still hold.
+func (c *Controller) Narrowed(now mono.Time, next uint64) {
+	window := c.window
+	delay := c.delay
+	c.Init(int(c.datagram), delay.current, next)
+	c.delay = delay
+	c.queue.idleNoise = delay.noise
+	c.queue.probeAt = now.Add(firstProbeAfter) // or jitter that raises the first floor would end slow start
+	c.setWindow(max(c.window, window/2))
+}
+
+// SetPathSize notes the size of the largest datagram that the path now carries.
+func (c *Controller) SetPathSize(size int) { c.pathSize = size }
 
 // Window returns the bytes that may be in flight. That includes those which have
 // arrived, and whose acks wait in a queue on the way back.
@@ -107,14 +131,22 @@ func (c *Controller) Rate() Rate { return max(1, Rate(c.window*c.ratePerByte)) }
 func (c *Controller) LiveWindow() int { return int(c.liveWindow()) + c.awaitingAcks() }
 
 func (c *Controller) liveWindow() float64 {
-	if c.silent { // perhaps only the way back is cut, so the game's state keeps going
-		return initialWindow * c.datagram
+	if c.silent {
+		return silentWindow * c.datagram
 	}
 	return max(c.window, minLiveWindow*c.datagram)
 }
 
 // LiveRate is Rate for what is not bulk data.
-func (c *Controller) LiveRate() Rate { return max(1, Rate(c.liveWindow()*c.ratePerByte)) }
+func (c *Controller) LiveRate() Rate {
+	if c.silent {
+		return Rate(silentRate * c.datagram)
+	}
+	return max(1, Rate(c.liveWindow()*c.ratePerByte))
+}
+
+// Silent reports whether packets have been abandoned, and none has arrived since.
+func (c *Controller) Silent() bool { return c.silent }
 
 // Sent notes a packet that has left.
 func (c *Controller) Sent(number uint64, inFlight int) {

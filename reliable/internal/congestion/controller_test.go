@@ -59,7 +59,8 @@ func TestSilenceRestartsSlowStartAndKeepsGameStateGoing(t *testing.T) {
 		p.Abandoned(packet)
 	}
 	assert.Equal(t, 4000, p.Window())
-	assert.Equal(t, 16_000, p.LiveWindow())
+	assert.InDelta(t, 20_000, float64(p.LiveRate()), 1)
+	assert.Greater(t, p.LiveWindow(), p.LiveRate().Bytes(3*time.Second), "the pace limits, and not the window")
 
 	p.fill(1)
 	assert.Equal(t, 8000, p.Window())

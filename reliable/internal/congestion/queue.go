@@ -79,7 +79,8 @@ func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) (share
 	return c.delay.excess(rtt, c.large(p)), true
 }
 
-func (c *Controller) large(p Packet) bool { return 2*float64(p.Size) > c.datagram }
+// large reports whether p is over half of a datagram. On a narrow path that is less.
+func (c *Controller) large(p Packet) bool { return 2*p.Size > min(int(c.datagram), c.pathSize) }
 
 // answerDelay cuts the window if a round trip shows a queue.
 func (c *Controller) answerDelay(now mono.Time, p Packet, rtt time.Duration) {

@@ -135,10 +135,17 @@ func (f *Finder) Sent(now mono.Time, p Packet, ackWait time.Duration) (ask bool)
 
 // Probe returns the size that the next packet must be padded to, or zero if it
 // must be a witness. It is called once Deadline has come.
-func (f *Finder) Probe(now mono.Time) Size {
+//
+// While the peer is silent, the watch sends witnesses alone. Its probes would
+// prove nothing, and wait out an outage in the queue ahead of the game's state.
+func (f *Finder) Probe(now mono.Time, silent bool) Size {
 	defer f.schedule()
 	if f.witnessDue {
 		f.witnessDue = false
+		return 0
+	}
+	if silent && now >= f.watch.deadline() {
+		f.watch.postpone(now)
 		return 0
 	}
 	f.probes++

@@ -84,6 +84,9 @@ func (w *watch) probe(now mono.Time, floor Size) Size {
 	return w.size
 }
 
+// postpone puts off the probe that is due.
+func (w *watch) postpone(now mono.Time) { w.probeAt = now.Add(floorProbeGap) }
+
 // failed notes a probe that failed.
 func (w *watch) failed(p Packet) {
 	if p.Size <= w.size && p.Number >= w.from {

@@ -97,6 +97,9 @@ func (l *Ledger) Tick(now mono.Time) (probe bool) {
 	return true
 }
 
+// Silent reports whether packets have been abandoned, and no ack has had news since.
+func (l *Ledger) Silent() bool { return l.resumed == stillSilent }
+
 // Abandon gives up on every packet in flight.
 func (l *Ledger) Abandon(now mono.Time) {
 	for l.packets.Len() > 0 {

@@ -79,7 +79,7 @@ func (s *Session) NewRoute() {
 	if s.exchanging() {
 		s.ledger.NewRoute()
 		s.mtu.Restart(s.ledger.Next())
-		s.fitFragments()
+		s.followSize()
 		s.restartCongestion()
 	}
 }

@@ -51,11 +51,14 @@ func (s *Session) FragmentSize() int { return s.channels.FragmentSize }
 // wire.MinDatagram or, with a peer that announced no ceiling, below the size that was agreed.
 func (s *Session) limitDatagrams(path wire.Path) {
 	s.mtu.SetLimit(mtu.Size(min(path.Via().MaxDatagram, wire.MaxDatagram)), s.ledger.Next())
-	s.fitFragments()
+	s.followSize()
 }
 
-// fitFragments makes fragments follow the path's size.
-func (s *Session) fitFragments() { s.channels.FragmentSize = wire.FragmentSize(s.mtu.Size()) }
+// followSize makes fragments and congestion control follow the path's size.
+func (s *Session) followSize() {
+	s.channels.FragmentSize = wire.FragmentSize(s.mtu.Size())
+	s.throttle.control.SetPathSize(s.mtu.Size())
+}
 
 // watchSize notes a packet of data, and makes it ask for an ack if the path's size
 // calls for one. While other acks are awaited, the packets that ask anyway are enough.
@@ -73,7 +76,7 @@ func (s *Session) watchSize(d *draft) {
 // messages or counts against the congestion window: they are few, and the loss
 // of a probe is no sign of congestion (RFC 8899, section 3).
 func (s *Session) probePath(sc *Scratch, buf []byte) []byte {
-	size := int(s.mtu.Probe(s.now))
+	size := int(s.mtu.Probe(s.now, s.ledger.Silent()))
 	witness := size == 0
 	d := s.begin(sc, buf, witness) // an ack is not risked on a probe
 	if !witness {
@@ -85,6 +88,12 @@ func (s *Session) probePath(sc *Scratch, buf []byte) []byte {
 	}
 	d.header.Ask = wire.AskNow
 	return s.finish(sc, &d)
+}
+
+// ackGoesAlone reports whether the next ack answers a witness, and must not ride on data.
+// A path that has narrowed both ways would drop it, and with it the peer's evidence.
+func (s *Session) ackGoesAlone() bool {
+	return s.witness && s.acker.AskedNow() && s.channels.Format.Resizable && s.mtu.Size() > wire.MinDatagram
 }
 
 // settleSize learns what the fate of a packet says of the path's size.
@@ -99,10 +108,10 @@ func (s *Session) settleSize(number uint64, p *recovery.Packet, fate recovery.Fa
 	} else {
 		s.mtu.Lost(s.now, packet, fate == recovery.Lost && s.ledger.NextArrived(number))
 	}
-	s.fitFragments()
 	if s.mtu.Size() < before {
-		s.restartCongestion() // it has taken the black hole for a full path
+		s.throttle.control.Narrowed(s.now, s.ledger.Next())
 	}
+	s.followSize()
 }
 
 // endIfBlocked ends the session if the path drops packets that cannot be made smaller.

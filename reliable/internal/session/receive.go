@@ -62,6 +62,7 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 			return err
 		}
 	}
+	s.witness = s.witness || len(payload) == 0 && h.Ask == wire.AskNow
 	var discarded, refused bool
 	slowed := !s.mayReceive(&sc.frame, payload)
 	for f := &sc.frame; len(payload) > 0; {

@@ -70,6 +70,7 @@ type Session struct {
 	server   bool
 	sending  bool // queued data has been flushed, or is overdue
 	probe    bool // a packet must leave now, and ask for an ack
+	witness  bool // the peer has sent one since our last ack
 	connID   uint32
 	datagram int       // the size that both sides start from, and the unit of the congestion window
 	now      mono.Time // of the call in progress

@@ -29,6 +29,10 @@ const (
 	// faster than its rate.
 	maxBulkDebt = 100 * time.Millisecond
 
+	// silentSpurt is the time between spurts to a silent peer, which is about the
+	// longest that a game's state stands still once the peer hears us again.
+	silentSpurt = 400 * time.Millisecond
+
 	// maxTick is the longest interval that Budget will spend at once.
 	maxTick = 100 * time.Millisecond
 )
@@ -44,6 +48,7 @@ type throttle struct {
 	rationed    bool      // bulk data waits for its share of the uplink, or for its cap
 	resumeAt    mono.Time // when a pacer lets waiting data go
 	unasked     int       // bytes sent since the last AskNow
+	unpaced     int       // bytes of the present spurt to a silent peer
 	flushedAt   mono.Time
 	control     congestion.Controller
 	share       congestion.Share
@@ -78,6 +83,7 @@ func (s *Session) permit(leaving bool) (live, bulk bool) {
 
 	all, inLive := s.ledger.InFlight()
 	live = s.maySend(wantLive, inLive, t.control.LiveWindow(), &t.livePacer) && s.mayBurst(wantLive)
+	all += max(s.mtu.Size()-s.datagram, 0) // a larger datagram may overrun the window no further than the usual one
 	bulk = s.maySend(wantBulk, all, t.control.Window(), &t.allPacer)
 	bulk = bulk && wantBulk && s.mayShare(wantLive)
 	return live && (wantLive || bulk), bulk
@@ -172,9 +178,26 @@ func (s *Session) pace(size int, bulk bool) {
 		more, _ := s.channels.Ready()
 		t.control.SentLive(s.now, size, more)
 		t.share.SentLive()
+		if t.control.Silent() {
+			s.paceSilent(size, more)
+			return
+		}
 		burst := min((liveBurst-1)*s.datagram, t.control.LiveWindow()/2)
 		rate := t.control.LiveRate()
 		t.livePacer.Sent(s.now, size, rate, max(t.control.Slack(), rate.Time(burst)))
+	}
+}
+
+// paceSilent charges live data that goes to a silent peer, a spurt at a time. An even
+// pace would make every message wait, and in a spurt most leave as they are sent.
+func (s *Session) paceSilent(size int, more bool) {
+	t := &s.throttle
+	rate := t.control.LiveRate()
+	spurt := rate.Bytes(silentSpurt)
+	t.unpaced += size
+	if t.unpaced >= 2*spurt || t.unpaced >= spurt && !more { // half a message is of no use
+		t.livePacer.Sent(s.now, t.unpaced, rate, silentSpurt)
+		t.unpaced = 0
 	}
 }
 

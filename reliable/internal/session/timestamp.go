@@ -13,6 +13,7 @@ import (
 func (s *Session) writeAck(sc *Scratch) wire.Ack {
 	stamp := s.channels.Format.Timestamps && s.throttle.pathLimited && s.acker.AskedNow()
 	ack := s.acker.Write(s.now, &sc.runs)
+	s.witness = false
 	if stamp {
 		ack.Stamped = true
 		ack.SentAt = wire.NewTimestamp(time.Duration(s.now))

@@ -76,6 +76,10 @@ func (s *Session) exchange(sc *Scratch, buf []byte) []byte {
 		if !owed && !live && !bulk {
 			return nil
 		}
+		if (live || bulk) && s.ackGoesAlone() {
+			d := s.begin(sc, buf, true)
+			return s.finish(sc, &d)
+		}
 		if datagram := s.compose(sc, buf, live, bulk); datagram != nil {
 			return datagram
 		}
