@@ -58,6 +58,9 @@ namespace Gamewire.Transport
             return Size;
         }
 
+        /// <summary>Puts off the probe that is due.</summary>
+        public void Postpone(long now) => probeAt = now + FloorProbeGap;
+
         public void Failed(in SentPacket probe)
         {
             if (probe.Size <= Size && probe.Number >= from) Failures++;

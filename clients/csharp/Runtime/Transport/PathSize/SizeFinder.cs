@@ -83,8 +83,14 @@ namespace Gamewire.Transport
         }
 
         /// <summary>Once the deadline has come, returns the size to pad the next packet to, or zero for a witness.</summary>
-        public int Probe(long now)
+        /// <remarks>While the peer is silent the watch sends witnesses alone, since its probes would prove nothing.</remarks>
+        public int Probe(long now, bool silent)
         {
+            if (silent && !witnessDue && now >= watch.Deadline)
+            {
+                watch.Postpone(now);
+                return 0;
+            }
             witnessDue = !witnessDue;
             if (!witnessDue) return 0;
             probes++;

@@ -21,6 +21,10 @@ namespace Gamewire.Transport
         // Waits last whole milliseconds, and end late, so a sender may catch up this much on any clock.
         private const long LeastSlack = 3 * Time.Millisecond;
 
+        // A silent server may still hear us, so live data keeps going at SilentRate datagrams a second. It leaves in
+        // spurts, since an even pace would make every message wait. With no acks, a window would be spent at once.
+        private const int SilentRate = 20, SilentWindow = 4 * SilentRate, SpurtDatagrams = 8;
+
         private readonly RoundTrip rtt;
         private readonly int datagram;
         private Pacer pacer;
@@ -34,6 +38,9 @@ namespace Gamewire.Transport
         private double growth; // of the window, in a round trip
         private long cutAt, drainedAt, roundStart, limitedAt = long.MinValue;
         private int bulkInFlight;
+        private bool silent; // packets have been given up on, and none has arrived since
+        private int spurt; // bytes of the present one
+        private Pacer spurtPacer;
 
         public Congestion(RoundTrip rtt, int maxDatagram)
         {
@@ -47,7 +54,14 @@ namespace Gamewire.Transport
         public int InFlight { get; private set; }
 
         /// <summary>The bytes left for data that is not bulk.</summary>
-        public int Room => Window - (InFlight - bulkInFlight);
+        public int Room => (silent ? SilentWindow * datagram : Window) - (InFlight - bulkInFlight);
+
+        /// <summary>The same, within the present spurt if the server is silent.</summary>
+        public int Budget => silent ? Math.Min(Room, SpurtDatagrams * datagram - spurt) : Room;
+
+        private long NextSpurt => spurtPacer.Next(0, SilentPace);
+
+        private double SilentPace => (double)SilentRate * datagram / Time.Second;
 
         // Bytes a tick.
         private double Rate => window * Gain / Math.Max(ForwardTrip, Time.Millisecond);
@@ -60,6 +74,9 @@ namespace Gamewire.Transport
         // A sender that can act only once in each step of its clock must send a step's worth then.
         private long Slack => LeastSlack + clock.Length;
 
+        /// <summary>Whether the window is under so many datagrams of the first size.</summary>
+        public bool HoldsFewerThan(int datagrams) => Window < datagrams * datagram;
+
         /// <summary>Forgets the path, for a new one.</summary>
         public void Restart(long now)
         {
@@ -68,10 +85,26 @@ namespace Gamewire.Transport
             bursts = default;
             back = default;
             lowest = long.MaxValue;
+            silent = false;
+        }
+
+        /// <summary>Starts afresh on a path that dropped packets for their size. It is the same path, so half of its window still holds.</summary>
+        public void Narrowed(long now)
+        {
+            double before = window;
+            Restart(now);
+            Resize(Math.Max(window, before / 2));
         }
 
         /// <summary>Starts over after the path has been silent, at no more than a new one gets.</summary>
-        public void Silence(long now) => (window, growth, cutAt) = (Math.Min(window, InitialDatagrams * datagram), Doubling, now);
+        public void Silence(long now)
+        {
+            (window, growth, cutAt) = (Math.Min(window, InitialDatagrams * datagram), Doubling, now);
+            silent = true;
+        }
+
+        /// <summary>Whether the path holds up data that is not bulk, for longer than a pacer's usual wait.</summary>
+        public bool HoldsLive(long now) => Room <= 0 || (silent && NextSpurt > now);
 
         /// <summary>When data of this class may next leave. If the window is full that is never: an ack must come first.</summary>
         public long Next(bool bulk) => bulk ? NextByWindow(bulk) : Math.Max(NextByWindow(bulk), bursts.Next);
@@ -80,6 +113,7 @@ namespace Gamewire.Transport
         public long NextByWindow(bool bulk)
         {
             if (bulk ? InFlight >= Window : Room <= 0) return Time.Never;
+            if (silent && !bulk) return NextSpurt;
             return pacer.Next((bulk ? BulkBurst : TickBurst) * datagram, Rate);
         }
 
@@ -95,7 +129,17 @@ namespace Gamewire.Transport
         }
 
         /// <summary>Hears of a packet with data that is not bulk, and whether more waits. Returns whether it must ask for an ack.</summary>
-        public bool SendingLive(in SentPacket p, bool more) => bursts.Sent(p, more, datagram, Slack);
+        public bool SendingLive(in SentPacket p, bool more)
+        {
+            spurt = silent ? spurt + p.Bytes : 0;
+            int full = SpurtDatagrams * datagram;
+            if (spurt >= (more ? 2 * full : full)) // half a message is of no use
+            {
+                spurtPacer.Spend(spurt, SilentPace, (long)(full / SilentPace), p.At);
+                spurt = 0;
+            }
+            return bursts.Sent(p, more, datagram, Slack);
+        }
 
         /// <summary>Hears how late data that waited for the pacer was sent.</summary>
         public void TimerFired(long late) => clock.TimerFired(late);
@@ -126,6 +170,7 @@ namespace Gamewire.Transport
         public void Judge(in SentPacket p, bool lost, long now)
         {
             bursts.Settle(p, lost, Rate);
+            silent &= lost;
             if (p.At < cutAt) return;
             double factor = loss.Add(p, lost, rtt.Smoothed, now);
             if (factor < 1) Cut(factor, now);

@@ -36,6 +36,7 @@ namespace Gamewire.Transport
         private long oldest; // no packet below is outstanding
         private long reordering; // how much longer than usual an ack may take; zero until reordering is seen
         private long routeStart; // the first packet sent on the present network
+        private long resumed; // the first packet since a silence ended, until one is measured
         private LossMeter loss;
 
         public Ledger(Ring<Part> parts, ChannelSet channels, RoundTrip rtt, Congestion congestion, SizeFinder sizes)
@@ -51,6 +52,9 @@ namespace Gamewire.Transport
 
         /// <summary>How many outstanding packets asked for an ack.</summary>
         public int Asking { get; private set; }
+
+        /// <summary>Whether packets have been given up on, and no ack has had news since.</summary>
+        public bool Silent { get; private set; }
 
         public long LossDeadline { get; private set; } = Time.Never;
 
@@ -85,6 +89,11 @@ namespace Gamewire.Transport
         public bool Apply(in Ack ack, long now)
         {
             if (ack.Largest >= NextNumber || ack.Covered > ack.Largest) return false;
+            if (Silent && ack.Largest > LargestAcknowledged)
+            {
+                Silent = false;
+                resumed = NextNumber;
+            }
             Measure(ack, now);
 
             // Upwards, so that receipts come in the order of sending.
@@ -137,6 +146,8 @@ namespace Gamewire.Transport
         {
             for (oldest = Math.Max(oldest, packets.First); oldest < packets.End; oldest++) Lose(oldest, now, false);
             LossDeadline = Time.Never;
+            Silent = true;
+            resumed = 0;
         }
 
         // A coarse clock at either end can make a hold seem longer than the whole trip.
@@ -147,6 +158,12 @@ namespace Gamewire.Transport
             long sample = now - p.At - ack.Hold;
             if (p.Acknowledged || sample < 0) return;
             rtt.Add(sample);
+            // After a silence the path may have slowed for good. A packet that sat out the outage says nothing of that.
+            if (resumed > 0 && ack.Largest >= resumed)
+            {
+                rtt.ResetLeast();
+                resumed = 0;
+            }
             if (!p.Probe) congestion.Sample(p, ack.Timestamp, now);
         }
 
@@ -184,7 +201,7 @@ namespace Gamewire.Transport
         private void JudgeSize(in SentPacket p, long now, bool lost, bool evident)
         {
             if (!lost) sizes.Arrived(p, now);
-            else if (sizes.Lost(p, evident && packets[p.Number + 1].Acknowledged, now)) congestion.Restart(now); // it took the black hole for a full path
+            else if (sizes.Lost(p, evident && packets[p.Number + 1].Acknowledged, now)) congestion.Narrowed(now);
         }
 
         private void Tell(long number, Fate fate)

@@ -17,7 +17,7 @@ namespace Gamewire.Transport
 
         public long ProbeAt => lastAsk + Math.Max(Wait, Math.Min(Wait << probes, LongestBackoff));
 
-        public long GiveUpAt => waitingSince + Math.Max(Time.Second, Math.Min(3 * Wait, Time.Second + 3 * (rtt.Smoothed + peerAckDelay)));
+        public long GiveUpAt => waitingSince + Math.Max(Time.Second, Math.Min(3 * Wait, Time.Second + 3 * (rtt.Least + peerAckDelay)));
 
         /// <summary>How long an ack that was asked for may take.</summary>
         public long Wait => rtt.Smoothed + Math.Max(4 * rtt.Variation, LeastSlack) + peerAckDelay;

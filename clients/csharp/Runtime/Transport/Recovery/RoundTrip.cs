@@ -14,8 +14,14 @@ namespace Gamewire.Transport
 
         public long Latest { get; private set; }
 
+        /// <summary>The least sample since the last silence.</summary>
+        public long Least { get; private set; }
+
+        /// <summary>Forgets the samples before the latest, as far as the least goes.</summary>
+        public void ResetLeast() => Least = Latest;
+
         /// <summary>Starts afresh from a guess, which the first sample replaces.</summary>
-        public void Restart(long guess) => (Smoothed, Latest, Variation, measured) = (guess, guess, guess / 2, false);
+        public void Restart(long guess) => (Smoothed, Latest, Least, Variation, measured) = (guess, guess, guess, guess / 2, false);
 
         public void Add(long sample)
         {
@@ -26,6 +32,7 @@ namespace Gamewire.Transport
                 return;
             }
             Latest = sample;
+            Least = Math.Min(Least, sample);
             Variation += (Math.Abs(Smoothed - sample) - Variation) / 4;
             Smoothed += (sample - Smoothed) / 8;
         }

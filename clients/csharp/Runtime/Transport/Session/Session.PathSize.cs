@@ -9,6 +9,9 @@ namespace Gamewire.Transport
         // Bytes a second that make a sender look above the first size. At 1.6 Mbit/s a datagram takes about 1 ms longer.
         private const int HeavyRate = 200_000;
 
+        // A window of fewer datagrams is made coarser by larger ones, and a policer then drops more. It takes twice the rate to outweigh that.
+        private const int CoarseWindow = 16;
+
         private SizeFinder sizes = null!;
         private bool witnessHeard; // since our last ack: a packet with no frames that asked for its ack at once
 
@@ -37,14 +40,14 @@ namespace Gamewire.Transport
         private void WatchSize(in SentPacket record)
         {
             if (packet.Header.Ask == Ask.None && ledger.Asking > 0) return;
-            bool heavy = sent.Rate(record.At) > HeavyRate;
+            bool heavy = sent.Rate(record.At) > (congestion.HoldsFewerThan(CoarseWindow) ? 2 * HeavyRate : HeavyRate);
             if (sizes.Sent(record, heavy, prober.Wait)) packet.AskFor(Ask.Soon);
         }
 
         // A probe or its witness. Neither counts against the window, and no ack is risked on a probe.
         private ArraySegment<byte> ProbeSize(long now)
         {
-            int size = sizes.Probe(now);
+            int size = sizes.Probe(now, ledger.Silent);
             SentPacket record = BeginPacket(Math.Max(size, sizes.Size), size == 0, now);
             record.Probe = size > 0;
             record.Size = size;

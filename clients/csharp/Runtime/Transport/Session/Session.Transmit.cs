@@ -139,7 +139,7 @@ namespace Gamewire.Transport
                 pinging = probing = true;
             }
             pinging |= ledger.Asking == 0 && (now >= KeepAliveAt || congestion.InFlight >= congestion.Window);
-            foreach (Sender s in Channels.Senders) s.Expire(now, congestion.Room <= 0);
+            foreach (Sender s in Channels.Senders) s.Expire(now, congestion.HoldsLive(now));
             EndIfBlocked(now);
         }
 

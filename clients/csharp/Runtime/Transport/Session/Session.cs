@@ -47,7 +47,7 @@ namespace Gamewire.Transport
             get
             {
                 if (agreement == null || state != State.Open) return 0;
-                long room = congestion.Room;
+                long room = congestion.Budget;
                 foreach (Sender s in Channels.Senders) room -= s.Config.Bulk ? 0 : s.Unsent;
                 return (int)Math.Max(room, 0);
             }
