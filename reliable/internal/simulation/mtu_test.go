@@ -29,6 +29,7 @@ const (
 type pathSize struct {
 	up, down int
 	refused  int // the smallest datagram that was ever too large, or zero
+	drops    int // of datagrams that were too large
 }
 
 // mtu draws a path's size. 548 is what an IP packet of 576 bytes holds.
@@ -62,6 +63,7 @@ func (p *pathSize) offer(size int, up bool) {
 		limit = p.up
 	}
 	if limit > 0 && size > limit {
+		p.drops++
 		p.refused = min(size, cmp.Or(p.refused, math.MaxInt))
 	}
 }

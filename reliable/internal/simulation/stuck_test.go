@@ -68,7 +68,9 @@ func (w *world) checkLargeMessages() {
 // checkMarkers shows that every channel still works, the unreliable ones too.
 func (w *world) checkMarkers() {
 	var markers []*message
+	drops := map[*side]int{}
 	for _, s := range w.live() {
+		drops[s] = s.client.path.drops
 		for _, st := range s.out[:s.common()] {
 			if m := st.draft(min(4, st.limit())); m != nil {
 				m.tracked = true
@@ -85,10 +87,24 @@ func (w *world) checkMarkers() {
 	}
 	w.drain()
 	for _, m := range markers {
+		// Together they may fill a datagram that the path is not yet known to drop. Alone, each fits.
+		if s := m.stream.from; m.receipt == reliable.Lost && !resends(m.stream.ours.Mode) && s.client.path.drops > drops[s] {
+			m = w.resendMarker(m)
+		}
 		if !m.received || m.receipt != reliable.Delivered {
 			w.failf("marker %v on a healed link: received %v, receipt %v", m, m.received, m.receipt)
 		}
 	}
+}
+
+func (w *world) resendMarker(lost *message) *message {
+	s := lost.stream.from
+	m := lost.stream.draft(lost.size)
+	m.tracked = true
+	w.must(s.send(m))
+	s.conn.Flush()
+	w.drain()
+	return m
 }
 
 // outstanding says what a live side still waits for, if anything.
