@@ -143,7 +143,8 @@ func (w *workspace) screen(p *pile) {
 	}
 	for column := range p.shape.columns {
 		var largest votes
-		for i, s := range w.samples {
+		for i := range w.samples {
+			s := &w.samples[i]
 			largest[s.group] = max(largest[s.group], w.move(i, column))
 		}
 		limit := largest.limit()
@@ -152,7 +153,8 @@ func (w *workspace) screen(p *pile) {
 		}
 	}
 	var given, taken votes
-	for i, s := range w.samples {
+	for i := range w.samples {
+		s := &w.samples[i]
 		if w.kept[i] {
 			given[s.group]++
 		}

@@ -38,7 +38,7 @@ func TestAPileGivesBackWhatItWasGiven(t *testing.T) {
 	for i, s := range u.samples {
 		got, b := u.sample(i)
 		assert.Equal(t, rows[s.group], got)
-		assert.Equal(t, bases[s.group], b)
+		assert.Equal(t, bases[s.group], *b)
 	}
 }
 

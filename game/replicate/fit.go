@@ -165,7 +165,7 @@ func (f *fitter) load(s *study, t term, k int) (varies bool) {
 	f.values[k] = resize(f.values[k], len(f.samples))
 	for j, i := range f.samples {
 		row, b := s.sample(i)
-		v := f.rule.feature(&t, s.shape, &b, row, s.column)
+		v := f.rule.feature(&t, s.shape, b, row, s.column)
 		f.values[k][j], varies = float64(v), varies || v != 0
 	}
 	return varies

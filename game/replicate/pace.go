@@ -75,7 +75,7 @@ func (f *fitter) pacedCosts(s *study, noise uint8) (costs votes) {
 		for j, i := range f.samples {
 			costs[s.samples[i].group] += missCost(f.trial[j])
 			if noise > 0 {
-				s.clocks[i].pace(int64(f.target[j]-f.trial[j]), int64(f.trial[j]), noise)
+				s.samples[i].pace(int64(f.target[j]-f.trial[j]), int64(f.trial[j]), noise)
 			}
 		}
 	}
@@ -85,7 +85,8 @@ func (f *fitter) pacedCosts(s *study, noise uint8) (costs votes) {
 
 func (s *study) resetClocks() {
 	s.clocks = resize(s.clocks, len(s.samples))
-	for i, sample := range s.samples {
-		s.clocks[i] = clockOf(int64(sample.age))
+	for i := range s.samples {
+		s.clocks[i] = clockOf(s.samples[i].age)
+		s.samples[i].clock = s.clocks[i]
 	}
 }

@@ -124,7 +124,11 @@ type unpacked struct {
 	samples []sample
 }
 
-type sample struct{ group, age, gap uint8 }
+type sample struct {
+	basis
+	row   []uint64
+	group uint8
+}
 
 func (u *unpacked) unpack(p *pile) {
 	n, data := len(p.shape.columns), p.data
@@ -137,7 +141,8 @@ func (u *unpacked) unpack(p *pile) {
 		return uint64(d)
 	}
 	for i := range u.samples {
-		u.samples[i] = sample{group: data[0], age: data[1], gap: data[2]}
+		rows, age := u.rows[3*n*i:], int64(data[1])
+		u.samples[i] = sample{basis{rows[n : 2*n], rows[2*n : 3*n], age, int64(data[2]), clockOf(age)}, rows[:n], data[0]}
 		data = data[sampleHead:]
 		row, b := u.sample(i)
 		for j := range row {
@@ -149,9 +154,6 @@ func (u *unpacked) unpack(p *pile) {
 	}
 }
 
-func (u *unpacked) sample(i int) (row []uint64, b basis) {
-	n := len(u.shape.columns)
-	rows := u.rows[3*n*i:]
-	age := int64(u.samples[i].age)
-	return rows[:n], basis{base: rows[n : 2*n], older: rows[2*n : 3*n], age: age, gap: int64(u.samples[i].gap), clock: clockOf(age)}
+func (u *unpacked) sample(i int) (row []uint64, b *basis) {
+	return u.samples[i].row, &u.samples[i].basis
 }

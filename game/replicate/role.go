@@ -60,8 +60,9 @@ func (s *study) findRotations() {
 		}
 		c := &s.shape.columns[first+1]
 		var saved votes
-		for i, sample := range s.samples {
-			row, b := s.unpacked.sample(i)
+		for i := range s.samples {
+			sample := &s.samples[i]
+			row, b := s.sample(i)
 			if row[first] == b.base[first] {
 				continue
 			}
@@ -82,7 +83,7 @@ func (s *study) reframeSamples() {
 	for _, first := range s.rotations {
 		zero := s.shape.columns[first+1].zero()
 		for i := range s.samples {
-			row, b := s.unpacked.sample(i)
+			row, b := s.sample(i)
 			reframe(b.base[first:], row[first], zero)
 			reframe(b.older[first:], row[first], zero)
 		}

@@ -2,7 +2,6 @@ package replicate
 
 import (
 	"errors"
-	"math/bits"
 
 	"github.com/gamewire/gamewire/bitstream"
 )
@@ -49,7 +48,7 @@ func (s *shape) symbol(b *basis, i int, n, miss uint64) (symbol int, extra uint6
 // The others are quiet, and a row begins with a list of those that changed.
 type rowCoder struct {
 	known       []uint64 // the baseline, overwritten as columns are coded
-	misses      []uint8
+	signals     []uint8
 	coded       []bool
 	base, older []uint64 // the basis, once a rotation in it is reframed
 
@@ -57,26 +56,29 @@ type rowCoder struct {
 }
 
 // start reports whether any column is quiet.
-func (c *rowCoder) start(p *plan, b *basis) (quiet bool) {
+func (c *rowCoder) start(s *shape, p *plan, b *basis) (quiet bool) {
 	n := len(p.rules)
-	c.misses, c.coded = resize(c.misses, n), resize(c.coded, n)
-	clear(c.misses)
-	if cap(c.base) < n {
+	if cap(c.base) < n || c.signals == nil {
 		c.base, c.older = make([]uint64, n), make([]uint64, n)
+		c.coded, c.signals = make([]bool, n), make([]uint8, signalCount(n))
 	}
-	base, older, coded := b.base[:n], b.older[:n], c.coded[:n]
+	base, older, coded, columns := b.base[:n], b.older[:n], c.coded[:n], s.columns[:n]
+	signals := c.signals[:signalCount(n)]
+	signals[1] = b.ageSignal()
 	all := true
 	for i, r := range p.rules {
-		moved, dense := base[i] != older[i], r.dense // apart, so that there is no branch to guess
-		either := moved || dense
+		moved := columns[i].distance(base[i], older[i])
+		signals[trendSignal(i)] = moved
+		signals[missSignal(i)] = 0
+		either := moved|r.denseBit() != 0
 		coded[i], all = either, all && either
 	}
 	return !all
 }
 
 // table returns the table for a rule's next symbol.
-func (c *rowCoder) table(s *shape, b *basis, r *rule) *table {
-	return r.table(contextOf(b.signal(s, c.misses, r.signals[0]), b.signal(s, c.misses, r.signals[1])))
+func (c *rowCoder) table(r *rule) *table {
+	return r.table(contextOf(c.signals[r.signals[0]], c.signals[r.signals[1]]))
 }
 
 // follow does what column i of a row means for the columns after it.
@@ -89,63 +91,18 @@ func (c *rowCoder) follow(s *shape, p *plan, b *basis, i int, n, predicted uint6
 		b.base, b.older = c.base, c.older
 		reframe(b.base[i:], n, s.columns[i+1].zero())
 		reframe(b.older[i:], n, s.columns[i+1].zero())
+		for j := i + 1; j < i+rotationColumns; j++ {
+			c.signals[trendSignal(j)] = s.columns[j].distance(b.base[j], b.older[j])
+		}
 	case p.noise > 0 && r.paces():
 		b.pace(column.diff(predicted, b.base[i]), column.diff(n, predicted), p.noise)
-	}
-}
-
-// write also adds the bits of each value to spent, by field.
-func (c *rowCoder) write(w *bitstream.Writer, s *shape, p *plan, b *basis, row, spent []uint64) {
-	if !p.flat && c.start(p, b) {
-		after := 0
-		for i, n := range row {
-			if !c.coded[i] && n != b.base[i] {
-				p.lists[after].write(w, i+1-after, len(p.lists))
-				c.coded[i], after = true, i+1
-			}
-		}
-		p.lists[after].write(w, 0, len(p.lists))
-	}
-	if !p.bare {
-		c.known = append(c.known[:0], b.base...)
-	}
-	for _, i := range p.order {
-		if !p.flat && !c.coded[i] {
-			continue
-		}
-		column, n, predicted := &s.columns[i], row[i], b.base[i]
-		miss := zigzag(column.diff(n, predicted))
-		var t *table
-		if !p.bare {
-			r := p.rules[i]
-			predicted = r.predict(s, b, c.known, i)
-			miss = zigzag(r.miss(column, n, predicted))
-			t = c.table(s, b, r)
-			c.known[i] = n
-			c.misses[i] = uint8(bits.Len64(miss))
-			if r.role == roleRotation || p.noise > 0 {
-				c.follow(s, p, b, i, n, predicted)
-			}
-		}
-		symbol, extra := s.symbol(b, i, n, miss)
-		code, length := t.lookup(symbol, column.symbols())
-		if symbol == column.classes+fromDefault {
-			code, length = code|uint64(classOf(extra))<<length, length+indexBits(column.classes)
-		}
-		w.WriteBits(code, length)
-		if extra >= exactClasses {
-			more := bits.Len64(extra) - 1
-			w.WriteBits(extra-1<<(more&63), more)
-			length += more
-		}
-		spent[column.field] += uint64(length)
 	}
 }
 
 // read overwrites row, which holds nonsense if r fails.
 func (c *rowCoder) read(r *bitstream.Reader, s *shape, p *plan, b *basis, row []uint64) []uint64 {
 	row = append(row[:0], b.base...)
-	if c.start(p, b) {
+	if c.start(s, p, b) {
 		for after := 0; ; {
 			step := p.lists[after].read(r, len(p.lists))
 			if after += step; after > len(row) {
@@ -164,7 +121,7 @@ func (c *rowCoder) read(r *bitstream.Reader, s *shape, p *plan, b *basis, row []
 		u, column := p.rules[i], &s.columns[i]
 		predicted := u.predict(s, b, row, i)
 		unread := r.Remaining()
-		symbol := c.table(s, b, u).read(r, column.symbols())
+		symbol := c.table(u).read(r, column.symbols())
 		row[i] = column.wrap(s.readValue(r, b, u, i, symbol, predicted))
 		if c.spent != nil {
 			c.spent[column.field] += uint64(unread - r.Remaining())
@@ -172,7 +129,7 @@ func (c *rowCoder) read(r *bitstream.Reader, s *shape, p *plan, b *basis, row []
 		if !column.valid(row[i]) {
 			r.Fail(errFloat)
 		}
-		c.misses[i] = lengthOf(u.miss(column, row[i], predicted))
+		c.signals[missSignal(i)] = lengthOf(u.miss(column, row[i], predicted))
 		if u.role == roleRotation || p.noise > 0 {
 			c.follow(s, p, b, i, row[i], predicted)
 		}

@@ -76,11 +76,7 @@ func still(row []uint64) basis { return basis{row, row, 1, 1, clockOf(1)} }
 func (t *term) value(s *shape, b *basis, row []uint64) int64 {
 	switch i := t.column; t.feature {
 	case featureTrend:
-		d := s.columns[i].diff(b.base[i], b.older[i]) * b.age
-		if b.gap > 1 {
-			d /= b.gap
-		}
-		return d
+		return b.carry(s.columns[i].diff(b.base[i], b.older[i]))
 	case featureChange:
 		return s.columns[i].diff(row[i], b.base[i])
 	case featureRate:
@@ -88,6 +84,14 @@ func (t *term) value(s *shape, b *basis, row []uint64) int64 {
 	default:
 		return b.age
 	}
+}
+
+// carry scales a change over the gap to one over the age.
+func (b *basis) carry(change int64) int64 {
+	if b.age == b.gap && change == int64(int32(change)) { // as on a steady link
+		return change
+	}
+	return change * b.age / b.gap
 }
 
 func (b *basis) rate(s *shape, row []uint64, i int) int64 {
@@ -114,10 +118,14 @@ func (r *rule) predict(s *shape, b *basis, row []uint64, i int) uint64 {
 		switch t := &r.terms[j]; {
 		case t.feature >= featureTurn:
 			sum += t.turn(s, b, row, i) << weightShift
-		case r.role == roleNumber:
-			sum += t.weight * t.value(s, b, row)
-		default:
+		case r.role != roleNumber:
 			sum += t.weight * r.feature(t, s, b, row, i)
+		case t.feature == featureTrend: // these two are t.value, which is too long to inline
+			sum += t.weight * b.carry(s.columns[t.column].diff(b.base[t.column], b.older[t.column]))
+		case t.feature == featureChange:
+			sum += t.weight * s.columns[t.column].diff(row[t.column], b.base[t.column])
+		default:
+			sum += t.weight * t.value(s, b, row)
 		}
 	}
 	step := sum >> weightShift
@@ -153,18 +161,16 @@ func signalCount(columns int) int { return 2 + 2*columns }
 func trendSignal(column int) int  { return 2 + 2*column }
 func missSignal(column int) int   { return 3 + 2*column }
 
-func (b *basis) signal(s *shape, misses []uint8, signal int) uint8 {
-	switch i := signal>>1 - 1; {
-	case i < 0:
-		return uint8(2 * signal * bits.Len64(uint64(b.age)))
-	case signal == trendSignal(i):
-		return s.columns[i].distance(b.base[i], b.older[i])
-	default:
-		return misses[i]
-	}
-}
+func (b *basis) ageSignal() uint8 { return uint8(2 * bits.Len64(uint64(b.age))) }
 
-func contextOf(a, b uint8) int { return min((int(a)+int(b)+2)/3, contexts-1) }
+func contextOf(a, b uint8) int { return int(min((uint32(a)+uint32(b)+2)/3, contexts-1)) }
+
+func (r *rule) denseBit() uint8 {
+	if r.dense {
+		return 1
+	}
+	return 0
+}
 
 func (r *rule) table(context int) *table {
 	if t := r.tables[context]; t != nil {

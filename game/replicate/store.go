@@ -67,9 +67,9 @@ func newStore(l *layout, reading bool) *store {
 func (s *store) makeTable(codes int) *table {
 	t := new(table)
 	if s.reading {
-		t.sorted = reserve(t.few[:0], codes)
+		t.sorted = reserve(t.near[:0], codes)
 	} else {
-		t.codes, t.direct = make([]code, 0, codes), make([]uint8, 0, min(s.symbols, maxDirect))
+		t.codes = make([]code, 0, codes)
 	}
 	return t
 }

@@ -26,7 +26,7 @@ type study struct {
 	changed   bool
 	queue     []int   // the columns that are still to do
 	signals   []uint8 // of each sample; a column's miss is zero until it is done
-	clocks    []clock // of each sample, after the columns that are done
+	clocks    []clock // of each sample, after the columns that are done, for when it is unpacked again
 	rotations []int   // the first column of each
 }
 
@@ -92,18 +92,11 @@ func (s *study) begin(p *pile, old *plan) {
 		_, b := s.sample(i)
 		signals := s.signalsOf(i)
 		clear(signals)
-		signals[1] = b.signal(p.shape, nil, 1)
+		signals[1] = b.ageSignal()
 		for column := range old.rules {
-			signals[trendSignal(column)] = b.signal(p.shape, nil, trendSignal(column))
+			signals[trendSignal(column)] = p.shape.columns[column].distance(b.base[column], b.older[column])
 		}
 	}
-}
-
-// sample returns a row, and its basis as the columns that are done have left it.
-func (s *study) sample(i int) (row []uint64, b basis) {
-	row, b = s.unpacked.sample(i)
-	b.clock = s.clocks[i]
-	return row, b
 }
 
 func (s *study) signalsOf(sample int) []uint8 {
@@ -116,6 +109,9 @@ func (s *study) step() (done bool) {
 	if s.holder != s {
 		s.unpack(s.pile)
 		s.reframeSamples()
+		for i, c := range s.clocks {
+			s.samples[i].clock = c
+		}
 		s.holder = s
 	}
 	if len(s.queue) == 0 {
@@ -165,11 +161,12 @@ func (s *study) improveRule(column int) {
 	r, c := s.plan.rules[column], &s.shape.columns[column]
 	for _, i := range s.coded {
 		row, b := s.sample(i)
-		predicted := r.predict(s.shape, &b, row, column)
+		predicted := r.predict(s.shape, b, row, column)
 		miss := r.miss(c, row[column], predicted)
 		s.signalsOf(i)[missSignal(column)] = lengthOf(miss)
 		if s.plan.noise > 0 && r.paces() {
-			s.clocks[i].pace(c.diff(predicted, b.base[column]), miss, s.plan.noise)
+			b.pace(c.diff(predicted, b.base[column]), miss, s.plan.noise)
+			s.clocks[i] = b.clock
 		}
 	}
 }
@@ -178,7 +175,8 @@ func (s *study) improveRule(column int) {
 // list is better at a spawn's columns, since they change in groups.
 func (s *study) dense() bool {
 	var quiet, woke votes
-	for i, sample := range s.samples {
+	for i := range s.samples {
+		sample := &s.samples[i]
 		if row, b := s.sample(i); b.base[s.column] == b.older[s.column] {
 			if quiet[sample.group]++; row[s.column] != b.base[s.column] {
 				woke[sample.group]++
@@ -246,8 +244,8 @@ func (s *study) symbolize(r *rule) (bits int) {
 	s.symbols = s.symbols[:0]
 	for _, i := range s.coded {
 		row, b := s.sample(i)
-		miss := r.miss(&shape.columns[s.column], row[s.column], r.predict(shape, &b, row, s.column))
-		symbol, extra := shape.symbol(&b, s.column, row[s.column], zigzag(miss))
+		miss := r.miss(&shape.columns[s.column], row[s.column], r.predict(shape, b, row, s.column))
+		symbol, extra := shape.symbol(b, s.column, row[s.column], zigzag(miss))
 		if bits += extraBits(classOf(extra)); symbol == n+fromDefault {
 			bits += indexBits(n)
 		}

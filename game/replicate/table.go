@@ -12,6 +12,8 @@ const (
 	maxLength  = 1<<lengthBits - 1
 	maxCodes   = 255 // in a table, besides its escape
 	fewCodes   = 22  // are enough for most tables
+
+	nearSymbols = 42 // are all those of a column of up to 33 bits
 )
 
 var errCode = errors.New("a prefix code is not valid")
@@ -22,14 +24,16 @@ var errCode = errors.New("a prefix code is not valid")
 //
 // The nil table is the plain code: a 0 for symbol 0, and a 1 as the escape.
 type table struct {
+	// near keeps what is used most in the table itself, which saves a cache miss. In a
+	// World it has each small symbol's bits and length, or 0. In a Replica it holds sorted, if it can.
+	near [nearSymbols]int32
+
 	// For reading, in a Replica.
 	perSize [maxLength + 1]uint16
-	sorted  []int32         // symbols in the order of their codes
-	few     [fewCodes]int32 // holds sorted if it can, so that reading stays in one place
+	sorted  []int32 // symbols in the order of their codes
 
 	// For writing, in a World.
-	codes  []code  // the escape, then symbols in ascending order
-	direct []uint8 // a small symbol's index in codes, or 0
+	codes []code // the escape, then symbols in ascending order
 
 	refs int
 }
@@ -44,10 +48,7 @@ type code struct {
 	length uint8
 }
 
-const (
-	escape    = -1
-	maxDirect = 256
-)
+const escape = -1
 
 // isPrefixCode reports whether there is a prefix code with these lengths.
 func isPrefixCode(codes []code) bool {
@@ -86,17 +87,19 @@ func (t *table) prepareToWrite(codes []code) {
 			}
 		}
 	}
-	t.direct = t.direct[:min(codes[len(codes)-1].symbol+1, maxDirect)]
-	clear(t.direct)
-	for i, c := range codes {
-		if c.symbol != escape && c.symbol < maxDirect {
-			t.direct[c.symbol] = uint8(i)
+	clear(t.near[:])
+	for _, c := range t.codes[1:] {
+		if c.symbol < nearSymbols {
+			t.near[c.symbol] = int32(c.bits)<<lengthBits | int32(c.length)
 		}
 	}
 }
 
 // lookup returns the bits that stand for a symbol, in an alphabet of size symbols.
 func (t *table) lookup(symbol, size int) (v uint64, n int) {
+	if entry := t.nearEntry(symbol); entry != 0 {
+		return entry >> lengthBits, int(entry & maxLength)
+	}
 	if t == nil {
 		if symbol == 0 {
 			return 0, 1
@@ -104,19 +107,22 @@ func (t *table) lookup(symbol, size int) (v uint64, n int) {
 		return uint64(symbol)<<1 | 1, 1 + indexBits(size)
 	}
 	c := t.codes[0]
-	if symbol < len(t.direct) {
-		c = t.codes[t.direct[symbol]]
-	} else {
-		for i := len(t.codes) - 1; int(t.codes[i].symbol) >= symbol; i-- {
-			if int(t.codes[i].symbol) == symbol {
-				c = t.codes[i]
-			}
+	for i := len(t.codes) - 1; int(t.codes[i].symbol) >= symbol; i-- {
+		if int(t.codes[i].symbol) == symbol {
+			c = t.codes[i]
 		}
 	}
 	if c.symbol == escape {
 		return uint64(symbol)<<(c.length&63) | uint64(c.bits), int(c.length) + indexBits(size)
 	}
 	return uint64(c.bits), int(c.length)
+}
+
+func (t *table) nearEntry(symbol int) uint64 {
+	if t == nil || uint(symbol) >= nearSymbols {
+		return 0
+	}
+	return uint64(t.near[symbol])
 }
 
 func (t *table) write(w *bitstream.Writer, symbol, size int) { w.WriteBits(t.lookup(symbol, size)) }
