@@ -74,12 +74,40 @@ func (a *Audience) begin(w *World) {
 	a.ids = append(a.ids[:0], a.IDs...)
 	a.newborn = nil
 	if a.round >= a.nextBirth && a.loners > 0 && a.movers >= minSharers {
-		a.newborn = &cohort{standIn: w.NewSender(), lag: 1}
-		a.newborn.standIn.modeler.standIn()
+		a.newborn = w.newCohort()
 		a.nextBirth = a.round + cohortEvery
 	}
 	a.loners = 0
 	a.movers = 0
+}
+
+func (w *World) newCohort() *cohort {
+	c := &cohort{standIn: w.NewSender(), lag: 1}
+	c.standIn.LiftMaxEntities() // its view is part of one that has been checked
+	c.standIn.modeler.standIn()
+	return c
+}
+
+// joinEveryone puts a client that sees everything in the World's own cohort. Nothing is
+// hidden from such a client, so it may join at any time.
+func (s *Sender) joinEveryone(ids []uint64) {
+	m, w := &s.membership, s.world
+	if w.everyone == nil && w.clients >= minSharers {
+		w.everyone = w.newCohort()
+	}
+	if m.cohort != nil && m.cohort != w.everyone {
+		s.leaveCohort()
+	}
+	if m.streak++; w.everyone == nil || m.streak <= m.patience && m.cohort == nil {
+		return
+	}
+	if m.cohort == nil {
+		m.audience = nil
+		m.cohort = w.everyone
+		m.matures = min(s.round, settleRounds)
+		s.modeler = nil
+	}
+	m.cohort.count(s, ids)
 }
 
 // covers reports whether a view has all of the round's ids, and at most a quarter more.
@@ -99,9 +127,15 @@ func (s *Sender) attend(v *View) {
 	if a != nil && a.world == nil && s.edition == nil {
 		a.world = w
 	}
-	if a == nil || a.world != w {
+	switch {
+	case a == nil && v.All && m.rationed < rationedRounds:
+		s.joinEveryone(v.IDs)
+		return
+	case a == nil || a.world != w:
 		s.leaveCohort()
 		return
+	case m.cohort != nil && m.cohort == w.everyone:
+		s.leaveCohort()
 	}
 	a.begin(w)
 	if m.audience == a && m.round == a.round { // an earlier Encode had no budget
@@ -165,14 +199,14 @@ func (c *cohort) count(member *Sender, ids []uint64) {
 	c.members++
 }
 
-// acknowledge delivers the stand-in's newest tick up to some tick. Earlier ones are lost.
+// acknowledge delivers the stand-in's newest tick up to some tick. Earlier ones are lost, unless that would break a chain.
 func (c *cohort) acknowledge(upTo uint64) {
 	n := 0
 	for n < len(c.unacked) && c.unacked[n].tick <= upTo {
 		n++
 	}
 	for _, r := range c.unacked[:n] {
-		if r.tick == c.unacked[n-1].tick {
+		if r.tick == c.unacked[n-1].tick || c.standIn.world.layout.chain {
 			c.standIn.Ack(r.tag)
 		}
 	}

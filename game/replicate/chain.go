@@ -15,12 +15,18 @@ const cleanTrips = 64
 // the first. When a message turns out to be lost, the chain is unwound to the last
 // one that really was acknowledged. See [Config.Chain].
 type chain struct {
-	flights []*flight // assumed to arrive, oldest first; their notes hold what they replaced
+	flights []*flight // assumed to arrive, oldest first; each can be undone
 	part    int       // of the last of those
 
 	trip   uint64 // rounds that an ack takes, at the slowest of late
 	lostAt uint64 // the round of the last loss, or 0
 	active bool   // whether this round's messages join it
+}
+
+// An undo is a slot as it was before a note was assumed. It holds its baseline.
+type undo struct {
+	base  baseline
+	acked uint64
 }
 
 // sawAck measures the round trip.
@@ -63,10 +69,12 @@ func (c *chain) link(h *header) {
 func (s *Sender) assume(f *flight, part int) {
 	for i := range f.notes {
 		n := &f.notes[i]
-		slot := &s.slots.all[n.slot]
-		n.acked = slot.acked
-		n.replaced = n.public != nil
-		s.slots.ack(n)
+		slot := &s.slots.all[n.slot()]
+		before := undo{base: slot.base, acked: slot.acked}
+		before.base.hold()
+		before.base.older.hold()
+		f.undo = append(reserve(f.undo, cap(f.notes)), before)
+		s.slots.ack(n, f.tick)
 	}
 	s.chain.flights = append(s.chain.flights, f)
 	s.chain.part = part
@@ -98,13 +106,10 @@ func (s *Sender) unwindChain() {
 		s.dropParcelsAfter(s.chain.flights[0].tick) // since they may build on it
 	}
 	for _, f := range slices.Backward(s.chain.flights) {
-		for i := range f.notes {
-			n := &f.notes[i]
-			slot := &s.slots.all[n.slot]
-			slot.acked = n.acked
-			if n.replaced {
-				slot.base, n.baseline = n.baseline, slot.base
-			}
+		for i := range f.undo {
+			before, slot := &f.undo[i], &s.slots.all[f.notes[i].slot()]
+			slot.acked = before.acked
+			slot.base, before.base = before.base, slot.base
 		}
 		s.recycle(f)
 	}
@@ -114,9 +119,9 @@ func (s *Sender) unwindChain() {
 // confirmedBase returns the baseline that a slot would have if the chain were unwound.
 func (s *Sender) confirmedBase(slot int32) *baseline {
 	for _, f := range s.chain.flights {
-		i, found := slices.BinarySearchFunc(f.notes, slot, func(n note, slot int32) int { return cmp.Compare(n.slot, slot) })
-		if found && f.notes[i].replaced {
-			return &f.notes[i].baseline
+		i, found := slices.BinarySearchFunc(f.notes, slot, func(n note, slot int32) int { return cmp.Compare(n.slot(), slot) })
+		if found {
+			return &f.undo[i].base
 		}
 	}
 	return &s.slots.all[slot].base

@@ -234,7 +234,7 @@ func (e *encoder) send() {
 func (e *encoder) count(r *record) {
 	s := e.sender
 	if r.op != opLeave && (s.modeler == nil || !s.modeler.standsIn) {
-		e.spent[s.slots.all[r.slot].entity.kind.index].sent += uint64(r.body.n)
+		e.spent[r.kind].sent += uint64(r.body.n)
 	}
 	if r.op == opSpawn && r.mode == modeFresh {
 		s.stats.FullStates++

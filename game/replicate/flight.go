@@ -19,18 +19,27 @@ type flight struct {
 	tag, replicaTag uint64 // either acknowledges it
 	tick, round     uint64
 	notes           []note
-	received        bool // in a chain, whether it has its ack
-	hasPiece        bool // in place of notes; see Sender.pieces
+	undo            []undo // in a chain, one for each note
+	received        bool   // in a chain, whether it has its ack
+	hasPiece        bool   // in place of notes; see Sender.pieces
 }
 
-// A note is what a message said of one slot.
+// A note is what a message said of one slot, which becomes the slot's baseline once it
+// is acknowledged. It is kept to half a cache line, since a server reads and writes millions a second.
 type note struct {
-	baseline // that it makes, once acknowledged
-	slot     int32
+	sight
+	older   *state // as in a baseline
+	sends   uint32
+	slotGap uint32 // the slot, and in the low bits the baseline's gap
+}
 
-	// What a chain needs to take it back.
-	replaced bool   // whether it now holds the slot's earlier baseline
-	acked    uint64 // the slot's earlier
+const gapBitsInNote = 8
+
+func (n *note) slot() int32 { return int32(n.slotGap >> gapBitsInNote) }
+
+func (n *note) release() {
+	n.sight.release()
+	n.older.release()
 }
 
 // newFlight returns a flight with n notes to fill. Flights and notes are made
@@ -80,6 +89,10 @@ func (s *Sender) recycle(f *flight) {
 	for j := range f.notes {
 		f.notes[j].release()
 	}
+	for j := range f.undo {
+		f.undo[j].base.release()
+	}
+	f.undo = f.undo[:0]
 	if f.hasPiece {
 		s.settle(f, unsent)
 	}

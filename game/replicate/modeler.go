@@ -17,8 +17,8 @@ const (
 //
 // The model is learned from the client's own messages, so it depends on nothing
 // hidden. The one exception is for rows of which the client sees a crowd. Those may use
-// the World's shared plan, so that they are studied and coded once for everyone: if the
-// client sees everything, or else if a quorum that it cannot see stand behind the plan.
+// the World's shared plan, so that they are studied and coded once for everyone, if a
+// quorum that the client cannot see stand behind the plan.
 // Those that it can see are no cover, since it could take their part away.
 type modeler struct {
 	model *model // the newest; it is held
@@ -163,7 +163,7 @@ func (m *modeler) takeShared(w *World, v *View) {
 	for i, p := range w.shared.plans {
 		s := &m.sources[i]
 		taken := !p.bare && p == m.draft.plans[i]
-		s.shared = s.crowd && (taken || v.All || w.hidesQuorum(w.shared.backers[i].ofPlan, v))
+		s.shared = s.crowd && (taken || w.hidesQuorum(w.shared.backers[i].ofPlan, v))
 		if s.shared && !p.bare {
 			m.draft.plans[i] = p
 		}

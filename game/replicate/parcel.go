@@ -30,7 +30,8 @@ const (
 // and its blocks are sent until each is acknowledged. Meanwhile nothing else is said
 // of its slot, so the client takes it as a record that was long on the way.
 type parcel struct {
-	note    note // what it says
+	note    note   // what it says
+	tick    uint64 // of that; 0 once it is closed
 	data    []byte
 	blocks  []blockState
 	unsent  int
@@ -111,6 +112,7 @@ func (e *encoder) wrap(s *slot, r *record) {
 	clear(p.blocks)
 	e.w.Reset(e.w.Bytes())
 
+	p.tick = e.tick
 	sender.slots.send(&p.note, r, e.tick)
 	e.count(r)
 	s.parcel = true
@@ -121,7 +123,7 @@ func (e *encoder) wrap(s *slot, r *record) {
 func (s *Sender) dropParcels() {
 	for i := len(s.parcels) - 1; i >= 0; i-- {
 		p := s.parcels[i]
-		if slot := &s.slots.all[p.note.slot]; slot.entity == nil || slot.born > p.note.tick || slot.settled() {
+		if slot := &s.slots.all[p.note.slot()]; slot.entity == nil || slot.born > p.tick || slot.settled() {
 			s.closeParcel(p)
 		}
 	}
@@ -130,16 +132,17 @@ func (s *Sender) dropParcels() {
 // dropParcelsAfter gives up those that were coded after a tick.
 func (s *Sender) dropParcelsAfter(tick uint64) {
 	for i := len(s.parcels) - 1; i >= 0; i-- {
-		if p := s.parcels[i]; p.note.tick > tick {
+		if p := s.parcels[i]; p.tick > tick {
 			s.closeParcel(p)
 		}
 	}
 }
 
 func (s *Sender) closeParcel(p *parcel) {
-	s.slots.all[p.note.slot].parcel = false
+	s.slots.all[p.note.slot()].parcel = false
 	p.note.release()
 	p.note = note{}
+	p.tick = 0
 	i := slices.Index(s.parcels, p)
 	s.parcels = slices.Delete(s.parcels, i, i+1)
 	if len(s.spareParcels) < maxPieces && len(p.data) <= spareCodes {
@@ -172,7 +175,7 @@ func (s *Sender) settle(f *flight, state blockState) {
 	delete(s.pieces, f)
 	f.hasPiece = false
 	p, n := c.parcel, c.n
-	if p.note.slot != c.slot || p.note.tick != c.tick { // it has been closed
+	if p.note.slot() != c.slot || p.tick != c.tick { // it has been closed
 		return
 	}
 	for i := range n {
@@ -181,7 +184,7 @@ func (s *Sender) settle(f *flight, state blockState) {
 	if state == unsent {
 		p.unsent += n
 	} else if p.missing -= n; p.missing == 0 {
-		s.slots.ack(&p.note)
+		s.slots.ack(&p.note, p.tick)
 		s.closeParcel(p)
 	}
 }
@@ -200,7 +203,7 @@ func (e *encoder) giveWay() {
 func (e *encoder) ship(v *View) {
 	s := e.sender
 	for _, p := range s.parcels {
-		p.claim += v.weigh(&s.slots.all[p.note.slot])
+		p.claim += v.weigh(&s.slots.all[p.note.slot()])
 	}
 	slices.SortStableFunc(s.parcels, func(a, b *parcel) int {
 		return cmp.Compare(b.claim/float64(b.missing), a.claim/float64(a.missing))
@@ -219,7 +222,7 @@ func (e *encoder) ship(v *View) {
 
 func (e *encoder) writePiece(p *parcel, most int) {
 	s := e.sender
-	c := piece{parcel: p, slot: p.note.slot, tick: p.note.tick, first: slices.Index(p.blocks, unsent)}
+	c := piece{parcel: p, slot: p.note.slot(), tick: p.tick, first: slices.Index(p.blocks, unsent)}
 	for ; c.n < most && c.first+c.n < len(p.blocks) && p.blocks[c.first+c.n] == unsent; c.n++ {
 		p.blocks[c.first+c.n] = inFlight
 	}

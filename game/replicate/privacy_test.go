@@ -38,6 +38,12 @@ func (s stakeout) overheard(t *testing.T, acts ...hiddenAct) (messages [][]byte)
 		spy.view.IDs = append(spy.view.IDs, id)
 	}
 	others := spy.others(cfg, s.others)
+	for _, p := range others[:(len(others)+1)/2] { // these feed the shared model, as views of All do not
+		p.view.All = false
+		for id := range uint64(1100) {
+			p.view.IDs = append(p.view.IDs, id)
+		}
+	}
 	others[0].view.Owned = []uint64{1}
 	for tick := range uint64(stakeoutTime) {
 		walked := 50*(tick-tick/20*5) + 5000

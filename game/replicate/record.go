@@ -3,7 +3,7 @@ package replicate
 // A record is what a message will say of one slot. Its bits are in three spans,
 // so that the middle one can be shared with other clients.
 type record struct {
-	slot       int32
+	slot, kind int32
 	op         op
 	mode       mode
 	ready      bool // whether it has been coded
@@ -40,6 +40,7 @@ func (e *encoder) prepare(r *record) {
 	}
 	c := e.share(s.entity, m, base)
 	r.mode, r.body = m, c.body
+	r.kind = int32(s.entity.kind.index)
 	if e.sender.modeler != nil {
 		e.observe(s, m, base, c)
 	}
@@ -92,7 +93,7 @@ func (e *encoder) writeOrigin(s *slot, m mode) {
 	writeGamma(w, e.tick-s.born+1)
 	if w.WriteBool(m == modeReturn); m == modeReturn {
 		e.writeAge(s)
-		if w.WriteBool(s.base.id == s.id); s.base.id == s.id {
+		if w.WriteBool(s.base.isOf(s.id)); s.base.isOf(s.id) {
 			return
 		}
 	} else {
@@ -120,7 +121,7 @@ func (s *slot) resembles(last *state) bool {
 	if last.lists.pool != s.entity.public.lists.pool { // of another kind
 		return false
 	}
-	if s.entity.kind.form.lists && s.base.id == s.id {
+	if s.entity.kind.form.lists && s.base.isOf(s.id) {
 		return true
 	}
 	shape, saved := &s.entity.kind.public, 0

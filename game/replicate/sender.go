@@ -202,7 +202,7 @@ func (s *Sender) Ack(tag uint64) {
 	s.chain.sawAck(f, s.round)
 	s.slots.warmNotes(f.notes)
 	for j := range f.notes {
-		s.slots.ack(&f.notes[j])
+		s.slots.ack(&f.notes[j], f.tick)
 	}
 	s.confirm(f)
 }

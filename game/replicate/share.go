@@ -5,11 +5,11 @@ import "slices"
 // A coding is one way in which an entity has been coded in this tick. Clients
 // whose baselines of it are equally old have the same ones, and get the same bits.
 type coding struct {
-	plan     *plan
-	age, gap uint8 // zero if there is no baseline, and no older row
-	offered  bool  // whether the shared learner has had it
-	before   int32 // the entity's previous coding, or -1
-	body     span
+	plan    *plan
+	ages    uint16 // the baseline's, and above it the gap; each is zero if there is no such row
+	offered bool   // whether the shared learner has had it
+	before  int32  // the entity's previous coding, or -1
+	body    span
 }
 
 // reserve makes room for four times what the last tick took, since a tick in which
@@ -34,23 +34,31 @@ func (e *encoder) share(of *entity, m mode, base *baseline) *coding {
 		e.unshared = coding{body: e.code(of, m, base)}
 		return &e.unshared
 	}
-	key := coding{plan: plan, before: -1}
+	var ages uint16
 	if m == modeUpdate {
-		if key.age = uint8(age); !plan.flat {
-			key.gap = uint8(base.gap)
+		if ages = uint16(age); !plan.flat {
+			ages |= uint16(base.gap) << 8
 		}
 	}
+	last := int32(-1)
 	if of.codedAt == e.tick {
-		key.before = of.coding
+		last = of.coding
 	}
-	for i := key.before; i >= 0; i = e.codings[i].before {
-		if c := &e.codings[i]; c.age == key.age && c.gap == key.gap && c.plan == plan {
+	for i := last; i >= 0; i = e.codings[i].before {
+		if c := &e.codings[i]; c.ages == ages && c.plan == plan {
 			return c
 		}
 	}
-	key.body = e.code(of, m, base)
-	of.codedAt, of.coding, e.codings = e.tick, int32(len(e.codings)), append(e.codings, key)
-	return &e.codings[of.coding]
+	of.codedAt = e.tick
+	of.coding = int32(len(e.codings))
+	e.codings = resize(e.codings, len(e.codings)+1)
+	c := &e.codings[of.coding]
+	c.plan = plan
+	c.ages = ages
+	c.offered = false
+	c.before = last
+	c.body = e.code(of, m, base)
+	return c
 }
 
 func (e *encoder) code(of *entity, m mode, base *baseline) span {

@@ -30,12 +30,15 @@ type slot struct {
 // A baseline is a state as it was sent.
 type baseline struct {
 	sight
-	id    uint64 // whose state it is
+	id    uint64 // whose state it is, if named
 	tick  uint64
 	older *state // that it was coded against, if it was an update
-	gap   uint32 // ticks since then, or 0
+	gap   uint8  // ticks since then, or 0
+	named bool
 	sends uint32 // of the slot's states, up to this one
 }
+
+func (b *baseline) isOf(id uint64) bool { return b.named && b.id == id }
 
 func (b *baseline) release() {
 	b.sight.release()
@@ -149,7 +152,7 @@ func (t *slots) warm() {
 func (t *slots) warmNotes(notes []note) {
 	var sum uint64
 	for i := range notes {
-		s := &t.all[notes[i].slot]
+		s := &t.all[notes[i].slot()]
 		if sum += s.acked; s.base.public != nil {
 			sum += uint64(s.base.public.refs)
 		}
@@ -233,17 +236,27 @@ func (t *slots) send(n *note, r *record, tick uint64) {
 	if s.claim = 0; r.op != opLeave {
 		s.sends++
 	}
-	*n = note{baseline: baseline{sight: want.hold(), id: s.id, tick: tick, sends: s.sends}, slot: r.slot}
+	*n = note{sight: want.hold(), sends: s.sends, slotGap: uint32(r.slot) << gapBitsInNote}
 	if gap := tick - s.base.tick; r.op.updates() && gap <= maxAge && !r.flat {
-		n.older, n.gap = s.base.public.hold(), uint32(gap)
+		n.older = s.base.public.hold()
+		n.slotGap |= uint32(gap)
 	}
 }
 
-// ack makes a note's state the slot's baseline, and gives the note the old one.
-func (t *slots) ack(n *note) {
-	s := &t.all[n.slot]
-	s.acked = max(s.acked, n.tick)
-	if n.public != nil && n.tick > s.base.tick {
-		s.base, n.baseline = n.baseline, s.base
+// ack makes the state in a note of some tick the slot's baseline, unless that is newer.
+// The note then holds the states of the old one.
+func (t *slots) ack(n *note, tick uint64) {
+	s := &t.all[n.slot()]
+	s.acked = max(s.acked, tick)
+	if n.public == nil || tick <= s.base.tick {
+		return
 	}
+	b := &s.base
+	b.sight, n.sight = n.sight, b.sight
+	b.older, n.older = n.older, b.older
+	b.tick = tick
+	b.gap = uint8(n.slotGap)
+	b.sends = n.sends
+	b.id = s.id
+	b.named = s.born <= tick // or else the slot may have passed to another id
 }

@@ -23,11 +23,12 @@ type World struct {
 	ids   []uint64 // in order, unless stale
 	stale bool
 
-	plain   *model   // which every client starts with
-	flat    *model   // which every client then gets, if Plain
-	shared  *learner // nil if Plain
-	store   *store
-	encoder encoder
+	plain    *model   // which every client starts with
+	flat     *model   // which every client then gets, if Plain
+	shared   *learner // nil if Plain
+	everyone *cohort  // of the clients who see everything; nil until there are enough
+	store    *store
+	encoder  encoder
 
 	clients       int // on the last roll, and made since
 	roll          roll
