@@ -159,6 +159,7 @@ func (v *visit) advance(e *shown) (visible bool) {
 	var begun bool
 	_, e.span, begun = e.ticks.At(v.frame.moment)
 	if begun {
+		e.ticks.Forget(e.span.From)
 		// Extrapolation needs the last two.
 		passed := e.stateAt(e.span.From)
 		if e.kind.extrapolated && passed > 0 && passed == len(e.states)-1 {

@@ -109,6 +109,17 @@ func (t *Track[T]) visit(moment float64, resting bool) {
 	t.moment, t.resting = moment, resting
 }
 
+// Forget drops the states before a tick, such as the From of the span just shown. A
+// Track that is kept short is quicker to add to.
+func (t *Track[T]) Forget(before uint64) {
+	n := 0
+	for n < len(t.samples) && t.samples[n].tick < before {
+		n++
+	}
+	t.samples = slices.Delete(t.samples, 0, n)
+	t.trimmed = t.trimmed || n > 0
+}
+
 // Reset empties the Track, for another entity or another room.
 func (t *Track[T]) Reset() {
 	clear(t.samples)

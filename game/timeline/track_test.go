@@ -85,3 +85,16 @@ func TestRotationsTurnEvenlyWhateverTheSign(t *testing.T) {
 	}
 	assert.Equal(t, [4]float32{3: 1}, timeline.Slerp([4]float32{}, [4]float32{}, 0.5))
 }
+
+func TestATrackThatForgetsShowsItsOldestStateForEarlierMoments(t *testing.T) {
+	track := timeline.NewTrack(func(a, b, fraction float64) float64 { return a + (b-a)*fraction })
+	for tick := range uint64(5) {
+		track.Add(tick, 10*float64(tick))
+	}
+	track.Forget(2)
+	for _, c := range [][2]float64{{0.5, 20}, {2.5, 25}} {
+		got, _, ok := track.At(c[0])
+		assert.True(t, ok)
+		assert.Equal(t, c[1], got)
+	}
+}
