@@ -237,3 +237,15 @@ func TestAPlayerWhoStaysAwayLosesItsSeat(t *testing.T) {
 	assert.ErrorIs(t, ada.Err, scene.ErrSeatLost)
 	assert.Less(t, s.addPerson("ada", "rtt=100ms").Rating, int16(rules.FirstRating))
 }
+
+func TestAPlayerWhoseBattleEndsWhileItIsAwayReturnsToTheGarage(t *testing.T) {
+	t.Parallel()
+	s := simulate(t, server.Config{Battle: 15 * time.Second})
+	p := s.addPerson("ada", "rtt=100ms")
+	s.enlist(p, proto.Heavy)
+	p.socket.Outage(20 * time.Second)
+	s.Advance(26 * time.Second)
+	assert.True(t, p.InGarage)
+	assert.Nil(t, p.view)
+	s.enlist(p, proto.Scout)
+}
