@@ -74,6 +74,9 @@ var cases = map[string]func(*rig){
 	"ScenePredictedSpawnsAreTakenOrWithdrawn": inTurn(predictedSpawns),
 	"SceneFramesOutlastExceptions":            inTurn(throwingHandlers),
 	"SceneFramesMakeNoGarbage":                inTurn(steadyFrames),
+	"SceneDemosPlayAsInGo":                    inTurn(demoParity),
+	"SceneDemosWithFaultsFareAsInGo":          inTurn(faultyDemos),
+	"SceneDemosOfAnOlderSchemaPlay":           inTurn(oldDemo),
 	"SceneRefusesMistakesAndMalformedFrames":  alone("scene-guards"),
 	"SceneObjectsOutlastARedialOverUDP":       redialOverUDP,
 }

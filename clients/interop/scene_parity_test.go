@@ -42,6 +42,13 @@ func newModel(c *scene.Client) *model {
 	scene.On(c, func(ev scene.Event, spark *depot.Spark) {
 		m.add(note{What: "spark", ID: ev.ID, Gone: ev.Gone, Tick: ev.Tick, Serial: spark.Serial})
 	})
+	scene.On(c, func(ev scene.Event, say *depot.Say) {
+		var addressee scene.ID
+		if p := c.Playback(); p != nil {
+			addressee, _ = p.Addressee()
+		}
+		m.add(note{What: "say", Tick: ev.Tick, Serial: uint32(addressee), Text: say.Text})
+	})
 	c.OnRoom(func(name string) { m.add(note{What: "room", Text: name}) })
 	return m
 }
@@ -153,7 +160,7 @@ func sceneParity(r *rig) {
 		const tapAddress = "10.0.2.2:4000"
 		th := r.theatre(scene.ServerConfig{})
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
-		plot := newPlot(th, random)
+		plot := newPlot(th, random, scene.DemoConfig{})
 		t, socket := th.tap(tapAddress, link)
 		m := newModel(must(scene.Connect(must(th.Listen("10.0.2.3:5000")), tapAddress, depot.Schema, scene.DialOptions{ServerKey: t.front.PublicKey()})))
 		r.Cleanup(func() { _ = m.Endpoint().Close() })
@@ -184,7 +191,7 @@ func sceneParity(r *rig) {
 				a.hold(m.held)
 				a.tell("launch")
 			}
-			a.tell("rtt", int64(m.Conn().Stats().RTT/csharpTick))
+			a.tell("rtt", m.Conn().Stats().RTT)
 			require.NoError(r, m.Update())
 			a.update()
 			want := m.picture()
@@ -213,10 +220,10 @@ type plot struct {
 	at     int
 }
 
-func newPlot(th *theatre, random *rand.Rand) *plot {
+func newPlot(th *theatre, random *rand.Rand, demos scene.DemoConfig) *plot {
 	p := &plot{theatre: th, random: random}
 	for i, name := range []string{"east", "west"} {
-		st := th.open(scene.Config{Name: name, Interval: 1 + i, Interest: nearSighted.Interest})
+		st := th.open(scene.Config{Name: name, Interval: 1 + i, Interest: nearSighted.Interest, Demo: demos})
 		new(gallery).setup(st)
 		st.endRockets(50)
 		p.stages = append(p.stages, st)
@@ -253,6 +260,8 @@ func (p *plot) twist() {
 		me.Ammo = uint8(n % 2 * 100)
 	case n < 45:
 		other.Pos[1] = float32(n % 2 * 200) // out of view, and back
+	case n < 50:
+		require.NoError(p, seat.Send(&depot.Say{Text: "psst"}))
 	case n < 70:
 		id := scene.Spawn(st, depot.Rocket{Pos: [2]float32{float32(n - 20), 0}})
 		st.Broadcast(&depot.Boom{Serial: uint32(n), Target: scene.RefTo[depot.Rocket](st, id)})

@@ -127,6 +127,10 @@ type picture struct {
 	Notes              []note
 	Sent               [][]byte // by a scripted client, each after a byte of its channel
 
+	// Of a demo.
+	Position time.Duration
+	Fault    string // why it has stopped
+
 	Log       []string
 	Threw     bool
 	Allocated int
@@ -186,6 +190,8 @@ func (a *actor) tell(verb string, args ...any) {
 		switch v := arg.(type) {
 		case []byte:
 			arg = base64.StdEncoding.EncodeToString(v)
+		case time.Duration:
+			arg = int64(v / csharpTick)
 		case float32:
 			arg = math.Float32bits(v)
 		}
@@ -194,8 +200,8 @@ func (a *actor) tell(verb string, args ...any) {
 	_ = a.commands.WriteByte('\n')
 }
 
-func (a *actor) ask(verb string, answer any) {
-	a.tell(verb)
+func (a *actor) ask(answer any, verb string, args ...any) {
+	a.tell(verb, args...)
 	require.NoError(a.th, a.commands.Flush())
 	line, err := a.reports.ReadBytes('\n')
 	require.NoError(a.th, err, "the C# client has stopped")
@@ -209,7 +215,7 @@ func (a *actor) hold(in depot.Controls) {
 
 func (a *actor) update() {
 	a.picture = picture{}
-	a.ask("frame", &a.picture)
+	a.ask(&a.picture, "frame")
 	a.heard = append(a.heard, a.Notes...)
 	if !a.Threw {
 		require.Empty(a.th, a.Log)
@@ -269,7 +275,7 @@ func (p *player) turn() {
 		Wake      time.Duration
 		Datagrams [][]byte
 	}
-	p.ask("turn", &answer)
+	p.ask(&answer, "turn")
 	for _, datagram := range answer.Datagrams {
 		must(p.socket.WriteToUDPAddrPort(datagram, netip.MustParseAddrPort(sceneAddress)))
 	}

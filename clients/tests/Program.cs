@@ -50,6 +50,7 @@ namespace Gamewire.Tests
             ["scene-puppet"] = _ => ScenePuppet.Run(),
             ["scene-guards"] = _ => Check.All(typeof(SceneGuards)),
             ["scene-redial"] = SceneRedial.Run,
+            ["old-demo"] = OldDemo.Run,
             ["sample"] = Sample.Run,
         };
 

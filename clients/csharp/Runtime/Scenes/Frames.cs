@@ -62,6 +62,8 @@ namespace Gamewire.Scenes
             if (!Nanos.IsPeriod(Period)) r.Fail("a period is from a microsecond to a minute");
         }
 
+        public Welcome(DemoInfo demo) => (Room, Period, Interval, Name) = (demo.RoomId, demo.PeriodNanos, demo.Interval, demo.Room);
+
         /// <summary>Whether the scene has bodies, so that inputs should say what was drawn.</summary>
         public bool Rewinds => (flags & RewindsFlag) != 0;
 

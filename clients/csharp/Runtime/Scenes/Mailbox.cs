@@ -9,6 +9,7 @@ namespace Gamewire.Scenes
     {
         public int Epoch;
         public ulong Tick, Id;
+        public ulong? Addressee; // in a demo
         public int Channel; // the schema's
         public ArraySegment<byte> Data;
         public TimeSpan At;

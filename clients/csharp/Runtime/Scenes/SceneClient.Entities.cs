@@ -66,7 +66,7 @@ namespace Gamewire.Scenes
 
         /// <summary>Has a kind drawn where it probably is now, as suits a ball or a rival's car. It overshoots at each turn, and is then smoothly corrected.</summary>
         /// <exception cref="ArgumentException">T is not an entity of the schema.</exception>
-        public void Extrapolate<T>() where T : class, IEntity => KindOf(typeof(T)).Extrapolated = true;
+        public void Extrapolate<T>() where T : class, IEntity => KindOf(typeof(T)).Extrapolated = Playback == null; // a demo has no need to guess
 
         private SceneKind KindOf(Type type)
         {

@@ -7,7 +7,7 @@ namespace Gamewire.Scenes
     /// <summary>What a message is about, and when it happened.</summary>
     public readonly struct SceneEvent
     {
-        internal SceneEvent(ulong id, bool gone, ulong tick) => (Id, Gone, Tick) = (id, gone, tick);
+        internal SceneEvent(in Letter letter, bool gone) => (Id, Gone, Tick, Addressee) = (letter.Id, gone, letter.Tick, letter.Addressee);
 
         /// <summary>The entity that it was emitted for. It is zero for a message that was sent or broadcast, and for an event that was only heard.</summary>
         public ulong Id { get; }
@@ -17,6 +17,9 @@ namespace Gamewire.Scenes
 
         /// <summary>The server's tick.</summary>
         public ulong Tick { get; }
+
+        /// <summary>In a demo, for a message to a single player: the entity that this player controlled, or 0. Otherwise it is null.</summary>
+        public ulong? Addressee { get; }
     }
 
     // Messages, each at the moment being drawn.
@@ -72,7 +75,7 @@ namespace Gamewire.Scenes
         private void Deliver(bool all)
         {
             int done = 0;
-            for (; done < mailbox.Count && visit != null; done++)
+            for (; done < mailbox.Count && visit != null && !Interrupted; done++)
             {
                 Letter letter = mailbox[done];
                 if (Epoch.After(letter.Epoch, epoch)) break;
@@ -85,7 +88,7 @@ namespace Gamewire.Scenes
 
         private void Dispatch(in Letter letter)
         {
-            handling = new SceneEvent(letter.Id, letter.Id != 0 && drawn?.ValueOf(letter.Id) == null, letter.Tick);
+            handling = new SceneEvent(letter, letter.Id != 0 && drawn?.ValueOf(letter.Id) == null);
             router.Dispatch(new ConnectionEvent(EventKind.Message, letter.Channel, letter.Data, 0, letter.At.Ticks, null));
         }
 

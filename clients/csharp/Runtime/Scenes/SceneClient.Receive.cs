@@ -91,7 +91,8 @@ namespace Gamewire.Scenes
             if (!back) Show(null);
             if (Reason != null) return true; // a handler has closed the client
             epoch = next;
-            visit = new Visit(welcome, kinds, controls, faults, totals);
+            var replica = new Replica(new ReplicaConfig { Kinds = Array.ConvertAll(kinds, k => k.Marked), MaxEntities = welcome.MaxEntities });
+            visit = new Visit(welcome, replica, kinds, controls, faults, totals);
             clock.Reset();
             hold = welcome.Hold;
             lostBy = null;

@@ -26,7 +26,6 @@ namespace Gamewire.Scenes
     public sealed partial class SceneClient : IDisposable
     {
         private readonly ILink link;
-        private readonly string? seatFile;
         private readonly Faults faults;
         private readonly Totals totals = new Totals();
         private readonly Clock clock = new Clock();
@@ -34,19 +33,18 @@ namespace Gamewire.Scenes
         private int epoch = Epoch.First; // of the connection
         private Visit? visit; // that snapshots belong to; null before the first welcome, and while away
         private Visit? drawn; // that is shown, which after a drop-out is the last until the next has a snapshot
+        private string? seatFile;
         private bool pinging, updating, released;
 
-        internal SceneClient(string address, Schema schema, SceneOptions options, Func<ConnectionConfig, ConnectOptions, ILink> open)
+        private SceneClient(Schema schema, string protocol, Action<string>? log, Func<EntityType[], ILink> open)
         {
-            ConnectionConfig config = options.ConfigFor(schema);
-            faults = new Faults(options.Log ?? Router.DefaultLog);
-            router = new Router(new Outlet(this), config.Protocol, schema, new RouterConfig { Log = options.Log });
+            Schema = schema;
+            faults = new Faults(log ?? Router.DefaultLog);
+            router = new Router(new Outlet(this), protocol, schema, new RouterConfig { Log = log });
             kinds = new SceneKind[schema.Kinds.Count];
             for (int i = 0; i < kinds.Length; i++) kinds[i] = new SceneKind(i, schema.Kinds[i]);
             controls = new Controls(kinds.Length, faults);
-            Schema = schema;
-            seatFile = options.SeatFile;
-            link = open(config, options.OptionsFor(address));
+            link = open(Array.ConvertAll(kinds, k => k.Marked));
         }
 
         /// <summary>The player has entered the scene of this name. The last one's entities have left.</summary>
@@ -97,7 +95,7 @@ namespace Gamewire.Scenes
         /// <summary>Starts to connect to "host:port", and returns at once. Register handlers, and then call <see cref="Update"/> each frame.</summary>
         /// <exception cref="ArgumentException">The address or the options make no sense.</exception>
         /// <exception cref="IOException">The seat file cannot be read or written.</exception>
-        public static SceneClient Connect(string address, Schema schema, SceneOptions? options = null) => new SceneClient(
+        public static SceneClient Connect(string address, Schema schema, SceneOptions? options = null) => Connect(
             address ?? throw new ArgumentNullException(nameof(address)),
             schema ?? throw new ArgumentNullException(nameof(schema)),
             options ?? new SceneOptions(),
@@ -105,8 +103,8 @@ namespace Gamewire.Scenes
 
         /// <summary>
         /// Is one frame. It takes what has arrived, makes and sends the inputs that are due, works out what to draw, and calls
-        /// the handlers of what happens. It returns false once the client has ended for good, and <see cref="Reason"/> says why.
-        /// If the game's code throws, the frame is finished first, and the exception then comes from here.
+        /// the handlers of what happens. It returns false once the client has ended for good, and <see cref="Reason"/> says why;
+        /// and while a demo is at its end. If the game's code throws, the frame is finished first, and the exception then comes from here.
         /// </summary>
         public bool Update()
         {
@@ -115,14 +113,15 @@ namespace Gamewire.Scenes
             updating = true;
             try
             {
-                RunFrame();
+                if (Playback != null) RunDemoFrame(Playback, (Reel)link);
+                else RunFrame();
             }
             finally
             {
                 updating = false;
             }
             faults.Throw();
-            return Reason == null;
+            return Reason == null && Playback?.AtEnd != true;
         }
 
         /// <summary>
@@ -132,8 +131,8 @@ namespace Gamewire.Scenes
         public bool TryGetServerTick(out double tick)
         {
             pinging = true;
-            tick = clock.Tick(link.Now);
-            return clock.Synced;
+            tick = Playback != null ? Moment : clock.Tick(link.Now);
+            return Playback != null ? drawn != null : clock.Synced;
         }
 
         /// <inheritdoc cref="Connection.Rebind"/>
@@ -164,6 +163,12 @@ namespace Gamewire.Scenes
             {
                 link.Dispose();
             }
+        }
+
+        internal static SceneClient Connect(string address, Schema schema, SceneOptions options, Func<ConnectionConfig, ConnectOptions, ILink> open)
+        {
+            ConnectionConfig config = options.ConfigFor(schema);
+            return new SceneClient(schema, config.Protocol, options.Log, _ => open(config, options.OptionsFor(address))) { seatFile = options.SeatFile };
         }
 
         private void RunFrame()

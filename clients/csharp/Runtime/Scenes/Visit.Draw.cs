@@ -47,19 +47,7 @@ namespace Gamewire.Scenes
             frame.Fraction = sender.Fraction(now);
             frame.Present = frame.Moment + Ticks(Nanos.Of(playout.Delay) + Nanos.Of(roundTrip) / 2);
             frame.LongestGuess = Ticks(LongestGuess);
-            while (whole.Count > 0 && whole.Peek() <= frame.Moment) drawnWhole = whole.Dequeue();
-
-            foreach (List<Shown> list in ByKind)
-            {
-                foreach (Shown e in list)
-                {
-                    bool was = e.Visible;
-                    e.Draw(frame);
-                    if (e.Visible != was) (was ? left : entered).Add(e);
-                }
-            }
-            Report();
-            foreach (List<Shown> list in ByKind) Sweep(list);
+            DrawFrame();
         }
 
         /// <summary>Has every entity leave.</summary>
@@ -84,6 +72,23 @@ namespace Gamewire.Scenes
         {
             double late = frame.Moment - tick;
             return late >= 0 && (ValueOf(id) != null || drawnWhole >= tick || late > Ticks(LongestWait));
+        }
+
+        private void DrawFrame()
+        {
+            while (whole.Count > 0 && whole.Peek() <= frame.Moment) drawnWhole = whole.Dequeue();
+
+            foreach (List<Shown> list in ByKind)
+            {
+                foreach (Shown e in list)
+                {
+                    bool was = e.Visible;
+                    e.Draw(frame);
+                    if (e.Visible != was) (was ? left : entered).Add(e);
+                }
+            }
+            Report();
+            foreach (List<Shown> list in ByKind) Sweep(list);
         }
 
         // Calls the game's handlers, once the whole frame is there for them to look at.

@@ -20,7 +20,7 @@ namespace Gamewire.Scenes
         private readonly Queue<ulong> whole = new Queue<ulong>(); // the ticks of whole snapshots that have yet to be drawn
         private long period; // just now
 
-        public Visit(Welcome welcome, SceneKind[] kinds, Controls controls, Faults faults, Totals totals)
+        public Visit(Welcome welcome, Replica replica, SceneKind[] kinds, Controls controls, Faults faults, Totals totals)
         {
             Welcome = welcome;
             this.kinds = kinds;
@@ -29,14 +29,14 @@ namespace Gamewire.Scenes
             this.totals = totals;
             period = welcome.Period;
             ByKind = Array.ConvertAll(kinds, _ => new List<Shown>());
-            Replica = new Replica(new ReplicaConfig { Kinds = Array.ConvertAll(kinds, k => k.Marked), MaxEntities = welcome.MaxEntities });
+            Replica = replica;
             playout = new Playout(Nanos.ToTimeSpan(period), welcome.Interval);
             sender = new Sender(Nanos.ToTimeSpan(period), Controls.Limits);
         }
 
         public Welcome Welcome { get; }
 
-        public Replica Replica { get; }
+        public Replica Replica { get; private set; }
 
         /// <summary>Oldest first.</summary>
         public List<Shown>[] ByKind { get; }
@@ -87,18 +87,21 @@ namespace Gamewire.Scenes
             for (int i = 0; i < changes.Count; i++)
             {
                 EntityChange change = changes[i];
-                byId.TryGetValue(change.Id, out Shown? e);
-                if (change.Event == EntityEvent.Left) e?.End();
-                else if (Replica.State(change.Id, out EntityState state))
-                {
-                    if (e == null && Mark.RemovedAt(state.Codes[0], state.Tick) == 0) e = Add(change.Id, kinds[state.Kind]);
-                    if (e?.Kind.Index == state.Kind) e.Change(state.Tick, state.Codes, frame);
-                }
+                if (change.Event != EntityEvent.Left && Replica.State(change.Id, out EntityState state)) Take(state);
+                if (change.Event == EntityEvent.Left && byId.TryGetValue(change.Id, out Shown? gone)) gone.End();
             }
             foreach (EntityState state in Replica.All)
             {
                 if (byId.TryGetValue(state.Id, out Shown? e)) e.Rest(state.Tick, frame);
             }
+        }
+
+        // Adds a state that is new to the replica.
+        private void Take(in EntityState state)
+        {
+            if (state.Codes.Count == 0) return; // it is of the one kind that stands in for none
+            if (!byId.TryGetValue(state.Id, out Shown? e) && Mark.RemovedAt(state.Codes[0], state.Tick) == 0) e = Add(state.Id, kinds[state.Kind]);
+            if (e?.Kind.Index == state.Kind) e.Change(state.Tick, state.Codes, frame);
         }
 
         private Shown Add(ulong id, SceneKind kind)

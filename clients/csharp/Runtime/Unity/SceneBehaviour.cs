@@ -39,6 +39,9 @@ namespace Gamewire.Unity
         /// <summary>A file in Application.persistentDataPath, by which a relaunched app gets its seat back. Two running copies must not share one.</summary>
         public string seatFile = "";
 
+        /// <summary>The path of a demo, to play in place of a live game. The client's Playback has the controls.</summary>
+        public string demo = "";
+
         /// <summary>Swaps the Y and Z of positions, to lay a 2D game on the ground of a 3D world.</summary>
         public bool swapYAndZ;
 
@@ -62,7 +65,8 @@ namespace Gamewire.Unity
         protected abstract void Setup(SceneClient client);
 
         /// <summary>Makes a client. Override it to add a token or transport settings to the options.</summary>
-        protected virtual SceneClient Connect(SceneOptions options) => SceneClient.Connect(address, Schema, options);
+        protected virtual SceneClient Connect(SceneOptions options) =>
+            string.IsNullOrEmpty(demo) ? SceneClient.Connect(address, Schema, options) : SceneClient.OpenDemo(demo, Schema);
 
         /// <summary>Makes an entity's object, or returns null for none. Override it and <see cref="Release"/> to use a pool.</summary>
         protected virtual GameObject? Create(IEntity entity, Vector3 position, Quaternion? rotation)
@@ -97,7 +101,7 @@ namespace Gamewire.Unity
             Client.OnLeave<IEntity>(Leave);
             Client.RoomEntered += _ => ReleaseAll(leaving); // their ids mean other entities here
             Client.Drawn += Draw;
-            Client.Ended += reason => Debug.LogWarning($"Gamewire has disconnected: {reason}");
+            Client.Ended += reason => Debug.LogWarning($"Gamewire has stopped: {reason}");
             Setup(Client);
         }
 
@@ -117,7 +121,7 @@ namespace Gamewire.Unity
         private void Spawn(ulong id, IEntity entity)
         {
             if (Client == null) return; // a handler has disabled us within this frame
-            // After a drop-out every entity leaves and spawns in one frame, and keeps its object.
+            // After a drop-out or a seek every entity leaves and spawns in one frame, and keeps its object.
             if (leaving.Remove(id, out Body? kept))
             {
                 bodies[id] = kept;

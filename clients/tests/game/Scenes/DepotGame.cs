@@ -24,7 +24,7 @@ namespace Gamewire.Tests
             client.OnLeave<IPositioned>((id, e) => Add(new Note { What = "leave", Id = id, Pos = e.WirePosition() }));
             client.On<Boom>((ev, m) => Add(Of("boom", ev, m.Serial, client.Get<Rocket>(m.Target.Id) != null ? "target shown" : "")));
             client.On<Spark>((ev, m) => Add(Of("spark", ev, m.Serial, "")));
-            client.On<Say>((ev, m) => Add(Of("say", ev, 0, m.Text)));
+            client.On<Say>((ev, m) => Add(Of("say", ev, (uint)(ev.Addressee ?? 0), m.Text)));
             client.RoomEntered += name => Add(new Note { What = "room", Text = name });
             client.Away += _ => Add(new Note { What = "away" });
             client.Back += () => Add(new Note { What = "back" });

@@ -113,7 +113,7 @@ namespace Gamewire.Tests
         private static SceneClient Open(out ScriptedLink link)
         {
             ScriptedLink made = link = new ScriptedLink();
-            var client = new SceneClient("127.0.0.1:9", DepotSchema.Instance, new SceneOptions(), (config, options) => made);
+            var client = SceneClient.Connect("127.0.0.1:9", DepotSchema.Instance, new SceneOptions(), (config, options) => made);
             client.SendInputs<Controls>(_ => { });
             return client;
         }

@@ -23,6 +23,7 @@ namespace Gamewire.Tests
         private ScriptedLink? scripted;
         private SceneClient client = null!;
         private DepotGame game = null!;
+        private TimeSpan now;
 
         public static void Run()
         {
@@ -31,12 +32,14 @@ namespace Gamewire.Tests
             for (string? line; (line = input.ReadLine()) != null;)
             {
                 string[] words = line.Split('\t');
-                var now = new TimeSpan(long.Parse(words[0]));
+                TimeSpan now = puppet.now = Duration(words[0]);
                 if (puppet.live != null) puppet.live.Now = now;
                 if (puppet.scripted != null) puppet.scripted.Now = now;
                 puppet.Obey(words[1], words.Skip(2).ToArray());
             }
         }
+
+        private static TimeSpan Duration(string ticks) => new TimeSpan(long.Parse(ticks));
 
         private static float Float(string bits) => Codes.ToFloat32(uint.Parse(bits));
 
@@ -66,7 +69,7 @@ namespace Gamewire.Tests
                 case "script": Open(new SceneOptions(), (config, connect) => scripted = new ScriptedLink()); break;
                 case "datagram": live!.Receive(Convert.FromBase64String(args[0])); break;
                 case "message": scripted!.Arrive(int.Parse(args[0]), Convert.FromBase64String(args[1])); break;
-                case "rtt": scripted!.Stats = new ConnectionStats { Rtt = new TimeSpan(long.Parse(args[0])) }; break;
+                case "rtt": scripted!.Stats = new ConnectionStats { Rtt = Duration(args[0]) }; break;
                 case "hold":
                     game.Held.Move = new Vec2(Float(args[0]), Float(args[1]));
                     game.Held.Aim = new Vec2(Float(args[2]), Float(args[3]));
@@ -81,6 +84,11 @@ namespace Gamewire.Tests
                 case "prediction": client.Prediction = bool.Parse(args[0]); break;
                 case "interpolation": client.Interpolation = bool.Parse(args[0]); break;
                 case "close": client.Close(); break;
+                case "demo": Answer(new { Fault = OpenDemo(args[0], long.Parse(args[1])) }); break;
+                case "seek": client.Playback!.Seek(Duration(args[0])); break;
+                case "step": client.Playback!.Step(Duration(args[0])); break;
+                case "speed": client.Playback!.Speed = Float(args[0]); break;
+                case "pause": client.Playback!.Paused = bool.Parse(args[0]); break;
                 case "turn": Answer(new { Wake = live!.Turn(), Datagrams = datagrams }); break;
                 case "frame": Frame(); break;
                 default: throw new InvalidDataException($"unknown verb {verb}");
@@ -90,8 +98,23 @@ namespace Gamewire.Tests
         private void Open(SceneOptions options, Func<ConnectionConfig, ConnectOptions, ILink> open)
         {
             options.Log = log.Add;
-            client = new SceneClient(Address, DepotSchema.Instance, options, open);
+            client = SceneClient.Connect(Address, DepotSchema.Instance, options, open);
             game = new DepotGame(client);
+        }
+
+        private string? OpenDemo(string path, long memory)
+        {
+            client?.Dispose();
+            try
+            {
+                client = SceneClient.OpenDemo(path, DepotSchema.Instance, new DemoOptions { Now = () => now, MaxMemory = memory, Log = _ => { } });
+            }
+            catch (DemoException e)
+            {
+                return e.Fault.ToString();
+            }
+            game = new DepotGame(client);
+            return null;
         }
 
         private void NoteRefusal(SendResult result)
@@ -101,11 +124,11 @@ namespace Gamewire.Tests
 
         private void Frame()
         {
-            bool threw = false;
+            bool threw = false, goesOn = true;
             long before = GC.GetAllocatedBytesForCurrentThread();
             try
             {
-                client.Update();
+                goesOn = client.Update();
             }
             catch (TimeZoneNotFoundException)
             {
@@ -124,6 +147,8 @@ namespace Gamewire.Tests
                 client.Stats,
                 Entities = Describe<Player>().Concat(Describe<Rocket>()).Concat(Describe<Truck>()),
                 Notes = game.Notes.Select(n => new { n.What, n.Room, n.Text, n.Id, n.Tick, n.Gone, n.Serial, n.Pos }),
+                Position = 100 * client.Playback?.Position.Ticks,
+                Fault = client.Playback == null || goesOn ? null : client.Playback.Info.Problem?.Fault.ToString() ?? "Ended",
                 scripted?.Sent,
                 Log = log,
                 Threw = threw,
