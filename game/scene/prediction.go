@@ -95,7 +95,7 @@ func (v *visit) stopPredicting(e *shown) {
 }
 
 func (c *Client) spawn(kind int, spawned any) (ID, bool) {
-	ctl, v := &c.controls, c.visit
+	ctl, v := &c.controls, c.drawn
 	if !ctl.stepping {
 		panic("scene: a client may Spawn only in the step that it gave to Predict")
 	}

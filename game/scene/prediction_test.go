@@ -221,3 +221,12 @@ func TestPredictionCanBeSwitchedOffAndOn(t *testing.T) {
 	assert.Nil(t, scene.Latest[yard.Truck](p.Client, p.Controlled()))
 	assert.Zero(t, p.Stats().Corrections)
 }
+
+func TestAGameMayCloseItsClientWhileItReadsItsControls(t *testing.T) {
+	r, _ := play(t, scene.Config{}, nil)
+	p := r.join(clean)
+	p.input.Launch = true
+	p.read = func() { require.NoError(t, p.Close()) }
+	r.Advance(time.Second)
+	assert.Equal(t, scene.Closed, p.State())
+}
