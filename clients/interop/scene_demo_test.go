@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -80,12 +81,12 @@ func faultOf(err error) string {
 }
 
 // openDemo has both clients open a file, which they must judge alike. The Go client is nil if they refuse it.
-func (a *actor) openDemo(file []byte, memory int) (*model, string) {
+func (a *actor) openDemo(file []byte, memory int64) (*model, string) {
 	path := filepath.Join(a.th.TempDir(), "match.gwdemo")
 	require.NoError(a.th, os.WriteFile(path, file, 0o600))
 	var answer struct{ Fault string }
 	a.ask(&answer, "demo", path, memory)
-	opts := scene.DemoOptions{Now: a.th.Now, MaxMemory: memory, Logger: slog.New(slog.DiscardHandler)}
+	opts := scene.DemoOptions{Now: a.th.Now, MaxMemory: int(min(memory, math.MaxInt)), Logger: slog.New(slog.DiscardHandler)}
 	c, err := scene.ReadDemo(bytes.NewReader(file), int64(len(file)), depot.Schema, opts)
 	require.Equal(a.th, faultOf(err), answer.Fault, "%v", err)
 	if err != nil {
@@ -154,7 +155,7 @@ func faultyDemos(r *rig) {
 	header := int(must(demo.NewScanner(bytes.NewReader(whole))).Offset())
 	a := (&theatre{rig: r, Network: netsim.New(1)}).actor()
 	seen := map[string]int{}
-	try := func(file []byte, memory int) {
+	try := func(file []byte, memory int64) {
 		m, fault := a.openDemo(file, memory)
 		if m != nil {
 			m.playFrame()
@@ -182,7 +183,7 @@ func faultyDemos(r *rig) {
 		damaged := slices.Clone(whole)
 		damaged[header+random.IntN(len(whole)-header)] ^= 1 << random.IntN(8)
 		try(damaged, 0)
-		try(demotest.Reseal(damaged), 0)
+		try(demotest.Reseal(damaged), 1<<40) // at which both admit as many entities as the format does
 	}
 	for _, fault := range []string{"Ended", "Format", "Cut", "Damaged", "TooLarge"} {
 		assert.Positive(r, seen[fault], fault)

@@ -136,12 +136,16 @@ func redialOverUDP(r *rig) {
 			seat.Control(scene.Spawn(s, depot.Player{Name: "ada", Pos: [2]float32{1, 2}, Ride: scene.RefTo[depot.Truck](s, truck)}))
 		})
 		scene.Handle(s, func(_ *scene.Seat, m *depot.Say) {
-			if m.Text == "walk" {
+			switch m.Text {
+			case "cut":
+				socket.Outage(2 * timeout)
+				s.OnBack(func(seat *scene.Seat) { scene.Get[depot.Player](s, seat.Controlled()).Name = "ada is back" })
+			case "walk":
 				s.Remove(truck)
-				return
+			case "spawn":
+				scene.Spawn(s, depot.Rocket{})
+				scene.Spawn(s, depot.Truck{})
 			}
-			socket.Outage(2 * timeout)
-			s.OnBack(func(seat *scene.Seat) { scene.Get[depot.Player](s, seat.Controlled()).Name = "ada is back" })
 		})
 	}))
 	ctx, stop := context.WithCancel(r.Context())

@@ -91,18 +91,22 @@ namespace Gamewire.Unity
             {
                 Debug.LogWarning($"Gamewire has a prefab for \"{p.kind}\", but the schema's kinds are {string.Join(", ", Schema.Kinds.Select(k => k.Name))}");
             }
-            Client = Connect(new SceneOptions
+            SceneClient client = Client = Connect(new SceneOptions
             {
                 ServerKey = serverKey,
                 Spectate = spectate,
                 SeatFile = string.IsNullOrEmpty(seatFile) ? null : Path.Combine(Application.persistentDataPath, seatFile),
             });
-            Client.OnSpawn<IEntity>(Spawn);
-            Client.OnLeave<IEntity>(Leave);
-            Client.RoomEntered += _ => ReleaseAll(leaving); // their ids mean other entities here
-            Client.Drawn += Draw;
-            Client.Ended += reason => Debug.LogWarning($"Gamewire has stopped: {reason}");
-            Setup(Client);
+            // A client finishes its frame even if a handler disables us, and perhaps enables us with another.
+            client.OnSpawn<IEntity>((id, entity) =>
+            {
+                if (client == Client) Spawn(id, entity);
+            });
+            client.OnLeave<IEntity>(Leave);
+            client.RoomEntered += _ => ReleaseAll(leaving); // their ids mean other entities here
+            client.Drawn += Draw;
+            client.Ended += reason => Debug.LogWarning($"Gamewire has stopped: {reason}");
+            Setup(client);
         }
 
         /// <summary>Runs the client's frame.</summary>
@@ -120,7 +124,6 @@ namespace Gamewire.Unity
 
         private void Spawn(ulong id, IEntity entity)
         {
-            if (Client == null) return; // a handler has disabled us within this frame
             // After a drop-out or a seek every entity leaves and spawns in one frame, and keeps its object.
             if (leaving.Remove(id, out Body? kept))
             {

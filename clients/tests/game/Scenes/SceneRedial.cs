@@ -30,6 +30,7 @@ namespace Gamewire.Tests
             scene.OnEnable();
             True(Debug.Lines.Single().Contains("\"Rokcet\""), "a kind that the schema lacks is named");
             scene.Play();
+            scene.RestartFromAHandler();
             scene.OnDisable();
             Equal(0, UnityEngine.Object.Scene.Count, "objects after OnDisable");
             True(!File.Exists(Path.Combine(args["folder"], "seat")), "the seat file is gone");
@@ -59,6 +60,19 @@ namespace Gamewire.Tests
             client.Send(new Say { Text = "walk" });
             Until(() => !UnityEngine.Object.Scene.Contains(truck));
             Equal(1, Debug.Lines.Count, "lines in the console");
+        }
+
+        private void RestartFromAHandler()
+        {
+            SceneClient old = Client!;
+            old.OnSpawn<Rocket>((id, rocket) =>
+            {
+                OnDisable();
+                OnEnable();
+            });
+            old.Send(new Say { Text = "spawn" });
+            Until(() => Client != old);
+            Equal(0, UnityEngine.Object.Scene.Count, "objects of the old client, whose truck came after its rocket");
         }
 
         // Pools grow to the deepest backlog so far, so warm-up ends with the first spell that sets no record.
