@@ -2,6 +2,7 @@ package interop
 
 import (
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -9,6 +10,9 @@ import (
 )
 
 const monoOnly = "ADomainReloadTellsTheServer"
+
+// alwaysOnMono are quick cases that reach much of the library, since Mono finds a missing method only when it comes to it.
+var alwaysOnMono = []string{monoOnly, "SceneParentsComeWithTheirChildren", "SceneDemosOfAnOlderSchemaPlay"}
 
 // cases run on .NET, and in a long run on Mono too. Most of them wait for a slow link, so all run at once.
 var cases = map[string]func(*rig){
@@ -116,7 +120,7 @@ func TestCSharp(t *testing.T) {
 		for name, run := range cases {
 			running.Go(func() {
 				t.Run(name+"/"+runtime, func(t *testing.T) {
-					if runtime == "mono" && name != monoOnly {
+					if runtime == "mono" && !slices.Contains(alwaysOnMono, name) {
 						toolchain.OnlyLong(t)
 					}
 					toolchain.Find(t, runtime)

@@ -82,7 +82,7 @@ namespace Gamewire.Replication
         public int Count => Columns.Length;
 
         /// <summary>Returns a value of Lists. Null stands for empty lists.</summary>
-        public ReadOnlySpan<ulong> CodesOf(Contents? contents) => contents == null ? Lists.Defaults : contents.Codes;
+        public Span<ulong> CodesOf(Contents? contents) => contents == null ? Lists.Defaults : contents.Codes;
 
         public bool SameLists(Contents? a, Contents? b) => a == b || CodesOf(a).SequenceEqual(CodesOf(b));
 

@@ -12,7 +12,7 @@ namespace Gamewire.Replication
 
         public Contents(int room) => Room = new ulong[room];
 
-        public ReadOnlySpan<ulong> Codes => new ReadOnlySpan<ulong>(Room, 0, Count);
+        public Span<ulong> Codes => new Span<ulong>(Room, 0, Count);
 
         public Contents Hold()
         {
@@ -33,7 +33,7 @@ namespace Gamewire.Replication
         public long Held { get; private set; }
 
         /// <summary>Returns a copy of codes that is held once.</summary>
-        public Contents Take(ReadOnlySpan<ulong> codes)
+        public Contents Take(Span<ulong> codes)
         {
             int size = SizeClass(codes.Length);
             Contents contents = spare[size].Count > 0 ? spare[size].Pop() : new Contents(1 << size);

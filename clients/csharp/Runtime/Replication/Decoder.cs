@@ -205,7 +205,7 @@ namespace Gamewire.Replication
         {
             if (!shape.Lists.HasLists || !r.ReadBool()) return old?.Hold();
             if (r.ReadBool()) edit.Baseline = edit.Version!.Tick - Math.Min(r.ReadGamma(), edit.Version.Tick);
-            ReadOnlySpan<ulong> codes = patches.Read(shape.Lists, shape.CodesOf(old), (int)Math.Min(Room / Shelf.CodeBytes, Form.MostCodes));
+            Span<ulong> codes = patches.Read(shape.Lists, shape.CodesOf(old), (int)Math.Min(Room / Shelf.CodeBytes, Form.MostCodes));
             overflowed |= patches.Overflowed;
             if (r.Failed) return null;
             // A change is repeated until it is acknowledged.

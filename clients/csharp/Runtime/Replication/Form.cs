@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using static Gamewire.Transport.Settings;
 
+// Codes are passed in a Span even where they are only read, because Mono 6.8 cannot index a ReadOnlySpan.
 namespace Gamewire.Replication
 {
     /// <summary>One field of a form.</summary>
@@ -21,14 +22,14 @@ namespace Gamewire.Replication
         public bool InPrivateLists => Item != null && (Field.Private || Item.HasPrivate);
 
         /// <summary>Splits the member's value off the start of codes.</summary>
-        public ReadOnlySpan<ulong> Cut(ref ReadOnlySpan<ulong> codes)
+        public Span<ulong> Cut(ref Span<ulong> codes)
         {
-            ReadOnlySpan<ulong> value = codes.Slice(0, Size(codes));
+            Span<ulong> value = codes.Slice(0, Size(codes));
             codes = codes.Slice(value.Length);
             return value;
         }
 
-        public int Size(ReadOnlySpan<ulong> codes) => 1 + (Item?.Size(codes.Slice(1), (int)codes[0]) ?? 0);
+        public int Size(Span<ulong> codes) => 1 + (Item?.Size(codes.Slice(1), (int)codes[0]) ?? 0);
     }
 
     /// <summary>The fields of an entity or of a list's item. A value of it is a code for each number, and for each list a count and that many items.</summary>
@@ -75,7 +76,7 @@ namespace Gamewire.Replication
         }
 
         /// <summary>Returns the length of count values at the start of codes.</summary>
-        public int Size(ReadOnlySpan<ulong> codes, int count)
+        public int Size(Span<ulong> codes, int count)
         {
             if (!HasLists) return count * Members.Length;
             int size = 0;
@@ -87,7 +88,7 @@ namespace Gamewire.Replication
         }
 
         /// <summary>Takes a value of an older version from codes, and adds it to into with defaults for the fields that it lacks.</summary>
-        public void Widen(ref ReadOnlySpan<ulong> codes, int version, WireList<ulong> into)
+        public void Widen(ref Span<ulong> codes, int version, WireList<ulong> into)
         {
             foreach (Member m in Members)
             {

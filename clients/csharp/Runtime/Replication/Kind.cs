@@ -37,7 +37,7 @@ namespace Gamewire.Replication
         public bool Is<T>() => typeof(T) == typeof(IEntity) || (sample ??= Type?.Create()) is T;
 
         /// <summary>Returns a version's codes, as our schema has them. They are in one of the two lists, which are scratch.</summary>
-        public ReadOnlySpan<ulong> CodesOf(Version v, WireList<ulong> codes, WireList<ulong> other)
+        public Span<ulong> CodesOf(Version v, WireList<ulong> codes, WireList<ulong> other)
         {
             codes.Resize(Form.Members.Length);
             Public.Scatter(v.Public, codes.AsSpan());
@@ -48,21 +48,21 @@ namespace Gamewire.Replication
                 (codes, other) = (other, codes);
             }
             if (newest == null) return codes.AsSpan();
-            ReadOnlySpan<ulong> older = codes.AsSpan();
+            Span<ulong> older = codes.AsSpan();
             other.Clear();
             newest.Widen(ref older, version, other);
             return other.AsSpan();
         }
 
-        private void Join(Version v, ReadOnlySpan<ulong> numbers, WireList<ulong> into)
+        private void Join(Version v, Span<ulong> numbers, WireList<ulong> into)
         {
             into.Clear();
-            ReadOnlySpan<ulong> open = Public.CodesOf(v.PublicLists), hidden = Private.CodesOf(v.PrivateLists);
+            Span<ulong> open = Public.CodesOf(v.PublicLists), hidden = Private.CodesOf(v.PrivateLists);
             for (int i = 0; i < numbers.Length; i++)
             {
                 Member m = Form.Members[i];
-                ReadOnlySpan<ulong> value = m.InPublicLists ? m.Cut(ref open) : numbers.Slice(i, 1);
-                ReadOnlySpan<ulong> own = m.InPrivateLists ? m.Cut(ref hidden) : value;
+                Span<ulong> value = m.InPublicLists ? m.Cut(ref open) : numbers.Slice(i, 1);
+                Span<ulong> own = m.InPrivateLists ? m.Cut(ref hidden) : value;
                 into.Append(v.Owned || m.Field.Private ? own : value);
             }
         }

@@ -19,7 +19,7 @@ namespace Gamewire.Replication
         public bool Overflowed { get; private set; }
 
         /// <summary>Returns at most room codes, which are valid until the next Read and mean nothing if the reader has failed.</summary>
-        public ReadOnlySpan<ulong> Read(Form form, ReadOnlySpan<ulong> old, int room)
+        public Span<ulong> Read(Form form, Span<ulong> old, int room)
         {
             this.room = room;
             Overflowed = false;
@@ -29,7 +29,7 @@ namespace Gamewire.Replication
         }
 
         // Returns what follows the old value.
-        private ReadOnlySpan<ulong> ReadItem(Form form, ReadOnlySpan<ulong> old)
+        private Span<ulong> ReadItem(Form form, Span<ulong> old)
         {
             int n = form.Members.Length;
             if (n == 0 && r.ReadBool()) r.Fail("an item without fields has changed");
@@ -38,7 +38,7 @@ namespace Gamewire.Replication
             {
                 Member m = form.Members[i];
                 if (n > GroupFields && i % GroupFields == 0) flagged = r.ReadBool();
-                ReadOnlySpan<ulong> was = m.Cut(ref old);
+                Span<ulong> was = m.Cut(ref old);
                 bool changed = n == 1 || (flagged && r.ReadBool());
                 if (!changed) Keep(was);
                 else if (m.Item == null) Keep(ReadNumber(m.Field.Bits, was[0]));
@@ -55,7 +55,7 @@ namespace Gamewire.Replication
             return Bits.Low(unchecked(old + (ulong)Bits.Unzigzag(miss)), width);
         }
 
-        private void ReadList(Form item, int max, int left, ReadOnlySpan<ulong> old)
+        private void ReadList(Form item, int max, int left, Span<ulong> old)
         {
             int start = codes.Count, done = 0; // items of the new list
             Keep(0);
@@ -104,7 +104,7 @@ namespace Gamewire.Replication
             if (Fits(1)) codes.Add(code);
         }
 
-        private void Keep(ReadOnlySpan<ulong> more)
+        private void Keep(Span<ulong> more)
         {
             if (Fits(more.Length)) codes.Append(more);
         }

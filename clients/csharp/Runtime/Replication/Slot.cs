@@ -88,7 +88,7 @@ namespace Gamewire.Replication
         public uint Life => Last.Kind.HasLife ? (uint)Codes[codeCount - 1] : 0;
 
         /// <summary>Sets Codes. Room that they no longer need would escape MaxListBytes, so it is given up.</summary>
-        public void Show(ReadOnlySpan<ulong> codes)
+        public void Show(Span<ulong> codes)
         {
             const int Slack = 1024;
             codeCount = codes.Length;
