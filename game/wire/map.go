@@ -24,17 +24,24 @@ func keyPool[K any]() *sync.Pool {
 
 // Sorted yields a map's entries in order of key. It reuses its working memory.
 func Sorted[M ~map[K]V, K cmp.Ordered, V any](m M) iter.Seq2[K, V] {
-	return func(yield func(K, V) bool) { yieldSorted(m, yield) }
+	return func(yield func(K, V) bool) { yieldSorted(m, slices.Sort, yield) }
 }
 
-func yieldSorted[K cmp.Ordered, V any](m map[K]V, yield func(K, V) bool) {
+// SortedFunc is [Sorted] for keys that are arrays.
+func SortedFunc[M ~map[K]V, K comparable, V any](m M, compare func(a, b K) int) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		yieldSorted(m, func(keys []K) { slices.SortFunc(keys, compare) }, yield)
+	}
+}
+
+func yieldSorted[K comparable, V any](m map[K]V, sort func([]K), yield func(K, V) bool) {
 	pool := keyPool[K]()
 	scratch := pool.Get().(*[]K)
 	keys := (*scratch)[:0]
 	for key := range m {
 		keys = append(keys, key)
 	}
-	slices.Sort(keys)
+	sort(keys)
 	for _, key := range keys {
 		if !yield(key, m[key]) {
 			break
@@ -105,24 +112,17 @@ func Evict[M ~map[K]V, K comparable, V any](m M, r *bitstream.Reader, key K) {
 	delete(m, key)
 }
 
-// A MapFiller puts the entries that a Reader gives into a map.
-type MapFiller[M ~map[K]V, K cmp.Ordered, V any] struct {
+// A filler puts the entries that a Reader gives into a map.
+type filler[M ~map[K]V, K comparable, V any] struct {
 	m       M
 	limit   int
 	last    K
 	started bool
 }
 
-// Fill begins to add to m, which may be nil, up to limit entries in all.
-func Fill[M ~map[K]V, K cmp.Ordered, V any](m M, limit int) MapFiller[M, K, V] {
-	return MapFiller[M, K, V]{m: m, limit: limit}
-}
-
-// Admit stores an entry, and returns the map. It fails r instead if the key is
-// not above the one before it, or if the map would exceed its limit.
-func (f *MapFiller[M, K, V]) Admit(r *bitstream.Reader, key K, value V) M {
+func (f *filler[M, K, V]) admit(r *bitstream.Reader, key K, value V, rises bool) M {
 	switch {
-	case f.started && key <= f.last:
+	case f.started && !rises:
 		r.Fail(errKeyOrder)
 	case len(f.m) >= f.limit && !ContainsKey(f.m, key):
 		r.Fail(errEntries(f.limit))
@@ -134,4 +134,35 @@ func (f *MapFiller[M, K, V]) Admit(r *bitstream.Reader, key K, value V) M {
 	f.last = key
 	f.started = true
 	return f.m
+}
+
+// A MapFiller puts the entries that a Reader gives into a map.
+type MapFiller[M ~map[K]V, K cmp.Ordered, V any] struct{ filler[M, K, V] }
+
+// Fill begins to add to m, which may be nil, up to limit entries in all.
+func Fill[M ~map[K]V, K cmp.Ordered, V any](m M, limit int) MapFiller[M, K, V] {
+	return MapFiller[M, K, V]{filler[M, K, V]{m: m, limit: limit}}
+}
+
+// Admit stores an entry, and returns the map. It fails r instead if the key is
+// not above the one before it, or if the map would exceed its limit.
+func (f *MapFiller[M, K, V]) Admit(r *bitstream.Reader, key K, value V) M {
+	return f.admit(r, key, value, key > f.last)
+}
+
+// A FuncFiller is a [MapFiller] for keys that are arrays. It is a type apart,
+// since to make a func of cmp.Compare[K] would allocate.
+type FuncFiller[M ~map[K]V, K comparable, V any] struct {
+	filler[M, K, V]
+	compare func(a, b K) int
+}
+
+// FillFunc is [Fill] for keys that are arrays.
+func FillFunc[M ~map[K]V, K comparable, V any](m M, limit int, compare func(a, b K) int) FuncFiller[M, K, V] {
+	return FuncFiller[M, K, V]{filler[M, K, V]{m: m, limit: limit}, compare}
+}
+
+// Admit is as [MapFiller.Admit].
+func (f *FuncFiller[M, K, V]) Admit(r *bitstream.Reader, key K, value V) M {
+	return f.admit(r, key, value, f.compare(key, f.last) > 0)
 }

@@ -50,7 +50,10 @@ func (t *Type) check() (err error) {
 			return fmt.Errorf("a map's bound of %d is outside 1..%d; for more, use a list of structs", t.Len, maxEntries)
 		}
 		if t.Key.Kind == Flags {
-			return errors.New("a map's key is an integer, an enum or a string, and not a flag set; use a plain integer")
+			return errors.New("a map's key cannot be a flag set; use a plain integer")
+		}
+		if t.Key.Kind == Array && t.Key.Elem.Kind != Int {
+			return errors.New("an array that is a map's key cannot hold enums or flag sets; use plain integers")
 		}
 		if err := t.Key.check(); err != nil {
 			return fmt.Errorf("its key: %w", err)

@@ -29,7 +29,7 @@ const (
 	List            // Len, the most items; Elem
 	Optional        // Elem, which is not itself Optional
 	Nested          // Struct
-	Map             // Len, the most entries; Key, an Int, Enumerated or String; Elem
+	Map             // Len, the most entries; Key, an Int, Enumerated, String or Array of Int; Elem
 	Union           // Struct, which is a union
 )
 

@@ -75,9 +75,18 @@ internal sealed class Mirror
         type.GetMethod("Clear").Invoke(entries, null);
         for (int left = words.Int(); left > 0; left--)
         {
-            int at = (int)type.GetMethod("Place").Invoke(entries, new[] { map!.Value.Key.Load(null, words) });
+            Mirror key = map!.Value.Key;
+            object? blank = key.type.IsArray ? Array.CreateInstance(key.type.GetElementType(), words.Int()) : null;
+            int at = (int)type.GetMethod("Place").Invoke(entries, new[] { key.Load(blank, words) });
             (IList values, _) = Values(entries);
             values[at] = map.Value.Values.inner!.Load(values[at], words);
+            if (blank is Array parts) // as a game would: it sets the entry, and then reuses the key's array
+            {
+                object? value = values[at];
+                type.GetMethod("Remove").Invoke(entries, new[] { blank });
+                type.GetMethod("set_Item").Invoke(entries, new[] { blank, value });
+                Array.Clear(parts, 0, parts.Length);
+            }
         }
     }
 
@@ -87,7 +96,9 @@ internal sealed class Mirror
         words.Add(Words.Of(count));
         for (int i = 0; i < count; i++)
         {
-            map!.Value.Key.Spell(type.GetMethod("KeyAt").Invoke(entries, new object[] { i }), words);
+            object key = type.GetMethod("KeyAt").Invoke(entries, new object[] { i });
+            if (key is Array parts) words.Add(Words.Of(parts.Length));
+            map!.Value.Key.Spell(key, words);
             map.Value.Values.inner!.Spell(values[i], words);
         }
     }

@@ -53,8 +53,15 @@ final class Mirror {
         var map = (WireMap<Object, Object>) entries;
         map.clear();
         for (int left = words.nextInt(); left > 0; left--) {
-            int at = map.place(load(types[0], KEYS.get(types[0]), words));
+            Object key = types[0] instanceof Class<?> c && c.isArray() ? Array.newInstance(c.getComponentType(), words.nextInt()) : KEYS.get(types[0]);
+            int at = map.place(load(types[0], key, words));
             map.setValueAt(at, load(types[1], map.valueAt(at), words));
+            if (key != null && key.getClass().isArray()) { // as a game would: it puts the entry, and then reuses the key's array
+                Object value = map.valueAt(at);
+                map.remove(key);
+                map.put(key, value);
+                for (int i = 0; i < Array.getLength(key); i++) Array.setInt(key, i, 0);
+            }
         }
     }
 
@@ -149,6 +156,7 @@ final class Mirror {
         } else if (value instanceof WireMap<?, ?> map) {
             words.add(Words.of(map.size()));
             for (int i = 0; i < map.size(); i++) {
+                if (map.keyAt(i).getClass().isArray()) words.add(Words.of(Array.getLength(map.keyAt(i))));
                 spell(map.keyAt(i), words);
                 spell(map.valueAt(i), words);
             }

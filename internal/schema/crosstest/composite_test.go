@@ -21,6 +21,9 @@ func compositeValues(s *script) {
 	u := use[everytype.Maps](s)
 	u.next(func(v *everytype.Maps) { // UTF-16 has the last two the other way round
 		v.Names = map[string]string{"": "", "a": "", "B": "", "\uffff": "", "😀": ""}
+		v.Accounts = map[everytype.UUID]uint8{{15: 1}: 1, {0x80}: 2, {0x7f, 0xff}: 3}
+		v.Tiles = map[[2]int16][2]uint8{{-1, 1}: {1}, {0, -1}: {2}, {0, 0}: {3}}
+		v.Hashes = map[[2]uint64]map[[1]uint32]bool{{1, 1 << 63}: {{1 << 31}: true, {1}: false}, {1, 2}: nil}
 	})
 	u.decode("decode", u.encode())
 }

@@ -112,6 +112,9 @@ func walk(t *schema.Type, v reflect.Value, yield func(any)) {
 	case schema.Map:
 		yield(v.Len())
 		for _, key := range sample.SortedKeys(v) {
+			if t.Key.Kind == schema.Array { // a key has no old value to give its length
+				yield(t.Key.Len)
+			}
 			walk(t.Key, key, yield)
 			walk(t.Elem, v.MapIndex(key), yield)
 		}

@@ -121,6 +121,9 @@ func (l language) Fresh(t *schema.Type) string {
 	if t.Kind == schema.Map && t.Key.Kind == schema.Enumerated {
 		args = cmp.Or(args, "null") + ", (a, b) => ((long)a).CompareTo((long)b)"
 	}
+	if t.Kind == schema.Map && t.Key.Kind == schema.Array {
+		args = cmp.Or(args, "null") + ", " + l.Runtime("Wire") + ".CompareKeys"
+	}
 	return "new " + l.Type(t) + "(" + args + ")"
 }
 

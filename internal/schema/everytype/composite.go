@@ -22,23 +22,29 @@ type Stock map[PlayerID]uint8
 
 // Maps holds each kind of key, and each way that a language keeps a value.
 type Maps struct {
-	Counts   map[uint16]uint16          `wire:"max=200,key=0..999,0..5000"`
-	Signed   map[int8]bool              `wire:"max=5"`
-	Wide     map[uint64]int64           `wire:"max=4"`
-	Long     map[int]float64            `wire:"max=3,key=varint"`
-	Scores   map[Team]float32           `wire:"max=3,0..10,step=0.5"`
-	Statuses map[Status]Team            `wire:"max=3"`
-	Names    map[string]string          `wire:"max=6,max=4,max=8"`
-	Items    map[Label]Item             `wire:"max=3,max=5"`
-	Spots    map[uint8][3]float32       `wire:"max=2,unit"`
-	Lists    map[uint8][]int16          `wire:"max=2,key=0..2,max=3"`
-	Held     map[uint8]*Item            `wire:"max=2,key=0..2"`
-	Orders   map[Team]Order             `wire:"max=2"`
-	Deep     map[Team]Stock             `wire:"max=2,max=2"`
-	Rows     []Stock                    `wire:"max=2,max=2"`
-	Maybe    *Stock                     `wire:"max=2"`
-	Owners   map[uint32]wire.Ref[Rider] `wire:"max=2"`
+	Counts   map[uint16]uint16                `wire:"max=200,key=0..999,0..5000"`
+	Signed   map[int8]bool                    `wire:"max=5"`
+	Wide     map[uint64]int64                 `wire:"max=4"`
+	Long     map[int]float64                  `wire:"max=3,key=varint"`
+	Scores   map[Team]float32                 `wire:"max=3,0..10,step=0.5"`
+	Statuses map[Status]Team                  `wire:"max=3"`
+	Names    map[string]string                `wire:"max=6,max=4,max=8"`
+	Items    map[Label]Item                   `wire:"max=3,max=5"`
+	Spots    map[uint8][3]float32             `wire:"max=2,unit"`
+	Lists    map[uint8][]int16                `wire:"max=2,key=0..2,max=3"`
+	Held     map[uint8]*Item                  `wire:"max=2,key=0..2"`
+	Orders   map[Team]Order                   `wire:"max=2"`
+	Deep     map[Team]Stock                   `wire:"max=2,max=2"`
+	Rows     []Stock                          `wire:"max=2,max=2"`
+	Maybe    *Stock                           `wire:"max=2"`
+	Owners   map[uint32]wire.Ref[Rider]       `wire:"max=2"`
+	Accounts map[UUID]uint8                   `wire:"max=3"`
+	Tiles    map[[2]int16][2]uint8            `wire:"max=5,key=-1..1"`
+	Hashes   map[[2]uint64]map[[1]uint32]bool `wire:"max=3,max=2"`
 }
+
+// A UUID is an array that is a key.
+type UUID [16]byte
 
 // An Order is a union.
 //

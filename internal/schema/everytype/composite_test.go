@@ -30,6 +30,29 @@ func TestAMapIsItsEntriesInOrderOfKey(t *testing.T) {
 	}
 }
 
+func TestArrayKeysRiseByTheFirstItemThatDiffers(t *testing.T) {
+	tiles := func(keys ...[2]int64) []byte {
+		var w bitstream.Writer
+		w.WriteBits(0, modelOf[Maps](t).MinBits-2) // Tiles is the last field but one
+		for _, key := range keys {
+			w.WriteBool(true)
+			w.WriteBits(uint64(key[0]+1), 2)
+			w.WriteBits(uint64(key[1]+1), 2)
+			w.WriteBits(0, 16)
+		}
+		w.WriteBits(0, 2)
+		return w.Bytes()
+	}
+	sent := Maps{Tiles: map[[2]int16][2]uint8{{0, 0}: {}, {-1, 1}: {}, {0, -1}: {}}}
+	assert.Equal(t, tiles([2]int64{-1, 1}, [2]int64{0, -1}, [2]int64{0, 0}), encode(t, &sent))
+
+	var got Maps
+	require.NoError(t, decode(encode(t, &sent), &got))
+	assert.Equal(t, sent.Tiles, got.Tiles)
+	assert.ErrorContains(t, decode(tiles([2]int64{0, 0}, [2]int64{0, -1}), &got), "out of order")
+	assert.ErrorContains(t, decode(tiles([2]int64{0, 0}, [2]int64{0, 0}), &got), "repeated")
+}
+
 func TestAMapsDeltaCostsWhatChanged(t *testing.T) {
 	base := Maps{Counts: map[uint16]uint16{}}
 	for key := range uint16(200) {
@@ -81,11 +104,12 @@ func (stranger) isOrder() {}
 
 func TestEncodeRefusesWhatAMapOrAUnionCannotCarry(t *testing.T) {
 	for name, m := range map[string]*Composites{
-		"too many entries":   {Maps: Maps{Owners: map[uint32]wire.Ref[Rider]{1: {}, 2: {}, 3: {}}}},
-		"a key out of range": {Maps: Maps{Counts: map[uint16]uint16{1000: 0}}},
-		"a long key":         {Maps: Maps{Names: map[string]string{"fives": ""}}},
-		"not a variant":      {Order: stranger{}},
-		"a nil variant":      {Order: (*Walk)(nil)},
+		"too many entries":    {Maps: Maps{Owners: map[uint32]wire.Ref[Rider]{1: {}, 2: {}, 3: {}}}},
+		"a key out of range":  {Maps: Maps{Counts: map[uint16]uint16{1000: 0}}},
+		"a part out of range": {Maps: Maps{Tiles: map[[2]int16][2]uint8{{0, 2}: {}}}},
+		"a long key":          {Maps: Maps{Names: map[string]string{"fives": ""}}},
+		"not a variant":       {Order: stranger{}},
+		"a nil variant":       {Order: (*Walk)(nil)},
 	} {
 		var whole, delta bitstream.Writer
 		m.Encode(&whole)
@@ -113,6 +137,7 @@ func TestReusedMapsAndUnionsAllocateNothing(t *testing.T) {
 	for key := range uint16(200) {
 		sent.Maps.Counts[key] = key
 	}
+	sent.Maps.Accounts = map[UUID]uint8{{1}: 1, {2}: 2}
 	var got Composites
 	var w bitstream.Writer
 	var r bitstream.Reader

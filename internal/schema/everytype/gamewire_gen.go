@@ -16,7 +16,7 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0x7007f0b91e41ea76,
+var Schema = message.MustSchema(0x5f1fd771f4dc8c89,
 	archiveType,
 	buyType,
 	compositesType,
@@ -869,8 +869,8 @@ func (m *Buy) WireRound() {
 
 // The most that Composites's Encode and EncodeDelta write.
 const (
-	CompositesMaxBytes      = 1327
-	CompositesMaxDeltaBytes = 1766
+	CompositesMaxBytes      = 1466
+	CompositesMaxDeltaBytes = 2005
 )
 
 var compositesType = &message.Type{
@@ -879,7 +879,7 @@ var compositesType = &message.Type{
 	Channel:   0,
 	Direction: message.Both,
 	MaxBytes:  CompositesMaxBytes,
-	Layout:    0x19d47d0b2424205a,
+	Layout:    0xf8fe0cbcc2a49900,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -4041,8 +4041,8 @@ func (m *Halt) SetCodes(codes []uint64) {
 
 // The most that Hero's Encode and EncodeDelta write.
 const (
-	HeroMaxBytes      = 1651
-	HeroMaxDeltaBytes = 2103
+	HeroMaxBytes      = 1790
+	HeroMaxDeltaBytes = 2343
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
@@ -4566,6 +4566,39 @@ func (m *Hero) Fields() []replicate.Field {
 		{Name: "Maps.Owners", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
 			{Name: "Maps.Owners.key", Bits: 32, Meaning: "aa2d28273f5e35ac"},
 			{Name: "Maps.Owners[]", Meaning: "80379d9060a01b4b", List: replicate.RefList()},
+		}}},
+		{Name: "Maps.Accounts", Meaning: "map", List: &replicate.List{Max: 3, Keys: 16, Fields: []replicate.Field{
+			{Name: "Maps.Accounts.key[0]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[1]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[2]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[3]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[4]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[5]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[6]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[7]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[8]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[9]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[10]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[11]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[12]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[13]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[14]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts.key[15]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Accounts[]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		}}},
+		{Name: "Maps.Tiles", Meaning: "map", List: &replicate.List{Max: 5, Keys: 2, Fields: []replicate.Field{
+			{Name: "Maps.Tiles.key[0]", Bits: 2, Default: 1, Levels: 3, Meaning: "e09a146c64444e10"},
+			{Name: "Maps.Tiles.key[1]", Bits: 2, Default: 1, Levels: 3, Meaning: "e09a146c64444e10"},
+			{Name: "Maps.Tiles[][0]", Bits: 8, Meaning: "5519599fa3f366c2"},
+			{Name: "Maps.Tiles[][1]", Bits: 8, Meaning: "5519599fa3f366c2"},
+		}}},
+		{Name: "Maps.Hashes", Meaning: "map", List: &replicate.List{Max: 3, Keys: 2, Fields: []replicate.Field{
+			{Name: "Maps.Hashes.key[0]", Bits: 64, Meaning: "a449bbdcbae5f654"},
+			{Name: "Maps.Hashes.key[1]", Bits: 64, Meaning: "a449bbdcbae5f654"},
+			{Name: "Maps.Hashes[]", Meaning: "map", List: &replicate.List{Max: 2, Keys: 1, Fields: []replicate.Field{
+				{Name: "Maps.Hashes[].key[0]", Bits: 32, Meaning: "aa2d28273f5e35ac"},
+				{Name: "Maps.Hashes[][]", Bits: 1, Meaning: "b760f44fa5965c24"},
+			}}},
 		}}},
 		{Name: "Order.Walk", Meaning: "optional", List: &replicate.List{Max: 1, Fields: []replicate.Field{
 			{Name: "Order.Walk[].To.x", Bits: 11, Default: 1000, Levels: 2001, Meaning: "5caa4fb1db00708a"},
@@ -5414,8 +5447,8 @@ func (m *Keywords) WireRound() {
 
 // The most that Maps's Encode and EncodeDelta write.
 const (
-	MapsMaxBytes      = 1029
-	MapsMaxDeltaBytes = 1461
+	MapsMaxBytes      = 1168
+	MapsMaxDeltaBytes = 1700
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
@@ -5546,6 +5579,43 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 		w.WriteBool(true)
 		w.WriteBits(uint64(k), 32)
 		wire.WriteRef(w, v)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Accounts, w, 3)
+	for k, v := range wire.SortedFunc(m.Accounts, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }) {
+		w.WriteBool(true)
+		for i2 := range k {
+			w.WriteBits(uint64(k[i2]), 8)
+		}
+		w.WriteBits(uint64(v), 8)
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Tiles, w, 5)
+	for k, v := range wire.SortedFunc(m.Tiles, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }) {
+		w.WriteBool(true)
+		for i2 := range k {
+			w.WriteRange(int64(k[i2]), -1, 1)
+		}
+		for i2 := range v {
+			w.WriteBits(uint64(v[i2]), 8)
+		}
+	}
+	w.WriteBool(false)
+	wire.CheckCount(m.Hashes, w, 3)
+	for k, v := range wire.SortedFunc(m.Hashes, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }) {
+		w.WriteBool(true)
+		for i2 := range k {
+			w.WriteBits(k[i2], 64)
+		}
+		wire.CheckCount(v, w, 2)
+		for k2, v2 := range wire.SortedFunc(v, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }) {
+			w.WriteBool(true)
+			for i3 := range k2 {
+				w.WriteBits(uint64(k2[i3]), 32)
+			}
+			w.WriteBool(v2)
+		}
+		w.WriteBool(false)
 	}
 	w.WriteBool(false)
 }
@@ -5702,6 +5772,47 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		k = uint32(r.ReadBits(32))
 		v = wire.ReadRef[Rider](r)
 		m.Owners = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Accounts)
+	for entries := wire.FillFunc(m.Accounts, 3, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+		var k UUID
+		var v uint8
+		for i2 := range k {
+			k[i2] = uint8(r.ReadBits(8))
+		}
+		v = uint8(r.ReadBits(8))
+		m.Accounts = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Tiles)
+	for entries := wire.FillFunc(m.Tiles, 5, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+		var k [2]int16
+		var v [2]uint8
+		for i2 := range k {
+			k[i2] = int16(r.ReadRange(-1, 1))
+		}
+		for i2 := range v {
+			v[i2] = uint8(r.ReadBits(8))
+		}
+		m.Tiles = entries.Admit(r, k, v)
+	}
+	wire.Clear(m.Hashes)
+	for entries := wire.FillFunc(m.Hashes, 3, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+		var k [2]uint64
+		var v map[[1]uint32]bool
+		for i2 := range k {
+			k[i2] = r.ReadBits(64)
+		}
+		wire.Clear(v)
+		for entries2 := wire.FillFunc(v, 2, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+			var k2 [1]uint32
+			var v2 bool
+			for i3 := range k2 {
+				k2[i3] = uint32(r.ReadBits(32))
+			}
+			v2 = r.ReadBool()
+			v = entries2.Admit(r, k2, v2)
+		}
+		m.Hashes = entries.Admit(r, k, v)
 	}
 }
 
@@ -6061,6 +6172,87 @@ func (m *Maps) EncodeDelta(w *bitstream.Writer, base *Maps) {
 				w.WriteBool(true)
 				w.WriteBits(uint64(k), 32)
 				wire.WriteRef(w, v)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Accounts, base.Accounts)) {
+		wire.CheckCount(m.Accounts, w, 3)
+		for k := range wire.SortedFunc(base.Accounts, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }) {
+			if !wire.ContainsKey(m.Accounts, k) {
+				w.WriteBool(true)
+				for i2 := range k {
+					w.WriteBits(uint64(k[i2]), 8)
+				}
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.SortedFunc(m.Accounts, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }) {
+			found := base.Accounts[k]
+			if !wire.ContainsKey(base.Accounts, k) || v != found {
+				w.WriteBool(true)
+				for i2 := range k {
+					w.WriteBits(uint64(k[i2]), 8)
+				}
+				w.WriteBits(uint64(v), 8)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Tiles, base.Tiles)) {
+		wire.CheckCount(m.Tiles, w, 5)
+		for k := range wire.SortedFunc(base.Tiles, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }) {
+			if !wire.ContainsKey(m.Tiles, k) {
+				w.WriteBool(true)
+				for i2 := range k {
+					w.WriteRange(int64(k[i2]), -1, 1)
+				}
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.SortedFunc(m.Tiles, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }) {
+			found := base.Tiles[k]
+			if !wire.ContainsKey(base.Tiles, k) || v != found {
+				w.WriteBool(true)
+				for i2 := range k {
+					w.WriteRange(int64(k[i2]), -1, 1)
+				}
+				for i2 := range v {
+					w.WriteBits(uint64(v[i2]), 8)
+				}
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Hashes, base.Hashes, func(a, b map[[1]uint32]bool) bool {
+		return maps.Equal(a, b)
+	})) {
+		wire.CheckCount(m.Hashes, w, 3)
+		for k := range wire.SortedFunc(base.Hashes, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }) {
+			if !wire.ContainsKey(m.Hashes, k) {
+				w.WriteBool(true)
+				for i2 := range k {
+					w.WriteBits(k[i2], 64)
+				}
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.SortedFunc(m.Hashes, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }) {
+			found := base.Hashes[k]
+			if !wire.ContainsKey(base.Hashes, k) || !maps.Equal(v, found) {
+				w.WriteBool(true)
+				for i2 := range k {
+					w.WriteBits(k[i2], 64)
+				}
+				wire.CheckCount(v, w, 2)
+				for k2, v2 := range wire.SortedFunc(v, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }) {
+					w.WriteBool(true)
+					for i3 := range k2 {
+						w.WriteBits(uint64(k2[i3]), 32)
+					}
+					w.WriteBool(v2)
+				}
+				w.WriteBool(false)
 			}
 		}
 		w.WriteBool(false)
@@ -6456,6 +6648,90 @@ func (m *Maps) DecodeDelta(r *bitstream.Reader, base *Maps) {
 	} else {
 		m.Owners = wire.CopyMap(m.Owners, base.Owners)
 	}
+	if r.ReadBool() {
+		m.Accounts = wire.CopyMap(m.Accounts, base.Accounts)
+		for r.ReadBool() {
+			var k UUID
+			for i := range k {
+				k[i] = uint8(r.ReadBits(8))
+			}
+			wire.Evict(m.Accounts, r, k)
+		}
+		for entries := wire.FillFunc(m.Accounts, 3, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+			var k UUID
+			var v uint8
+			for i2 := range k {
+				k[i2] = uint8(r.ReadBits(8))
+			}
+			v = uint8(r.ReadBits(8))
+			m.Accounts = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Accounts = wire.CopyMap(m.Accounts, base.Accounts)
+	}
+	if r.ReadBool() {
+		m.Tiles = wire.CopyMap(m.Tiles, base.Tiles)
+		for r.ReadBool() {
+			var k [2]int16
+			for i := range k {
+				k[i] = int16(r.ReadRange(-1, 1))
+			}
+			wire.Evict(m.Tiles, r, k)
+		}
+		for entries := wire.FillFunc(m.Tiles, 5, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+			var k [2]int16
+			var v [2]uint8
+			for i2 := range k {
+				k[i2] = int16(r.ReadRange(-1, 1))
+			}
+			for i2 := range v {
+				v[i2] = uint8(r.ReadBits(8))
+			}
+			m.Tiles = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Tiles = wire.CopyMap(m.Tiles, base.Tiles)
+	}
+	if r.ReadBool() {
+		m.Hashes = wire.CopyKeys(m.Hashes, base.Hashes)
+		for k, v := range m.Hashes {
+			found := base.Hashes[k]
+			v = wire.CopyMap(v, found)
+			m.Hashes[k] = v
+		}
+		for r.ReadBool() {
+			var k [2]uint64
+			for i := range k {
+				k[i] = r.ReadBits(64)
+			}
+			wire.Evict(m.Hashes, r, k)
+		}
+		for entries := wire.FillFunc(m.Hashes, 3, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+			var k [2]uint64
+			var v map[[1]uint32]bool
+			for i2 := range k {
+				k[i2] = r.ReadBits(64)
+			}
+			wire.Clear(v)
+			for entries2 := wire.FillFunc(v, 2, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
+				var k2 [1]uint32
+				var v2 bool
+				for i3 := range k2 {
+					k2[i3] = uint32(r.ReadBits(32))
+				}
+				v2 = r.ReadBool()
+				v = entries2.Admit(r, k2, v2)
+			}
+			m.Hashes = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Hashes = wire.CopyKeys(m.Hashes, base.Hashes)
+		for k, v := range m.Hashes {
+			found := base.Hashes[k]
+			v = wire.CopyMap(v, found)
+			m.Hashes[k] = v
+		}
+	}
 }
 
 // Equal reports whether m and other are the same once quantized.
@@ -6493,7 +6769,12 @@ func (m *Maps) Equal(other *Maps) bool {
 			return maps.Equal(a, b)
 		}) &&
 		(m.Maybe != nil) == (other.Maybe != nil) && (m.Maybe == nil || maps.Equal(*m.Maybe, *other.Maybe)) &&
-		maps.Equal(m.Owners, other.Owners)
+		maps.Equal(m.Owners, other.Owners) &&
+		maps.Equal(m.Accounts, other.Accounts) &&
+		maps.Equal(m.Tiles, other.Tiles) &&
+		maps.EqualFunc(m.Hashes, other.Hashes, func(a, b map[[1]uint32]bool) bool {
+			return maps.Equal(a, b)
+		})
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -6552,6 +6833,14 @@ func (m *Maps) CopyFrom(other *Maps) {
 		m.Maybe = nil
 	}
 	m.Owners = wire.CopyMap(m.Owners, other.Owners)
+	m.Accounts = wire.CopyMap(m.Accounts, other.Accounts)
+	m.Tiles = wire.CopyMap(m.Tiles, other.Tiles)
+	m.Hashes = wire.CopyKeys(m.Hashes, other.Hashes)
+	for k, v := range m.Hashes {
+		found := other.Hashes[k]
+		v = wire.CopyMap(v, found)
+		m.Hashes[k] = v
+	}
 }
 
 // WireRound changes m to what a peer would decode.
@@ -6738,6 +7027,27 @@ func (m *Maps) WireCheck() error {
 	if wire.CheckLength(len(m.Owners), 2) != nil {
 		return wire.InField(wire.CheckLength(len(m.Owners), 2), "Owners")
 	}
+	if wire.CheckLength(len(m.Accounts), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Accounts), 3), "Accounts")
+	}
+	if wire.CheckLength(len(m.Tiles), 5) != nil {
+		return wire.InField(wire.CheckLength(len(m.Tiles), 5), "Tiles")
+	}
+	for k := range m.Tiles {
+		for i := range k {
+			if wire.CheckRange(k[i], -1, 1) != nil {
+				return wire.InField(wire.CheckRange(k[i], -1, 1), "Tiles", i)
+			}
+		}
+	}
+	if wire.CheckLength(len(m.Hashes), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Hashes), 3), "Hashes")
+	}
+	for _, v := range m.Hashes {
+		if wire.CheckLength(len(v), 2) != nil {
+			return wire.InField(wire.CheckLength(len(v), 2), "Hashes")
+		}
+	}
 	return nil
 }
 
@@ -6844,6 +7154,35 @@ func (m *Maps) AppendCodes(codes []uint64) []uint64 {
 	for k, v := range wire.Sorted(m.Owners) {
 		codes = append(codes, uint64(k))
 		codes = wire.AppendRef(codes, v)
+	}
+	codes = append(codes, uint64(len(m.Accounts)))
+	for k, v := range wire.SortedFunc(m.Accounts, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }) {
+		for i2 := range k {
+			codes = append(codes, uint64(k[i2]))
+		}
+		codes = append(codes, uint64(v))
+	}
+	codes = append(codes, uint64(len(m.Tiles)))
+	for k, v := range wire.SortedFunc(m.Tiles, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }) {
+		for i2 := range k {
+			codes = append(codes, wire.RangeCode(k[i2], -1, 1))
+		}
+		for i2 := range v {
+			codes = append(codes, uint64(v[i2]))
+		}
+	}
+	codes = append(codes, uint64(len(m.Hashes)))
+	for k, v := range wire.SortedFunc(m.Hashes, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }) {
+		for i2 := range k {
+			codes = append(codes, k[i2])
+		}
+		codes = append(codes, uint64(len(v)))
+		for k2, v2 := range wire.SortedFunc(v, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }) {
+			for i3 := range k2 {
+				codes = append(codes, uint64(k2[i3]))
+			}
+			codes = append(codes, wire.BoolCode(v2))
+		}
 	}
 	return codes
 }
@@ -7026,6 +7365,54 @@ func (m *Maps) WireTakeCodes(codes []uint64) []uint64 {
 		codes = codes[1:]
 		v = wire.TakeRef[Rider](&codes)
 		m.Owners = wire.Put(m.Owners, k, v)
+	}
+	wire.Clear(m.Accounts)
+	for range wire.TakeCount(&codes, 3) {
+		var k UUID
+		var v uint8
+		for i2 := range k {
+			k[i2] = uint8(codes[0])
+			codes = codes[1:]
+		}
+		v = uint8(codes[0])
+		codes = codes[1:]
+		m.Accounts = wire.Put(m.Accounts, k, v)
+	}
+	wire.Clear(m.Tiles)
+	for range wire.TakeCount(&codes, 5) {
+		var k [2]int16
+		var v [2]uint8
+		for i2 := range k {
+			k[i2] = int16(wire.RangeValue(codes[0], -1, 1))
+			codes = codes[1:]
+		}
+		for i2 := range v {
+			v[i2] = uint8(codes[0])
+			codes = codes[1:]
+		}
+		m.Tiles = wire.Put(m.Tiles, k, v)
+	}
+	wire.Clear(m.Hashes)
+	for range wire.TakeCount(&codes, 3) {
+		var k [2]uint64
+		var v map[[1]uint32]bool
+		for i2 := range k {
+			k[i2] = codes[0]
+			codes = codes[1:]
+		}
+		wire.Clear(v)
+		for range wire.TakeCount(&codes, 2) {
+			var k2 [1]uint32
+			var v2 bool
+			for i3 := range k2 {
+				k2[i3] = uint32(codes[0])
+				codes = codes[1:]
+			}
+			v2 = codes[0] != 0
+			codes = codes[1:]
+			v = wire.Put(v, k2, v2)
+		}
+		m.Hashes = wire.Put(m.Hashes, k, v)
 	}
 	return codes
 }

@@ -15,13 +15,22 @@ func (g *generator) temporary(name string) walk.Place {
 	return walk.Variable(name)
 }
 
-func (g *generator) ForEntries(_ *schema.Type, x walk.Place, use walk.Use, suffix string, body func(key, value walk.Place)) {
+// ordered returns a call of a helper that needs the order of a map's keys. One that is an array has none of its own in Go.
+func (g *generator) ordered(t *schema.Type, helper string, args ...any) string {
+	if t.Key.Kind != schema.Array {
+		return g.helper(helper, args...)
+	}
+	compare := fmt.Sprintf("func(a, b %s) int { return %s.Compare(a[:], b[:]) }", g.typeName(t.Key), g.use("slices"))
+	return g.helper(helper+"Func", append(args, compare)...)
+}
+
+func (g *generator) ForEntries(t *schema.Type, x walk.Place, use walk.Use, suffix string, body func(key, value walk.Place)) {
 	key, value := g.temporary("k"+suffix), g.temporary("v"+suffix)
 	switch use {
 	case walk.SortedKeys:
-		g.p("for %s := range %s {", key, g.helper("Sorted", x))
+		g.p("for %s := range %s {", key, g.ordered(t, "Sorted", x))
 	case walk.SortedEntries:
-		g.p("for %s, %s := range %s {", key, value, g.helper("Sorted", x))
+		g.p("for %s, %s := range %s {", key, value, g.ordered(t, "Sorted", x))
 	case walk.Values:
 		g.p("for _, %s := range %s {", value, x)
 	case walk.Changes:
@@ -34,18 +43,19 @@ func (g *generator) ForEntries(_ *schema.Type, x walk.Place, use walk.Use, suffi
 	g.p("}")
 }
 
-func (g *generator) ReadEntries(t *schema.Type, x walk.Place, suffix string, body func(key, value walk.Place)) {
+func (g *generator) ReadEntries(t *schema.Type, x walk.Place, suffix string, read walk.Reading) {
 	key, value, entries := g.temporary("k"+suffix), g.temporary("v"+suffix), g.temporary("entries"+suffix)
-	g.p("for %s := %s; r.ReadBool(); {", entries, g.helper("Fill", x, t.Len))
+	g.p("for %s := %s; r.ReadBool(); {", entries, g.ordered(t, "Fill", x, t.Len))
 	g.p("var %s %s\nvar %s %s", key, g.typeName(t.Key), value, g.typeName(t.Elem))
-	body(key, value)
+	read(t.Key, key)
+	read(t.Elem, value)
 	g.p("%s = %s.Admit(r, %s, %s)\n}", x, entries, key, value)
 }
 
-func (g *generator) ReadRemovals(t *schema.Type, x walk.Place, suffix string, body func(key walk.Place)) {
+func (g *generator) ReadRemovals(t *schema.Type, x walk.Place, suffix string, read walk.Reading) {
 	key := g.temporary("k" + suffix)
 	g.p("for r.ReadBool() {\nvar %s %s", key, g.typeName(t.Key))
-	body(key)
+	read(t.Key, key)
 	g.p("%s\n}", g.helper("Evict", x, "r", key))
 }
 

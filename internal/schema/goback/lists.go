@@ -48,10 +48,11 @@ func (g *generator) TakeValue(t *schema.Type, x walk.Place) {
 	}
 }
 
-func (g *generator) TakeEntries(t *schema.Type, x walk.Place, suffix string, body func(key, value walk.Place)) {
+func (g *generator) TakeEntries(t *schema.Type, x walk.Place, suffix string, take walk.Reading) {
 	key, value := g.temporary("k"+suffix), g.temporary("v"+suffix)
 	g.p("for range %s {", g.TakeCount(t.Len))
 	g.p("var %s %s\nvar %s %s", key, g.typeName(t.Key), value, g.typeName(t.Elem))
-	body(key, value)
+	take(t.Key, key)
+	take(t.Elem, value)
 	g.p("%s\n}", x.Set(g.helper("Put", x, key, value)))
 }

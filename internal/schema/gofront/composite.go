@@ -23,11 +23,15 @@ func (r *resolver) mapOf(t *types.Map) (*schema.Type, error) {
 			return nil, errors.New("a key's option is key=LO..HI or key=varint")
 		}
 	}
-	basic, _ := t.Key().Underlying().(*types.Basic)
+	array, _ := t.Key().Underlying().(*types.Array)
 	switch {
-	case basic == nil || basic.Info()&(types.IsInteger|types.IsString) == 0 && !isInvalid(basic):
-		return nil, fmt.Errorf("a map's key is an integer, an enum or a string, and %s is none; use one of those, or a list of structs", r.spell(t.Key()))
-	case basic.Info()&types.IsString != 0 && r.tag.has("max"):
+	case isWire(t.Key(), "Ref"):
+		return nil, errors.New("a wire.Ref cannot be a map's key, since every one whose target a client cannot see reads as zero; " +
+			"put it in the value, or use a list of structs")
+	case !isBasic(t.Key(), types.IsInteger|types.IsString) && (array == nil || !isBasic(array.Elem(), types.IsInteger)):
+		return nil, fmt.Errorf("a map's key is an integer, an enum, a string or an array of integers, and %s is none; "+
+			"use one of those, or a list of structs", r.spell(t.Key()))
+	case isBasic(t.Key(), types.IsString) && r.tag.has("max"):
 		text, _ := r.tag.take("max")
 		keys.tag.options = append(keys.tag.options, option{"max", text, "max=" + text})
 	}
@@ -39,6 +43,18 @@ func (r *resolver) mapOf(t *types.Map) (*schema.Type, error) {
 		return nil, fmt.Errorf("its key: %w", err)
 	}
 	return r.around(&schema.Type{Kind: schema.Map, Len: bound, Key: key}, t.Elem())
+}
+
+// isBasic reports whether a type has one of some properties. So has one that did not compile, whose own error says more.
+func isBasic(t types.Type, properties types.BasicInfo) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && (basic.Info()&properties != 0 || isInvalid(basic))
+}
+
+// isWire reports whether a type is an instance of a generic type of package wire.
+func isWire(t types.Type, name string) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.TypeArgs().Len() == 1 && named.Obj().Pkg().Path() == wirePath && named.Obj().Name() == name
 }
 
 // emptyStruct returns the struct of Go's struct{}, which makes a set of a map.

@@ -277,6 +277,12 @@ type A struct {
 }`)
 }
 
+func TestMistakenReferencesAreExplained(t *testing.T) {
+	_, err := gofront.Load(filepath.Join("testdata", "references"))
+	assert.ErrorContains(t, err, "Player.Threat: a wire.Ref cannot be a map's key")
+	assert.ErrorContains(t, err, "Player.Born: a wire.Ref refers to an entity of this package")
+}
+
 func TestMistakenMapsUnionsAndRolesAreExplained(t *testing.T) {
 	requireMistakes(t, `package game
 type Walk struct{}
@@ -295,7 +301,9 @@ type Plain struct{}
 type Unmarked interface{ isOrder() }
 //gamewire:message
 type M struct {
-	A map[float32]bool 'wire:"max=2"' // want an integer, an enum or a string
+	A map[float32]bool 'wire:"max=2"' // want an integer, an enum, a string or an array of integers
+	G map[[2]float32]bool 'wire:"max=2"' // want or an array of integers
+	I map[[2]uint8]bool 'wire:"max=2,key=0..300"' // want its key: the range 0..300 does not fit
 	B map[string]bool 'wire:"max=2"' // want its key: a string needs a bound
 	C map[uint8]bool 'wire:"max=2,key=0..300"' // want its key: the range 0..300 does not fit
 	D map[int]bool 'wire:"max=99999"' // want use a list of structs

@@ -94,9 +94,9 @@ func (r *resolver) named(t *types.Named) (*schema.Type, error) {
 	local := obj.Pkg() == r.pkg
 	_, pointer := t.Underlying().(*types.Pointer)
 	switch {
-	case obj.Pkg() != nil && obj.Pkg().Path() == wirePath && obj.Name() == "Optional" && t.TypeArgs().Len() == 1:
+	case isWire(t, "Optional"):
 		return r.around(&schema.Type{Kind: schema.Optional}, t.TypeArgs().At(0))
-	case obj.Pkg() != nil && obj.Pkg().Path() == wirePath && obj.Name() == "Ref" && t.TypeArgs().Len() == 1:
+	case isWire(t, "Ref"):
 		return r.reference(t.TypeArgs().At(0))
 	case r.unions[obj] != nil:
 		return &schema.Type{Kind: schema.Union, Struct: r.unions[obj]}, nil

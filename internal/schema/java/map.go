@@ -27,10 +27,15 @@ func (l language) unboxed(t *schema.Type, x string) string {
 
 // order returns the comparator of a map's keys.
 func (l language) order(key *schema.Type) string {
-	switch {
+	number := key.Inner()
+	switch unsigned := number.Kind == schema.Int && number.Width == 64 && !number.Signed; {
 	case key.Kind == schema.String:
 		return l.Runtime("WireMap") + "::compareText"
-	case key.Kind == schema.Int && key.Width == 64 && !key.Signed:
+	case key.Kind == schema.Array && unsigned:
+		return "java.util.Arrays::compareUnsigned"
+	case key.Kind == schema.Array:
+		return "java.util.Arrays::compare"
+	case unsigned:
 		return l.builtin("Long") + "::compareUnsigned"
 	}
 	return "java.util.Comparator.naturalOrder()"

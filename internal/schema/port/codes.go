@@ -29,10 +29,11 @@ func (c target) PutCount(x walk.Place) string {
 
 func (c target) TakeCount(limit int) string { return c.static("Codes", "ToCount", nextCode, limit) }
 
-func (c target) TakeEntries(t *schema.Type, x walk.Place, suffix string, body func(key, value walk.Place)) {
+func (c target) TakeEntries(t *schema.Type, x walk.Place, suffix string, take walk.Reading) {
 	i, n := "i"+suffix, "n"+suffix
 	c.control(fmt.Sprintf("for (%s; %s > 0; %[2]s--)", c.local(c.syntax.Int, n, c.TakeCount(t.Len)), n), func() {
-		body(keyPlace(c.local(c.syntax.Int, i, c.call(x.Get, "Place", "%s"))), c.lang.ValueAt(t, x.Get, i))
+		c.readKey(t.Key, suffix, c.local(c.syntax.Int, i, c.call(x.Get, "Place", "%s")), take)
+		take(t.Elem, c.lang.ValueAt(t, x.Get, i))
 	})
 }
 

@@ -14,18 +14,28 @@ func (c target) ForEntries(t *schema.Type, x walk.Place, _ walk.Use, suffix stri
 	c.For(t, x, i, func() { body(walk.Place{Get: c.call(x.Get, "KeyAt", i)}, c.lang.ValueAt(t, x.Get, i)) })
 }
 
-// keyPlace returns a place that hands a key to a statement. It has no text to reuse.
-func keyPlace(statement string) walk.Place { return walk.Place{Get: `""`, Setter: statement} }
+// readKey prints the reading of a map's key, and hands it to a statement.
+func (c target) readKey(t *schema.Type, suffix, statement string, read walk.Reading) {
+	if t.Leaf() {
+		read(t, walk.Place{Get: `""`, Setter: statement}) // there is no text to reuse
+		return
+	}
+	key := "k" + suffix
+	c.Do(c.local(c.lang.Type(t), key, c.lang.Fresh(t)))
+	read(t, walk.Variable(key))
+	c.Do(fmt.Sprintf(statement, key))
+}
 
-func (c target) ReadEntries(t *schema.Type, x walk.Place, suffix string, body func(key, value walk.Place)) {
+func (c target) ReadEntries(t *schema.Type, x walk.Place, suffix string, read walk.Reading) {
 	i := "i" + suffix
 	c.control(fmt.Sprintf("for (%s; %s;)", c.local(c.syntax.Int, i, "-1"), c.call("r", "ReadBool")), func() {
-		body(keyPlace(i+" = "+c.call(x.Get, "Admit", "r", "%s", i, t.Len)), c.lang.ValueAt(t, x.Get, i))
+		c.readKey(t.Key, suffix, i+" = "+c.call(x.Get, "Admit", "r", "%s", i, t.Len), read)
+		read(t.Elem, c.lang.ValueAt(t, x.Get, i))
 	})
 }
 
-func (c target) ReadRemovals(_ *schema.Type, x walk.Place, _ string, body func(key walk.Place)) {
-	c.control("while ("+c.call("r", "ReadBool")+")", func() { body(keyPlace(c.call(x.Get, "Evict", "r", "%s"))) })
+func (c target) ReadRemovals(t *schema.Type, x walk.Place, suffix string, read walk.Reading) {
+	c.control("while ("+c.call("r", "ReadBool")+")", func() { c.readKey(t.Key, suffix, c.call(x.Get, "Evict", "r", "%s"), read) })
 }
 
 func (c target) Lookup(t *schema.Type, x, key walk.Place, _ string) walk.Place {

@@ -16,15 +16,22 @@ type unionHolder interface {
 
 // SortedKeys returns the keys of a map, in the order of the wire.
 func SortedKeys(m reflect.Value) []reflect.Value {
-	return slices.SortedFunc(m.Seq(), func(a, b reflect.Value) int {
-		switch {
-		case a.CanInt():
-			return cmp.Compare(a.Int(), b.Int())
-		case a.CanUint():
-			return cmp.Compare(a.Uint(), b.Uint())
-		}
+	return slices.SortedFunc(m.Seq(), compareKeys)
+}
+
+func compareKeys(a, b reflect.Value) (order int) {
+	switch {
+	case a.CanInt():
+		return cmp.Compare(a.Int(), b.Int())
+	case a.CanUint():
+		return cmp.Compare(a.Uint(), b.Uint())
+	case a.Kind() == reflect.String:
 		return cmp.Compare(a.String(), b.String())
-	})
+	}
+	for i := 0; order == 0 && i < a.Len(); i++ {
+		order = compareKeys(a.Index(i), b.Index(i))
+	}
+	return order
 }
 
 func (r sampler) entries(t *schema.Type, m reflect.Value, all bool) {

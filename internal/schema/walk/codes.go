@@ -15,8 +15,8 @@ type CodeTarget interface {
 	TakeCount(limit int) string
 	// TakeValue undoes PutValue.
 	TakeValue(t *schema.Type, x Place)
-	// TakeEntries prints a loop that takes a count, and has body take that many entries of a map.
-	TakeEntries(t *schema.Type, x Place, suffix string, body func(key, value Place))
+	// TakeEntries prints a loop that takes a count, and then that many entries of a map.
+	TakeEntries(t *schema.Type, x Place, suffix string, take Reading)
 }
 
 // PutCodes prints the adding of a struct's codes.
@@ -86,12 +86,7 @@ func (w *Walker) take(t *schema.Type, x Place) {
 		w.Items(t, x, func(_ string, item func(Place) Place) { w.take(t.Elem, item(x)) })
 	case schema.Map:
 		w.Target.Do(w.Target.MapCall(x, "Clear"))
-		w.inLoop(t, func(suffix string) {
-			w.Target.TakeEntries(t, x, suffix, func(key, value Place) {
-				w.take(t.Key, key)
-				w.take(t.Elem, value)
-			})
-		})
+		w.inLoop(t, func(suffix string) { w.Target.TakeEntries(t, x, suffix, w.take) })
 	case schema.Optional:
 		o := w.Target.Option(t, x)
 		w.takeOption(t.Elem, o, w.emptied("", o))

@@ -7,11 +7,11 @@ import "github.com/gamewire/gamewire/internal/schema"
 type MapTarget interface {
 	// ForEntries prints a loop over a map.
 	ForEntries(t *schema.Type, x Place, use Use, suffix string, body func(key, value Place))
-	// ReadEntries prints a loop that, for as long as a set bit comes first, has body
-	// read an entry into a map. It refuses keys that do not rise, and too many.
-	ReadEntries(t *schema.Type, x Place, suffix string, body func(key, value Place))
+	// ReadEntries prints a loop that, for as long as a set bit comes first, reads a key
+	// and a value into a map. It refuses keys that do not rise, and too many.
+	ReadEntries(t *schema.Type, x Place, suffix string, read Reading)
 	// ReadRemovals is like ReadEntries, but removes each key, which must be there.
-	ReadRemovals(t *schema.Type, x Place, suffix string, body func(key Place))
+	ReadRemovals(t *schema.Type, x Place, suffix string, read Reading)
 	// Lookup returns the value of a key, which may be used only if the map has it. It may print a declaration.
 	Lookup(t *schema.Type, x, key Place, suffix string) Place
 	// CopyKeys returns a statement that gives a map the keys of another, and values to overwrite.
@@ -19,6 +19,9 @@ type MapTarget interface {
 	// MapCall returns a call of ContainsKey, CheckCount or Clear.
 	MapCall(x Place, method string, args ...any) string
 }
+
+// A Reading prints the setting of a value from a reader, or from codes.
+type Reading func(t *schema.Type, x Place)
 
 // A Use is what the body of a loop does with a map.
 type Use uint8
@@ -83,12 +86,7 @@ func (w *Walker) writeMap(t *schema.Type, x Place) {
 }
 
 func (w *Walker) readEntries(t *schema.Type, x Place) {
-	w.inLoop(t, func(suffix string) {
-		w.Target.ReadEntries(t, x, suffix, func(key, value Place) {
-			w.Read(t.Key, key)
-			w.Read(t.Elem, value)
-		})
-	})
+	w.inLoop(t, func(suffix string) { w.Target.ReadEntries(t, x, suffix, w.Read) })
 }
 
 func (w *Walker) writeMapDelta(t *schema.Type, x, base Place) {
@@ -103,7 +101,7 @@ func (w *Walker) writeMapDelta(t *schema.Type, x, base Place) {
 
 func (w *Walker) readMapDelta(t *schema.Type, x, base Place) {
 	w.Copy(t, x, base)
-	w.Target.ReadRemovals(t, x, w.Local(""), func(key Place) { w.Read(t.Key, key) })
+	w.Target.ReadRemovals(t, x, w.Local(""), w.Read)
 	w.readEntries(t, x)
 }
 

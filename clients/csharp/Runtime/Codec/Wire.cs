@@ -21,6 +21,9 @@ namespace Gamewire
         /// <summary>Makes into a copy of from.</summary>
         public static void Copy(WireList<byte> into, WireList<byte> from) => into.SetAll(from.AsSpan());
 
+        /// <summary>Orders a map's keys that are arrays, by the first item in which they differ.</summary>
+        public static int CompareKeys<T>(T[] a, T[] b) where T : IComparable<T> => a.AsSpan().SequenceCompareTo(b);
+
         /// <summary>Returns an array of new items.</summary>
         public static T[] Array<T>(int length, Func<T> create)
         {

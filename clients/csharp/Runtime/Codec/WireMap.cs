@@ -18,7 +18,7 @@ namespace Gamewire
         private readonly WireList<TValue> values;
 
         /// <summary>Makes an empty map. If TValue is a class, create must make a value.</summary>
-        /// <remarks>Generated code gives compare for a key that is an enum, which Mono's own comparer would box.</remarks>
+        /// <remarks>Generated code gives compare for a key that is an array, or an enum, which Mono's own comparer would box.</remarks>
         public WireMap(Func<TValue>? create = null, Comparison<TKey>? compare = null)
         {
             order = compare == null ? Natural : Comparer<TKey>.Create(compare);
@@ -28,15 +28,18 @@ namespace Gamewire
         /// <summary>The number of entries.</summary>
         public int Count => keys.Count;
 
-        /// <summary>The value of a key. Setting it adds an entry if there is none.</summary>
+        /// <summary>The value of a key. Setting it adds an entry if there is none, and copies a key that is an array.</summary>
         /// <exception cref="KeyNotFoundException">There is no value to get.</exception>
         public TValue this[TKey key]
         {
             get => TryGetValue(key, out TValue value) ? value : throw new KeyNotFoundException($"the map has no key {key}");
-            set => values[Place(key)] = value;
+            set => values[Place(typeof(TKey).IsArray ? Copy(key) : key)] = value;
         }
 
-        /// <summary>Returns key i, in order.</summary>
+        // The caller's array may be a field that the next message overwrites.
+        private static TKey Copy(TKey array) => (TKey)((Array)(object)array!).Clone();
+
+        /// <summary>Returns key i, in order. Do not change one that is an array.</summary>
         public TKey KeyAt(int i) => keys[i];
 
         /// <summary>Returns the value of key i.</summary>

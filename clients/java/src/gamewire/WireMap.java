@@ -40,7 +40,7 @@ public final class WireMap<K, V> {
         return keys.size();
     }
 
-    /** Returns key i, in order. */
+    /** Returns key i, in order. Do not change one that is an array. */
     public K keyAt(int i) {
         return keys.get(i);
     }
@@ -66,9 +66,17 @@ public final class WireMap<K, V> {
         return at < 0 ? null : values.get(at);
     }
 
-    /** Sets the value of a key. */
+    /** Sets the value of a key. It copies a key that is an array. */
     public void put(K key, V value) {
-        values.set(place(key), value);
+        values.set(place(copy(key)), value);
+    }
+
+    /** The caller's array may be a field that the next message overwrites. */
+    @SuppressWarnings("unchecked")
+    private K copy(K key) {
+        if (key instanceof int[] ints) return (K) ints.clone();
+        if (key instanceof long[] longs) return (K) longs.clone();
+        return key;
     }
 
     /** Removes the entry for a key, and reports whether there was one. */
@@ -95,7 +103,9 @@ public final class WireMap<K, V> {
 
     /** Is called by generated code. It reports whether another map has the same keys. */
     public boolean sameKeys(WireMap<K, V> other) {
-        return keys.equals(other.keys);
+        boolean same = size() == other.size();
+        for (int i = 0; same && i < size(); i++) same = order.compare(keyAt(i), other.keyAt(i)) == 0;
+        return same;
     }
 
     /** Is called by generated code. It fails w if there are more entries than limit. */
