@@ -80,14 +80,20 @@ internal sealed class Mirror
             int at = (int)type.GetMethod("Place").Invoke(entries, new[] { key.Load(blank, words) });
             (IList values, _) = Values(entries);
             values[at] = map.Value.Values.inner!.Load(values[at], words);
-            if (blank is Array parts) // as a game would: it sets the entry, and then reuses the key's array
-            {
-                object? value = values[at];
-                type.GetMethod("Remove").Invoke(entries, new[] { blank });
-                type.GetMethod("set_Item").Invoke(entries, new[] { blank, value });
-                Array.Clear(parts, 0, parts.Length);
-            }
+            if (blank is Array parts) MoveAndBack(entries, parts, values[at]);
         }
+    }
+
+    // Does what a game may: it moves a value between keys, and then reuses the key's array.
+    private void MoveAndBack(object entries, Array key, object? value)
+    {
+        Array other = Array.CreateInstance(key.GetType().GetElementType(), 0);
+        foreach ((Array from, Array to) in new[] { (key, other), (other, key) })
+        {
+            type.GetMethod("set_Item").Invoke(entries, new[] { to, value });
+            type.GetMethod("Remove").Invoke(entries, new object[] { from });
+        }
+        Array.Clear(key, 0, key.Length);
     }
 
     private void SpellMap(object entries, List<string> words)

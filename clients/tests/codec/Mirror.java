@@ -56,7 +56,7 @@ final class Mirror {
             Object key = types[0] instanceof Class<?> c && c.isArray() ? Array.newInstance(c.getComponentType(), words.nextInt()) : KEYS.get(types[0]);
             int at = map.place(load(types[0], key, words));
             map.setValueAt(at, load(types[1], map.valueAt(at), words));
-            if (key != null && key.getClass().isArray()) { // as a game would: it puts the entry, and then reuses the key's array
+            if (key != null && key.getClass().isArray()) { // as a game may, take the entry out, put it back and reuse the key's array
                 Object value = map.valueAt(at);
                 map.remove(key);
                 map.put(key, value);

@@ -14,6 +14,7 @@ namespace Gamewire
         private static readonly IComparer<TKey> Natural = new Utf8Order() as IComparer<TKey> ?? Comparer<TKey>.Default;
 
         private readonly IComparer<TKey> order;
+        private readonly Func<TValue>? create;
         private readonly List<TKey> keys = new List<TKey>();
         private readonly WireList<TValue> values;
 
@@ -22,6 +23,7 @@ namespace Gamewire
         public WireMap(Func<TValue>? create = null, Comparison<TKey>? compare = null)
         {
             order = compare == null ? Natural : Comparer<TKey>.Create(compare);
+            this.create = create;
             values = new WireList<TValue>(create);
         }
 
@@ -56,8 +58,18 @@ namespace Gamewire
             return at >= 0;
         }
 
-        /// <summary>Removes the entry for a key, and reports whether there was one.</summary>
+        /// <summary>Removes the entry for a key, and reports whether there was one. Its value is then the caller's.</summary>
         public bool Remove(TKey key)
+        {
+            if (!Retire(key)) return false;
+            if (create == null) return true;
+            values.Add(create()); // in the spare's place, since the caller may have moved that to another key
+            values.Resize(Count);
+            return true;
+        }
+
+        // Removes the entry for a key, and keeps its value as the first spare.
+        private bool Retire(TKey key)
         {
             int at = keys.BinarySearch(key, order);
             if (at < 0) return false;
@@ -109,7 +121,7 @@ namespace Gamewire
         /// <summary>Is called by generated code. It removes a key that r has read, which must be there.</summary>
         public void Evict(BitReader r, TKey key)
         {
-            if (!Remove(key)) r.Fail("a delta removes a key that its baseline lacks");
+            if (!Retire(key)) r.Fail("a delta removes a key that its baseline lacks");
         }
 
         /// <summary>Is called by generated code. It returns the index of a key. If that is new, its value is a spare one.</summary>

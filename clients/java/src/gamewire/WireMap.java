@@ -79,8 +79,15 @@ public final class WireMap<K, V> {
         return key;
     }
 
-    /** Removes the entry for a key, and reports whether there was one. */
+    /** Removes the entry for a key, and reports whether there was one. Its value is then the caller's. */
     public boolean remove(K key) {
+        if (!retire(key)) return false;
+        values.remove(values.size() - 1); // the caller may have moved it to another key
+        return true;
+    }
+
+    /** Removes the entry for a key, and keeps its value as the last spare. */
+    private boolean retire(K key) {
         int at = find(key);
         if (at < 0) return false;
         keys.remove(at);
@@ -123,7 +130,7 @@ public final class WireMap<K, V> {
 
     /** Is called by generated code. It removes a key that r has read, which must be there. */
     public void evict(BitReader r, K key) {
-        if (!remove(key)) r.fail("a delta removes a key that its baseline lacks");
+        if (!retire(key)) r.fail("a delta removes a key that its baseline lacks");
     }
 
     private int find(K key) {
