@@ -272,13 +272,13 @@ func (r *Replica) readRecord(o op, slot int, tick uint64, model *model) {
 	if n := len(c.versions); n > 0 {
 		last = c.versions[n-1]
 	}
-	r.readState(v, base, last, m, model)
+	r.readState(o, v, base, last, m, model)
 	if d.meter != nil {
 		d.meter[v.kind.listed().index].add(unread - d.r.Remaining())
 	}
 }
 
-func (r *Replica) readState(v, base, last *version, m mode, model *model) {
+func (r *Replica) readState(o op, v, base, last *version, m mode, model *model) {
 	d := &r.decoder
 	k, b := base.kind, still(base.public)
 	if r.stateBytes += v.reserve(k); r.stateBytes > r.layout.maxStateBytes {
@@ -295,7 +295,10 @@ func (r *Replica) readState(v, base, last *version, m mode, model *model) {
 	if k.public.lists.lists {
 		v.publicLists = r.readLists(&k.public, base.publicLists, last.publicLists)
 	}
-	if v.owned = k.form.private && d.r.ReadBool(); v.owned {
+	if v.owned = base.owned; o != opUpdate {
+		v.owned = k.form.private && d.r.ReadBool()
+	}
+	if v.owned {
 		b = still(base.private)
 		v.private = d.rows.read(&d.r, &k.private, k.private.plain, &b, v.private)
 		v.privateLists = r.readLists(&k.private, base.privateLists, last.privateLists)

@@ -100,7 +100,7 @@ func (e *encoder) wrap(s *slot, r *record) {
 	m, base := e.writeSpawn(s)
 	*r = record{slot: r.slot, op: opSpawn, mode: m, head: e.own.cut()}
 	r.body = e.share(s.entity, m, base).body
-	e.writeTail(r.slot, base)
+	e.writeTail(r, base)
 	r.tail = e.own.cut()
 	e.model = model
 

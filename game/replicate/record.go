@@ -29,7 +29,7 @@ func (e *encoder) prepare(r *record) {
 	case base.tick < s.born || !e.held(s):
 		r.op = opSpawn
 		m, base = e.writeSpawn(s)
-	case e.tick-base.tick == e.header.age:
+	case e.tick-base.tick == e.header.age && (s.want().private == nil) == (base.private == nil):
 		r.op = opUpdate
 	default:
 		r.op = opRebase
@@ -46,7 +46,7 @@ func (e *encoder) prepare(r *record) {
 	}
 	r.flat = e.model.plans[planIndex(s.entity.kind, m)].flat
 	if s.entity.kind.tail {
-		e.writeTail(r.slot, base)
+		e.writeTail(r, base)
 		r.tail = e.own.cut()
 	}
 }
@@ -58,14 +58,18 @@ func (e *encoder) held(s *slot) bool {
 }
 
 // writeTail writes what follows the public row.
-func (e *encoder) writeTail(slot int32, base *baseline) {
+func (e *encoder) writeTail(r *record, base *baseline) {
+	slot := r.slot
 	s := &e.sender.slots.all[slot]
 	k := s.entity.kind
 	e.writeLists(slot, &k.public, s.entity.public, base.public)
 	if !k.form.private {
 		return
 	}
-	if e.own.w.WriteBool(s.owned); s.owned {
+	if r.op != opUpdate { // which keeps its baseline's
+		e.own.w.WriteBool(s.owned)
+	}
+	if s.owned {
 		b := still(k.private.defaults)
 		if base.private != nil {
 			b = still(base.private.row)

@@ -190,7 +190,7 @@ namespace Gamewire.Replication
             rows.Read(open, model.PlanOf(v.Kind, mode), model.Tables, basis, v.Public);
             Version? last = edit.Slot < slots.Count ? slots[edit.Slot]?.Last : null;
             v.PublicLists = ReadLists(open, baseline?.PublicLists, last?.PublicLists, ref edit);
-            v.Owned = v.Kind.Form.HasPrivate && r.ReadBool();
+            v.Owned = edit.Op == Op.Update ? baseline!.Owned : v.Kind.Form.HasPrivate && r.ReadBool();
             if (!v.Owned)
             {
                 hidden.Defaults.CopyTo(v.Private, 0);
