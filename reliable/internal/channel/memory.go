@@ -1,6 +1,9 @@
 package channel
 
 import (
+	"math/bits"
+	"unsafe"
+
 	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -24,15 +27,42 @@ func (s *Set) Memory() Held {
 	return held
 }
 
-// Shed frees what no promise needs: unfinished unreliable messages, and the inbox's spare room.
+// Shed frees what no promise needs: unfinished unreliable messages, and the spare room of
+// the inbox and of reliable receivers.
 func (s *Set) Shed() {
 	s.Inbox.Trim()
 	for i := range s.halves {
-		r, unreliable := s.halves[i].receiver.(*unreliableReceiver)
-		for unreliable && len(r.partials) > 0 {
-			r.evictOldest()
+		switch r := s.halves[i].receiver.(type) {
+		case *unreliableReceiver:
+			for len(r.partials) > 0 {
+				r.evictOldest()
+			}
+		case *ReliableReceiver:
+			r.trim()
 		}
 	}
+}
+
+// slotBytes is what a reliable receiver keeps for each id up to the furthest that has come.
+const slotBytes = int(unsafe.Sizeof(slot{}))
+
+// MostSlotGrowth bounds what SlotGrowth returns for all the frames of a packet.
+func (s *Set) MostSlotGrowth() int64 { return s.plan.mostSlots }
+
+// SlotGrowth returns how much a frame that comes out of turn would add to its receiver's table of slots.
+func (s *Set) SlotGrowth(f *wire.Frame) int {
+	if f.Channel >= s.common {
+		return 0
+	}
+	r, ok := s.halves[f.Channel].receiver.(*ReliableReceiver)
+	if !ok {
+		return 0
+	}
+	id := f.ExpandID(r.next)
+	if id <= r.next || id-r.next >= uint64(r.config.Receive.WindowMessages) {
+		return 0
+	}
+	return max(slotBytes<<bits.Len64(id-r.next)-r.slots.Memory(), 0)
 }
 
 // Awaits reports whether a frame is part of the one message that a reliable

@@ -12,6 +12,7 @@ type Plan struct {
 	live, bulk [][]int // tiers of equal rank, highest first
 	liveMask   uint32
 	urgentMask uint32 // the reliable ones
+	mostSlots  int64  // the bytes that all tables of slots can come to
 }
 
 // NewPlan ranks channels by Priority, then Urgent ones first.
@@ -20,6 +21,9 @@ func NewPlan(channels []Config) *Plan {
 	order := make([]int, len(channels))
 	for i, c := range channels {
 		order[i] = i
+		if c.Receive.Mode.Reliable() {
+			p.mostSlots += 2 * int64(c.Receive.WindowMessages) * int64(slotBytes)
+		}
 		if !c.Bulk {
 			p.liveMask |= 1 << i
 		}

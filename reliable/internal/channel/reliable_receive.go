@@ -88,6 +88,13 @@ func (r *ReliableReceiver) pop() slot {
 	return s
 }
 
+// trim gives back the room for slots that a past gap left.
+func (r *ReliableReceiver) trim() {
+	before := r.slots.Memory()
+	r.slots.Trim()
+	r.held.Unfinished += int64(r.slots.Memory() - before)
+}
+
 // admit takes room in the window for a message.
 func (r *ReliableReceiver) admit(size int) error {
 	window := &r.config.Receive

@@ -110,3 +110,27 @@ func TestLatestCallsOnlyAMessageThatTheGameMissedDiscarded(t *testing.T) {
 	assert.Equal(t, recovery.Discarded, l.arrive(&l.to, c), "overtaken by an unfinished message")
 	assert.Equal(t, []string{"b"}, poll(&l.to))
 }
+
+func TestTheRoomForAGapIsKnownBeforehandAndIsShedAfterwards(t *testing.T) {
+	l := newLink(t, wire.ReliableOrdered, nil)
+	for range 40 {
+		l.push("a")
+	}
+	frames := l.frames(l.next())
+	last := &frames[len(frames)-1]
+	growth := l.to.SlotGrowth(last)
+	require.LessOrEqual(t, int64(growth), l.to.MostSlotGrowth())
+	receive := func(f *wire.Frame) {
+		_, _, err := l.to.Receive(l.now, l.number, f)
+		require.NoError(t, err)
+	}
+	receive(last)
+	require.InEpsilon(t, growth, l.to.Memory().Unfinished, 0.05)
+	require.Zero(t, l.to.SlotGrowth(last))
+
+	for i := range frames {
+		receive(&frames[i])
+	}
+	l.to.Shed()
+	require.Zero(t, l.to.Memory().Unfinished)
+}

@@ -57,7 +57,10 @@ func (s *Session) mayQueue(m *channel.Outgoing) bool {
 // frames to be taken. A packet is taken whole or not at all, because a refused
 // one is not recorded, and a copy of it could deliver a message twice.
 func (s *Session) mayReceive(f *wire.Frame, frames []byte) bool {
-	if len(frames) == 0 || s.allows((*Session).heldInbound, len(frames)) {
+	if len(frames) == 0 || s.config.Memory.Fits(s.heldInbound(), int64(len(frames))+s.channels.MostSlotGrowth()) {
+		return true
+	}
+	if s.allows((*Session).heldInbound, len(frames)+s.slotGrowth(f, frames)) {
 		return true
 	}
 	if s.config.Memory.Overdrawn() {
@@ -69,10 +72,30 @@ func (s *Session) mayReceive(f *wire.Frame, frames []byte) bool {
 		if err != nil {
 			return true // the violation is found again when the frames are applied
 		}
-		reliable := f.Kind == wire.FrameReliable || f.Kind == wire.FrameReliableFragment || f.Kind == wire.FrameSkip
-		if reliable && s.channels.Awaits(f) {
+		if isReliable(f) && s.channels.Awaits(f) {
 			return true
 		}
 	}
 	return false
+}
+
+func isReliable(f *wire.Frame) bool {
+	return f.Kind == wire.FrameReliable || f.Kind == wire.FrameReliableFragment || f.Kind == wire.FrameSkip
+}
+
+// slotGrowth returns what a packet's frames would add to the channels' tables. A few bytes
+// that come far out of turn can take far more than themselves.
+func (s *Session) slotGrowth(f *wire.Frame, frames []byte) (total int) {
+	var byChannel [wire.MaxChannels]int
+	for len(frames) > 0 {
+		var err error
+		if frames, err = f.Parse(frames, s.channels.Format); err != nil {
+			break
+		}
+		if growth := s.channels.SlotGrowth(f); isReliable(f) && growth > 0 {
+			total += max(growth-byChannel[f.Channel], 0)
+			byChannel[f.Channel] = max(byChannel[f.Channel], growth)
+		}
+	}
+	return total
 }
