@@ -24,6 +24,7 @@ const spareCodes = 1 << 16
 // A shelf recycles contents. Their capacities are powers of two.
 type shelf struct {
 	spare [bits.UintSize][]*contents
+	made  [bits.UintSize]int
 	held  int // bytes in those that are out
 }
 
@@ -36,12 +37,26 @@ func sizeClass(codes int) int { return bits.Len(uint(max(codes, 1) - 1)) }
 // take returns a copy of codes that is held once.
 func (s *shelf) take(codes []uint64) *contents {
 	class := sizeClass(len(codes))
+	if len(s.spare[class]) == 0 {
+		s.restock(class)
+	}
 	c := take(&s.spare[class])
 	c.codes = append(reserve(c.codes[:0], 1<<class), codes...)
 	c.refs = 1
 	c.codedAt = 0
 	s.held += heldBytes(len(codes))
 	return c
+}
+
+// restock doubles the contents of a size, so that a longer run of losses than before seldom finds none.
+func (s *shelf) restock(class int) {
+	most := spareCodes>>class + 1
+	n := min(s.made[class]+1, most)
+	s.made[class] = min(s.made[class]+n, most)
+	s.spare[class] = reserve(s.spare[class], s.made[class])
+	for range n {
+		s.spare[class] = append(s.spare[class], &contents{codes: make([]uint64, 0, 1<<class)})
+	}
 }
 
 func (c *contents) hold() *contents {
