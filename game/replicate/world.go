@@ -142,6 +142,14 @@ func (w *World) set(id uint64, k *kind, codes []uint64) error {
 	return nil
 }
 
+// AppendCodes appends the codes that an entity was last set to, or none if it does not exist.
+func (w *World) AppendCodes(dst []uint64, id uint64) []uint64 {
+	if e := w.entities[id]; e != nil && e.next != nil {
+		return append(dst, e.codes...)
+	}
+	return dst
+}
+
 // touchID returns the entity of an id, which may be new.
 func (w *World) touchID(id uint64) *entity {
 	e := w.find(id)

@@ -32,6 +32,7 @@ type Client struct {
 	addressee addressee
 
 	controls controls
+	maps     mapMaker
 	clock    timeline.Clock
 	pinging  bool
 
@@ -75,7 +76,7 @@ func (s State) String() string {
 
 // newClient returns a client that has yet to get its router.
 func newClient(schema *message.Schema) *Client {
-	c := &Client{schema: schema, kinds: newKinds(schema), epoch: 1}
+	c := &Client{schema: schema, kinds: newKinds(schema), epoch: 1, maps: mapMaker{}}
 	for _, k := range c.kinds.list {
 		c.byKind = append(c.byKind, &clientKind{kind: k})
 	}

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -57,6 +58,7 @@ func (v *visit) step(e *shown, before any, number uint64) any {
 		*after = k.newValue()
 	}
 	k.Copy(*after, before)
+	v.client.maps.fill(reflect.ValueOf(*after))
 	switch {
 	case p.steered:
 		ctl.cause.begin(v.salt, number, e.id)

@@ -230,3 +230,16 @@ func TestAGameMayCloseItsClientWhileItReadsItsControls(t *testing.T) {
 	r.Advance(time.Second)
 	assert.Equal(t, scene.Closed, p.State())
 }
+
+func TestAStepMayAddToAMapThatIsEmpty(t *testing.T) {
+	r, st := play(t, scene.Config{}, func(st *stage) {
+		st.OnJoin(func(*scene.Seat) { clear(st.player(0).Bag) })
+	})
+	p := r.join(clean)
+	r.Advance(time.Second)
+	p.input.Launch = true
+	r.Advance(time.Second)
+	assert.Equal(t, map[uint8]uint16{1: 1}, st.player(0).Bag)
+	assert.Equal(t, map[uint8]uint16{1: 1}, p.me().Bag)
+	assert.Zero(t, p.Stats().Corrections)
+}
