@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -51,12 +52,19 @@ func (seat *Seat) Camera() *Camera { return seat.camera }
 func (seat *Seat) SetCamera(c *Camera) { seat.camera = c }
 
 // Follow has the seat see what a player would from an entity, by Config.Interest, as a spectator
-// or a dead player may. Zero goes back to the entity that it controls.
+// or a dead player may. Zero goes back to the entity that it controls. Without an Interest
+// there is no rule to look by, so the seat keeps any camera that it has been given.
 func (seat *Seat) Follow(id ID) {
-	if seat.camera = seat.ownCamera; seat.camera != nil {
+	switch {
+	case seat.ownCamera != nil:
+		seat.camera = seat.ownCamera
 		seat.camera.Follow(id)
+	case seat.camera != nil:
+		seat.scene.fault("a seat follows nothing", errNoInterest)
 	}
 }
+
+var errNoInterest = errors.New("the scene has no Config.Interest; call Camera.Follow on a camera of the seat's own")
 
 // Sees reports whether an entity was in the seat's last snapshot.
 func (seat *Seat) Sees(id ID) bool {

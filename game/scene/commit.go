@@ -20,7 +20,6 @@ const (
 // commit ends a tick: it rounds each entity to what clients will decode, so that both
 // sides build on the same numbers, and records it for replication, interest and rewind.
 func (s *Scene) commit() {
-	s.buryGhosts()
 	for _, e := range s.sorted {
 		s.publish(e)
 	}
@@ -76,8 +75,20 @@ func (s *Scene) publish(e *entity) {
 		s.codes = e.value.AppendCodes(append(s.codes[:0], uint64(markOf(e.jumps, e.removedAt))))
 		err = s.world.SetKind(e.id, e.kind.index, s.codes)
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+	case e.removedAt != 0: // as when its health has fallen below zero
+		s.endAtLastState(e)
+	default:
 		s.fault("a "+e.kind.name+" is not sent until its fields are within their ranges", fmt.Errorf("entity %d: %w", e.id, err))
+	}
+}
+
+// endAtLastState marks a removal on the last state that was whole, if there was one.
+func (s *Scene) endAtLastState(e *entity) {
+	if s.codes = s.world.AppendCodes(s.codes[:0], e.id); len(s.codes) > 0 {
+		s.codes[0] = uint64(markOf(uint64(mark(s.codes[0]).jumps()), e.removedAt))
+		_ = s.world.SetKind(e.id, e.kind.index, s.codes) // it has taken these before
 	}
 }
 
@@ -123,11 +134,13 @@ func (t *Traits) reach() float32 {
 	return max(t.Radius, float32(math.Sqrt(float64(t.Half[0]*t.Half[0]+t.Half[1]*t.Half[1]+t.Half[2]*t.Half[2]))))
 }
 
-// buryGhosts forgets the entities that were removed long enough ago.
+// buryGhosts forgets the entities that will be too long gone by the next snapshot.
+// The outbox must be empty, since its letters point to entities.
 func (s *Scene) buryGhosts() {
 	ticks := min(max(uint64(ghostTime/s.cfg.Period), uint64(ghostSnapshots*s.cfg.Interval)), maxGhostTicks)
+	next := s.tick + uint64(s.cfg.Interval)
 	buried := 0
-	for ; buried < len(s.ghosts) && s.tick-s.ghosts[buried].removedAt > ticks; buried++ {
+	for ; buried < len(s.ghosts) && next-s.ghosts[buried].removedAt > ticks; buried++ {
 		e := s.ghosts[buried]
 		if e.owner != nil {
 			e.owner.drop(e)

@@ -55,7 +55,7 @@ type Config struct {
 	// messages that were dropped. Nil means slog.Default.
 	Logger *slog.Logger
 
-	// Transport is for [Serve] alone, and is as in [ServerConfig].
+	// Transport is for [Serve] alone, and is as in [ServerConfig]. A room of a larger server refuses it.
 	Transport reliable.Config
 }
 

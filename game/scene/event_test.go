@@ -172,3 +172,64 @@ func TestAGamesMistakesAreLoggedAndHarmNobody(t *testing.T) {
 	r.Advance(time.Second)
 	assert.EqualValues(t, 50, p.me().Health)
 }
+
+func TestAnEventBeforeATeleportGoesToThoseWhoSawOrHeardTheOldPlace(t *testing.T) {
+	r, st := play(t, near, nil)
+	witness, listener, stranger := r.join(lossy), r.join(lossy), r.join(lossy)
+	st.player(1).Pos[1] = 130
+	st.player(2).Pos[1] = -400
+	id := scene.Spawn(st, yard.Truck{})
+	r.Advance(time.Second)
+	heard := map[*player][]uint32{}
+	for _, p := range []*player{witness, listener, stranger} {
+		scene.On(p.Client, func(ev scene.Event, m *yard.Boom) {
+			assert.Equal(t, p != listener, ev.ID == id)
+			heard[p] = append(heard[p], m.Serial)
+		})
+	}
+	st.EmitWithin(id, 150, &yard.Boom{Serial: 1})
+	scene.Get[yard.Truck](st, id).Pos[1] = -400
+	st.Teleport(id)
+	st.EmitWithin(id, 150, &yard.Boom{Serial: 2})
+	r.Advance(2 * time.Second)
+	assert.Equal(t, []uint32{1}, heard[witness])
+	assert.Equal(t, []uint32{1}, heard[listener])
+	assert.Equal(t, []uint32{1, 2}, heard[stranger])
+}
+
+func TestALateEventOfARemovedEntityNeverNamesAnother(t *testing.T) {
+	r, st := play(t, scene.Config{Interval: 4}, nil)
+	p := r.join(clean)
+	var ids []scene.ID
+	handled := 0
+	scene.On(p.Client, func(ev scene.Event, m *yard.Boom) {
+		handled++
+		require.Equal(t, ids[m.Serial], ev.ID)
+	})
+	for range 60 {
+		ids = append(ids, scene.Spawn(st, yard.Truck{}))
+		for serial, id := range ids {
+			st.Remove(id)
+			st.Emit(id, &yard.Boom{Serial: uint32(serial)})
+		}
+		r.Advance(period)
+	}
+	assert.Greater(t, handled, 60)
+}
+
+func TestAnEntityThatIsRemovedWithAFieldOutOfRangeLeavesOnTime(t *testing.T) {
+	r, st := play(t, scene.Config{}, nil)
+	p := r.join(clean)
+	id := scene.Spawn(st, yard.Player{Health: 10, Bag: map[uint8]uint16{1: 1}})
+	r.Advance(time.Second)
+	var leftAt float64
+	scene.OnLeave(p.Client, func(_ scene.ID, last *yard.Player) {
+		leftAt = p.Moment()
+		assert.EqualValues(t, 10, last.Health)
+	})
+	scene.Get[yard.Player](st, id).Health -= 30
+	st.Remove(id)
+	removedAt := st.Tick()
+	r.Advance(2 * time.Second)
+	assert.InDelta(t, removedAt, leftAt, 1)
+}

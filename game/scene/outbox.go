@@ -25,7 +25,22 @@ type letter struct {
 	about   *entity // nil unless it is an event
 	audible float32
 
+	// The entity when the event was emitted.
+	jumps    uint64
+	position [3]float32
+	placed   bool
+
 	firstBody, endBody int
+}
+
+// beforeJump reports whether an event's entity has teleported since.
+func (l *letter) beforeJump() bool { return l.jumps != l.about.jumps }
+
+func (l *letter) heardBy(seat *Seat) bool {
+	if l.beforeJump() && l.placed {
+		return seat.Hears(l.position, l.audible)
+	}
+	return l.about.placed && seat.Hears(l.about.position, l.audible)
 }
 
 // A body is a letter's bytes for one version of the schema.
@@ -51,14 +66,15 @@ func (s *Scene) Broadcast(m message.Message) { s.postOrLog(letter{}, m) }
 
 // Emit sends an event about an entity to those who see it. Each handles it when it draws
 // this tick, and never before the entity is shown. The entity may have been removed in
-// this tick, or in the last second.
+// this tick, or in about the last second. If it teleports before the next snapshot, those
+// who saw it where it was get the event too.
 func (s *Scene) Emit(id ID, m message.Message) { s.EmitWithin(id, 0, m) }
 
 // EmitWithin is Emit for an event that is also heard within a distance. Those who
 // only hear it are not told whose it is.
 func (s *Scene) EmitWithin(id ID, audible float32, m message.Message) {
 	if e := s.byID[id]; e != nil {
-		s.postOrLog(letter{about: e, audible: audible}, m)
+		s.postOrLog(letter{about: e, audible: audible, jumps: e.jumps, position: e.position, placed: e.placed}, m)
 	}
 }
 
@@ -117,10 +133,10 @@ func (s *Scene) deliver(seat *Seat, events bool) {
 		frame := appendNumbers(append(s.packet[:0], frameByte(frameMessage, link.epoch)), l.tick)
 		switch e := l.about; {
 		case e == nil:
-		case seat.Sees(e.id):
+		case seat.Sees(e.id) || l.beforeJump() && contains(seat.lastView, e.id):
 			frame[0] = frameByte(frameEvent, link.epoch)
 			frame = appendNumbers(frame, e.id)
-		case !e.placed || !seat.Hears(e.position, l.audible):
+		case !l.heardBy(seat):
 			continue
 		}
 		b := o.bodies[l.firstBody+at]

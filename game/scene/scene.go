@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -80,6 +81,8 @@ func Room(schema *message.Schema, cfg Config, setup func(*Scene)) (room.Config, 
 		return room.Config{}, errNoSchema
 	case setup == nil:
 		return room.Config{}, errors.New("scene: setup is nil; it must give the scene its handlers")
+	case !reflect.ValueOf(cfg.Transport).IsZero():
+		return room.Config{}, errors.New("scene: only Serve reads Config.Transport; give it to the endpoint, as in ServerConfig.Transport")
 	}
 	trial, err := newScene(schema, cfg)
 	if err == nil {
@@ -183,10 +186,14 @@ func (s *Scene) seatsThat(spectate bool) iter.Seq[*Seat] {
 // A game is a Scene as its room sees it.
 type game Scene
 
+func spectates(c *reliable.Conn) bool {
+	data := c.Data()
+	return len(data) > 0 && data[0]&spectatorFlag != 0
+}
+
 func (g *game) Join(c *reliable.Conn) {
 	s := (*Scene)(g)
-	data := c.Data()
-	spectator := len(data) > 0 && data[0]&spectatorFlag != 0
+	spectator := spectates(c)
 	if spectator && len(s.onSpectate) == 0 {
 		c.Close(0, "this room takes no spectators")
 		return
@@ -209,7 +216,11 @@ func (g *game) Away(c *reliable.Conn, _ error) {
 }
 
 func (g *game) Back(old, c *reliable.Conn) {
-	if seat := g.byConn[old]; seat != nil {
+	switch seat := g.byConn[old]; {
+	case seat == nil || seat.spectator != spectates(c):
+		g.Leave(old, nil)
+		g.Join(c)
+	default:
 		delete(g.byConn, old)
 		seat.connect(c, welcomeBack)
 		seat.tell(g.onBack)
@@ -251,6 +262,7 @@ func (g *game) Tick(t room.Tick) {
 	if (s.tick+s.room.ID())%uint64(s.cfg.Interval) == 0 {
 		s.sendSnapshots()
 		s.recorder.record()
+		s.buryGhosts()
 	}
 	s.tick++
 	s.sharedTick.Store(s.tick)

@@ -207,3 +207,28 @@ func TestNothingFromOneRoomActsInTheNext(t *testing.T) {
 	assert.Equal(t, 1, countOf[yard.Player](p))
 	assert.NotNil(t, p.me())
 }
+
+func TestAClientThatReturnsInAnotherRoleGetsThatRole(t *testing.T) {
+	for _, spectate := range []bool{false, true} {
+		r, st := play(t, scene.Config{Capacity: 1}, func(st *stage) { st.OnSpectate(func(*scene.Seat) {}) })
+		opts := scene.DialOptions{SeatFile: filepath.Join(t.TempDir(), "seat"), Spectate: !spectate}
+		first := r.dial(clean, opts)
+		r.Advance(time.Second)
+		first.stop()
+		first.socket.Outage(time.Hour)
+
+		opts.Spectate = spectate
+		second := r.dial(clean, opts)
+		r.Advance(2 * time.Second)
+		require.Equal(t, scene.Playing, second.State())
+		assert.Equal(t, spectate, second.Controlled() == 0)
+		assert.Equal(t, spectate, countOf[yard.Player](st) == 0)
+	}
+}
+
+func TestTokenKeysThatARoomWouldIgnoreAreRefused(t *testing.T) {
+	r := newRig(t, scene.ServerConfig{})
+	cfg := scene.Config{Transport: reliable.Config{TokenKeys: []reliable.TokenKey{reliable.GenerateTokenSigner().Public()}}}
+	_, err := r.server.Open(cfg, func(*scene.Scene) {})
+	assert.ErrorContains(t, err, "ServerConfig.Transport")
+}

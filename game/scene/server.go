@@ -24,6 +24,7 @@ func Serve(ctx context.Context, address string, schema *message.Schema, cfg Conf
 	if err != nil {
 		return err
 	}
+	cfg.Transport = reliable.Config{} // the endpoint has it
 	r, err := srv.Open(cfg, setup)
 	if err != nil {
 		return errors.Join(err, srv.Endpoint.Close())

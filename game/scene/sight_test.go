@@ -223,3 +223,17 @@ func TestARiderThatIsRemovedIsDrawnOnItsParentToTheEnd(t *testing.T) {
 		assert.Zero(t, countOf[yard.Truck](p))
 	}
 }
+
+func TestFollowNeverLiftsTheRuleOfASeatsCamera(t *testing.T) {
+	r, st := play(t, scene.Config{}, func(st *stage) {
+		team := st.NewCamera(interest.Distance(100, 5))
+		team.Position = [3]float32{}
+		st.OnJoin(func(seat *scene.Seat) { seat.SetCamera(team) })
+	})
+	p := r.join(clean)
+	scene.Spawn(st, yard.Truck{Pos: [2]float32{400, 0}})
+	st.seats[0].Follow(p.Controlled())
+	r.Advance(time.Second)
+	assert.Zero(t, countOf[yard.Truck](p))
+	assert.Contains(t, r.takeLog(), "Camera.Follow")
+}
