@@ -239,6 +239,25 @@ func TestClientsOwnLinksAreNotTakenForTheServers(t *testing.T) {
 	}
 }
 
+// A limit shares out equal turns, so one that is set in error costs the fastest clients most.
+func TestPhonesOnBadLinksDoNotSlowOtherDownloads(t *testing.T) {
+	t.Parallel()
+	for name, phone := range map[string]netsim.Link{
+		"lossy":   {Rate: mbit, Queue: 100 * ms, Loss: 0.05},
+		"jittery": {Rate: mbit, Queue: 500 * ms, Jitter: 20 * ms, Loss: 0.02, Burst: 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := gatherCrowd(t, crowdPlan{players: 30, loaders: 30, both: true, rtt: 80 * ms, access: phone, stagger: 4 * time.Second})
+			home := c.members[0]
+			fast := netsim.Link{Rate: 10 * mbit, Queue: 50 * ms, Delay: home.delay}
+			require.NoError(t, home.cli.sock.SetLinks(fast, fast))
+			c.Advance(5 * time.Second)
+			assert.GreaterOrEqual(t, c.goodput(20*time.Second, &home.received)[0], 0.75*10)
+		})
+	}
+}
+
 func TestDownloadsKeepAShareOfAnUplinkBesideALossBasedFlow(t *testing.T) {
 	t.Parallel()
 	c := gatherCrowd(t, crowdPlan{players: 10, loaders: 20, uplink: uplink(20, 50*ms), rtt: 40 * ms})

@@ -98,6 +98,13 @@ func (l *bulkLimit) restore() {
 	l.early = 0
 }
 
+// revert returns to the limit before some cuts that were for noise.
+func (l *bulkLimit) revert(before limitState) {
+	l.limitState = before
+	l.previous = 0 // what earlier cuts found is in doubt, so growth is quick
+	l.save()
+}
+
 // cut lowers the limit to just under what got through.
 func (l *bulkLimit) cut(room Rate) {
 	if room < l.rate*narrowed {

@@ -64,6 +64,7 @@ type Uplink struct {
 	loss      sharedLoss
 	meter     meter
 	limit     bulkLimit
+	trial     trial
 	maxRate   Rate // the user's; 0 for none
 	lastRead  mono.Time
 	bulkUntil mono.Time // bulk data may be the cause of a rise until then
@@ -124,6 +125,7 @@ func (u *Uplink) tick(now mono.Time) {
 // lapse forgets the limit.
 func (u *Uplink) lapse() {
 	u.limit = bulkLimit{}
+	u.trial = trial{}
 	u.queue.depth = 0
 	u.queue.signal.testing = false
 	u.loss.signal.testing = false
@@ -163,7 +165,11 @@ func (u *Uplink) readQueue(now mono.Time) {
 		return
 	}
 	margin := q.margin()
-	u.act(now, &q.signal, q.signal.judge(level, margin), q.latest)
+	found := q.signal.judge(level, margin)
+	u.act(now, &q.signal, found, q.latest)
+	if found == steady {
+		u.review(&q.signal, level)
+	}
 
 	calm := level <= q.signal.usual+margin/2 && u.loss.calm(u.active)
 	binding := u.schedule.waited.Swap(false) && u.limit.rate > 0 && u.limit.rate == u.Limit()
@@ -195,6 +201,9 @@ func (u *Uplink) readLoss(now mono.Time) {
 	if found != steady && !l.signal.testing { // it was no overflow
 		u.queue.depth = 0
 	}
+	if found == steady {
+		u.review(&l.signal, level)
+	}
 }
 
 // act does what a signal's finding calls for. queue is the delay to be drained.
@@ -204,10 +213,13 @@ func (u *Uplink) act(now mono.Time, s *signal, found finding, queue time.Duratio
 	case steady:
 	case risen:
 		standing := s == &u.queue.signal && u.queue.standing()
+		before := u.limit.limitState
 		if !u.limit.begin(room, standing) {
 			s.dismiss()
+			u.trial = trial{}
 			return
 		}
+		u.trial.open(s, before)
 		// It may have been an outage, which says nothing of the link's rate.
 		u.cut(now, max(room, u.room(u.meter.peak/2)), queue)
 	case lowered:
@@ -217,7 +229,18 @@ func (u *Uplink) act(now mono.Time, s *signal, found finding, queue time.Duratio
 		u.cut(now, room, queue)
 	case foreign:
 		u.limit.restore()
+		u.trial = trial{}
 	}
+}
+
+// review takes in a reading that calls for no cut, and takes back the last one if it was for noise.
+func (u *Uplink) review(s *signal, level float64) {
+	if u.trial.signal != s || !u.trial.failed(level) {
+		return
+	}
+	s.usual = max(s.usual, u.trial.mean())
+	u.limit.revert(u.trial.before)
+	u.trial = trial{}
 }
 
 // cut lowers the limit, after a pause that drains the queue.
