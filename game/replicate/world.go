@@ -144,10 +144,14 @@ func (w *World) set(id uint64, k *kind, codes []uint64) error {
 
 // AppendCodes appends the codes that an entity was last set to, or none if it does not exist.
 func (w *World) AppendCodes(dst []uint64, id uint64) []uint64 {
-	if e := w.entities[id]; e != nil && e.next != nil {
-		return append(dst, e.codes...)
+	e := w.entities[id]
+	switch {
+	case e == nil || e.next == nil:
+		return dst
+	case e.next.life: // which stamp has added
+		return append(dst, e.codes[:len(e.codes)-1]...)
 	}
-	return dst
+	return append(dst, e.codes...)
 }
 
 // touchID returns the entity of an id, which may be new.

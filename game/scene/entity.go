@@ -88,7 +88,9 @@ func (s *Scene) at(kind, i int) (ID, any) {
 }
 
 func (s *Scene) entities(id ID) replicate.Entities {
-	s.publish(s.byID[id]) // it has no life until then
+	if s.codes = s.world.AppendCodes(s.codes[:0], id); len(s.codes) == 0 {
+		s.publish(s.byID[id]) // it has no life until then
+	}
 	return s.world
 }
 

@@ -233,3 +233,13 @@ func TestAnEntityThatIsRemovedWithAFieldOutOfRangeLeavesOnTime(t *testing.T) {
 	r.Advance(2 * time.Second)
 	assert.InDelta(t, removedAt, leftAt, 1)
 }
+
+func TestReferringToAnEntityDoesNotRoundItInMidTick(t *testing.T) {
+	r, st := play(t, scene.Config{}, nil)
+	id := scene.Spawn(st, yard.Truck{})
+	r.Advance(time.Second)
+	truck := scene.Get[yard.Truck](st, id)
+	truck.Pos[0] = 0.004
+	assert.Equal(t, id, scene.RefTo[yard.Truck](st, id).ID)
+	assert.Equal(t, float32(0.004), truck.Pos[0])
+}

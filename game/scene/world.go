@@ -76,7 +76,7 @@ func All[T any](w World) iter.Seq2[ID, *T] {
 }
 
 // RefTo returns a reference to an entity, for a field or a message, or the zero Ref if
-// no T has that id. To follow one, give its ID to [Get]. It means nothing in another scene.
+// no T has that id, or the schema has no Ref to a T. To follow one, give its ID to [Get]. It means nothing in another scene.
 func RefTo[T any](w World, id ID) wire.Ref[T] {
 	if _, isT := w.valueOf(id).(*T); !isT {
 		if _, isAny := any(new(T)).(*any); !isAny || w.valueOf(id) == nil {
