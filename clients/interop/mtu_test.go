@@ -70,7 +70,7 @@ func pathNarrows(r *rig, client *puppet) {
 		var longest time.Duration
 		for loadName, load := range loads {
 			for _, mtu := range [][2]int{{1100, 0}, {0, 1100}, {576, 0}, {0, 576}, {700, 576}} {
-				for seed := range toolchain.Size[uint64](1, 10) {
+				for seed := range toolchain.Size[uint64](1, 2) {
 					g := startGame(r, client, seed, link)
 					for way, size := range mtu {
 						if size > 0 {

@@ -201,7 +201,9 @@ func (w *churn) relaunch(user int) {
 	socket := must(w.net.Listen(fmt.Sprintf("127.0.1.%d:%d", 1+user, 1+w.ports)))
 	e := must(reliable.NewClient(socket, w.config))
 	w.apps[user] = app{&client{e: e, Conn: must(e.Connect("127.0.0.1:4000", opts))}, socket}
-	assert.NoError(w, w.apps[user].Send(0, []byte("hello")))
+	if err := w.apps[user].Send(0, []byte("hello")); err != nil {
+		assert.ErrorIs(w, err, reliable.ErrClosed) // with goroutines and no delay, it may have been refused already
+	}
 }
 
 func (w *churn) kill(user int) {

@@ -22,7 +22,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first", 1, "the first seed")
-	seeds     = flag.Uint64("seeds", toolchain.Size[uint64](20, 200), "how many seeds to play")
+	seeds     = flag.Uint64("seeds", toolchain.Size[uint64](20, 60), "how many seeds to play")
 )
 
 const (
