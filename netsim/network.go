@@ -26,7 +26,7 @@ type Network struct {
 	filter  func(Packet) bool
 
 	sockets     map[netip.AddrPort]*Socket
-	generations map[netip.AddrPort]uint32 // how many sockets have listened at each address
+	generations map[packedAddr]uint32 // how many sockets have listened at each address
 	portsPicked int
 	gateway     *Socket // if not nil, receives every packet, whatever its address
 }
@@ -39,7 +39,7 @@ func New(seed uint64) *Network {
 		epoch:        time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC),
 		linkCapacity: 64 << 20,
 		sockets:      make(map[netip.AddrPort]*Socket),
-		generations:  make(map[netip.AddrPort]uint32),
+		generations:  make(map[packedAddr]uint32),
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
-	"net/netip"
 	"sync"
 	"time"
 )
@@ -53,16 +52,21 @@ type stream struct {
 	src rand.ChaCha8
 }
 
+// A packedAddr is an address in 18 bytes. The network keeps one for every address ever used.
+type packedAddr struct {
+	ip   [16]byte
+	port uint16
+}
+
 // seed keys the stream by network, address and how many sockets had that
 // address before. Other sockets therefore have no effect on it, and a
 // restarted server does not repeat its predecessor's keys.
-func (s *stream) seed(network uint64, addr netip.AddrPort, generation uint32) {
+func (s *stream) seed(network uint64, addr packedAddr, generation uint32) {
 	var key [32]byte
-	ip := addr.Addr().As16()
-	copy(key[:], ip[:])
+	copy(key[:], addr.ip[:])
 	binary.LittleEndian.PutUint64(key[16:], network)
 	binary.LittleEndian.PutUint32(key[24:], generation)
-	binary.LittleEndian.PutUint16(key[28:], addr.Port())
+	binary.LittleEndian.PutUint16(key[28:], addr.port)
 	s.src.Seed(key)
 }
 

@@ -51,13 +51,14 @@ func (n *Network) Listen(address string) (*Socket, error) {
 // open makes a socket at a free address.
 func (n *Network) open(addr netip.AddrPort) *Socket {
 	s := &Socket{net: n, addr: addr, readDeadline: never, writeDeadline: never}
-	s.random.seed(n.seed, addr, n.generations[addr])
+	packed := packedAddr{ip: addr.Addr().As16(), port: addr.Port()}
+	s.random.seed(n.seed, packed, n.generations[packed])
 	s.out = pipe{socket: s, dice: s.random.split()}
 	s.in = pipe{socket: s, dice: s.random.split(), inbound: true}
 	s.inbox.limit = defaultReadBuffer
 	s.stepper = stepper{wake: never, alarm: alarm{ring: s.stepDue}}
 	s.readable.L = &n.mu
-	n.generations[addr]++
+	n.generations[packed]++
 	n.sockets[addr] = s
 	return s
 }
