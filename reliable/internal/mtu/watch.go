@@ -39,6 +39,10 @@ type watch struct {
 
 // sent reports whether the watch now waits for p.
 func (w *watch) sent(now mono.Time, p Packet, ackWait time.Duration) bool {
+	if w.size > 0 { // a new route may be both narrower and much faster than the old
+		w.patience = min(w.patience, ackWait+probeGap)
+		w.probeAt = min(w.probeAt, now.Add(max(w.patience, floorProbeGap)))
+	}
 	switch {
 	case p.Size <= w.size, w.size == 0 && p.Size <= w.proven && now < w.probeAt:
 		return false

@@ -137,3 +137,16 @@ func count(e *reliable.Endpoint, kind reliable.Kind, byChannel *[2]int) {
 		}
 	}
 }
+
+func TestANewRouteThatIsNarrowerAndMuchFasterIsFoundInTime(t *testing.T) {
+	c := dial(t, netsim.Link{Delay: 700 * ms}, reliable.Config{Channels: []reliable.Channel{{Mode: reliable.Unreliable, MaxMessage: maxDatagram}}})
+	c.await(c.server, reliable.Connected, 10*time.Second)
+	c.Advance(2 * time.Second)
+	narrow := netsim.Link{Delay: ms, MTU: 1100}
+	require.NoError(t, c.socket.SetLinks(narrow, narrow))
+	c.Every(50*ms, func() {
+		assert.NoError(t, c.conn.Send(0, make([]byte, maxDatagram)))
+		c.conn.Flush()
+	})
+	c.await(c.server, reliable.Message, mtuPatience)
+}

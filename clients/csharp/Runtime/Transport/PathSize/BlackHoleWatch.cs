@@ -1,5 +1,7 @@
 #nullable enable
 
+using System;
+
 namespace Gamewire.Transport
 {
     /// <summary>
@@ -35,6 +37,7 @@ namespace Gamewire.Transport
         public bool Sent(in SentPacket p, long ackWait)
         {
             bool idle = Size == 0;
+            if (!idle) Hasten(p.At, ackWait);
             if (p.Size <= Size || (idle && p.Size <= proven && p.At < probeAt)) return false;
             Size = p.Size;
             if (!idle) return true; // the timer keeps running, or ever larger packets would put it off
@@ -64,6 +67,13 @@ namespace Gamewire.Transport
         public void Failed(in SentPacket probe)
         {
             if (probe.Size <= Size && probe.Number >= from) Failures++;
+        }
+
+        // A new route may be both narrower and much faster than the old.
+        private void Hasten(long now, long ackWait)
+        {
+            patience = Math.Min(patience, ackWait + ProbeGap);
+            probeAt = Math.Min(probeAt, now + Math.Max(patience, FloorProbeGap));
         }
 
         private void Wait(long now)
