@@ -71,7 +71,7 @@ type Config struct {
 	// it the largest holders are slowed, so that Send fails with ErrQueueFull
 	// and their own messages wait. Those that then do not drain are closed with
 	// ErrMemory. Zero means 512 MiB, or 16 times the largest Window or SendQueue
-	// if that is more.
+	// if that is more. It is at least 64 KiB, and four times the largest message.
 	MaxMemory int64
 
 	// MaxBulkRate bounds what the Bulk channels of all connections send together,
@@ -150,6 +150,9 @@ func (c Config) resolve() (Config, *channel.Plan, error) {
 	return c, channel.NewPlan(channels), nil
 }
 
+// minMemory leaves room for messages beside the tables of a few connections.
+const minMemory = 64 << 10
+
 // resolveMemory returns a budget under which every channel's largest message can pass.
 func resolveMemory(limit int64, channels []channel.Config) (int64, error) {
 	var message, queue int64
@@ -158,6 +161,9 @@ func resolveMemory(limit int64, channels []channel.Config) (int64, error) {
 		queue = max(queue, int64(c.SendQueue), int64(c.Receive.Window))
 	}
 	limit = cmp.Or(limit, max(512<<20, 16*queue))
+	if limit < minMemory {
+		return 0, fmt.Errorf("MaxMemory is %d, and must be at least %d", limit, minMemory)
+	}
 	if limit < 4*message {
 		return 0, fmt.Errorf("MaxMemory is %d, and must be at least four times the largest message, of %d", limit, message)
 	}

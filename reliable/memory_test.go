@@ -209,6 +209,9 @@ func TestABudgetTooSmallForTheLargestMessageIsRefused(t *testing.T) {
 	t.Parallel()
 	_, err := reliable.NewServer(newWorld(t, 1).socket(), reliable.Config{MaxMemory: 3 * mib})
 	assert.ErrorContains(t, err, "MaxMemory is 3145728, and must be at least four times the largest message")
+	small := []reliable.Channel{{Mode: reliable.Unreliable, MaxMessage: 5000}}
+	_, err = reliable.NewServer(newWorld(t, 1).socket(), reliable.Config{MaxMemory: 20_000, Channels: small})
+	assert.ErrorContains(t, err, "MaxMemory is 20000, and must be at least 65536")
 }
 
 func TestUnfinishedUnreliableMessagesDoNotSlowAConnectionForGood(t *testing.T) {

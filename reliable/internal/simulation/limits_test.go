@@ -12,6 +12,9 @@ const (
 	// ampleMemory is more than any run can fill.
 	ampleMemory = 1 << 30
 
+	// leastMemory is the smallest budget that a config may have.
+	leastMemory = 64 << 10
+
 	// memoryPatience is how long a slowed connection may stand still before it
 	// ends with ErrMemory: the rest of one period of ten seconds, and all of the next.
 	memoryPatience = 20 * time.Second
@@ -31,7 +34,7 @@ func (d dice) limitMemory(config *reliable.Config) {
 		c.MaxMessage = min(c.MaxMessage, largest)
 		c.MaxInbound = min(c.MaxInbound, largest)
 	}
-	config.MaxMemory = int64(largest * pick(d, 4, 4, 8, 16))
+	config.MaxMemory = max(int64(largest*pick(d, 4, 4, 8, 16)), leastMemory)
 }
 
 // slowed reports whether the node has ever turned anything away for want of memory.
