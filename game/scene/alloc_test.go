@@ -1,3 +1,7 @@
+//go:build !race
+
+// Under the race detector, a sync.Pool drops items on purpose.
+
 package scene_test
 
 import (
