@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/bench/peers/internal/cases"
+	"github.com/gamewire/gamewire/bench/peers/internal/release"
 	"github.com/gamewire/gamewire/bench/peers/internal/results"
 )
 
@@ -31,13 +32,14 @@ func parsePlan(args []string, help io.Writer) (p plan, err error) {
 	clients := flags.String("clients", "", "client `counts`, with commas (default each case's own)")
 	flags.IntVar(&p.options.Rounds, "rounds", 9, "rounds for each contender")
 	flags.StringVar(&p.options.ProfileDir, "cpuprofile", "", "`directory` for a CPU profile of each Gamewire server")
+	flags.StringVar(&p.options.Release, "release", release.Commit, "the `commit` that contender \"release\" is built from")
 	flags.StringVar(&p.out, "out", "", "`directory` for results.json, results.md and the charts")
 	flags.BoolVar(&p.merge, "merge", false, "keep the results in -out that this run does not measure again")
 	flags.Usage = func() {
 		flags.PrintDefaults()
 		fmt.Fprintln(help, "\nCases and their contenders:")
 		for _, c := range cases.All {
-			fmt.Fprintf(help, "  %-8s %s\n", c.Name, strings.Join(c.Contenders, " "))
+			fmt.Fprintf(help, "  %-9s %s\n", c.Name, strings.Join(c.Contenders, " "))
 		}
 	}
 	switch err := flags.Parse(args); {

@@ -19,6 +19,7 @@ type Options struct {
 	Contenders []string // empty means all
 	Clients    []int    // empty means each case's own
 	ProfileDir string   // where Gamewire's servers write CPU profiles, if anywhere
+	Release    string   // the commit that "release" is built from
 }
 
 // A Case is one measurement.
@@ -31,9 +32,10 @@ type Case struct {
 
 // All lists the cases in the order that they run.
 var All = []Case{
-	{"even", []string{"udp", "gamewire", "gamewire-reliable", "gamewire-udpconn"}, []int{1600, 320}, roomEven},
+	{"even", []string{"udp", "floor", "gamewire", "gamewire-reliable", "gamewire-udpconn", "release"}, []int{1600, 320}, roomEven},
 	{"bursts", []string{
-		"udp", "gamewire", "gamewire-reliable", "gamewire-udpconn", "enet", "enet-reliable", "kcp-go", "kcp-go-50ms", "quic-go",
+		"udp", "floor", "gamewire", "gamewire-reliable", "gamewire-udpconn", "release",
+		"enet", "enet-reliable", "kcp-go", "kcp-go-50ms", "quic-go",
 	}, []int{1600, 320}, roomBursts},
 	{"scale", []string{"gamewire"}, []int{16000}, scale},
 	{"idle", []string{"gamewire"}, []int{5000}, idle},
@@ -43,6 +45,9 @@ var All = []Case{
 	{"echo", []string{"udp", "gamewire"}, nil, echo},
 	{"loss", []string{"gamewire-urgent", "gamewire", "kcp-go", "kcp-go-fec", "quic-go", "enet-reliable"}, nil, latencyUnderLoss},
 	{"link", []string{"gamewire-bulk", "kcp-go", "quic-go", "enet-reliable"}, nil, linkBulk},
+	{"messages", []string{"release"}, nil, smallMessages},
+	{"replicate", []string{"release"}, nil, replication},
+	{"arena", []string{"release"}, []int{1600}, arena},
 	{"bits", []string{"gamewire", "bitio"}, nil, bitFields},
 	{"entity", []string{"gamewire", "protobuf", "msgp"}, nil, entities},
 }
@@ -54,6 +59,7 @@ type trial struct {
 	clients    int
 	rounds     int
 	profileDir string
+	release    string
 }
 
 // Chosen returns those of the case's contenders that are wanted, and built in.
@@ -73,7 +79,7 @@ func (c Case) Run(o Options, report func(results.Table) error) error {
 		sizes = o.Clients
 	}
 	for _, clients := range sizes {
-		t := trial{c.Name, c.Chosen(o), clients, o.Rounds, o.ProfileDir}
+		t := trial{c.Name, c.Chosen(o), clients, o.Rounds, o.ProfileDir, o.Release}
 		if clients > 0 {
 			t.id += "-" + strconv.Itoa(clients)
 		}
@@ -95,6 +101,14 @@ func (t trial) profile(name string) string {
 		return ""
 	}
 	return filepath.Join(t.profileDir, t.id+"-"+name+".pprof")
+}
+
+// atSize returns bound if the trial is of the size that a target is set for.
+func atSize(t trial, clients int, bound results.Bound) results.Bound {
+	if t.clients != clients {
+		return results.Reported
+	}
+	return bound
 }
 
 func column(key, heading string, decimals int) results.Column {

@@ -33,6 +33,6 @@ func scale(t trial) (results.Table, error) {
 		table.Rows = append(table.Rows, p.row())
 	}
 	table.Check(many, "vs_few", "CPU a message / that of a tenth as many", results.AtMost, 1.3)
-	table.Check(many, "rss_kb", "RSS growth, KB a connection", results.AtMost, 10)
+	table.Check(many, "rss_kb", "RSS growth, KB a connection", results.AtMost, 5)
 	return table, err
 }

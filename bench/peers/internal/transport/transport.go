@@ -98,6 +98,7 @@ type Listener struct {
 // Games are the contenders in the room workload, by name.
 var Games = map[string]Game{
 	"udp":               plain{},
+	"floor":             floor{},
 	"gamewire":          gamewire{channel: unreliableChannel, timeout: patience},
 	"gamewire-reliable": gamewire{channel: reliableChannel, timeout: patience},
 	"gamewire-udpconn":  gamewire{channel: unreliableChannel, timeout: patience, ownSocket: true},

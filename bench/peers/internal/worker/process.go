@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,13 +50,13 @@ func Cores() (server, clients int, err error) {
 	return cores[len(cores)-1], cores[0], nil
 }
 
-// Spawn starts this executable as a worker on one core.
+// Spawn starts a worker on one core.
 func Spawn(spec Spec, core int) (*Process, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(self)
+	cmd := exec.Command(cmp.Or(spec.Program, self))
 	// The hub's sockets have no buffer for quic-go to enlarge.
 	cmd.Env = append(os.Environ(), Env+"=1", "QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING=true")
 	cmd.Stderr = os.Stderr

@@ -33,6 +33,7 @@ func (r Role) Clients() Role { return r + 1 }
 type Spec struct {
 	Role      Role
 	Contender string
+	Program   string           // another build of this program to run, if not this one
 	Target    transport.Target // of the server, for clients
 	Profile   string           // a file for a CPU profile, from the first Start, or from Connect if AtOnce, to Finish
 
