@@ -14,13 +14,15 @@ import (
 )
 
 // A Table holds an endpoint's connections, of type C, until they need no more
-// datagrams. It is safe for concurrent use. The zero value is empty.
+// datagrams. It is safe for concurrent use, and finding a datagram's connection
+// takes no lock. The zero value is empty.
 type Table[C any] struct {
-	mu      sync.RWMutex
-	byID    map[uint32]*C
-	dialled map[wire.Path][]*C // the slices are never changed in place
-	all     list.List          // in a stable order, so that simulations repeat
-	closed  bool
+	byID    idMap[C]
+	dialled sync.Map // from wire.Path to a []*C that is never changed in place
+
+	mu     sync.Mutex // for changes
+	all    list.List  // in a stable order, so that simulations repeat
+	closed bool
 }
 
 // An Entry is a connection's place in a Table. Its owner keeps it from
@@ -61,24 +63,17 @@ func (t *Table[C]) Add(e *Entry, c *C) bool {
 func (t *Table[C]) Assign(e *Entry, id uint32) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.byID == nil {
-		t.byID = map[uint32]*C{}
-	}
 	e.id = id
-	t.byID[id] = e.element.Value.(*C)
+	t.byID.put(id, e.element.Value.(*C))
 }
 
 // Expect routes datagrams from a server's addresses to a listed connection.
 func (t *Table[C]) Expect(e *Entry, servers []wire.Path) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.dialled == nil {
-		t.dialled = map[wire.Path][]*C{}
-	}
 	e.servers = servers
 	for _, server := range servers {
-		key := dialKey(server)
-		t.dialled[key] = slices.Concat([]*C{e.element.Value.(*C)}, t.dialled[key])
+		t.dialled.Store(dialKey(server), slices.Concat([]*C{e.element.Value.(*C)}, t.DialledTo(server)))
 	}
 }
 
@@ -88,40 +83,33 @@ func (t *Table[C]) Remove(e *Entry) {
 	defer t.mu.Unlock()
 	c := t.all.Remove(e.element).(*C)
 	e.element = nil
-	if t.byID[e.id] == c {
-		delete(t.byID, e.id)
-	}
+	t.byID.remove(e.id, c)
 	for _, server := range e.servers {
-		key := dialKey(server)
-		t.dialled[key] = slices.DeleteFunc(slices.Clone(t.dialled[key]), func(other *C) bool { return other == c })
-		if len(t.dialled[key]) == 0 {
-			delete(t.dialled, key)
+		others := slices.DeleteFunc(slices.Clone(t.DialledTo(server)), func(other *C) bool { return other == c })
+		if len(others) == 0 {
+			t.dialled.Delete(dialKey(server))
+		} else {
+			t.dialled.Store(dialKey(server), others)
 		}
 	}
 }
 
 // WithID returns the connection that has the id, or nil.
-func (t *Table[C]) WithID(id uint32) *C {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.byID[id]
-}
+func (t *Table[C]) WithID(id uint32) *C { return t.byID.get(id) }
 
 // DialledTo returns the connections that expect a server at the address, newest
 // first. The caller must not change the slice.
 func (t *Table[C]) DialledTo(server wire.Path) []*C {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.dialled[dialKey(server)]
+	found, _ := t.dialled.Load(dialKey(server))
+	conns, _ := found.([]*C)
+	return conns
 }
 
 // Prefetch starts loading the connections that a batch is for.
 func (t *Table[C]) Prefetch(datagrams []carrier.Datagram) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
 	for i := range datagrams {
 		if id, ok := wire.PeekConnID(datagrams[i].Data); ok {
-			if c := t.byID[id]; c != nil {
+			if c := t.byID.get(id); c != nil {
 				prefetch.Of(c)
 			}
 		}
@@ -130,8 +118,8 @@ func (t *Table[C]) Prefetch(datagrams []carrier.Datagram) {
 
 // All returns the listed connections, oldest first.
 func (t *Table[C]) All() []*C {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	conns := make([]*C, 0, t.all.Len())
 	for element := t.all.Front(); element != nil; element = element.Next() {
 		conns = append(conns, element.Value.(*C))
@@ -141,9 +129,13 @@ func (t *Table[C]) All() []*C {
 
 // Size counts the entries of all the table's indexes.
 func (t *Table[C]) Size() int {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.all.Len() + len(t.byID) + len(t.dialled)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	size := t.all.Len() + t.byID.len
+	for range t.dialled.Range {
+		size++
+	}
+	return size
 }
 
 // Close refuses all further connections.
