@@ -19,6 +19,8 @@ const maxDeparted = 1024
 type acceptor struct {
 	e *Endpoint
 
+	deciding sync.Mutex // see handshake.Locks
+
 	// seating makes connections one at a time, so that one which is replaced
 	// always exists, and has ended before the game hears of its successor.
 	seating sync.Mutex
@@ -99,7 +101,7 @@ func (a *acceptor) handleInit(ws *workspace, from wire.Path, init *wire.Init) dr
 
 // answer is the job that does an attempt's key arithmetic.
 func (a *acceptor) answer(ws *workspace, attempt *handshake.Attempt, from wire.Path) {
-	answer := a.server.Answer(ws.now, attempt, &a.mu)
+	answer := a.server.Answer(ws.now, attempt, handshake.Locks{Deciding: &a.deciding, Tables: &a.mu})
 	if answer.Refusal != nil {
 		a.countRefusal(from, answer.Refusal)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/gamewire/gamewire/reliable/internal/carrier"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
-	"github.com/gamewire/gamewire/reliable/internal/ring"
 )
 
 const (
@@ -35,14 +34,13 @@ type background struct {
 	busy    atomic.Int32 // readers that are coming round every millisecond
 	timing  sync.Once
 	running sync.WaitGroup
+	jobs    jobQueue
 
-	mu      sync.Mutex
-	jobs    ring.Queue[func(*workspace)] // bounded by MaxHandshakes, and one for each dial
-	working bool
+	timerHelpers atomic.Int32
 }
 
 func newBackground(e *Endpoint) *background {
-	b := &background{e: e, alarm: time.NewTimer(time.Hour)}
+	b := &background{e: e, alarm: time.NewTimer(time.Hour), jobs: jobQueue{e: e}}
 	b.alarm.Stop()
 	return b
 }
@@ -114,14 +112,37 @@ func (b *background) keepTime() {
 	for {
 		select {
 		case <-b.alarm.C:
-			ws := b.e.borrowWorkspace()
-			b.e.runTimers(ws)
-			ws.release()
+			b.runTimers()
 		case <-b.e.done:
 			b.alarm.Stop()
 			return
 		}
 	}
+}
+
+func (b *background) runTimers() {
+	ws := b.e.borrowWorkspace()
+	b.e.runTimers(ws)
+	ws.release()
+}
+
+// timerShards gives a server a shard for each core. A client has too few timers to need them.
+func (b *background) timerShards() int {
+	if b.e.Accepts() {
+		return runtime.GOMAXPROCS(0)
+	}
+	return 1
+}
+
+func (b *background) shareTimers() {
+	if int(b.timerHelpers.Add(1)) >= runtime.GOMAXPROCS(0) {
+		b.timerHelpers.Add(-1)
+		return
+	}
+	b.running.Go(func() {
+		b.runTimers()
+		b.timerHelpers.Add(-1)
+	})
 }
 
 func (b *background) wakeAt(at mono.Time) {
@@ -135,31 +156,4 @@ func (b *background) wakeAt(at mono.Time) {
 	}
 }
 
-func (b *background) offload(job func(*workspace)) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.jobs.Push(job)
-	if !b.working {
-		b.working = true
-		go b.runJobs() // not waited for, so that Admit may call Close
-	}
-}
-
-func (b *background) runJobs() {
-	for job := b.nextJob(); job != nil; job = b.nextJob() {
-		ws := b.e.borrowWorkspace()
-		job(ws)
-		ws.release()
-		runtime.Gosched() // players who are already connected come first
-	}
-}
-
-func (b *background) nextJob() func(*workspace) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.working = b.jobs.Len() > 0 && b.e.Err() == nil
-	if !b.working {
-		return nil
-	}
-	return b.jobs.Pop()
-}
+func (b *background) offload(job func(*workspace)) { b.jobs.add(job) }

@@ -68,8 +68,10 @@ type timerOwner interface{ fire(*workspace) }
 // A loop gives an endpoint a clock and a source of goroutines: the real ones, or a simulation's.
 type loop interface {
 	now() mono.Time
-	wakeAt(at mono.Time)          // run the timers then
-	offload(job func(*workspace)) // run key arithmetic, one job at a time, with no lock held
+	wakeAt(at mono.Time) // run the timers then
+	timerShards() int
+	shareTimers()                 // have one more core run the timers that are due, if there is one
+	offload(job func(*workspace)) // run key arithmetic, with no lock held
 	adopt(pc net.PacketConn, opt carrier.Options) (carrier.Carrier, error)
 	startReading(a *attachment)
 	wait() // for the goroutines to end
@@ -105,7 +107,7 @@ func (e *Endpoint) Adopt(pc net.PacketConn) error {
 
 func (e *Endpoint) setLoop(l loop) {
 	e.loop = l
-	e.timers.Init(l.wakeAt)
+	e.timers.Init(l.timerShards(), l.wakeAt)
 }
 
 func (e *Endpoint) secret() handshake.Key { return handshake.Secret(e.config.Session.Rand) }
@@ -150,11 +152,18 @@ func (e *Endpoint) actOnAll(f func(now mono.Time, s *session.Session)) {
 	}
 }
 
+// timersPerHelper is how many timers a goroutine fires in a row before it calls
+// for another. That is about a millisecond's work, if each sends a packet.
+const timersPerHelper = 256
+
 // runTimers fires the timers that were due when it began.
 func (e *Endpoint) runTimers(ws *workspace) {
 	var fired uint64
 	e.timers.Run(ws.now, func(owner timerOwner) {
 		fired++
+		if fired%timersPerHelper == 0 {
+			e.loop.shareTimers()
+		}
 		owner.fire(ws)
 	})
 	e.counters.timersFired.Add(fired)

@@ -53,6 +53,7 @@ func (e *Endpoint) shut(err error) {
 	e.actOnAll(func(now mono.Time, s *session.Session) { s.Fail(now, err) })
 	e.err = err
 	e.closeErr = e.carriers.close()
+	e.refuseAll() // the handshakes that wait for Admit never reach it
 	close(e.done)
 }
 

@@ -64,6 +64,8 @@ type virtualLoop struct {
 
 func (l *virtualLoop) now() mono.Time               { return mono.Time(l.clock.Now().Sub(l.e.config.Epoch)) }
 func (l *virtualLoop) offload(job func(*workspace)) { l.jobs.Push(job) } // only a step makes jobs
+func (l *virtualLoop) timerShards() int             { return 1 }
+func (l *virtualLoop) shareTimers()                 {}
 func (l *virtualLoop) wait()                        {}
 
 func (l *virtualLoop) adopt(pc net.PacketConn, _ carrier.Options) (carrier.Carrier, error) {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/session"
@@ -26,10 +25,10 @@ type Policy struct {
 	MaxHandshakesPerAddress int
 
 	// CheckToken says what a client's token is worth, or why it will not do.
-	// For an authentic token that has expired, it says both.
+	// For an authentic token that has expired, it says both. Calls may overlap.
 	CheckToken func(raw []byte) (Credential, *wire.Farewell)
 
-	// Admit has the last word. It returns nil to let the client in.
+	// Admit has the last word. It returns nil to let the client in. Calls come one at a time.
 	Admit func(from wire.Path, client *wire.Params, token any) *wire.Farewell
 
 	// Backlogged reports whether the game is too far behind to hear of anyone new.
@@ -47,7 +46,7 @@ type Credential struct {
 }
 
 // admit decides whether a client may join.
-func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, guard sync.Locker) (*Admission, *wire.Farewell) {
+func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, locks Locks) (*Admission, *wire.Farewell) {
 	from := t.from
 	policy := &s.policy
 	if ours := policy.Params.Protocol; client.Protocol != ours && !slices.Contains(policy.AlsoAccept, client.Protocol) {
@@ -58,18 +57,23 @@ func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, guard syn
 	}
 	a := s.identify(from, client)
 
-	guard.Lock()
+	locks.Deciding.Lock()
+	defer locks.Deciding.Unlock()
+	locks.Tables.Lock()
 	token, refusal := s.checkEntry(now, a)
 	if refusal == nil {
 		s.history.record(now, t.id, s.history.senderAt(from))
 	}
-	guard.Unlock()
+	locks.Tables.Unlock()
 	if refusal != nil {
 		return nil, refusal
 	}
 	if refusal = policy.Admit(from, &a.Terms.Peer, token); refusal != nil {
 		return nil, refusal
 	}
+	locks.Tables.Lock()
+	defer locks.Tables.Unlock()
+	s.claim(t, a)
 	return a, nil
 }
 

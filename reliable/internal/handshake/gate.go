@@ -18,9 +18,12 @@ const CookieLife = 5 * time.Second
 // A Gate is all that a server does for strangers, and it remembers none of
 // them. It is safe for concurrent use, and does not allocate.
 type Gate struct {
-	public Key
+	public  Key
+	signers sync.Pool // so that readers do not wait for one another in a flood
+}
 
-	mu      sync.Mutex
+// A signer is what one call of a Gate works with.
+type signer struct {
 	cookies hash.Hash // keyed for this run only
 	resets  hash.Hash // keyed by the lasting key, so that it outlives a restart
 	room    []byte
@@ -30,12 +33,16 @@ type Gate struct {
 func NewGate(static *KeyPair, secret Key) *Gate {
 	derive := hmac.New(sha256.New, static.private.Bytes())
 	derive.Write([]byte("gamewire reset"))
-	return &Gate{
-		public:  static.Public,
-		room:    make([]byte, 0, 128),
-		cookies: hmac.New(sha256.New, secret[:]),
-		resets:  hmac.New(sha256.New, derive.Sum(nil)),
+	resetKey := derive.Sum(nil)
+	g := &Gate{public: static.Public}
+	g.signers.New = func() any {
+		return &signer{
+			cookies: hmac.New(sha256.New, secret[:]),
+			resets:  hmac.New(sha256.New, resetKey),
+			room:    make([]byte, 0, 128),
+		}
 	}
+	return g
 }
 
 // Reply returns the answer to a hello.
@@ -62,19 +69,19 @@ func (g *Gate) Admits(now mono.Time, from wire.Path, init *wire.Init) bool {
 
 // Reset returns the token that ends the connection with the given id.
 func (g *Gate) Reset(connID uint32) wire.Reset {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return wire.Reset(g.sum(g.resets, binary.LittleEndian.AppendUint32(g.room[:0], connID)))
+	s := g.signers.Get().(*signer)
+	defer g.signers.Put(s)
+	return wire.Reset(s.sum(s.resets, binary.LittleEndian.AppendUint32(s.room[:0], connID)))
 }
 
 // stamp counts tenths of a second, and wraps after thirteen years.
 func stamp(t mono.Time) uint32 { return uint32(t / mono.Time(100*time.Millisecond)) }
 
 func (g *Gate) cookie(issued uint32, from wire.Path, ephemeral Key) (cookie [wire.CookieSize]byte) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	s := g.signers.Get().(*signer)
+	defer g.signers.Put(s)
 	ip := from.Remote.Addr().As16()
-	covered := binary.LittleEndian.AppendUint32(g.room[:0], issued)
+	covered := binary.LittleEndian.AppendUint32(s.room[:0], issued)
 	covered = binary.LittleEndian.AppendUint16(append(covered, ip[:]...), from.Remote.Port())
 	covered = append(covered, ephemeral[:]...)
 	if link := from.Link; link != nil {
@@ -82,12 +89,12 @@ func (g *Gate) cookie(issued uint32, from wire.Path, ephemeral Key) (cookie [wir
 		covered = append(covered, link.Name...)
 	}
 	binary.LittleEndian.PutUint32(cookie[:], issued)
-	copy(cookie[4:], g.sum(g.cookies, covered))
+	copy(cookie[4:], s.sum(s.cookies, covered))
 	return cookie
 }
 
-func (g *Gate) sum(mac hash.Hash, data []byte) []byte {
+func (s *signer) sum(mac hash.Hash, data []byte) []byte {
 	mac.Reset()
 	mac.Write(data)
-	return mac.Sum(g.room[:0])
+	return mac.Sum(s.room[:0])
 }

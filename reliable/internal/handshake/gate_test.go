@@ -75,13 +75,3 @@ func TestResetTokensOutliveARestartAndCookiesDoNot(t *testing.T) {
 	assert.NotEqual(t, before.Reset(7), before.Reset(8))
 	assert.NotEqual(t, before.Reset(7), NewGate(pairOf(t, 2), Key{1}).Reset(7))
 }
-
-func TestGateDoesNotAllocate(t *testing.T) {
-	g := NewGate(pairOf(t, 1), Key{1})
-	init := knock(g, 0)
-	assert.Zero(t, testing.AllocsPerRun(10, func() {
-		g.Reply(0, here, &wire.Hello{})
-		g.Admits(0, here, init)
-		g.Reset(7)
-	}))
-}

@@ -173,26 +173,28 @@ func (s *Server) makeRoom(now mono.Time, attempts *list.List, limit int) bool {
 
 // claims reports whether the attempt keeps a seat for its client.
 func (t *Attempt) claims(now mono.Time) bool {
-	return t.admission != nil && now.Sub(t.at) < claimLife
+	return t.admission != nil && (t.init != nil || now.Sub(t.at) < claimLife)
+}
+
+// Locks are what Answer takes of its caller's, in this order.
+type Locks struct {
+	Deciding sync.Locker // lets one client at a time be decided on, and put to Policy.Admit
+	Tables   sync.Locker // guards the server
 }
 
 // Answer does an attempt's key arithmetic and decides on its client, for Answered.
 //
-// That is slow, so it is called without the lock that guards the server, one
-// call at a time. It takes guard only for its brief looks at the server's tables.
-func (s *Server) Answer(now mono.Time, t *Attempt, guard sync.Locker) Answer {
+// That is slow, so it is called with no lock held, and calls may overlap.
+func (s *Server) Answer(now mono.Time, t *Attempt, locks Locks) Answer {
 	var answer Answer
 	response, keys, err := Respond(s.key, Secret(s.random), t.init, func(client *wire.Params) wire.Params {
-		answer.admission, answer.Refusal = s.admit(now, t, client, guard)
+		answer.admission, answer.Refusal = s.admit(now, t, client, locks)
 		if answer.Refusal != nil {
 			return wire.Params{Refusal: answer.Refusal}
 		}
-		guard.Lock()
-		defer guard.Unlock()
 		ours := s.policy.Params
-		ours.ConnID = s.newID()
+		ours.ConnID = answer.admission.Terms.ConnID
 		ours.Reset = s.Gate.Reset(ours.ConnID)
-		answer.admission.Terms.ConnID = ours.ConnID
 		return ours
 	})
 	if err != nil {
@@ -204,6 +206,13 @@ func (s *Server) Answer(now mono.Time, t *Attempt, guard sync.Locker) Answer {
 		answer.admission.Terms.Receive = keys.ToServer
 	}
 	return answer
+}
+
+// claim gives an admitted client its connection id, and makes it count against the next.
+func (s *Server) claim(t *Attempt, a *Admission) {
+	a.Terms.ConnID = s.newID()
+	t.admission = a
+	s.pending[a.Terms.ConnID] = t
 }
 
 // newID returns an unused connection id.
@@ -225,10 +234,6 @@ func (s *Server) Answered(now mono.Time, t *Attempt, answer Answer) Verdict {
 	t.init = nil
 	t.at = now
 	t.response = answer.Response
-	t.admission = answer.admission
-	if t.admission != nil {
-		s.pending[t.admission.Terms.ConnID] = t
-	}
 	return Accepted
 }
 
@@ -237,7 +242,7 @@ func (s *Server) Answered(now mono.Time, t *Attempt, answer Answer) Verdict {
 // over, and the caller gives its admission to Seat.
 func (s *Server) Confirm(at mono.Time, id uint32, authentic func(*session.Terms) bool) (*Admission, Verdict) {
 	t := s.pending[id]
-	if t == nil {
+	if t == nil || t.init != nil { // it has no keys until it is answered
 		return nil, Unknown
 	}
 	admission := t.admission

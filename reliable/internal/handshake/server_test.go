@@ -52,6 +52,8 @@ func newRig(t *testing.T, edit func(*Policy)) *rig {
 	return r
 }
 
+func newLocks() Locks { return Locks{new(sync.Mutex), new(sync.Mutex)} }
+
 func testParams() wire.Params {
 	return wire.Params{Channels: []wire.Limits{{Mode: wire.ReliableOrdered, WindowMessages: 1}}, MaxDatagram: 1200, Timeout: time.Second}
 }
@@ -85,7 +87,7 @@ func (r *rig) newCaller(token string) *caller {
 func (r *rig) ask(c *caller, from string) (wire.Params, Verdict) {
 	datagram, begun, verdict := r.Begin(r.now, at(from), &c.init)
 	if begun != nil {
-		answer := r.Answer(r.now, begun, new(sync.Mutex))
+		answer := r.Answer(r.now, begun, newLocks())
 		datagram, verdict = answer.Response, r.Answered(r.now, begun, answer)
 	}
 	if verdict != Accepted {
@@ -332,7 +334,7 @@ func TestAClientAndAServerAgreeTerms(t *testing.T) {
 	transmit()
 	require.True(t, init.Parse(sent) && r.Gate.Admits(0, from, &init))
 	_, attempt, _ := r.Begin(0, from, &init)
-	answer := r.Answer(0, attempt, new(sync.Mutex))
+	answer := r.Answer(0, attempt, newLocks())
 	r.Answered(0, attempt, answer)
 	require.True(t, response.Parse(answer.Response))
 	ours := do(client.TakeResponse(to, &response))
@@ -342,4 +344,22 @@ func TestAClientAndAServerAgreeTerms(t *testing.T) {
 	theirs, _ := r.Confirm(0, ours.ConnID, func(*session.Terms) bool { return true })
 	assert.Equal(t, [2]Key{ours.Send, ours.Receive}, [2]Key{theirs.Terms.Receive, theirs.Terms.Send})
 	assert.Equal(t, [2]wire.Path{to, from}, [2]wire.Path{ours.Path, theirs.Terms.Path})
+}
+
+func TestAClientThatIsStillBeingAnsweredClaimsItsSeatAndCannotConfirm(t *testing.T) {
+	r := newRig(t, func(p *Policy) { p.MaxConns = 1 })
+	_, slow, _ := r.Begin(0, here, &r.newCaller("").init)
+	answer := r.Answer(0, slow, newLocks())
+	require.Nil(t, answer.Refusal)
+
+	r.wait(2 * claimLife)
+	second, _ := r.ask(r.newCaller(""), "127.0.0.3:1")
+	assert.Equal(t, wire.CauseFull, r.confirm(second).refused)
+	id := answer.admission.Terms.ConnID
+	_, verdict := r.Confirm(r.now, id, func(*session.Terms) bool { return true })
+	assert.Equal(t, Unknown, verdict)
+
+	r.Answered(r.now, slow, answer)
+	_, verdict = r.Confirm(r.now, id, func(*session.Terms) bool { return true })
+	assert.Equal(t, Accepted, verdict)
 }

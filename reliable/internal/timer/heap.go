@@ -19,9 +19,9 @@ type placement[O any] struct {
 func (h *heap[O]) put(t *Timer[O], at mono.Time) {
 	if t.place == 0 {
 		*h = append(*h, placement[O]{})
-		t.place = len(*h)
+		t.place = int32(len(*h))
 	}
-	h.settle(t.place-1, placement[O]{at, t})
+	h.settle(int(t.place)-1, placement[O]{at, t})
 }
 
 // remove takes t out, if it is there.
@@ -34,7 +34,7 @@ func (h *heap[O]) remove(t *Timer[O]) {
 	(*h)[n] = placement[O]{}
 	*h = (*h)[:n]
 	if last.timer != t {
-		h.settle(t.place-1, last)
+		h.settle(int(t.place)-1, last)
 	}
 	t.place = 0
 }
@@ -64,5 +64,5 @@ func (h heap[O]) settle(hole int, p placement[O]) {
 
 func (h heap[O]) store(i int, p placement[O]) {
 	h[i] = p
-	p.timer.place = i + 1
+	p.timer.place = int32(i + 1)
 }

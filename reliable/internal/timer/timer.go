@@ -3,6 +3,7 @@
 package timer
 
 import (
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -16,8 +17,9 @@ import (
 // A timer keeps its early place, and is moved on when that comes round.
 type Timer[O any] struct {
 	deadline atomic.Int64
-	placedAt atomic.Int64 // its time in the heap, or Never; changed under Queue.mu
-	place    int          // in the heap, from 1; 0 if it is not there
+	placedAt atomic.Int64 // its time in the heap, or Never; changed under its shard's lock
+	place    int32        // in the heap, from 1; 0 if it is not there
+	shard    uint32       // from 1; 0 until it is first placed
 	owner    O
 }
 
@@ -28,16 +30,25 @@ func (t *Timer[O]) Init(owner O) {
 }
 
 // A Queue holds timers. It is safe for concurrent use.
+//
+// The timers are dealt out to shards that have a lock each, so that goroutines
+// seldom meet. With one shard, they fire in an order that repeats.
 type Queue[O any] struct {
-	mu     sync.Mutex
-	heap   heap[O]
-	next   atomic.Int64 // the earliest, for a look without the lock
+	shards []shard[O]
+	dealt  atomic.Uint32
+	next   atomic.Int64 // the earliest of the shards', for a look without a lock
+
+	mu     sync.Mutex // for changing next
 	wakeAt func(mono.Time)
 }
 
-// Init prepares an empty queue. It calls wakeAt, with its lock held, to say when
+// Init prepares an empty queue. It calls wakeAt, with a lock held, to say when
 // Run is next needed, or mono.Never.
-func (q *Queue[O]) Init(wakeAt func(mono.Time)) {
+func (q *Queue[O]) Init(shards int, wakeAt func(mono.Time)) {
+	q.shards = make([]shard[O], shards)
+	for i := range q.shards {
+		q.shards[i].publish()
+	}
 	q.wakeAt = wakeAt
 	q.next.Store(int64(mono.Never))
 }
@@ -51,72 +62,57 @@ func (q *Queue[O]) Set(t *Timer[O], at mono.Time) {
 	if int64(at) >= t.placedAt.Load() {
 		return
 	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.put(t, at)
+	q.shardOf(t).place(t, at)
 	if int64(at) < q.next.Load() {
-		q.rearm()
-	}
-}
-
-// put gives t a place at the given time, or none if that is Never.
-func (q *Queue[O]) put(t *Timer[O], at mono.Time) {
-	t.placedAt.Store(int64(at))
-	if at == mono.Never {
-		q.heap.remove(t)
-	} else {
-		q.heap.put(t, at)
+		q.Refresh()
 	}
 }
 
 // Remove lets go of t, and so of its owner.
-func (q *Queue[O]) Remove(t *Timer[O]) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.put(t, mono.Never)
+func (q *Queue[O]) Remove(t *Timer[O]) { q.shardOf(t).place(t, mono.Never) }
+
+func (q *Queue[O]) shardOf(t *Timer[O]) *shard[O] {
+	if t.shard == 0 {
+		t.shard = 1 + q.dealt.Add(1)%uint32(len(q.shards))
+	}
+	return &q.shards[t.shard-1]
 }
 
 // Due reports whether Run may have work.
 func (q *Queue[O]) Due(now mono.Time) bool { return q.next.Load() <= int64(now) }
 
 // Run calls fire, with no lock held, for the owner of each timer that is due.
+// Calls at the same time share the work.
 func (q *Queue[O]) Run(now mono.Time, fire func(O)) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for len(q.heap) > 0 && q.heap[0].at <= now {
-		t := q.heap[0].timer
-		t.placedAt.Store(int64(mono.Never))
-		if deadline := mono.Time(t.deadline.Load()); deadline > now {
-			q.put(t, deadline)
-			continue
+	first := rand.IntN(len(q.shards))
+	for i := range q.shards {
+		if s := &q.shards[(first+i)%len(q.shards)]; s.next.Load() <= int64(now) {
+			s.run(now, fire)
 		}
-		q.put(t, mono.Never)
-		q.mu.Unlock()
-		fire(t.owner)
-		q.mu.Lock()
 	}
-	q.rearm()
+	q.Refresh()
 }
 
 // Refresh repeats the request for a wake-up.
+//
+// It clears next and then reads the shards; Set changes a shard and then reads
+// next. So a new deadline is either seen here, or calls for another Refresh.
 func (q *Queue[O]) Refresh() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.rearm()
+	next := int64(mono.Never)
+	q.next.Store(next)
+	for i := range q.shards {
+		next = min(next, q.shards[i].next.Load())
+	}
+	q.next.Store(next)
+	q.wakeAt(mono.Time(next))
 }
 
 // Len returns the number of timers that the queue holds.
-func (q *Queue[O]) Len() int {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return len(q.heap)
-}
-
-func (q *Queue[O]) rearm() {
-	next := mono.Never
-	if len(q.heap) > 0 {
-		next = q.heap[0].at
+func (q *Queue[O]) Len() (n int) {
+	for i := range q.shards {
+		n += q.shards[i].len()
 	}
-	q.next.Store(int64(next))
-	q.wakeAt(next)
+	return n
 }

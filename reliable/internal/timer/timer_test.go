@@ -1,7 +1,11 @@
 package timer
 
 import (
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -20,7 +24,7 @@ func TestATimerFiresOnceAtItsLatestDeadline(t *testing.T) {
 		q.Run(now, func(owner string) { fired = append(fired, owner) })
 		return fired
 	}
-	q.Init(func(at mono.Time) { wake = at })
+	q.Init(1, func(at mono.Time) { wake = at })
 	receded.Init("receded")
 	advanced.Init("advanced")
 	lifted.Init("lifted")
@@ -37,5 +41,65 @@ func TestATimerFiresOnceAtItsLatestDeadline(t *testing.T) {
 	assert.Equal(t, []string{"advanced", "receded"}, run(30))
 	assert.Empty(t, run(100))
 	assert.Equal(t, mono.Never, wake)
+	assert.Zero(t, q.Len())
+}
+
+func TestRecededTimersCostFewWakeUps(t *testing.T) {
+	var q Queue[int]
+	var wake mono.Time
+	q.Init(1, func(at mono.Time) { wake = at })
+	timers := make([]Timer[int], 1000)
+	for i := range timers {
+		timers[i].Init(i)
+		q.Set(&timers[i], mono.Time(1+i))
+		q.Set(&timers[i], 5000)
+	}
+	runs := 0
+	for ; wake < 5000; runs++ {
+		q.Run(wake, func(int) { t.Error("a timer fired early") })
+	}
+	assert.LessOrEqual(t, runs, len(timers)/maxEarlyMoves+1)
+}
+
+// Only the queue's own requests move the clock here, so a lost one leaves a timer unfired.
+func TestNoWakeUpIsLostBetweenGoroutines(t *testing.T) {
+	const owners, rounds = 8, 2000
+	var (
+		q        Queue[chan struct{}]
+		wake     atomic.Int64
+		finished atomic.Bool
+		setters  sync.WaitGroup
+		runners  sync.WaitGroup
+	)
+	wake.Store(int64(mono.Never))
+	q.Init(3, func(at mono.Time) { wake.Store(int64(at)) })
+	for range 2 {
+		runners.Go(func() {
+			for ; !finished.Load(); runtime.Gosched() {
+				if at := mono.Time(wake.Load()); at != mono.Never {
+					q.Run(at, func(fired chan struct{}) { fired <- struct{}{} })
+				}
+			}
+		})
+	}
+	for range owners {
+		setters.Go(func() {
+			var timer Timer[chan struct{}]
+			fired := make(chan struct{})
+			timer.Init(fired)
+			for i := range rounds {
+				q.Set(&timer, mono.Time(i))
+				select {
+				case <-fired:
+				case <-time.After(time.Minute):
+					t.Error("a timer never fired")
+					return
+				}
+			}
+		})
+	}
+	setters.Wait()
+	finished.Store(true)
+	runners.Wait()
 	assert.Zero(t, q.Len())
 }
