@@ -1,5 +1,5 @@
 // Package bench holds Gamewire's benchmarks: bit fields, quantizers, packets,
-// replication, and messages through netsim and through real sockets on loopback.
+// replication, scenes, and messages through netsim and through real sockets on loopback.
 //
 //	go test -bench . ./bench
 //
