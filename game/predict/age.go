@@ -11,45 +11,59 @@ const (
 	maxSilence  = 100 * time.Millisecond
 )
 
+// A clock turns the server's times into durations from the first that it read,
+// which take a third of the room and are quicker to compare.
+type clock struct {
+	started bool
+	first   time.Time
+}
+
+// maxReading is 73 years. Sums of two readings and a client's times cannot overflow.
+const maxReading = 1 << 61
+
+func (c *clock) read(t time.Time) time.Duration {
+	if !c.started {
+		*c = clock{started: true, first: t}
+	}
+	return min(max(t.Sub(c.first), -maxReading), maxReading)
+}
+
 // A transit learns a link's usual delay, together with the offset of the
 // client's clock, from the quickest of recent messages. A client that lies
 // about its clock only chooses which of its own inputs are dropped.
 type transit struct {
 	started bool
-	epoch   time.Time // when a message sent at the client's zero would usually arrive
-	heard   time.Time
+	epoch   time.Duration // when a message sent at the client's zero would usually arrive
+	heard   time.Duration
 }
 
 // delay returns how much longer than usual a message took that left at the
-// client's clock. It is known to have left after leftAfter, unless that is
-// zero, which corrects for a clock that stood still while a phone slept.
-func (t *transit) delay(clock time.Duration, arrived, leftAfter time.Time) time.Duration {
+// client's clock. It is known to have taken no more than longest, which
+// corrects for a clock that stood still while a phone slept.
+func (t *transit) delay(clock, arrived, longest time.Duration) time.Duration {
 	var delay time.Duration
 	if t.started {
-		rise := min(max(arrived.Sub(t.heard), 0), maxSilence) / riseDivisor
-		delay = arrived.Sub(t.epoch.Add(clock + rise))
+		rise := min(max(arrived-t.heard, 0), maxSilence) / riseDivisor
+		delay = arrived - (t.epoch + clock + rise)
 	}
-	if !leftAfter.IsZero() {
-		delay = min(delay, arrived.Sub(leftAfter))
-	}
-	delay = min(max(delay, 0), maxTime*timeUnit)
-	*t = transit{started: true, epoch: arrived.Add(-clock - delay), heard: arrived}
+	delay = max(min(delay, longest), 0)
+	*t = transit{started: true, epoch: arrived - clock - delay, heard: arrived}
 	return delay
 }
 
 // A tickMeter measures the server's tick period.
 type tickMeter struct {
 	count int // of ticks seen, up to two
-	last  time.Time
+	last  time.Duration
 	gap   time.Duration // before last
 }
 
 // period takes the time of a tick. It returns the shorter of the last two gaps,
 // since one long gap is a stall, or zero for the first tick.
-func (m *tickMeter) period(now time.Time) time.Duration {
+func (m *tickMeter) period(now time.Duration) time.Duration {
 	var gap time.Duration
 	if m.count > 0 {
-		gap = min(now.Sub(m.last), maxWait)
+		gap = min(now-m.last, maxWait)
 	}
 	period := gap
 	if m.count > 1 {

@@ -28,22 +28,17 @@ const (
 // A Buffer is for one goroutine at a time. It copies what it is given.
 type Buffer struct {
 	cfg      Config
-	slots    []slot // by number
-	lent     []byte // what Next last returned
 	applied  uint64
 	received uint64
+	skipped  uint64 // numbers up to this went to another Buffer
 	refused  uint64 // numbers up to this are no longer counted as excess
-	waits    [waitSamples]time.Duration
+	queue    inputQueue
+	arrivals []time.Duration // of the last Window inputs, by number
+	clock    clock
 	transit  transit
 	ticks    tickMeter
 	stats    Stats
-}
-
-type slot struct {
-	number  uint64
-	input   []byte
-	arrived time.Time
-	late    time.Duration // its age on arrival, less the link's usual delay
+	waits    [waitSamples]time.Duration
 }
 
 // Stats are a Buffer's totals.
@@ -71,7 +66,7 @@ func NewBuffer(cfg Config) (*Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Buffer{cfg: cfg, slots: make([]slot, cfg.Window)}, nil
+	return &Buffer{cfg: cfg, arrivals: make([]time.Duration, cfg.Window)}, nil
 }
 
 // Receive takes a message of [Sender.Append], which reached the socket at
@@ -81,14 +76,17 @@ func (b *Buffer) Receive(message []byte, arrived time.Time) error {
 	if err := b.check(in); err != nil {
 		return err
 	}
-	delay := b.delay(in, arrived)
+	at := b.clock.read(arrived)
+	delay := b.delay(in, at)
 	// A gap means that another Buffer acknowledged what is missing.
 	if in.number > b.received && b.applied == b.received {
 		if b.received == 0 {
 			// That Buffer's last acks may yet let the Sender a window further.
 			b.refused = in.number + 2*uint64(b.cfg.Window)
 		}
-		b.applied, b.received = in.number, in.number
+		b.applied = in.number
+		b.received = in.number
+		b.skipped = in.number
 	}
 	for in.next() {
 		switch {
@@ -99,24 +97,24 @@ func (b *Buffer) Receive(message []byte, arrived time.Time) error {
 			}
 		case in.number == b.received+1:
 			b.received++
-			s := b.slot(b.received)
-			*s = slot{number: b.received, input: append(s.input[:0], in.input...), arrived: arrived, late: delay + in.age}
+			*b.arrival(b.received) = at
+			b.queue.push(in.input, delay+in.age)
 		}
 	}
 	return nil
 }
 
 // delay returns how much longer than usual a message was on its way.
-func (b *Buffer) delay(in batch, arrived time.Time) time.Duration {
+func (b *Buffer) delay(in batch, arrived time.Duration) time.Duration {
 	if !in.timed {
 		return 0
 	}
 	// A message that begins after an input left after that input had arrived.
-	var leftAfter time.Time
-	if acked := b.slot(in.number); acked.number == in.number {
-		leftAfter = acked.arrived
+	longest := maxTime * timeUnit
+	if in.number > b.skipped && in.number <= b.received && b.received-in.number < uint64(b.cfg.Window) {
+		longest = min(longest, arrived-*b.arrival(in.number))
 	}
-	return b.transit.delay(in.clock, arrived, leftAfter)
+	return b.transit.delay(in.clock, arrived, longest)
 }
 
 func (b *Buffer) check(in batch) error {
@@ -140,31 +138,25 @@ func (b *Buffer) check(in batch) error {
 // Inputs older than MaxAge are passed over, and the client's Predictor takes
 // them back. Time a cooldown in steps, therefore, and not by inputs' numbers.
 func (b *Buffer) Next(now time.Time) (input []byte, ok bool) {
-	b.dropOld(now, max(b.cfg.MaxAge, minAgeTicks*b.ticks.period(now)))
-	if b.applied == b.received {
-		if b.stats.Applied > 0 {
-			b.stats.Starved++
-		}
-		return nil, false
-	}
-	b.applied++
-	s := b.slot(b.applied)
-	b.waits[b.stats.Applied%waitSamples] = min(max(now.Sub(s.arrived), 0), maxWait)
-	b.stats.Applied++
-	// The slot gives up its bytes for those last lent, which are free again.
-	b.lent, s.input = s.input, b.lent
-	return b.lent, true
-}
-
-func (b *Buffer) dropOld(now time.Time, maxAge time.Duration) {
+	at := b.clock.read(now)
+	maxAge := max(b.cfg.MaxAge, minAgeTicks*b.ticks.period(at))
+	b.queue.compact()
 	for b.applied < b.received {
-		s := b.slot(b.applied + 1)
-		if now.Sub(s.arrived) <= maxAge-s.late {
-			return
-		}
 		b.applied++
-		b.stats.Dropped++
+		input, late := b.queue.pop()
+		wait := at - *b.arrival(b.applied)
+		if wait > maxAge-late {
+			b.stats.Dropped++
+			continue
+		}
+		b.waits[b.stats.Applied%waitSamples] = min(max(wait, 0), maxWait)
+		b.stats.Applied++
+		return input, true
 	}
+	if b.stats.Applied > 0 {
+		b.stats.Starved++
+	}
+	return nil, false
 }
 
 // Ack returns what to tell the client, with the player's state after this
@@ -179,6 +171,6 @@ func (b *Buffer) Stats() Stats {
 	return b.stats
 }
 
-func (b *Buffer) slot(number uint64) *slot {
-	return &b.slots[number%uint64(len(b.slots))]
+func (b *Buffer) arrival(number uint64) *time.Duration {
+	return &b.arrivals[number%uint64(len(b.arrivals))]
 }

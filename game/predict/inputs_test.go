@@ -1,7 +1,9 @@
 package predict_test
 
 import (
+	"bytes"
 	"encoding/hex"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -214,4 +216,29 @@ func FuzzInputsAndAcks(f *testing.F) {
 
 func TestAZeroSenderSaysSoAndDoesNotSpin(t *testing.T) {
 	assert.PanicsWithValue(t, "predict: a Sender must come from NewSender", func() { new(predict.Sender).Due(time.Unix(1, 0)) })
+}
+
+func TestInputsOfAnySizeComeOutWholeHoweverManyWait(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	sender := must(predict.NewSender(predict.Config{}, period))
+	buffer := must(predict.NewBuffer(predict.Config{}))
+	var waiting [][]byte
+	var lent, want []byte
+	for step := range 20_000 {
+		if filling := step/500%2 == 0; filling == (rng.IntN(4) > 0) && sender.Pending() < 64 {
+			input := bytes.Repeat([]byte{byte(step)}, rng.IntN(257))
+			must(sender.Add(input))
+			waiting = append(waiting, input)
+			require.NoError(t, buffer.Receive(sender.Append(nil), at(0)))
+		} else {
+			var ok bool
+			lent, ok = buffer.Next(at(0))
+			require.Equal(t, len(waiting) > 0, ok)
+			if want = nil; ok {
+				want, waiting = waiting[0], waiting[1:]
+			}
+		}
+		require.Equal(t, want, lent)
+		require.NoError(t, sender.Ack(buffer.Ack()))
+	}
 }
