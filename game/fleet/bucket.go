@@ -37,6 +37,10 @@ func openBucket(ctx context.Context, conn *nats.Conn, name string, replicas int)
 		return nil, err
 	}
 	b := &bucket{js: js, wanted: jetstream.KeyValueConfig{Bucket: name, TTL: recordLife, Replicas: replicas}}
+	if conn.ConnectedServerName() == natskv.TemporaryServer {
+		// Files would outlast nothing, and NATS caches them in blocks of megabytes.
+		b.wanted.Storage = jetstream.MemoryStorage
+	}
 	if b.Bucket, err = natskv.Open(ctx, js, b.wanted); err != nil {
 		return nil, err
 	}

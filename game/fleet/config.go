@@ -41,8 +41,8 @@ type Config struct {
 
 	// Dir is where the embedded server keeps its data. Each write is on disk
 	// before it is acknowledged, and Open refuses a Dir that is in use.
-	// Empty means a temporary folder, which Close removes. That will do for the
-	// directory, but package natsstore refuses to keep bans there.
+	// Empty means memory for the directory, and for other data a temporary folder,
+	// which Close removes. Package natsstore refuses to keep bans there.
 	Dir string
 
 	// Logger hears when NATS is lost and found. Nil means slog.Default.

@@ -215,3 +215,12 @@ func TestOpenRefusesABucketWhoseRecordsExpireTooSoonOrNever(t *testing.T) {
 	}
 	open(t, fleet.Config{URL: f.EmbeddedURL(), Name: "late"})
 }
+
+func TestTheDirectoryIsInMemoryUnlessThereIsADir(t *testing.T) {
+	t.Parallel()
+	for dir, want := range map[string]jetstream.StorageType{"": jetstream.MemoryStorage, t.TempDir(): jetstream.FileStorage} {
+		stream, err := open(t, fleet.Config{Dir: dir}).JetStream().Stream(soon(t), "KV_"+bucketName)
+		require.NoError(t, err)
+		assert.Equal(t, want, stream.CachedInfo().Config.Storage)
+	}
+}
