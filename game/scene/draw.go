@@ -28,9 +28,9 @@ type frame struct {
 
 // An offset is the difference between what was drawn and what should have been, which fades.
 type offset struct {
+	fading   bool
 	from, to any // it is to less from
 	since    time.Time
-	fading   bool
 }
 
 // Shown yields each entity of a kind as it is to be drawn in this frame: those that the

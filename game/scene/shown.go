@@ -37,7 +37,8 @@ func (k *clientKind) newShown(id ID) *shown {
 	if n := len(k.spareShown); n > 0 {
 		e, k.spareShown = k.spareShown[n-1], k.spareShown[:n-1]
 	} else {
-		e = &shown{ticks: timeline.NewTrack(func(a, _ struct{}, _ float64) struct{} { return a }), value: k.New()}
+		e = &shown{ticks: *timeline.NewTrack(func(a, _ struct{}, _ float64) struct{} { return a }), value: k.New()}
+		e.states = e.near[:0]
 	}
 	*e = shown{id: id, kind: k, ticks: e.ticks, states: e.states[:0], value: e.value, offset: offset{from: e.offset.from, to: e.offset.to}}
 	return e
@@ -49,26 +50,28 @@ func (k *clientKind) recycle(e *shown) {
 	k.spareShown = append(k.spareShown, e)
 }
 
-// A shown is an entity on a client.
+// A shown is an entity on a client. What each snapshot and frame needs of it is in
+// one piece of memory, since a client comes to it with a cold cache.
 type shown struct {
 	id   ID
 	kind *clientKind
 
-	// What the server has said.
-	ticks   *timeline.Track[struct{}] // at which its state is known
-	states  []state                   // one for each change, from the one that is being drawn
-	knownAt uint64                    // the newest of those ticks
-	removed bool
-
 	prediction *prediction // nil unless it is predicted
 	over       bool        // it was predicted, and is to leave at once
 
+	// What the server has said.
+	removed bool
+	knownAt uint64                   // the newest of ticks
+	states  []state                  // one for each change, from the one that is being drawn
+	near    [3]state                 // holds states until there are more
+	ticks   timeline.Track[struct{}] // at which its state is known
+
 	// What is drawn.
 	value   any
-	visible bool
 	span    timeline.Span
 	copied  uint64 // the tick of the state that value is a plain copy of, or 0
-	ended   bool   // it has been drawn at the end of its first state
+	visible bool
+	ended   bool // it has been drawn at the end of its first state
 	offset  offset
 }
 

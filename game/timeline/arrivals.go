@@ -21,23 +21,33 @@ type arrival struct {
 
 // arrivals are the newest snapshots' timings.
 type arrivals struct {
-	ring  [arrivalWindow]arrival
-	count int
-	next  int
+	count  uint64 // ever
+	latest [recentWindow]struct {
+		gap     uint64
+		transit time.Duration
+	}
+	needs [arrivalWindow]time.Duration // noNeed for one that was bunched
 }
 
+const noNeed = math.MinInt64
+
 func (a *arrivals) add(v arrival) {
-	a.ring[a.next] = v
-	a.next = (a.next + 1) % arrivalWindow
-	a.count = min(a.count+1, arrivalWindow)
+	latest := &a.latest[a.count%recentWindow]
+	latest.gap = v.gap
+	latest.transit = v.transit
+	if v.bunched {
+		v.need = noNeed
+	}
+	a.needs[a.count%arrivalWindow] = v.need
+	a.count++
 }
 
 // recent returns the quickest transit and the smallest gap of late. It looks no
 // further back than a leap in transit, such as a stall of the server leaves.
 func (a *arrivals) recent(leap time.Duration) (transit time.Duration, gap uint64) {
 	transit, gap = math.MaxInt64, math.MaxUint64
-	for age := 1; age <= min(a.count, recentWindow); age++ {
-		v := &a.ring[(a.next-age+arrivalWindow)%arrivalWindow]
+	for age := uint64(1); age <= min(a.count, recentWindow); age++ {
+		v := &a.latest[(a.count-age)%recentWindow]
 		if age > 1 && v.transit < transit-leap {
 			break
 		}
@@ -57,9 +67,10 @@ func (a *arrivals) recent(leap time.Duration) (transit time.Duration, gap uint64
 // bearable lag would hide, and does not count.
 func (a *arrivals) lag(least, most time.Duration) time.Duration {
 	first, second := least, least
-	for _, v := range a.ring[:a.count] {
-		if !v.bunched && v.need <= most {
-			first, second = max(first, v.need), max(second, min(first, v.need))
+	for _, need := range a.needs[:min(a.count, arrivalWindow)] {
+		if need > second && need <= most {
+			second = min(first, need)
+			first = max(first, need)
 		}
 	}
 	return second

@@ -116,6 +116,7 @@ func (p *Playout) Tick(now time.Time) float64 {
 	p.stopped = p.view.value > limit
 	p.view.value = min(p.view.value, limit)
 	_, p.span, _ = p.ticks.At(p.view.value)
+	p.ticks.Forget(p.span.From)
 	return p.view.value
 }
 

@@ -2,8 +2,13 @@ package timeline
 
 import "slices"
 
-// trackSamples covers a second of snapshots at 64 Hz.
-const trackSamples = 64
+const (
+	// trackSamples covers a second of snapshots at 64 Hz.
+	trackSamples = 64
+
+	// nearSamples is enough for a Track that forgets what it has shown, on a good link.
+	nearSamples = 4
+)
 
 // A Span says what is shown: the state of tick From, blended towards that of
 // tick To by a Fraction from 0 to 1. A state shown alone has equal ticks.
@@ -28,6 +33,8 @@ type Track[T any] struct {
 	step    float64 // by how much that last moved
 	resting bool    // it was past the newest sample
 	setOff  float64 // the moment at which the last rest ended
+
+	near [nearSamples]sample[T] // holds samples until there are more, which saves a cache miss
 }
 
 type sample[T any] struct {
@@ -40,7 +47,7 @@ type sample[T any] struct {
 // fraction of the way from a to b: [Lerp], [Slerp], or a function of the
 // game's that applies those and [LerpAngle] to the fields of a struct.
 func NewTrack[T any](blend func(a, b T, fraction float64) T) *Track[T] {
-	return &Track[T]{blend: blend, samples: make([]sample[T], 0, trackSamples)}
+	return &Track[T]{blend: blend}
 }
 
 // Add records the entity's state at a tick. Ticks may be missed, repeated and
@@ -56,12 +63,17 @@ func (t *Track[T]) Teleport(tick uint64, state T) {
 }
 
 func (t *Track[T]) insert(s sample[T]) {
+	if t.samples == nil {
+		t.samples = t.near[:0]
+	}
 	i := len(t.samples)
 	for i > 0 && t.samples[i-1].tick >= s.tick {
 		i--
 	}
 	switch {
 	case i < len(t.samples) && t.samples[i].tick == s.tick:
+	case i == len(t.samples) && i < trackSamples:
+		t.samples = append(t.samples, s)
 	case len(t.samples) < trackSamples:
 		t.samples = slices.Insert(t.samples, i, s)
 	case i > 0:
