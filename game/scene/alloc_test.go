@@ -77,6 +77,7 @@ func TestATickAllocatesNothing(t *testing.T) {
 		p.read = func() { p.input.Move[0] = float32(p.Stats().Inputs/20%2)*2 - 1 }
 	}
 	r.Advance(3 * time.Minute)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // or what the runtime allocates meanwhile would count
 	game.counting = true
 	r.Advance(200 * period)
 	assert.Zero(t, game.mallocs)

@@ -3,7 +3,6 @@ package scene
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/gamewire/gamewire/game/interest"
 	"github.com/gamewire/gamewire/game/replicate"
@@ -20,6 +19,7 @@ type Camera struct {
 	follows   ID
 	updatedAt uint64
 	audience  replicate.Audience // whose IDs are what every seat sees through it
+	lastIDs   []ID               // those of the update before, which seats still refer to
 }
 
 // Places returns where the entities were at the end of the last tick, for Spot and for viewers
@@ -71,88 +71,7 @@ func (seat *Seat) Sees(id ID) bool {
 	if seat.camera == nil {
 		return seat.scene.byID[id] != nil
 	}
-	return contains(seat.view, id)
-}
-
-func contains(sorted []ID, id ID) bool {
-	_, found := slices.BinarySearch(sorted, id)
-	return found
-}
-
-// look works out the seat's view.
-func (seat *Seat) look() {
-	s, c := seat.scene, seat.camera
-	if c == nil {
-		return
-	}
-	if c.updatedAt != s.tick {
-		followed := s.byID[c.follows]
-		if followed == nil && c == seat.ownCamera {
-			followed = seat.firstControlled()
-		}
-		if followed != nil && followed.placed {
-			c.Position = followed.position
-			c.Team = followed.traits.Team
-		}
-		c.updatedAt = s.tick
-		view := growingView{ids: append(c.audience.IDs[:0], c.Update(s.Now())...)}
-		view.sorted = len(view.ids)
-		for _, id := range s.unplaced {
-			view.add(id)
-		}
-		c.audience.IDs = s.withParents(view)
-	}
-
-	view := growingView{ids: append(seat.lastView[:0], c.audience.IDs...), sorted: len(c.audience.IDs)}
-	for _, id := range seat.owned {
-		view.add(id)
-	}
-	for _, e := range s.ghosts {
-		if contains(seat.view, e.id) || !e.placed && s.tick-e.removedAt < uint64(s.cfg.Interval) {
-			view.add(e.id)
-		}
-	}
-	if len(view.ids) > view.sorted {
-		view.ids = s.withParents(view)
-	}
-	seat.view, seat.lastView = view.ids, seat.view
-}
-
-// withParents returns a view's ids, and those of all that they ride on, in order.
-func (s *Scene) withParents(view growingView) []ID {
-	view.sort()
-	for _, e := range s.children {
-		if !view.had(e.id) {
-			continue
-		}
-		for parent, depth := e.parent, 1; parent != nil && depth < maxDepth; parent, depth = parent.parent, depth+1 {
-			view.add(parent.id)
-		}
-	}
-	view.sort()
-	return view.ids
-}
-
-// A growingView is ids in order, and after those the ones that have been added since.
-type growingView struct {
-	ids    []ID
-	sorted int
-}
-
-func (v *growingView) had(id ID) bool { return contains(v.ids[:v.sorted], id) }
-
-func (v *growingView) add(id ID) {
-	if !v.had(id) {
-		v.ids = append(v.ids, id)
-	}
-}
-
-func (v *growingView) sort() {
-	if len(v.ids) > v.sorted {
-		slices.Sort(v.ids)
-		v.ids = slices.Compact(v.ids)
-		v.sorted = len(v.ids)
-	}
+	return contains(seat.view.ids, id)
 }
 
 // Hears reports whether the seat is within some distance of a position. It listens from its

@@ -57,7 +57,10 @@ func (s *Scene) commit() {
 
 // findParent counts a removed entity as a parent only of those that were removed with it.
 func (s *Scene) findParent(e *entity) {
-	e.parent = s.byID[parentOf(e.value)]
+	e.parent = nil
+	if id := parentOf(e.value); id != 0 {
+		e.parent = s.byID[id]
+	}
 	if e.parent != nil && e.parent.removedAt != 0 && e.parent.removedAt != e.removedAt {
 		e.parent = nil
 	}

@@ -19,6 +19,7 @@ type inputs struct {
 
 	targets []*entity
 	reader  bitstream.Reader
+	aim     aim // that each is decoded into
 }
 
 func (in *inputs) init(kinds int) {
@@ -77,8 +78,16 @@ func (in *inputs) decode(data []byte, l *link) bool {
 	r.Reset(data)
 	r.SetVersion(l.version)
 	in.value.Decode(r)
-	l.aim.read(r)
-	return r.Err() == nil && r.Remaining() < 8 && in.value.WireFinite()
+	aimAt := r.Pos()
+	in.aim.read(r)
+	l.aim.clear()
+	if r.Err() != nil || r.Remaining() >= 8 || !in.value.WireFinite() {
+		return false
+	}
+	if in.aim.stamped {
+		l.aim.keep(data, aimAt)
+	}
+	return true
 }
 
 func (in *inputs) apply(seat *Seat) {

@@ -133,7 +133,7 @@ func (s *Scene) deliver(seat *Seat, events bool) {
 		frame := appendNumbers(append(s.packet[:0], frameByte(frameMessage, link.epoch)), l.tick)
 		switch e := l.about; {
 		case e == nil:
-		case seat.Sees(e.id) || l.beforeJump() && contains(seat.lastView, e.id):
+		case seat.Sees(e.id) || l.beforeJump() && contains(seat.view.lastIDs, e.id):
 			frame[0] = frameByte(frameEvent, link.epoch)
 			frame = appendNumbers(frame, e.id)
 		case !l.heardBy(seat):

@@ -29,6 +29,26 @@ func (a *aim) read(r *bitstream.Reader) {
 	}
 }
 
+// A packedAim is an aim as it came, in about 7 bytes where an aim takes a kilobyte.
+type packedAim struct {
+	data []byte // empty unless it is stamped
+	skip int    // the bits of the first byte that are not its own
+}
+
+func (p *packedAim) clear() { p.data = p.data[:0] }
+
+// keep copies the aim that begins at some bit of an input.
+func (p *packedAim) keep(input []byte, at int) {
+	p.data = append(p.data[:0], input[at/8:]...)
+	p.skip = at % 8
+}
+
+func (p *packedAim) unpack(a *aim, r *bitstream.Reader) {
+	r.Reset(p.data)
+	r.ReadBits(p.skip)
+	a.read(r)
+}
+
 // Rewound is the scene's bodies as one player was drawing them. It is valid until the
 // next call of any seat's Rewound.
 type Rewound struct {
@@ -56,10 +76,11 @@ func (seat *Seat) Rewound() Rewound {
 		s.fault("a shot can hit nothing", errNoBodies)
 		return r
 	}
-	present := aim{ahead: true, stamp: rewind.Stamp{Span: timeline.Span{From: s.tick - 1, To: s.tick - 1}}}
-	a := &present
-	if seat.link != nil && seat.link.aim.stamped {
-		a = &seat.link.aim
+	a := &s.inputs.aim
+	if seat.link != nil && len(seat.link.aim.data) > 0 {
+		seat.link.aim.unpack(a, &s.inputs.reader)
+	} else {
+		*a = aim{ahead: true, stamp: rewind.Stamp{Span: timeline.Span{From: s.tick - 1, To: s.tick - 1}}}
 	}
 	r.view, r.Verdict = s.history.Rewind(s.Now(), &a.stamp, seat.conn.Stats().RTT)
 	r.ahead = a.ahead

@@ -52,6 +52,7 @@ type Scene struct {
 	faults   faultLog
 	priority func(ID) float64
 	encoding *Seat // whose snapshot is being made
+	extra    []ID  // what a seat sees and its camera does not
 	packet   []byte
 }
 

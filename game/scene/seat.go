@@ -26,10 +26,13 @@ type Seat struct {
 	owned      []ID      // in order; removed ones stay while they are ghosts
 	controlled []*entity // in the order that they were given
 
+	// These hold the two lists until they are longer, which saves cache misses in each tick.
+	nearOwned      [2]ID
+	nearControlled [1]*entity
+
 	camera    *Camera // nil if it sees everything
 	ownCamera *Camera // which follows what it controls
-	view      []ID    // of the last snapshot, in order, unless it sees everything
-	lastView  []ID
+	view      seatView
 
 	stats SeatStats
 }
@@ -41,11 +44,12 @@ type link struct {
 	salt    uint64
 	ready   bool // the client has had its welcome
 	sender  *replicate.Sender
-	inputs  *predict.Buffer
-	aim     aim
 
 	controlChanged bool
 	firstLetter    int // in the outbox, that is meant for it
+
+	aim    packedAim // of the latest input
+	inputs predict.Buffer
 }
 
 // SeatStats counts what a player has sent.
@@ -63,6 +67,8 @@ type SeatStats struct {
 
 func newSeat(s *Scene, spectator bool) *Seat {
 	seat := &Seat{scene: s, spectator: spectator, muted: spectator}
+	seat.owned = seat.nearOwned[:0]
+	seat.controlled = seat.nearControlled[:0]
 	if !s.cfg.Interest.IsZero() {
 		seat.ownCamera = s.NewCamera(s.cfg.Interest)
 		seat.camera = seat.ownCamera
@@ -84,9 +90,10 @@ func (seat *Seat) connect(c *reliable.Conn, flags uint64) {
 		firstLetter:    len(s.outbox.letters),
 	}
 	l.sender = s.world.NewSenderAt(l.version)
-	l.inputs, _ = predict.NewBuffer(inputLimits) // they are valid
+	inputs, _ := predict.NewBuffer(inputLimits) // they are valid
+	l.inputs = *inputs
 	seat.link = l
-	seat.view = seat.view[:0]
+	seat.view.set(nil, false)
 	s.outbox.addVersion(l.version)
 
 	if s.history != nil {
@@ -117,6 +124,7 @@ func (seat *Seat) vacate() {
 		e.controlled = false
 		e.bound = false
 	}
+	seat.view.detach()
 	seat.left = true
 	seat.link = nil
 	seat.owned = nil

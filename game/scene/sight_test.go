@@ -237,3 +237,54 @@ func TestFollowNeverLiftsTheRuleOfASeatsCamera(t *testing.T) {
 	assert.Zero(t, countOf[yard.Truck](p))
 	assert.Contains(t, r.takeLog(), "Camera.Follow")
 }
+
+func TestASeatThatStopsLookingKeepsItsLastView(t *testing.T) {
+	stops := map[string]func(*player, *scene.Seat){
+		"away":   func(p *player, _ *scene.Seat) { require.NoError(t, p.socket.SetLinks(netsim.Link{Loss: 1}, netsim.Link{Loss: 1})) },
+		"kicked": func(_ *player, seat *scene.Seat) { seat.Kick("") },
+	}
+	for name, stop := range stops {
+		r, st := play(t, scene.Config{Hold: time.Hour}, func(st *stage) {
+			scene.Describe(st.Scene, func(*yard.Player) scene.Traits { return scene.Traits{Team: 2} })
+		})
+		camera := st.NewCamera(interest.Teammates())
+		camera.Team = 2
+		first := scene.Spawn(st, yard.Player{})
+		p := r.join(clean)
+		r.join(clean)
+		for _, seat := range st.seats {
+			seat.SetCamera(camera)
+		}
+		r.Advance(time.Second)
+		stop(p, st.seats[0])
+		r.until(st.seats[0].Away)
+
+		st.Remove(first)
+		later := scene.Spawn(st, yard.Player{})
+		r.Advance(3 * time.Second)
+		assert.True(t, st.seats[0].Sees(first), name)
+		assert.False(t, st.seats[0].Sees(later), name)
+		assert.False(t, st.seats[1].Sees(first), name)
+		assert.True(t, st.seats[1].Sees(later), name)
+	}
+}
+
+func TestEachSeatIsRewoundByItsOwnLatestInputAfterTheHandlers(t *testing.T) {
+	var g gallery
+	r, st := play(t, scene.Config{}, g.setup)
+	inHandler := map[*scene.Seat][3]float32{}
+	scene.OnInput(st.Scene, func(seat *scene.Seat, _ *yard.Player, _ yard.Input) {
+		inHandler[seat], _ = seat.Rewound().Position(g.target)
+	})
+	g.aim(r.join(clean))
+	g.aim(r.join(netsim.Link{Delay: 150 * ms}))
+	r.Advance(2 * time.Second)
+	st.OnTick(func(scene.Tick) {
+		for _, seat := range st.seats {
+			later, _ := seat.Rewound().Position(g.target)
+			assert.Equal(t, inHandler[seat], later)
+		}
+	})
+	r.Advance(2 * time.Second)
+	assert.NotEqual(t, inHandler[st.seats[0]], inHandler[st.seats[1]])
+}

@@ -15,10 +15,10 @@ const ownPriority = 100
 // sendSnapshots sends each seat its view, and the messages since the last.
 func (s *Scene) sendSnapshots() {
 	for _, seat := range s.seats {
+		seat.look()
 		if seat.link == nil {
 			continue
 		}
-		seat.look()
 		seat.sendControlled()
 		seat.sendSnapshot()
 		s.deliver(seat, true)
@@ -42,7 +42,7 @@ func (seat *Seat) sendSnapshot() {
 	}
 	s.encoding = seat
 	l.sender.SetMaxMessage(seat.conn.FragmentSize() - snapshotHead)
-	view := replicate.View{IDs: seat.view, All: seat.camera == nil, Owned: seat.owned, Priority: s.priority}
+	view := replicate.View{IDs: seat.view.ids, All: seat.camera == nil, Owned: seat.owned, Priority: s.priority}
 	if seat.camera != nil && seat.camera != seat.ownCamera {
 		view.Audience = &seat.camera.audience
 	}
