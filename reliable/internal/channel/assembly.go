@@ -76,7 +76,7 @@ func (p *port) add(a *assembly, f *wire.Frame) error {
 	}
 	before := a.have.memory()
 	a.missing -= a.have.add(bytes)
-	p.held.Unfinished += a.have.memory() - before
+	p.unfinished += a.have.memory() - before
 	if len(a.have.spans()) > min(scatterBase+f.Size/scatterBytes, maxScatter) {
 		return ErrViolation
 	}
@@ -109,14 +109,14 @@ func (p *port) addEarly(a *assembly, offset int, data []byte) {
 
 // deliverAssembly hands a complete message to the game.
 func (p *port) deliverAssembly(at mono.Time, a *assembly) {
-	p.held.Unfinished -= int64(cap(a.message)) + a.have.memory()
+	p.unfinished -= int64(cap(a.message)) + a.have.memory()
 	a.have.clear()
-	p.deliver(at, a.message)
+	p.Inbox.addBuffer(p.index, at, a.message)
 }
 
 // freeAssembly gives up on a message.
 func (p *port) freeAssembly(a *assembly) {
-	p.held.Unfinished -= a.have.memory()
+	p.unfinished -= a.have.memory()
 	a.have.clear()
 	p.giveBack(a.message)
 	if a.early != nil {

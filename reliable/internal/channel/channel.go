@@ -10,7 +10,6 @@ import (
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
-	"github.com/gamewire/gamewire/reliable/internal/ring"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
@@ -28,31 +27,13 @@ type Config struct {
 
 // Shared is what all the channels of a connection have in common.
 type Shared struct {
-	Inbox        ring.Queue[Event]
+	Inbox        Inbox
 	Format       wire.Format // known once the handshake is done
 	FragmentSize int         // the most of a message that a frame may carry on the path as it is now
-	held         Held
-}
-
-// An EventKind says what an Event reports.
-type EventKind uint8
-
-// The kinds of event. Channels make the middle three.
-const (
-	Connected EventKind = iota + 1
-	Received
-	Delivered
-	Lost
-	Closed
-)
-
-// An Event waits in the inbox for the game.
-type Event struct {
-	Kind    EventKind
-	Channel uint8
-	At      mono.Time
-	Tag     uint64
-	Message []byte
+	liveUnsent   int         // bytes that have never left, on channels other than Bulk
+	outbound     int64       // these three are the fields of Held
+	unfinished   int64
+	freed        int64
 }
 
 // A Packet is one under construction.
@@ -70,13 +51,24 @@ func (p *Packet) refer(channel uint8, kind wire.Kind, id uint64, bytes span) {
 	p.Refs = append(p.Refs, ref)
 }
 
+// referWhole refers to a whole reliable message. Those that follow each other
+// share a Ref, whose Length counts them.
+func (p *Packet) referWhole(channel uint8, id uint64) {
+	if n := len(p.Refs); n > 0 {
+		last := &p.Refs[n-1]
+		if last.Kind == wire.FrameReliable && last.Channel == channel && last.ID+uint64(last.Length) == id {
+			last.Length++
+			return
+		}
+	}
+	p.Refs = append(p.Refs, recovery.Ref{ID: id, Length: 1, Channel: channel, Kind: wire.FrameReliable})
+}
+
 // ErrViolation reports frames that no honest peer sends.
 var ErrViolation = errors.New("the peer exceeded a channel's limits")
 
 // A Sender is the outbound half of a channel.
 type Sender interface {
-	// Push queues a message, or reports that the queue is full.
-	Push(now mono.Time, m Outgoing) bool
 	// Open learns the peer's limits. Nothing is ready before.
 	Open(now mono.Time, peer wire.Limits)
 	// Ready reports whether Fill would add to an empty packet.
@@ -87,8 +79,8 @@ type Sender interface {
 	Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate)
 	// Drop abandons every message, with a Lost receipt for each tracked one.
 	Drop(now mono.Time)
-	// Backlog returns the queue's accounts.
-	Backlog() *Backlog
+	// queue returns the messages' accounts and storage.
+	queue() *outbox
 }
 
 // A Receiver is the inbound half of a channel.
@@ -96,8 +88,6 @@ type Receiver interface {
 	// Receive takes a message frame of the packet with the given number, and
 	// reports whether the message will never reach the game.
 	Receive(at mono.Time, number uint64, f *wire.Frame) (discarded bool, err error)
-	// Release learns that the game has taken a message of the given size.
-	Release(size int)
 	// Progress returns how much has arrived of the oldest unfinished message.
 	Progress() (have, size int)
 	// Drop frees unfinished messages.
@@ -109,20 +99,6 @@ type port struct {
 	*Shared
 	config *Config
 	index  uint8
-}
-
-func (p *port) mode() wire.Mode { return p.config.Receive.Mode }
-
-func (p *port) deliver(at mono.Time, message []byte) {
-	p.held.Unread += int64(cap(message))
-	p.Inbox.Push(Event{Kind: Received, Channel: p.index, At: at, Message: message})
-}
-
-// New returns the two halves of a channel.
-func New(index int, config *Config, shared *Shared) (Sender, Receiver) {
-	p := port{shared, config, uint8(index)}
-	if p.mode().Reliable() {
-		return &ReliableSender{outbox: outbox{port: p}}, &ReliableReceiver{port: p}
-	}
-	return &unreliableSender{outbox: outbox{port: p}}, &unreliableReceiver{port: p}
+	mode   wire.Mode // the config's, which is a cache line further away
+	bulk   bool
 }

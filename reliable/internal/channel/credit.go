@@ -24,7 +24,7 @@ func (t tally) fits(cost int, released tally, window *wire.Limits) bool {
 // return their credit. Only unfragmented ones are skipped unseen, so on such a
 // channel those all cost the same.
 func (p *port) cost(size int, window *wire.Limits) int {
-	if p.mode() == wire.ReliableLatest {
+	if p.mode == wire.ReliableLatest {
 		return max(size, min(p.Format.MaxWhole, window.MaxMessage))
 	}
 	return size

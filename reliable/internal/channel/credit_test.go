@@ -79,7 +79,7 @@ func TestUnreadReceiptsCountAgainstTheSendQueue(t *testing.T) {
 		l.push(m)
 		l.deliver(l.next())
 	}
-	require.ErrorIs(t, l.from.Push(0, 0, Outgoing{Data: []byte("c")}), ErrQueueFull)
+	require.ErrorIs(t, l.from.Push(0, 0, &Outgoing{Data: []byte("c")}), ErrQueueFull)
 	poll(&l.from)
-	assert.NoError(t, l.from.Push(0, 0, Outgoing{Data: make([]byte, 2000)}), "an empty queue takes any message")
+	assert.NoError(t, l.from.Push(0, 0, &Outgoing{Data: make([]byte, 2000)}), "an empty queue takes any message")
 }

@@ -20,14 +20,14 @@ func (s *Set) check(index, size int) error {
 		return fmt.Errorf("%w: there is no channel %d; Config.Channels has 0 to %d", ErrChannel, index, len(s.halves)-1)
 	case s.common > 0 && index >= s.common:
 		return fmt.Errorf("%w: the peer has no channel %d, only 0 to %d", ErrChannel, index, s.common-1)
-	case size <= s.halves[index].maxSend:
+	case size <= int(s.halves[index].maxSend):
 		return nil
 	case size > s.plan.Channels[index].MaxSend:
 		return fmt.Errorf("%w: message of %s bytes exceeds channel %d's MaxMessage of %s",
 			ErrTooLarge, grouped(size), index, grouped(s.plan.Channels[index].MaxSend))
 	}
 	return fmt.Errorf("%w: message of %s bytes exceeds the %s that the peer accepts on channel %d",
-		ErrTooLarge, grouped(size), grouped(s.halves[index].maxSend), index)
+		ErrTooLarge, grouped(size), grouped(int(s.halves[index].maxSend)), index)
 }
 
 func errNotReliable(index int) error {

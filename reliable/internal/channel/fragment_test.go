@@ -29,7 +29,7 @@ func TestMessagesArriveWholeHoweverTheirResendsAreCut(t *testing.T) {
 		var want []string
 		for _, size := range []int{r.IntN(fragmentSize), r.IntN(5000), eagerSize + r.IntN(5000), 0} {
 			want = append(want, letters(r, size))
-			require.NoError(t, l.from.Push(0, 0, Outgoing{Data: []byte(want[len(want)-1])}))
+			require.NoError(t, l.from.Push(0, 0, &Outgoing{Data: []byte(want[len(want)-1])}))
 		}
 		var late []*Packet
 		for !l.from.Empty() {
@@ -49,7 +49,7 @@ func TestMessagesArriveWholeHoweverTheirResendsAreCut(t *testing.T) {
 			}
 		}
 		require.Equal(t, want, poll(&l.to), "seed %d", seed)
-		require.EqualValues(t, l.to.halves[0].receiver.(*ReliableReceiver).slots.Memory(), l.to.held.Unfinished, "seed %d", seed)
+		require.EqualValues(t, l.to.halves[0].receiver.(*ReliableReceiver).slots.Memory(), l.to.unfinished, "seed %d", seed)
 	}
 }
 

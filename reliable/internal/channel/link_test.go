@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -46,7 +47,7 @@ func newLink(t *testing.T, mode wire.Mode, change func(*Config)) *link {
 // push queues tracked messages, each tagged with its first byte.
 func (l *link) push(messages ...string) {
 	for _, m := range messages {
-		require.NoError(l.t, l.from.Push(l.now, 0, Outgoing{Data: []byte(m), Tracked: true, Tag: uint64(m[0])}))
+		require.NoError(l.t, l.from.Push(l.now, 0, &Outgoing{Data: []byte(m), Tracked: true, Tag: uint64(m[0])}))
 	}
 }
 
@@ -109,8 +110,10 @@ func (l *link) deliver(packets ...*Packet) {
 
 // poll returns an end's events: a message's data, "+a" for Delivered and "-a" for Lost.
 func poll(s *Set) (events []string) {
+	var ev Event
+	var loan buffer.Loan
 	for s.Inbox.Len() > 0 {
-		if ev := s.Take(); ev.Kind == Received {
+		if s.Take(&ev, &loan); ev.Kind == Received {
 			events = append(events, string(ev.Message))
 		} else {
 			events = append(events, map[EventKind]string{Delivered: "+", Lost: "-"}[ev.Kind]+string(rune(ev.Tag)))

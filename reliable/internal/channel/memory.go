@@ -10,7 +10,7 @@ import (
 
 // queueEntry is what a message that is being sent takes in its sender's
 // queues, which are half empty on average.
-const queueEntry = 192
+const queueEntry = 176
 
 // Held is the memory that a connection's messages take, in bytes.
 type Held struct {
@@ -22,16 +22,20 @@ type Held struct {
 
 // Memory returns what the channels hold.
 func (s *Set) Memory() Held {
-	held := s.held
-	held.Unread += int64(s.Inbox.Memory())
-	return held
+	return Held{Outbound: s.outbound, Unfinished: s.unfinished, Unread: s.Inbox.memory(), Freed: s.freed}
 }
 
+// Held returns the sum of what the channels hold.
+func (s *Set) Held() int64 { return s.outbound + s.unfinished + s.Inbox.memory() }
+
 // Shed frees what no promise needs: unfinished unreliable messages, and the spare room of
-// the inbox and of reliable receivers.
+// the inbox, of senders and of reliable receivers.
 func (s *Set) Shed() {
-	s.Inbox.Trim()
+	s.Inbox.trim()
 	for i := range s.halves {
+		if out := s.halves[i].sender; out != nil {
+			out.queue().trim()
+		}
 		switch r := s.halves[i].receiver.(type) {
 		case *unreliableReceiver:
 			for len(r.partials) > 0 {
@@ -54,7 +58,7 @@ func (s *Set) SlotGrowth(f *wire.Frame) int {
 	if f.Channel >= s.common {
 		return 0
 	}
-	r, ok := s.halves[f.Channel].receiver.(*ReliableReceiver)
+	r, ok := s.receiver(f.Channel).(*ReliableReceiver)
 	if !ok {
 		return 0
 	}
@@ -68,30 +72,30 @@ func (s *Set) SlotGrowth(f *wire.Frame) int {
 // Awaits reports whether a frame is part of the one message that a reliable
 // channel needs before it can free any memory.
 func (s *Set) Awaits(f *wire.Frame) bool {
-	if f.Channel >= s.common || s.held.Unread > 0 {
+	if f.Channel >= s.common || s.Inbox.messages > 0 {
 		return false
 	}
-	r, ok := s.halves[f.Channel].receiver.(*ReliableReceiver)
+	r, ok := s.receiver(f.Channel).(*ReliableReceiver)
 	return ok && f.ExpandID(r.next) <= r.next
 }
 
-// memory returns what a message takes while it is being sent. A shared buffer is the game's.
-func (m *Outgoing) memory() int64 {
-	if m.Transfer != nil {
+// memory returns what a message takes while it is being sent, beside its outbox's queue. A transfer's buffer is the game's.
+func (m *message) memory() int64 {
+	if m.transfer != nil {
 		return queueEntry
 	}
-	return queueEntry + int64(cap(m.Data))
+	return queueEntry + int64(cap(m.own))
 }
 
 // borrow returns a buffer for an unfinished message.
 func (p *port) borrow(size int) []byte {
 	b := buffer.Get(size)
-	p.held.Unfinished += int64(cap(b))
+	p.unfinished += int64(cap(b))
 	return b
 }
 
 // giveBack frees a buffer that borrow returned.
 func (p *port) giveBack(b []byte) {
-	p.held.Unfinished -= int64(cap(b))
+	p.unfinished -= int64(cap(b))
 	buffer.Put(b)
 }

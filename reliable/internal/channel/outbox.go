@@ -23,76 +23,120 @@ type Transfer struct {
 	cancelled bool
 }
 
-// A Backlog is the accounts of a send queue.
-type Backlog struct {
-	Messages int // accepted and not finished with
-	Bytes    int // in those messages
-	Unsent   int // of those bytes, how many have never left
-	Largest  int // message ever accepted
-	receipts int // promised and not yet read
+// A message is an Outgoing that a sender has accepted.
+type message struct {
+	own      []byte // nil if the outbox's queue has its bytes
+	transfer *Transfer
+	tag      uint64
+	end      uint32 // where that queue ended once it was accepted
+	size     int32
+	tracked  bool // it has yet to have its receipt
 }
-
-// ReceiptRead learns that the game has taken a receipt.
-func (b *Backlog) ReceiptRead() { b.receipts-- }
 
 // An outbox is what both kinds of sender do with the messages that they hold.
 type outbox struct {
 	port
-	backlog Backlog
+	small    buffer.Queue
+	bytes    int   // in the messages
+	messages int32 // accepted and not finished with
+	receipts int32 // promised and not yet read
+	largest  int32 // message ever accepted
 }
 
-func (o *outbox) Backlog() *Backlog { return &o.backlog }
+func (o *outbox) queue() *outbox { return o }
 
 // fits reports whether the queue has room for size more bytes.
 func (o *outbox) fits(size int) bool {
-	b := &o.backlog
-	return size <= o.config.SendQueue-b.Bytes-Overhead*(1+b.Messages+b.receipts) || b.Messages+b.receipts == 0
+	entries := int(o.messages + o.receipts)
+	return size <= o.config.SendQueue-o.bytes-Overhead*(1+entries) || entries == 0
 }
 
-// accept takes charge of a message.
-func (o *outbox) accept(m *Outgoing) {
-	if m.Transfer == nil {
-		m.Data = buffer.Copy(m.Data)
+// accept takes charge of a message, and fills in m, which is zero.
+func (o *outbox) accept(m *message, from *Outgoing) {
+	size := len(from.Data)
+	before := o.small.Memory()
+	switch {
+	case from.Transfer != nil:
+		m.own = from.Data
+		m.transfer = from.Transfer
+	case !o.small.Push(from.Data):
+		m.own = buffer.Copy(from.Data)
 	}
-	o.held.Outbound += m.memory()
-	b := &o.backlog
-	b.Messages++
-	b.Bytes += len(m.Data)
-	b.Unsent += len(m.Data)
-	b.Largest = max(b.Largest, len(m.Data))
-	if m.Tracked {
-		b.receipts++
+	m.end = o.small.End()
+	m.size = int32(size)
+	o.outbound += m.memory() + int64(o.small.Memory()-before)
+	o.messages++
+	o.bytes += size
+	o.countUnsent(size)
+	o.largest = max(o.largest, m.size)
+	if from.Tracked {
+		m.tracked = true
+		m.tag = from.Tag
+		o.receipts++
 	}
 }
 
-// free lets go of a message's data, of which the first sent bytes have left.
-func (o *outbox) free(m *Outgoing, sent int) {
-	o.held.Outbound -= m.memory()
-	o.held.Freed += m.memory()
-	b := &o.backlog
-	b.Messages--
-	b.Bytes -= len(m.Data)
-	b.Unsent -= len(m.Data) - min(sent, len(m.Data))
-	if m.Transfer == nil {
-		buffer.Put(m.Data)
+// data returns a message's bytes, valid until a message is accepted or freed.
+func (o *outbox) data(m *message) []byte {
+	if m.own != nil {
+		return m.own
 	}
-	m.Data = nil
+	return o.small.Before(m.end, int(m.size))
+}
+
+// countUnsent notes a change in the bytes that have never left.
+func (o *outbox) countUnsent(change int) {
+	if !o.bulk {
+		o.liveUnsent += change
+	}
+}
+
+// free finishes with a message. Any bytes that it has in the queue stay there until reclaim.
+func (o *outbox) free(m *message) {
+	memory := m.memory()
+	o.outbound -= memory
+	o.messages--
+	o.bytes -= int(m.size)
+	if m.own == nil {
+		o.freed += memory + int64(m.size)
+		return
+	}
+	o.freed += memory
+	if m.transfer == nil {
+		buffer.Put(m.own)
+	}
+	m.own = nil
+}
+
+// reclaim frees the queue up to the end of a message. That one and all before it are finished with.
+func (o *outbox) reclaim(end uint32) {
+	before := o.small.Memory()
+	o.small.PopTo(end)
+	o.outbound += int64(o.small.Memory() - before)
+}
+
+// trim gives back the queue's spare room.
+func (o *outbox) trim() {
+	before := o.small.Memory()
+	o.small.Trim()
+	o.outbound += int64(o.small.Memory() - before)
 }
 
 // report gives a message its receipt, if it wants one and has had none.
-func (o *outbox) report(now mono.Time, m *Outgoing, kind EventKind) {
-	if m.Tracked {
-		m.Tracked = false
-		o.receipt(now, m.Tag, kind)
+func (o *outbox) report(now mono.Time, m *message, kind EventKind) {
+	if m.tracked {
+		m.tracked = false
+		o.receipt(now, m.tag, kind)
 	}
 }
 
 func (o *outbox) receipt(now mono.Time, tag uint64, kind EventKind) {
-	o.Inbox.Push(Event{Kind: kind, Channel: o.index, At: now, Tag: tag})
+	o.Inbox.add(kind, o.index, now).Tag = tag
 }
 
-// discard gives up on a message.
-func (o *outbox) discard(now mono.Time, m *Outgoing, sent int) {
+// discard gives up on a message, of which the first sent bytes have left.
+func (o *outbox) discard(now mono.Time, m *message, sent int32) {
 	o.report(now, m, Lost)
-	o.free(m, sent)
+	o.countUnsent(int(sent - m.size))
+	o.free(m)
 }

@@ -1,7 +1,6 @@
 package channel
 
 import (
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/ring"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -35,10 +34,10 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 	id := f.ExpandID(r.next)
 	switch {
 	case id < r.next: // a repeat, or overtaken on a ReliableLatest channel
-		return r.mode() == wire.ReliableLatest && id+1 != r.given, nil
+		return r.mode == wire.ReliableLatest && id+1 != r.given, nil
 	case id-r.next >= uint64(window.WindowMessages) || f.Size > window.MaxMessage:
 		return false, ErrViolation
-	case r.mode() == wire.ReliableLatest:
+	case r.mode == wire.ReliableLatest:
 		r.skipTo(id)
 	}
 
@@ -46,37 +45,75 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 		if err := r.admit(f.Size); err != nil {
 			return false, err
 		}
-		r.deliver(at, buffer.Copy(f.Data))
+		r.Inbox.addCopy(r.index, at, f.Data)
 		r.next, r.given = id+1, id+1
 		return false, nil
 	}
-	s := r.slot(id)
-	if s.closed || s.complete() {
-		return false, nil
-	}
-	if err := r.fill(s, f); err != nil {
+	if err := r.receiveInSlot(at, id, f); err != nil {
 		return false, err
 	}
-	if s.complete() && r.mode() != wire.ReliableOrdered {
+	if front := r.slots.Front(); front.closed || front.complete() {
+		r.advance(at)
+	}
+	return false, nil
+}
+
+// receiveInSlot takes a frame that is part of a message, or is out of turn.
+func (r *ReliableReceiver) receiveInSlot(at mono.Time, id uint64, f *wire.Frame) error {
+	s := r.slot(id)
+	switch {
+	case s.closed || s.complete():
+		return nil
+	case s.message == nil && f.Kind == wire.FrameReliable:
+		return r.receiveWhole(at, id, s, f.Data)
+	}
+	if err := r.fill(s, f); err != nil {
+		return err
+	}
+	if s.complete() && r.mode != wire.ReliableOrdered {
 		r.deliverAssembly(at, &s.assembly)
 		*s, r.given = slot{closed: true}, id+1
 	}
-	for r.slots.Len() > 0 && (r.slots.At(0).closed || r.slots.At(0).complete()) {
-		if s := r.pop(); !s.closed {
-			r.deliverAssembly(at, &s.assembly)
-		}
-		r.next++
+	return nil
+}
+
+// receiveWhole takes a message that needs no assembling, for an unseen slot.
+func (r *ReliableReceiver) receiveWhole(at mono.Time, id uint64, s *slot, message []byte) error {
+	if err := r.admit(len(message)); err != nil {
+		return err
 	}
-	return false, nil
+	if r.mode == wire.ReliableOrdered && id != r.next {
+		s.message = r.borrow(len(message))
+		copy(s.message, message)
+		return nil
+	}
+	r.Inbox.addCopy(r.index, at, message)
+	s.closed = true
+	r.given = id + 1
+	return nil
+}
+
+// advance moves next past the ids that are closed, and delivers the messages that waited for them.
+func (r *ReliableReceiver) advance(at mono.Time) {
+	before := r.slots.Memory()
+	for ; r.slots.Len() > 0; r.next++ {
+		if s := r.slots.Front(); s.complete() {
+			r.deliverAssembly(at, &s.assembly)
+		} else if !s.closed {
+			break
+		}
+		r.slots.Drop()
+	}
+	r.unfinished += int64(r.slots.Memory() - before)
 }
 
 // slot returns the state of an id, and makes room for it if need be.
 func (r *ReliableReceiver) slot(id uint64) *slot {
 	before := r.slots.Memory()
 	for uint64(r.slots.Len()) <= id-r.next {
-		r.slots.Push(slot{})
+		r.slots.Add()
 	}
-	r.held.Unfinished += int64(r.slots.Memory() - before)
+	r.unfinished += int64(r.slots.Memory() - before)
 	return r.slots.At(int(id - r.next))
 }
 
@@ -84,7 +121,7 @@ func (r *ReliableReceiver) slot(id uint64) *slot {
 func (r *ReliableReceiver) pop() slot {
 	before := r.slots.Memory()
 	s := r.slots.Pop()
-	r.held.Unfinished += int64(r.slots.Memory() - before)
+	r.unfinished += int64(r.slots.Memory() - before)
 	return s
 }
 
@@ -92,7 +129,7 @@ func (r *ReliableReceiver) pop() slot {
 func (r *ReliableReceiver) trim() {
 	before := r.slots.Memory()
 	r.slots.Trim()
-	r.held.Unfinished += int64(r.slots.Memory() - before)
+	r.unfinished += int64(r.slots.Memory() - before)
 }
 
 // admit takes room in the window for a message.

@@ -13,28 +13,27 @@ import (
 // gets the next id, and is a flight until it and all before it are done.
 type ReliableSender struct {
 	outbox
-	peer     wire.Limits
-	waiting  ring.Queue[Outgoing]
-	flights  ring.Queue[flight] // the newest has id started.messages-1
-	resends  int                // flights that are queued
-	resendID uint64             // none below this one is
-	repeats  ring.Queue[repeat]
+	queued   ring.Queue[flight] // the flights, and then the messages that wait
+	flights  int                // the newest has id started.messages-1
 	started  tally
 	credited tally
+	peer     wire.Limits
+	resends  int    // flights that are due
+	resendID uint64 // none below this one is
+	repeats  ring.Queue[repeat]
 }
 
-// A flight is a message that has an id.
+// A flight is a message and, once it has an id, what has become of it.
 type flight struct {
-	Outgoing
+	message
 	acked    spanSet // of a message that is cut
-	due      spanSet // bytes to send again
-	size     int32
-	sent     int32  // bytes that have left at least once
-	unacked  int32  // bytes
-	airborne uint16 // whole copies whose fate is unknown
-	cut      bool   // it travels in fragments, though it may have left whole on a wider path
-	queued   bool   // something of it is to be sent again
-	skipped  bool   // cancelled: what remains to be delivered is the skip frame
+	due      spanSet // bytes to send again, of a message that is cut
+	sent     int32   // bytes that have left at least once
+	arrived  int32   // bytes, of a message that is cut
+	airborne uint16  // whole copies whose fate is unknown
+	cut      bool    // it travels in fragments, though it may have left whole on a wider path
+	isDue    bool    // something of it is to be sent again
+	skipped  bool    // cancelled: what remains to be delivered is the skip frame
 	done     bool
 }
 
@@ -44,21 +43,32 @@ type piece struct {
 	bytes span // if it is a fragment
 }
 
-// Push queues a message. On a ReliableLatest channel it replaces any that waits.
-func (s *ReliableSender) Push(now mono.Time, m Outgoing) bool {
-	replaces := s.mode() == wire.ReliableLatest && s.waiting.Len() > 0
-	if replaces {
-		old := s.waiting.At(0)
-		if s.flights.Len() > 0 && !s.fits(len(m.Data)-len(old.Data)) || m.Tracked && !s.fits(-len(old.Data)) {
-			return false
-		}
-		s.discard(now, old, 0)
-		s.waiting.Pop()
-	} else if !s.fits(len(m.Data)) {
+// Push queues a message, or reports that the queue is full. On a ReliableLatest
+// channel it replaces any that waits.
+func (s *ReliableSender) Push(now mono.Time, from *Outgoing) bool {
+	if s.mode == wire.ReliableLatest && s.queued.Len() > s.flights {
+		return s.replace(now, from)
+	}
+	if !s.fits(len(from.Data)) {
 		return false
 	}
-	s.accept(&m)
-	s.waiting.Push(m)
+	s.accept(&s.queued.Add().message, from)
+	return true
+}
+
+// replace puts a message in the place of the one that waits.
+func (s *ReliableSender) replace(now mono.Time, from *Outgoing) bool {
+	m := &s.queued.At(s.flights).message
+	size := int(m.size)
+	if s.flights > 0 && !s.fits(len(from.Data)-size) || from.Tracked && !s.fits(-size) {
+		return false
+	}
+	if m.own == nil {
+		s.small.Unpush(size)
+	}
+	s.discard(now, m, 0)
+	*m = message{}
+	s.accept(m, from)
 	return true
 }
 
@@ -67,43 +77,48 @@ func (s *ReliableSender) Open(_ mono.Time, peer wire.Limits) { s.peer = peer }
 
 // Ready reports whether there is something to send, leaving repeats aside.
 func (s *ReliableSender) Ready() bool {
-	return s.resends > 0 || s.unfinished() != nil || s.canStart()
+	return s.resends > 0 || s.partlySent() != nil || s.startable() != nil
 }
 
 // Idle reports whether the peer has everything.
-func (s *ReliableSender) Idle() bool { return s.waiting.Len() == 0 && s.flights.Len() == 0 }
+func (s *ReliableSender) Idle() bool { return s.queued.Len() == 0 }
 
 // flight returns the message with the given id, unless it is done.
 func (s *ReliableSender) flight(id uint64) *flight {
-	if back := s.started.messages - id; back <= uint64(s.flights.Len()) {
-		if f := s.flights.At(s.flights.Len() - int(back)); !f.done {
+	if back := s.started.messages - id; back <= uint64(s.flights) {
+		if f := s.queued.At(s.flights - int(back)); !f.done {
 			return f
 		}
 	}
 	return nil
 }
 
-// unfinished returns the newest flight, if part of it has yet to leave.
-func (s *ReliableSender) unfinished() *flight {
-	if n := s.flights.Len(); n > 0 {
-		if f := s.flights.At(n - 1); !f.skipped && f.sent < f.size {
+// partlySent returns the newest flight, if part of it has yet to leave.
+func (s *ReliableSender) partlySent() *flight {
+	if s.flights > 0 {
+		if f := s.queued.At(s.flights - 1); !f.skipped && f.sent < f.size {
 			return f
 		}
 	}
 	return nil
 }
 
-func (s *ReliableSender) canStart() bool {
-	if s.waiting.Len() == 0 || s.flights.Len() >= s.peer.WindowMessages {
-		return false
+// startable returns the oldest message that waits, if it may have an id now.
+func (s *ReliableSender) startable() *flight {
+	if s.flights == s.queued.Len() || s.flights >= s.peer.WindowMessages {
+		return nil
 	}
 	// If newer messages could displace a fragmented one, none might ever arrive.
-	if n := s.flights.Len(); n > 0 && s.mode() == wire.ReliableLatest {
-		if f := s.flights.At(n - 1); !f.done && f.cut {
-			return false
+	if s.mode == wire.ReliableLatest && s.flights > 0 {
+		if f := s.queued.At(s.flights - 1); !f.done && f.cut {
+			return nil
 		}
 	}
-	return s.started.fits(s.cost(len(s.waiting.At(0).Data), &s.peer), s.credited, &s.peer)
+	f := s.queued.At(s.flights)
+	if !s.started.fits(s.cost(int(f.size), &s.peer), s.credited, &s.peer) {
+		return nil
+	}
+	return f
 }
 
 // Fill adds resends, then new messages, then repeats. The oldest message is
@@ -111,7 +126,7 @@ func (s *ReliableSender) canStart() bool {
 func (s *ReliableSender) Fill(p *Packet) {
 	for ; s.resends > 0; s.resendID++ {
 		f := s.flight(s.resendID)
-		if f == nil || !f.queued {
+		if f == nil || !f.isDue {
 			continue
 		}
 		if !s.writeAgain(p, f, s.resendID) {
@@ -119,9 +134,7 @@ func (s *ReliableSender) Fill(p *Packet) {
 		}
 		s.unqueue(f)
 	}
-	for s.advance(p) {
-		continue
-	}
+	s.fillNew(p)
 	s.fillRepeats(p)
 }
 
@@ -135,7 +148,10 @@ func (s *ReliableSender) writeAgain(p *Packet, f *flight, id uint64) bool {
 		s.scheduleRepeats(p, f, id)
 		return true
 	}
-	f.cut = true
+	if !f.cut {
+		f.cut = true
+		f.due.add(span{0, f.size})
+	}
 	for len(f.due.spans()) > 0 {
 		next := s.fragment(f.acked.firstMissing(f.due.spans()[0]))
 		if next.len() > 0 && !s.write(p, f, piece{id, next}) {
@@ -146,89 +162,128 @@ func (s *ReliableSender) writeAgain(p *Packet, f *flight, id uint64) bool {
 	return true
 }
 
-// advance adds the next piece that has never been sent, and reports whether it did.
-func (s *ReliableSender) advance(p *Packet) bool {
-	f := s.unfinished()
-	if f == nil {
-		return s.start(p)
+// fillNew adds the pieces that have never been sent, as far as they fit.
+func (s *ReliableSender) fillNew(p *Packet) {
+	for f := s.partlySent(); f == nil || s.writeRest(p, f); {
+		if f = s.startable(); f == nil || !s.start(p, f) {
+			return
+		}
+		if !f.cut {
+			f = nil
+		}
 	}
-	return s.writeNew(p, f, s.started.messages-1)
 }
 
 // start gives the next message an id, if its first piece fits in p.
-func (s *ReliableSender) start(p *Packet) bool {
-	if !s.canStart() {
-		return false
-	}
+func (s *ReliableSender) start(p *Packet, f *flight) bool {
 	id := s.started.messages
-	f := flight{Outgoing: *s.waiting.At(0)}
-	f.size = int32(len(f.Data))
-	f.unacked = f.size
-	f.cut = !s.travelsWhole(len(f.Data))
-	if !s.writeNew(p, &f, id) {
+	if s.travelsWhole(int(f.size)) {
+		if !s.writeWhole(p, f, id) {
+			return false
+		}
+		s.countUnsent(-int(f.size))
+		f.sent = f.size
+	} else if f.cut = s.writeNew(p, f, id); !f.cut {
 		return false
 	}
-	s.started.add(s.cost(len(f.Data), &s.peer))
-	s.waiting.Pop()
-	s.flights.Push(f)
-	s.scheduleRepeats(p, &f, id)
+	s.started.add(s.cost(int(f.size), &s.peer))
+	s.flights++
+	s.scheduleRepeats(p, f, id)
 	return true
 }
 
+// writeRest adds the unsent fragments of the newest flight, and reports whether they all fitted.
+func (s *ReliableSender) writeRest(p *Packet, f *flight) bool {
+	for f.sent < f.size {
+		if !s.writeNew(p, f, s.started.messages-1) {
+			return false
+		}
+	}
+	return true
+}
+
+// writeNew adds the next fragment that has never been sent.
 func (s *ReliableSender) writeNew(p *Packet, f *flight, id uint64) bool {
 	next := s.fragment(span{f.sent, f.size})
-	if !s.write(p, f, piece{id, next}) {
+	if !s.writeFragment(p, f, piece{id, next}) {
 		return false
 	}
-	s.backlog.Unsent -= next.len()
+	s.countUnsent(-next.len())
 	f.sent = next.end
 	return true
 }
 
 func (s *ReliableSender) write(p *Packet, f *flight, at piece) (fitted bool) {
-	channel, kind := int(s.index), wire.FrameReliable
 	switch {
 	case f.skipped:
-		kind, fitted = wire.FrameSkip, p.Skip(channel, at.id, int(f.size))
-	case f.cut:
-		kind = wire.FrameReliableFragment
-		fitted = p.ReliableFragment(s.Format, channel, at.id, fragmentOf(f.Data, at.bytes))
-	default:
-		at.bytes = span{0, f.size}
-		if fitted = p.Reliable(channel, at.id, f.Data); fitted {
-			f.airborne++
+		if fitted = p.Skip(int(s.index), at.id, int(f.size)); fitted {
+			p.refer(s.index, wire.FrameSkip, at.id, span{})
 		}
+		return fitted
+	case f.cut:
+		return s.writeFragment(p, f, at)
 	}
-	if fitted {
-		p.refer(s.index, kind, at.id, at.bytes)
-	}
-	return fitted
+	return s.writeWhole(p, f, at.id)
 }
 
-// Settle learns the fate of a piece.
+func (s *ReliableSender) writeWhole(p *Packet, f *flight, id uint64) bool {
+	if !p.Reliable(int(s.index), id, s.data(&f.message)) {
+		return false
+	}
+	f.airborne++
+	p.referWhole(s.index, id)
+	return true
+}
+
+func (s *ReliableSender) writeFragment(p *Packet, f *flight, at piece) bool {
+	if !p.ReliableFragment(s.Format, int(s.index), at.id, fragmentOf(s.data(&f.message), at.bytes)) {
+		return false
+	}
+	p.refer(s.index, wire.FrameReliableFragment, at.id, at.bytes)
+	return true
+}
+
+// Settle learns the fate of a piece, or of a run of whole messages.
 func (s *ReliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate) {
-	f := s.flight(ref.ID)
-	if f == nil || f.skipped != (ref.Kind == wire.FrameSkip) {
-		return
+	if ref.Kind == wire.FrameReliable {
+		s.settleWhole(now, ref.ID, int(ref.Length), fate)
+	} else if f := s.flight(ref.ID); f != nil && f.skipped == (ref.Kind == wire.FrameSkip) {
+		s.settle(now, f, piece{ref.ID, spanOf(int(ref.Offset), int(ref.Length))}, fate)
 	}
-	whole := ref.Kind == wire.FrameReliable
-	if whole && fate != recovery.Overdue {
-		f.airborne--
+	s.retire(now)
+}
+
+func (s *ReliableSender) settleWhole(now mono.Time, first uint64, count int, fate recovery.Fate) {
+	for id := first; id < first+uint64(count); id++ {
+		f := s.flight(id)
+		if f == nil || f.skipped {
+			continue
+		}
+		if fate != recovery.Overdue {
+			f.airborne--
+		}
+		switch {
+		case fate == recovery.Acked:
+			s.acknowledge(now, f, span{0, f.size})
+		case !fate.Arrived() && (f.cut || fate != recovery.Overdue && f.airborne > 0):
+			// Its fragments, or another copy, may yet arrive.
+		default:
+			s.settle(now, f, piece{id, span{0, f.size}}, fate)
+		}
 	}
-	bytes := spanOf(int(ref.Offset), int(ref.Length))
+}
+
+func (s *ReliableSender) settle(now mono.Time, f *flight, at piece, fate recovery.Fate) {
 	// The newest message cannot be stale, whatever else its packet lost.
-	superseded := s.superseded(ref.ID)
-	switch {
-	case whole && !fate.Arrived() && (f.cut || fate != recovery.Overdue && f.airborne > 0):
-		// Its fragments, or another copy, may yet arrive.
+	switch superseded := s.superseded(at.id); {
 	case superseded && fate == recovery.Overdue:
 	case superseded && fate != recovery.Acked, f.skipped && fate.Arrived():
-		s.report(now, &f.Outgoing, Lost)
+		s.report(now, &f.message, Lost)
 		s.finish(now, f)
 	case !fate.Arrived():
-		s.resend(f, piece{ref.ID, bytes})
+		s.resend(f, at)
 	default:
-		s.acknowledge(now, f, bytes)
+		s.acknowledge(now, f, at.bytes)
 	}
 }
 
@@ -238,26 +293,28 @@ func (s *ReliableSender) acknowledge(now mono.Time, f *flight, bytes span) {
 	if f.cut {
 		fresh = f.acked.add(bytes)
 	}
-	if f.Transfer != nil {
-		f.Transfer.Acked += fresh
+	if f.transfer != nil {
+		f.transfer.Acked += fresh
 	}
-	f.unacked -= int32(fresh)
-	if f.unacked == 0 {
+	f.arrived += int32(fresh)
+	if f.arrived == f.size {
 		s.finish(now, f)
 	}
 }
 
 // superseded reports whether a newer message has made this one pointless.
 func (s *ReliableSender) superseded(id uint64) bool {
-	return s.mode() == wire.ReliableLatest && id+1 < s.started.messages
+	return s.mode == wire.ReliableLatest && id+1 < s.started.messages
 }
 
 // resend queues a piece, as far as it is not waiting already. Otherwise every
 // probe that goes unanswered would add a copy for good.
 func (s *ReliableSender) resend(f *flight, at piece) {
-	f.due.add(at.bytes)
-	if !f.queued {
-		f.queued = true
+	if f.cut {
+		f.due.add(at.bytes)
+	}
+	if !f.isDue {
+		f.isDue = true
 		if s.resends == 0 || at.id < s.resendID {
 			s.resendID = at.id
 		}
@@ -266,28 +323,41 @@ func (s *ReliableSender) resend(f *flight, at piece) {
 }
 
 func (s *ReliableSender) unqueue(f *flight) {
-	if f.queued {
-		f.queued = false
-		s.resends--
-	}
+	f.isDue = false
 	f.due.clear()
+	s.resends--
 }
 
-// finish retires a flight. An ordered message is only Delivered once all
-// before it are, since until then the peer's game cannot have it.
+// finish marks a flight as done.
 func (s *ReliableSender) finish(now mono.Time, f *flight) {
 	f.done = true
-	f.acked.clear()
-	s.unqueue(f)
+	if f.cut {
+		f.acked.clear()
+	}
+	if f.isDue {
+		s.unqueue(f)
+	}
 	if !f.skipped {
-		s.free(&f.Outgoing, len(f.Data))
+		s.free(&f.message)
 	}
-	if s.mode() != wire.ReliableOrdered {
-		s.report(now, &f.Outgoing, Delivered)
+	if s.mode != wire.ReliableOrdered {
+		s.report(now, &f.message, Delivered)
 	}
-	for s.flights.Len() > 0 && s.flights.At(0).done {
-		s.report(now, &s.flights.At(0).Outgoing, Delivered)
-		s.flights.Pop()
+}
+
+// retire removes the oldest flights that are done. An ordered message is only
+// Delivered once all before it are, since until then the peer's game cannot have it.
+func (s *ReliableSender) retire(now mono.Time) {
+	var end uint32
+	before := s.flights
+	for ; s.flights > 0 && s.queued.Front().done; s.flights-- {
+		m := &s.queued.Front().message
+		s.report(now, m, Delivered)
+		end = m.end
+		s.queued.Drop()
+	}
+	if s.flights < before {
+		s.reclaim(end)
 	}
 }
 
@@ -297,34 +367,32 @@ func (s *ReliableSender) Cancel(now mono.Time, t *Transfer) {
 		return
 	}
 	t.cancelled = true
-	for range s.waiting.Len() {
-		if m := s.waiting.Pop(); m.Transfer == t {
-			s.discard(now, &m, 0)
-		} else {
-			s.waiting.Push(m)
-		}
-	}
-	for i := range s.flights.Len() {
-		if f := s.flights.At(i); f.Transfer == t && !f.done && f.cut {
-			s.discard(now, &f.Outgoing, int(f.sent))
+	for i := range s.queued.Len() {
+		switch f := s.queued.At(i); {
+		case f.transfer != t:
+			continue
+		case i >= s.flights:
+			s.discard(now, &f.message, 0)
+			s.queued.Delete(i)
+		case !f.done && f.cut:
+			s.discard(now, &f.message, f.sent)
 			f.skipped = true
-			s.resend(f, piece{id: s.started.messages - uint64(s.flights.Len()-i)})
+			s.resend(f, piece{id: s.started.messages - uint64(s.flights-i)})
 		}
+		return
 	}
 }
 
 // Drop abandons every message.
 func (s *ReliableSender) Drop(now mono.Time) {
-	for s.flights.Len() > 0 {
-		f := s.flights.Pop()
-		s.report(now, &f.Outgoing, Lost)
-		if !f.done && !f.skipped {
-			s.free(&f.Outgoing, int(f.sent))
+	for ; s.queued.Len() > 0; s.queued.Drop() {
+		if f := s.queued.Front(); f.done || f.skipped {
+			s.report(now, &f.message, Lost)
+		} else {
+			s.discard(now, &f.message, f.sent)
 		}
 	}
-	for s.waiting.Len() > 0 {
-		m := s.waiting.Pop()
-		s.discard(now, &m, 0)
-	}
+	s.reclaim(s.small.End())
+	s.trim()
 	*s = ReliableSender{outbox: s.outbox, started: s.started}
 }

@@ -14,7 +14,7 @@ import (
 
 // startAt puts a link where it would be after that many empty messages.
 func (l *link) startAt(id uint64) {
-	s, r := l.from.halves[0].Sender.(*ReliableSender), l.to.halves[0].receiver.(*ReliableReceiver)
+	s, r := l.from.sender(0).(*ReliableSender), l.to.receiver(0).(*ReliableReceiver)
 	total := tally{messages: id}
 	s.started, s.credited = total, total
 	r.next, r.admitted, r.released, r.announced = id, total, total, total
@@ -65,7 +65,7 @@ func TestOrderedReceiptWaitsForEarlierMessages(t *testing.T) {
 func TestCancelledTransferIsSkipped(t *testing.T) {
 	l := newLink(t, wire.ReliableOrdered, nil)
 	var transfer Transfer
-	require.NoError(t, l.from.Push(0, 0, Outgoing{Data: make([]byte, 2000), Tracked: true, Tag: 'a', Transfer: &transfer}))
+	require.NoError(t, l.from.Push(0, 0, &Outgoing{Data: make([]byte, 2000), Tracked: true, Tag: 'a', Transfer: &transfer}))
 	l.push("b")
 	l.deliver(l.next())
 	l.from.Cancel(l.now, 0, &transfer)
@@ -75,7 +75,7 @@ func TestCancelledTransferIsSkipped(t *testing.T) {
 	assert.Equal(t, fragmentSize, transfer.Acked)
 	assert.Equal(t, []string{"b"}, poll(&l.to))
 	assert.Equal(t, []string{"-a", "+b"}, poll(&l.from))
-	queued, unsent := l.from.Queued()
+	queued, unsent := l.from.Queued(), l.from.LiveUnsent()
 	assert.Equal(t, []int{0, 0}, []int{queued, unsent})
 }
 

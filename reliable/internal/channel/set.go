@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
@@ -12,15 +13,16 @@ import (
 
 // A Set is the channels of one connection.
 //
-// It keeps a bit for each channel that has something to say, so that an idle
-// channel costs a packet nothing.
+// It keeps a bit for each channel that has something to say, and makes each half
+// of a channel when it is first used. So an idle channel costs a packet nothing,
+// and a connection little.
 type Set struct {
 	ready     uint32 // senders with something to send
 	credit    uint32 // receivers with credit to announce
 	repeating uint32 // urgent senders that may have repeats
+	turn      uint32 // rotates channels of equal rank
 	lastOut   Sender // the halves that were last used
 	lastIn    Receiver
-	turn      int // rotates channels of equal rank
 	plan      *Plan
 	halves    []halves
 	common    int // channels that both sides have; 0 until Open
@@ -28,19 +30,68 @@ type Set struct {
 }
 
 type halves struct {
-	Sender
+	sender   Sender
 	receiver Receiver
-	maxSend  int
+	maxSend  int32
+
+	// The peer's limits.
+	maxMessage, window, windowMessages int32
 }
 
-// Init makes the channels of a plan.
+func (h *halves) peer() wire.Limits {
+	return wire.Limits{MaxMessage: int(h.maxMessage), Window: int(h.window), WindowMessages: int(h.windowMessages)}
+}
+
+// Init prepares the channels of a plan.
 func (s *Set) Init(plan *Plan) {
 	s.plan, s.halves = plan, make([]halves, len(plan.Channels))
 	for i := range s.halves {
-		h := &s.halves[i]
-		h.Sender, h.receiver = New(i, &plan.Channels[i], &s.Shared)
-		h.maxSend = plan.Channels[i].MaxSend
+		s.halves[i].maxSend = int32(plan.Channels[i].MaxSend)
 	}
+}
+
+func (s *Set) port(index int) port {
+	config := &s.plan.Channels[index]
+	return port{Shared: &s.Shared, config: config, index: uint8(index), mode: config.Receive.Mode, bulk: config.Bulk}
+}
+
+// sender returns a channel's outbound half, and makes it if need be.
+func (s *Set) sender(index int) Sender {
+	if out := s.halves[index].sender; out != nil {
+		return out
+	}
+	return s.makeSender(index)
+}
+
+func (s *Set) makeSender(index int) Sender {
+	h := &s.halves[index]
+	if p := s.port(index); p.mode.Reliable() {
+		h.sender = &ReliableSender{outbox: outbox{port: p}}
+	} else {
+		h.sender = &unreliableSender{outbox: outbox{port: p}}
+	}
+	if index < s.common {
+		h.sender.Open(0, h.peer())
+	}
+	return h.sender
+}
+
+// receiver returns a channel's inbound half, and makes it if need be.
+func (s *Set) receiver(index int) Receiver {
+	if in := s.halves[index].receiver; in != nil {
+		return in
+	}
+	return s.makeReceiver(index)
+}
+
+func (s *Set) makeReceiver(index int) Receiver {
+	h := &s.halves[index]
+	if p := s.port(index); p.mode.Reliable() {
+		h.receiver = &ReliableReceiver{port: p}
+	} else {
+		h.receiver = &unreliableReceiver{port: p}
+	}
+	return h.receiver
 }
 
 // Open applies the peer's limits. It fails if a message that was queued
@@ -49,15 +100,20 @@ func (s *Set) Open(now mono.Time, peer []wire.Limits, format wire.Format) error 
 	s.Format = format
 	s.FragmentSize = format.MaxWhole
 	s.common = min(len(peer), len(s.halves))
-	for i := range s.halves {
+	for i, limits := range peer[:s.common] {
 		h := &s.halves[i]
-		if i < s.common {
-			h.maxSend = min(h.maxSend, peer[i].MaxMessage)
-			h.Open(now, peer[i])
+		h.maxMessage = int32(limits.MaxMessage)
+		h.window = int32(limits.Window)
+		h.windowMessages = int32(limits.WindowMessages)
+		h.maxSend = min(h.maxSend, h.maxMessage)
+		if h.sender != nil {
+			h.sender.Open(now, limits)
 			s.refresh(i)
 		}
-		if b := h.Backlog(); b.Messages > 0 {
-			if err := s.check(i, b.Largest); err != nil {
+	}
+	for i, h := range s.halves {
+		if h.holdsMessages() {
+			if err := s.check(i, int(h.sender.queue().largest)); err != nil {
 				return err
 			}
 		}
@@ -65,20 +121,35 @@ func (s *Set) Open(now mono.Time, peer []wire.Limits, format wire.Format) error 
 	return nil
 }
 
+func (h halves) holdsMessages() bool { return h.sender != nil && h.sender.queue().messages > 0 }
+
 // Check says why a message could never be delivered.
 func (s *Set) Check(index int, m *Outgoing) error { return s.check(index, len(m.Data)) }
 
 // Push queues a message.
-func (s *Set) Push(now mono.Time, index int, m Outgoing) error {
-	if err := s.check(index, len(m.Data)); err != nil {
-		return err
+func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
+	if uint(index) >= uint(s.common) || len(m.Data) > int(s.halves[index].maxSend) {
+		if err := s.check(index, len(m.Data)); err != nil {
+			return err
+		}
 	}
-	if m.Transfer != nil && !s.plan.Channels[index].Receive.Mode.Reliable() {
-		return errNotReliable(index)
+	// Through the interface, m would escape to the heap.
+	var queued, stillReady bool
+	switch out := s.sender(index).(type) {
+	case *ReliableSender:
+		queued = out.Push(now, m)
+		stillReady = out.mode != wire.ReliableLatest
+	case *unreliableSender:
+		if m.Transfer != nil {
+			return errNotReliable(index)
+		}
+		queued = out.Push(now, m)
+		stillReady = queued
 	}
-	s.lastOut = s.halves[index].Sender
-	queued := s.lastOut.Push(now, m)
-	s.refresh(index)
+	if !stillReady || s.ready&(1<<uint(index)) == 0 {
+		s.lastOut = s.halves[index].sender
+		s.refresh(index)
+	}
 	if !queued {
 		return ErrQueueFull
 	}
@@ -88,7 +159,7 @@ func (s *Set) Push(now mono.Time, index int, m Outgoing) error {
 // Prefetch starts loading the inbox, and the channels that are likely to be used next.
 func (s *Set) Prefetch() {
 	prefetch.Of(&s.halves[0])
-	s.Inbox.Prefetch()
+	s.Inbox.events.Prefetch()
 	switch out := s.lastOut.(type) {
 	case *ReliableSender:
 		prefetch.Of(out)
@@ -108,12 +179,12 @@ func (s *Set) MaxSend(index int) (int, error) {
 	if err := s.check(index, 0); err != nil {
 		return 0, err
 	}
-	return s.halves[index].maxSend, nil
+	return int(s.halves[index].maxSend), nil
 }
 
 // Cancel stops a transfer on a reliable channel.
 func (s *Set) Cancel(now mono.Time, index int, t *Transfer) {
-	s.halves[index].Sender.(*ReliableSender).Cancel(now, t)
+	s.halves[index].sender.(*ReliableSender).Cancel(now, t)
 	s.refresh(index)
 }
 
@@ -121,7 +192,7 @@ func (s *Set) Cancel(now mono.Time, index int, t *Transfer) {
 func (s *Set) refresh(index int) bool {
 	was := s.ready
 	s.ready &^= 1 << index
-	if s.halves[index].Ready() {
+	if s.halves[index].sender.Ready() {
 		s.ready |= 1 << index
 	}
 	return s.ready > was
@@ -140,7 +211,7 @@ func (s *Set) RepeatAt() mono.Time {
 	at := mono.Never
 	for rest := s.repeating; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros32(rest)
-		next := s.halves[i].Sender.(*ReliableSender).RepeatAt()
+		next := s.halves[i].sender.(*ReliableSender).RepeatAt()
 		if at = min(at, next); next == mono.Never {
 			s.repeating &^= 1 << i
 		}
@@ -176,7 +247,7 @@ func (s *Set) FillBulk(p *Packet) { s.fill(p, s.plan.bulk) }
 
 func (s *Set) fill(p *Packet, tiers [][]int) {
 	for _, tier := range tiers {
-		first := int(uint32(s.turn) % uint32(len(tier)))
+		first := int(s.turn % uint32(len(tier)))
 		for k := range tier {
 			if k += first; k >= len(tier) {
 				k -= len(tier)
@@ -184,7 +255,7 @@ func (s *Set) fill(p *Packet, tiers [][]int) {
 			i := tier[k]
 			if (s.ready|s.repeating)&(1<<i) != 0 {
 				s.repeating |= s.plan.urgentMask & (1 << i)
-				s.halves[i].Fill(p)
+				s.halves[i].sender.Fill(p)
 				s.refresh(i)
 			}
 		}
@@ -202,7 +273,7 @@ func (s *Set) Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate) (send 
 		}
 		return false
 	}
-	s.halves[i].Settle(now, ref, fate)
+	s.halves[i].sender.Settle(now, ref, fate)
 	return s.refresh(i) || !fate.Arrived() && s.ready&(1<<i) != 0
 }
 
@@ -215,71 +286,80 @@ func (s *Set) Receive(at mono.Time, number uint64, f *wire.Frame) (discarded, se
 		return false, false, ErrViolation
 	}
 	if f.Kind == wire.FrameCredit {
-		err := s.halves[i].Sender.(*ReliableSender).Credit(f)
+		err := s.sender(i).(*ReliableSender).Credit(f)
 		return false, s.refresh(i), err
 	}
-	s.lastIn = s.halves[i].receiver
+	s.lastIn = s.receiver(i)
 	discarded, err = s.lastIn.Receive(at, number, f)
-	s.refreshCredit(i)
+	if !unreliable {
+		s.refreshCredit(i)
+	}
 	return discarded, false, err
 }
 
-// Take removes the oldest event from the inbox, and frees the room that it held.
-func (s *Set) Take() Event {
-	ev := s.Inbox.Pop()
-	switch i := int(ev.Channel); ev.Kind {
+// Take moves the oldest event from the inbox to ev, and frees the room that it held.
+// Its message becomes part of a loan.
+func (s *Set) Take(ev *Event, loan *buffer.Loan) {
+	s.freed += int64(s.Inbox.take(ev, loan))
+	switch ev.Kind {
 	case Received:
-		s.held.Unread -= int64(cap(ev.Message))
-		s.held.Freed += int64(cap(ev.Message))
-		s.halves[i].receiver.Release(len(ev.Message))
-		s.refreshCredit(i)
+		switch in := s.halves[ev.Channel].receiver.(type) {
+		case *ReliableReceiver:
+			if in.Release(len(ev.Message)); in.CreditDue() {
+				s.credit |= 1 << ev.Channel
+			}
+		case *unreliableReceiver:
+			in.Release(len(ev.Message))
+		}
 	case Delivered, Lost:
-		s.halves[i].Backlog().ReceiptRead()
+		s.halves[ev.Channel].sender.queue().receipts--
 	}
-	return ev
 }
 
 // Progress returns how much has arrived of a channel's oldest unfinished message.
 func (s *Set) Progress(index int) (have, size int) {
-	if index < 0 || index >= s.common {
+	if index < 0 || index >= s.common || s.halves[index].receiver == nil {
 		return 0, 0
 	}
 	return s.halves[index].receiver.Progress()
 }
 
-// Queued returns the bytes in all send queues, and those that have yet to
-// leave on channels other than Bulk.
-func (s *Set) Queued() (all, liveUnsent int) {
-	for i, h := range s.halves {
-		b := h.Backlog()
-		all += b.Bytes
-		if !s.plan.Channels[i].Bulk {
-			liveUnsent += b.Unsent
+// Queued returns the bytes in all send queues.
+func (s *Set) Queued() (bytes int) {
+	for _, h := range s.halves {
+		if h.sender != nil {
+			bytes += h.sender.queue().bytes
 		}
 	}
-	return all, liveUnsent
+	return bytes
 }
+
+// LiveUnsent returns the bytes that have yet to leave on channels other than Bulk.
+func (s *Set) LiveUnsent() int { return s.liveUnsent }
 
 // Undelivered reports whether the peer still lacks a reliable message.
 func (s *Set) Undelivered() bool {
 	return slices.ContainsFunc(s.halves, func(h halves) bool {
-		r, ok := h.Sender.(*ReliableSender)
+		r, ok := h.sender.(*ReliableSender)
 		return ok && !r.Idle()
 	})
 }
 
 // Empty reports whether nothing waits to be sent, and no reliable message to be acknowledged.
 func (s *Set) Empty() bool {
-	return !s.Undelivered() &&
-		!slices.ContainsFunc(s.halves, func(h halves) bool { return h.Backlog().Messages > 0 })
+	return !s.Undelivered() && !slices.ContainsFunc(s.halves, halves.holdsMessages)
 }
 
 // Drop abandons every message but those in the inbox.
 func (s *Set) Drop(now mono.Time) {
 	for _, h := range s.halves {
-		h.Drop(now)
-		h.receiver.Drop()
+		if h.sender != nil {
+			h.sender.Drop(now)
+		}
+		if h.receiver != nil {
+			h.receiver.Drop()
+		}
 	}
 	s.ready, s.credit = 0, 0
-	s.held.Unfinished = 0
+	s.unfinished = 0
 }

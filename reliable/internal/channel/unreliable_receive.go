@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -45,7 +44,7 @@ func (r *unreliableReceiver) Receive(at mono.Time, number uint64, f *wire.Frame)
 	if !r.admit(number, f.Size) {
 		return true, nil
 	}
-	r.deliver(at, buffer.Copy(f.Data))
+	r.Inbox.addCopy(r.index, at, f.Data)
 	return false, nil
 }
 
@@ -64,7 +63,7 @@ func (r *unreliableReceiver) admit(first uint64, size int) bool {
 }
 
 func (r *unreliableReceiver) stale(first uint64) bool {
-	return r.mode() == wire.UnreliableSequenced && first < r.newest
+	return r.mode == wire.UnreliableSequenced && first < r.newest
 }
 
 func (r *unreliableReceiver) receiveFragment(at mono.Time, first uint64, f *wire.Frame) (discarded bool, err error) {
@@ -110,6 +109,7 @@ func (r *unreliableReceiver) remove(i int) partial {
 	return p
 }
 
+// Release learns that the game has taken a message of the given size.
 func (r *unreliableReceiver) Release(size int) {
 	r.unread--
 	r.unreadBytes -= size

@@ -13,10 +13,10 @@ import (
 // message starts in orders it and ties its fragments together, and never wraps.
 type unreliableSender struct {
 	outbox
-	open    bool
 	waiting ring.Queue[perishable]
+	open    bool
 
-	sent  int    // bytes of the front message that have left
+	sent  int32  // bytes of the front message that have left
 	first uint64 // the packet that the latest message in fragments began in
 
 	watches    ring.Queue[watch]
@@ -24,7 +24,7 @@ type unreliableSender struct {
 }
 
 type perishable struct {
-	Outgoing
+	message
 	queuedAt mono.Time
 }
 
@@ -34,13 +34,17 @@ type watch struct {
 	unacked int // bytes; zero once it has had its receipt
 }
 
-func (s *unreliableSender) Push(now mono.Time, m Outgoing) bool {
-	s.expire(now, false)
-	if !s.fits(len(m.Data)) {
+// Push queues a message, or reports that the queue is full.
+func (s *unreliableSender) Push(now mono.Time, from *Outgoing) bool {
+	for s.Ready() && s.expired(now, false) {
+		s.dropFront(now)
+	}
+	if !s.fits(len(from.Data)) {
 		return false
 	}
-	s.accept(&m)
-	s.waiting.Push(perishable{m, now})
+	m := s.waiting.Add()
+	m.queuedAt = now
+	s.accept(&m.message, from)
 	return true
 }
 
@@ -54,52 +58,74 @@ func (s *unreliableSender) Open(now mono.Time, _ wire.Limits) {
 
 func (s *unreliableSender) Ready() bool { return s.open && s.waiting.Len() > 0 }
 
-// expire drops the messages that have outlived their use without starting to leave.
-// Lag counts only if the path has held them up: waiting for a Flush is no backlog.
-func (s *unreliableSender) expire(now mono.Time, held bool) {
-	for s.Ready() && s.sent == 0 {
-		oldest, newest := s.waiting.At(0).queuedAt, s.waiting.At(s.waiting.Len()-1).queuedAt
-		if now.Sub(oldest) <= s.config.Lifetime && (!held || s.config.MaxLag == 0 || newest.Sub(oldest) <= s.config.MaxLag) {
-			return
-		}
-		s.discard(now, &s.waiting.At(0).Outgoing, 0)
-		s.waiting.Pop()
-	}
+// expired reports whether the front message has outlived its use without starting to leave.
+// Lag counts only if the path has held it up: waiting for a Flush is no backlog.
+func (s *unreliableSender) expired(now mono.Time, held bool) bool {
+	return s.sent == 0 && (now.Sub(s.waiting.Front().queuedAt) > s.config.Lifetime || held && s.lags())
+}
+
+func (s *unreliableSender) lags() bool {
+	lag := s.waiting.At(s.waiting.Len() - 1).queuedAt.Sub(s.waiting.Front().queuedAt)
+	return s.config.MaxLag > 0 && lag > s.config.MaxLag
+}
+
+// dropFront gives up on the front message.
+func (s *unreliableSender) dropFront(now mono.Time) {
+	m := &s.waiting.Front().message
+	m.tracked = m.tracked && s.sent == 0 // one that has begun to leave has a watch
+	s.discard(now, m, s.sent)
+	s.pop(m)
+}
+
+// pop removes the front message, which has been freed.
+func (s *unreliableSender) pop(m *message) {
+	s.reclaim(m.end)
+	s.waiting.Drop()
+	s.sent = 0
 }
 
 func (s *unreliableSender) Fill(p *Packet) {
-	for s.expire(p.Now, p.Held); s.Ready(); s.expire(p.Now, p.Held) {
-		m := &s.waiting.At(0).Outgoing
-		next := s.fragment(span{int32(s.sent), int32(len(m.Data))})
-		if !s.write(p, m.Data, next) {
+	for s.Ready() {
+		if s.expired(p.Now, p.Held) {
+			s.dropFront(p.Now)
+			continue
+		}
+		m := &s.waiting.Front().message
+		next := span{0, m.size}
+		if s.sent == 0 && s.travelsWhole(int(m.size)) {
+			if !p.Unreliable(int(s.index), s.data(m)) {
+				return
+			}
+		} else if next = s.fragment(span{s.sent, m.size}); !s.writeFragment(p, s.data(m), next) {
 			return
 		}
-		if m.Tracked {
-			if s.sent == 0 {
-				s.watches.Push(watch{m.Tag, max(1, len(m.Data))}) // an empty message counts as a byte
-			}
-			// If the watch has already ended in loss, this names one that has gone.
-			p.refer(s.index, wire.FrameUnreliable, s.firstWatch+uint64(s.watches.Len())-1, next)
+		if m.tracked {
+			s.watch(p, m, next)
 		}
-		s.backlog.Unsent -= next.len()
-		if s.sent += next.len(); s.sent == len(m.Data) {
-			s.free(m, len(m.Data))
-			s.waiting.Pop()
-			s.sent = 0
+		s.countUnsent(-next.len())
+		if s.sent = next.end; s.sent == m.size {
+			s.free(m)
+			s.pop(m)
 		}
 	}
 }
 
-// write adds the next piece of the front message.
-func (s *unreliableSender) write(p *Packet, data []byte, next span) bool {
+// watch asks for the fate of a piece of the front message.
+func (s *unreliableSender) watch(p *Packet, m *message, piece span) {
+	if s.sent == 0 {
+		s.watches.Push(watch{m.tag, max(1, int(m.size))}) // an empty message counts as a byte
+	}
+	// If the watch has already ended in loss, this names one that has gone.
+	p.refer(s.index, wire.FrameUnreliable, s.firstWatch+uint64(s.watches.Len())-1, piece)
+}
+
+// writeFragment adds the next piece of the front message.
+func (s *unreliableSender) writeFragment(p *Packet, data []byte, next span) bool {
 	first := s.first
-	switch {
-	case s.sent > 0:
-	case s.travelsWhole(len(data)):
-		return p.Unreliable(int(s.index), data)
-	case first == p.Number: // the peer would take the two messages for one
-		return false
-	default:
+	if s.sent == 0 {
+		if first == p.Number { // the peer would take the two messages for one
+			return false
+		}
 		first = p.Number
 	}
 	if !p.UnreliableFragment(s.Format, int(s.index), p.Number-first, fragmentOf(data, next)) {
@@ -135,10 +161,9 @@ func (s *unreliableSender) Drop(now mono.Time) {
 			s.receipt(now, w.tag, Lost)
 		}
 	}
-	for ; s.waiting.Len() > 0; s.sent = 0 {
-		m := s.waiting.Pop()
-		m.Tracked = m.Tracked && s.sent == 0 // one that had begun to leave had a watch
-		s.discard(now, &m.Outgoing, s.sent)
+	for s.waiting.Len() > 0 {
+		s.dropFront(now)
 	}
+	s.trim()
 	s.waiting, s.watches = ring.Queue[perishable]{}, ring.Queue[watch]{}
 }

@@ -81,10 +81,14 @@ type repeat struct {
 	left int
 }
 
+// scheduleRepeats notes a flight that has just left.
 func (s *ReliableSender) scheduleRepeats(p *Packet, f *flight, id uint64) {
-	if !s.config.Urgent || f.size > maxUrgentSize {
-		return
+	if s.config.Urgent && f.size <= maxUrgentSize {
+		s.scheduleCopies(p, f, id)
 	}
+}
+
+func (s *ReliableSender) scheduleCopies(p *Packet, f *flight, id uint64) {
 	copies := p.Loss.copies()
 	gap := minRepeatGap
 	if affordable := max(baseCopies, copyBudget/(int(f.size)+copyOverhead)); copies > affordable {

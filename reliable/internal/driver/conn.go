@@ -93,7 +93,7 @@ func (c *Conn) UserData() any {
 }
 
 // Send queues a message for the group's next Flush.
-func (c *Conn) Send(now mono.Time, index int, m channel.Outgoing) error {
+func (c *Conn) Send(now mono.Time, index int, m *channel.Outgoing) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	err := c.session.Send(now, index, m)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
+	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 )
 
@@ -49,7 +50,11 @@ type poll struct {
 	running atomic.Bool
 	conns   []readyConn // what the current or an interrupted poll has yet to yield
 	next    int         // in conns
-	lent    [][]byte    // the messages that the game was given
+	lent    buffer.Loan // the messages that the game was given
+
+	// The latest event's time, which all the messages of a packet share.
+	at   mono.Time
+	wall time.Time
 }
 
 // Ready returns a channel that receives when there are events.
@@ -62,11 +67,7 @@ func (g *Group) BeginPoll() {
 	if !p.running.CompareAndSwap(false, true) {
 		panic("reliable: Poll called while the same group is being polled")
 	}
-	for _, b := range p.lent {
-		buffer.Put(b)
-	}
-	clear(p.lent)
-	p.lent = p.lent[:0]
+	p.lent.Recall()
 
 	g.mu.Lock()
 	p.conns = append(p.conns, g.ready...)
@@ -147,16 +148,24 @@ func (g *Group) take(ready *readyConn, ev *Event) bool {
 }
 
 func (g *Group) takeQueued(c *Conn, ev *Event) {
-	queued, creditDue := c.session.TakeEvent()
-	if creditDue {
+	p := &g.poll
+	var queued channel.Event
+	if creditDue := c.session.TakeEvent(&queued, &p.lent); creditDue {
 		g.e.timers.Set(&c.timer, 0) // at once, whether or not the game flushes
 	}
-	*ev = Event{Conn: c, Channel: int(queued.Channel), At: g.e.timeOf(queued.At), Tag: queued.Tag}
+	if queued.At != p.at || p.at == 0 {
+		p.at = queued.At
+		p.wall = g.e.timeOf(queued.At)
+	}
+	ev.Conn = c
+	ev.Channel = int(queued.Channel)
+	ev.Data = queued.Message
+	ev.At = p.wall
+	ev.Tag = queued.Tag
+	ev.Err = nil
 	switch queued.Kind {
 	case channel.Received:
 		ev.Kind = Message
-		ev.Data = slices.Clip(queued.Message)
-		g.poll.lent = append(g.poll.lent, queued.Message)
 	case channel.Delivered:
 		ev.Kind = Delivered
 	case channel.Lost:

@@ -22,7 +22,7 @@ func (c *Conn) charge(now mono.Time) {
 		return // see closeAccount
 	}
 	budget := c.e.config.Session.Memory
-	if c.account.Update(budget, c.session.Memory().Held) && budget.Excess() > 0 {
+	if c.account.Update(budget, c.session.Held()) && budget.Excess() > 0 {
 		c.e.reclaimer.arm(now)
 	}
 }

@@ -38,7 +38,7 @@ func (f Fate) Arrived() bool { return f <= Discarded }
 type Ref struct {
 	ID      uint64
 	Offset  uint32 // of the bytes of a message
-	Length  uint16
+	Length  uint16 // of those bytes, or how many whole messages there are from ID on
 	Channel uint8
 	Kind    wire.Kind
 }
@@ -248,11 +248,12 @@ func (l *Ledger) report(p *Packet, fate Fate) {
 // forget drops the settled packets at the front.
 func (l *Ledger) forget() {
 	for l.packets.Len() > 0 && l.packets.At(0).settled {
-		p := l.packets.Pop()
-		for range p.refs {
-			l.refs.Pop()
+		refs := l.packets.Front().refs
+		l.packets.Drop()
+		for range refs {
+			l.refs.Drop()
 		}
 		l.first++
-		l.firstRef += uint32(p.refs)
+		l.firstRef += uint32(refs)
 	}
 }

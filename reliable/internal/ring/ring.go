@@ -19,13 +19,13 @@ const (
 // transfer does not weigh on a connection for life.
 type Queue[T any] struct {
 	items []T // its length is zero or a power of two
-	head  int
-	n     int
-	quiet int // times it emptied since it was last a quarter full
+	head  uint32
+	n     uint32
+	quiet uint32 // times it emptied since it was last a quarter full
 }
 
 // Len returns the number of items queued.
-func (q *Queue[T]) Len() int { return q.n }
+func (q *Queue[T]) Len() int { return int(q.n) }
 
 // Memory returns the bytes that the queue's storage takes.
 func (q *Queue[T]) Memory() int {
@@ -33,42 +33,69 @@ func (q *Queue[T]) Memory() int {
 	return len(q.items) * int(unsafe.Sizeof(item))
 }
 
-// At returns the item i places from the front, valid until the next Push, Pop or Trim.
-func (q *Queue[T]) At(i int) *T { return &q.items[(q.head+i)&(len(q.items)-1)] }
+// At returns the item i places from the front, valid until the queue next changes.
+func (q *Queue[T]) At(i int) *T { return &q.items[(int(q.head)+i)&(len(q.items)-1)] }
+
+// Front is At(0).
+func (q *Queue[T]) Front() *T { return &q.items[q.head] }
 
 // Prefetch starts loading the front item, and the place of the next Push.
 func (q *Queue[T]) Prefetch() {
 	if len(q.items) > 0 {
-		prefetch.Of(q.At(0))
-		prefetch.Of(q.At(q.n))
+		prefetch.Of(q.Front())
 	}
+	if q.n > 0 {
+		prefetch.Of(q.At(q.Len()))
+	}
+}
+
+// Add adds a zero item at the back, for the caller to fill in. That is faster
+// than Push for a large item.
+func (q *Queue[T]) Add() *T {
+	if q.Len() == len(q.items) {
+		q.resize(max(2, 2*len(q.items)))
+	}
+	item := q.At(q.Len())
+	q.n++
+	if q.Len() > len(q.items)/4 {
+		q.quiet = 0
+	}
+	return item
 }
 
 // Push adds v at the back.
-func (q *Queue[T]) Push(v T) {
-	if q.n == len(q.items) {
-		q.resize(max(2, 2*len(q.items)))
-	}
-	*q.At(q.n) = v
-	q.n++
-	if q.n > len(q.items)/4 {
-		q.quiet = 0
-	}
-}
+func (q *Queue[T]) Push(v T) { *q.Add() = v }
 
 // Pop removes and returns the front item. The queue must not be empty.
 func (q *Queue[T]) Pop() T {
-	var zero T
-	v := q.items[q.head]
-	q.items[q.head] = zero
-	q.head = (q.head + 1) & (len(q.items) - 1)
-	q.n--
-	if q.n == 0 && len(q.items) > keepCap {
-		if q.quiet++; q.quiet == quietRuns {
-			*q = Queue[T]{}
-		}
-	}
+	v := *q.Front()
+	q.Drop()
 	return v
+}
+
+// Drop removes the front item. The queue must not be empty.
+func (q *Queue[T]) Drop() {
+	var zero T
+	q.items[q.head] = zero
+	q.head = (q.head + 1) & uint32(len(q.items)-1)
+	q.n--
+	if q.n > 0 {
+		return
+	}
+	q.head = 0 // a queue that keeps emptying then stays in the same cache lines
+	if q.quiet++; q.quiet >= quietRuns && len(q.items) > keepCap {
+		*q = Queue[T]{}
+	}
+}
+
+// Delete removes the item i places from the front. It moves those behind it.
+func (q *Queue[T]) Delete(i int) {
+	q.n--
+	for ; i < q.Len(); i++ {
+		*q.At(i) = *q.At(i + 1)
+	}
+	var zero T
+	*q.At(i) = zero
 }
 
 // Trim gives back, at once, storage that is no more than a quarter full.
@@ -76,7 +103,7 @@ func (q *Queue[T]) Trim() {
 	switch {
 	case q.n == 0:
 		*q = Queue[T]{}
-	case q.n <= len(q.items)/4:
+	case q.Len() <= len(q.items)/4:
 		q.resize(1 << bits.Len(uint(q.n)))
 	}
 }

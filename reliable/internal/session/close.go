@@ -154,7 +154,7 @@ func (s *Session) end(now mono.Time, end End, next state) {
 		end.Undelivered = s.ending != nil && s.ending.graceful && s.channels.Undelivered()
 		s.ending = &closing{End: end, sendAt: mono.Never, until: now.Add(linger)}
 		s.channels.Drop(now)
-		s.channels.Inbox.Push(channel.Event{Kind: channel.Closed, At: now})
+		s.channels.Inbox.Note(channel.Closed, now)
 		s.detour = nil
 	}
 	s.state = max(s.state, next)

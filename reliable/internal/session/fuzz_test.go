@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/chacha20poly1305"
 
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
@@ -154,7 +155,7 @@ func (v *fuzzVictim) step(action, argument byte, payload []byte) {
 
 func (v *fuzzVictim) send(index, size int) {
 	v.tags++
-	m := channel.Outgoing{Data: make([]byte, size), Tag: v.tags, Tracked: true}
+	m := &channel.Outgoing{Data: make([]byte, size), Tag: v.tags, Tracked: true}
 	if index < 3 && size%2 == 0 {
 		m.Transfer = new(channel.Transfer)
 	}
@@ -214,7 +215,8 @@ func (v *fuzzVictim) poll() {
 	var messages, bytes [wire.MaxChannels]int
 	for v.session.Events() > 0 {
 		require.False(v.t, v.closed, "an event after Closed")
-		switch ev, _ := v.session.TakeEvent(); ev.Kind {
+		var ev channel.Event
+		switch v.session.TakeEvent(&ev, new(buffer.Loan)); ev.Kind {
 		case channel.Received:
 			messages[ev.Channel]++
 			bytes[ev.Channel] += len(ev.Message)

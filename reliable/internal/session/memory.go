@@ -15,7 +15,7 @@ var errSlowed = fmt.Errorf("%w: the endpoint is near its MaxMemory, and this con
 func (s *Session) Memory() memory.Usage {
 	held := s.channels.Memory()
 	return memory.Usage{
-		Held:   held.Outbound + held.Unfinished + held.Unread + int64(s.ledger.Memory()),
+		Held:   s.Held(),
 		Unread: held.Unread,
 		Freed:  held.Freed,
 	}
@@ -38,7 +38,10 @@ func (s *Session) allows(held func(*Session) int64, more int) bool {
 	return budget.Allows(held(s), int64(more))
 }
 
-func (s *Session) heldInAll() int64 { return s.Memory().Held }
+// Held is the field of Memory with that name.
+func (s *Session) Held() int64 {
+	return s.channels.Held() + int64(s.ledger.Memory())
+}
 
 func (s *Session) heldInbound() int64 {
 	held := s.channels.Memory()
@@ -47,10 +50,11 @@ func (s *Session) heldInbound() int64 {
 
 // mayQueue reports whether the budget allows one more message to be sent.
 func (s *Session) mayQueue(m *channel.Outgoing) bool {
+	more := len(m.Data)
 	if m.Transfer != nil {
-		return s.allows((*Session).heldInAll, 0)
+		more = 0
 	}
-	return s.allows((*Session).heldInAll, len(m.Data))
+	return s.config.Memory.Fits(s.Held(), int64(more)) || s.allows((*Session).Held, more)
 }
 
 // mayReceive reports whether the budget allows the messages among a packet's

@@ -11,6 +11,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
@@ -118,7 +119,7 @@ func (s *Session) Establish(now mono.Time, t *Terms) {
 	s.restartCongestion()
 	s.alive.start(now, t.Peer.Timeout)
 	s.counters.since = now
-	s.channels.Inbox.Push(channel.Event{Kind: channel.Connected, At: now})
+	s.channels.Inbox.Note(channel.Connected, now)
 	s.state, s.sending, s.probe = open, true, true
 	if s.ending != nil {
 		s.state, s.ending.progressAt = finishing, now
@@ -142,12 +143,12 @@ func (s *Session) Connecting() bool { return s.state == connecting }
 func (s *Session) Path() wire.Path { return s.path }
 
 // Send queues a message for the next Flush.
-func (s *Session) Send(now mono.Time, index int, m channel.Outgoing) error {
+func (s *Session) Send(now mono.Time, index int, m *channel.Outgoing) error {
 	if s.ending != nil {
 		return ErrClosed
 	}
-	if !s.mayQueue(&m) {
-		return cmp.Or(s.channels.Check(index, &m), errSlowed)
+	if !s.mayQueue(m) {
+		return cmp.Or(s.channels.Check(index, m), errSlowed)
 	}
 	return s.channels.Push(now, index, m)
 }
@@ -167,11 +168,11 @@ func (s *Session) Flush(now mono.Time) { s.sending, s.throttle.flushedAt = true,
 // Events returns how many events wait for the game.
 func (s *Session) Events() int { return s.channels.Inbox.Len() }
 
-// TakeEvent removes the oldest event. It reports whether that freed credit
-// which the peer should now be sent.
-func (s *Session) TakeEvent() (ev channel.Event, transmit bool) {
-	ev = s.channels.Take()
-	return ev, s.channels.CreditDue() && s.exchanging()
+// TakeEvent moves the oldest event to ev, and its message to a loan. It reports
+// whether that freed credit which the peer should now be sent.
+func (s *Session) TakeEvent(ev *channel.Event, loan *buffer.Loan) (transmit bool) {
+	s.channels.Take(ev, loan)
+	return s.channels.CreditDue() && s.exchanging()
 }
 
 // Progress returns how much has arrived of a channel's oldest unfinished message.

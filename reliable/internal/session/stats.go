@@ -94,7 +94,7 @@ func (s *Session) Stats(now mono.Time) Stats {
 		BytesReceived:   c.in.bytes,
 	}
 	st.InFlight, _ = s.ledger.InFlight()
-	st.Queued, _ = s.channels.Queued()
+	st.Queued = s.channels.Queued()
 	if s.datagram > 0 {
 		st.Silence = max(0, now.Sub(s.alive.heardAt))
 	}

@@ -242,7 +242,7 @@ func (s *Session) Budget(now mono.Time) int {
 	}
 	t := &s.throttle
 	_, inFlight := s.ledger.InFlight()
-	_, unsent := s.channels.Queued()
+	unsent := s.channels.LiveUnsent()
 	tick := min(now.Sub(t.flushedAt), maxTick)
 	paced := max(t.control.LiveRate().Bytes(tick), s.datagram)
 	room := t.control.LiveWindow() - inFlight

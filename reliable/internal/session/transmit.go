@@ -96,18 +96,18 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 		s.proof = nil
 	}
 	s.channels.FillCredit(p)
-	control := len(p.Bytes())
+	control := p.Len()
 	p.Held = s.throttle.limited
 	if live {
 		p.Loss = channel.Loss{Rate: s.ledger.LossRate(), AfterLoss: s.ledger.LossAfterLoss()}
 		s.channels.FillLive(p)
 	}
-	afterLive := len(p.Bytes())
+	afterLive := p.Len()
 	if bulk {
 		s.channels.FillBulk(p)
 	}
 
-	size, bare := len(p.Bytes()), len(p.Bytes()) == d.frames
+	size, bare := p.Len(), p.Len() == d.frames
 	if bare && !d.header.HasAck && !probe {
 		return nil
 	}

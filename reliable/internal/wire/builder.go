@@ -5,27 +5,49 @@ import "encoding/binary"
 // A Builder appends frames to a packet. Each method reports whether its frame
 // fitted, and adds nothing if it did not.
 //
-// A whole message is written as if it were the last frame, without a length;
-// the length is slipped in if another frame follows.
+// A whole message needs no length if it is the last frame, which is not known
+// until later. The first is written without one, and the others with: so in a
+// packet of one message nothing moves, and in a packet of many only two do.
 type Builder struct {
 	buf   []byte
 	limit int
-	open  int // where the frame that lacks its length begins, or -1
-	body  int // where that frame's data begins
+	last  int // where the last frame begins if it is a whole message, or else -1
+	body  int // where that frame's length belongs
+	extra int // the bytes of that length, if it has been written
 }
 
 // Reset starts a packet after the bytes of buf, to end within limit bytes.
 // buf must have that capacity.
-func (b *Builder) Reset(buf []byte, limit int) { *b = Builder{buf: buf, limit: limit, open: -1} }
+func (b *Builder) Reset(buf []byte, limit int) {
+	b.buf = buf
+	b.limit = limit
+	b.last = -1
+	b.extra = 0
+}
+
+// Len returns the length of the packet so far.
+func (b *Builder) Len() int { return len(b.buf) - b.extra }
 
 // Bytes returns the packet so far.
-func (b *Builder) Bytes() []byte { return b.buf }
+func (b *Builder) Bytes() []byte {
+	if b.extra > 0 {
+		b.buf = append(b.buf[:b.body], b.buf[b.body+b.extra:]...)
+		b.buf[b.last] |= toEnd
+		b.extra = 0
+	}
+	return b.buf
+}
 
 // reserve prepares for a frame of n bytes, if there is room.
 func (b *Builder) reserve(n int) bool {
-	if b.open < 0 {
-		return len(b.buf)+n <= b.limit
+	if b.last >= 0 && b.extra == 0 {
+		return b.insertLength(n)
 	}
+	return len(b.buf)+n <= b.limit
+}
+
+// insertLength gives the last frame its length, if that leaves room for n bytes.
+func (b *Builder) insertLength(n int) bool {
 	size := len(b.buf) - b.body
 	gap := varintLen(uint64(size))
 	if len(b.buf)+gap+n > b.limit {
@@ -34,29 +56,51 @@ func (b *Builder) reserve(n int) bool {
 	b.buf = b.buf[:len(b.buf)+gap]
 	copy(b.buf[b.body+gap:], b.buf[b.body:])
 	binary.PutUvarint(b.buf[b.body:], uint64(size))
-	b.buf[b.open] &^= toEnd
-	b.open = -1
+	b.buf[b.last] &^= toEnd
+	b.extra = gap
 	return true
 }
 
 // Unreliable adds a whole unreliable message.
 func (b *Builder) Unreliable(channel int, data []byte) bool {
-	return b.whole(FrameUnreliable, channel, 0, 0, data)
+	return b.whole(FrameUnreliable|Kind(channel), 0, data)
 }
 
 // Reliable adds a whole reliable message.
 func (b *Builder) Reliable(channel int, id uint64, data []byte) bool {
-	return b.whole(FrameReliable, channel, id, idSize, data)
+	return b.whole(FrameReliable|Kind(channel), id, data)
 }
 
-func (b *Builder) whole(kind Kind, channel int, id uint64, idBytes int, data []byte) bool {
-	if !b.reserve(1 + idBytes + len(data)) {
+func (b *Builder) whole(first Kind, id uint64, data []byte) bool {
+	head := 1
+	if first&FrameReliable != 0 {
+		head += idSize
+	}
+	if !b.reserve(head + len(data)) {
 		return false
 	}
-	b.open = len(b.buf)
-	b.buf = appendFixed(append(b.buf, byte(kind)|toEnd|byte(channel)), id, idBytes)
-	b.body = len(b.buf)
-	b.buf = append(b.buf, data...)
+	start := len(b.buf)
+	body := start + head
+	extra := 0
+	if b.last >= 0 && body+maxLengthSize+len(data) <= b.limit {
+		extra = varintLen(uint64(len(data)))
+	} else {
+		first |= toEnd
+	}
+	b.last = start
+	b.body = body
+	b.extra = extra
+	b.buf = b.buf[:body+extra+len(data)]
+	frame := b.buf[start:]
+	if head == 1 {
+		frame[0] = byte(first)
+	} else {
+		binary.LittleEndian.PutUint32(frame, uint32(first)|uint32(id)<<8)
+	}
+	if extra > 0 {
+		binary.PutUvarint(frame[head:], uint64(len(data)))
+	}
+	copy(frame[head+extra:], data)
 	return true
 }
 
@@ -131,5 +175,7 @@ func (b *Builder) add(head, data []byte) bool {
 		return false
 	}
 	b.buf = append(append(b.buf, head...), data...)
+	b.last = -1
+	b.extra = 0
 	return true
 }

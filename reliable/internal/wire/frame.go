@@ -1,6 +1,9 @@
 package wire
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // A Kind is a frame's type. Frames about a channel have it in the low five
 // bits of their first byte; the others take the whole byte.
@@ -27,6 +30,9 @@ const (
 // idSize is three bytes because two would wrap within the packets that the
 // replay window still admits, at some 300 messages a packet.
 const idSize = 3
+
+// maxLengthSize is the most that the length of a whole message takes.
+const maxLengthSize = 2
 
 // fragmentOverhead is what a datagram keeps beside a fragment: the widest
 // header, the tag, the widest fragment frame and the shortest ack.
@@ -75,15 +81,45 @@ func (f *Frame) ExpandID(expected uint64) uint64 { return nearest(expected, f.ID
 
 // Parse reads the frame at the front of payload and returns what follows it.
 func (f *Frame) Parse(payload []byte, format Format) (rest []byte, err error) {
-	c := cursor{rest: payload}
-	first := Kind(c.fixed(1))
-	f.Kind, f.Channel, f.Offset = first&^channelMask, int(first&channelMask), 0
+	if len(payload) == 0 {
+		return nil, ErrMalformed
+	}
+	first := Kind(payload[0])
+	f.Kind = first &^ (channelMask | toEnd)
+	f.Channel = int(first & channelMask)
+	f.Offset = 0
+	switch {
+	case f.Kind == FrameUnreliable:
+		rest = payload[1:]
+	case f.Kind == FrameReliable && len(payload) > idSize:
+		f.ID = uint64(binary.LittleEndian.Uint32(payload) >> 8)
+		rest = payload[1+idSize:]
+	default:
+		return f.parseOther(payload, format)
+	}
+
+	size := uint64(len(rest))
+	if first&toEnd == 0 {
+		var n int
+		if size, n = binary.Uvarint(rest); n <= 0 {
+			return nil, ErrMalformed
+		}
+		rest = rest[n:]
+	}
+	if size > uint64(min(format.MaxWhole, len(rest))) {
+		return nil, ErrMalformed
+	}
+	f.Size = int(size)
+	f.Data = rest[:size:size]
+	return rest[size:], nil
+}
+
+// parseOther is Parse for all but a whole message.
+func (f *Frame) parseOther(payload []byte, format Format) (rest []byte, err error) {
+	c := cursor{rest: payload[1:]}
+	first := Kind(payload[0])
+	f.Kind = first &^ channelMask
 	switch f.Kind {
-	case FrameReliable, FrameReliable | toEnd:
-		f.ID = c.fixed(idSize)
-		f.parseWhole(&c, format.MaxWhole)
-	case FrameUnreliable, FrameUnreliable | toEnd:
-		f.parseWhole(&c, format.MaxWhole)
 	case FrameReliableFragment:
 		f.ID = c.fixed(idSize)
 		f.parseFragment(&c, format)
@@ -98,18 +134,6 @@ func (f *Frame) Parse(payload []byte, format Format) (rest []byte, err error) {
 		return nil, ErrMalformed
 	}
 	return c.rest, nil
-}
-
-func (f *Frame) parseWhole(c *cursor, maxWhole int) {
-	if f.Kind&toEnd != 0 {
-		f.Data = c.bytes(len(c.rest))
-	} else {
-		f.Data = c.sized(maxWhole)
-	}
-	f.Kind &^= toEnd
-	if f.Size = len(f.Data); f.Size > maxWhole {
-		c.fail()
-	}
 }
 
 func (f *Frame) parseFragment(c *cursor, format Format) {
