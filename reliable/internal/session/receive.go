@@ -30,7 +30,7 @@ type Arrival struct {
 // Receive takes in a data packet.
 func (s *Session) Receive(now mono.Time, sc *Scratch, in *Arrival) Verdict {
 	h := in.Header
-	if s.state == connecting || s.state == gone || h.FromServer == s.server {
+	if !s.listensTo(&h) {
 		return Forged
 	}
 	h.Number = wire.ExpandNumber(s.acker.Largest(), h.Number, h.Wide)
@@ -54,6 +54,26 @@ func (s *Session) Receive(now mono.Time, sc *Scratch, in *Arrival) Verdict {
 		s.violated(now, err)
 	}
 	return Accepted
+}
+
+// Expected returns the number of the packet that is next in order.
+func (s *Session) Expected() uint64 { return s.acker.Largest() + 1 }
+
+// Early reports whether a packet is authentic and skips over a number, and
+// returns its full number. It changes nothing.
+func (s *Session) Early(sc *Scratch, in *Arrival) (number uint64, early bool) {
+	h := in.Header
+	h.Number = wire.ExpandNumber(s.acker.Largest(), h.Number, h.Wide)
+	if h.Number <= s.Expected() || !s.listensTo(&h) {
+		return h.Number, false
+	}
+	_, authentic := s.keys.open(sc, &h, in.Data)
+	return h.Number, authentic
+}
+
+// listensTo reports whether the session has keys for a packet from that side.
+func (s *Session) listensTo(h *wire.Header) bool {
+	return s.state != connecting && s.state != gone && h.FromServer != s.server
 }
 
 func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []byte) (err error) {
