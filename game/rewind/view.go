@@ -36,8 +36,19 @@ func (v *View[T]) All() iter.Seq2[uint64, T] {
 
 // addScene fills an empty View.
 func (v *View[T]) addScene(p pair[T]) {
-	for _, e := range p.from.entities {
-		v.scene.entities = append(v.scene.entities, v.advance(e, p))
+	v.scene.entities = append(v.scene.entities, p.from.entities...)
+	if p.to == p.from {
+		return
+	}
+	ends := p.to.entities
+	for i := range v.scene.entities {
+		e := &v.scene.entities[i]
+		for len(ends) > 0 && ends[0].id < e.id {
+			ends = ends[1:]
+		}
+		if len(ends) > 0 && ends[0].id == e.id {
+			v.advance(e, &ends[0], p)
+		}
 	}
 }
 
@@ -48,7 +59,10 @@ func (v *View[T]) replace(id uint64, p pair[T]) {
 	if !existed {
 		return
 	}
-	e := v.advance(p.from.entities[i], p)
+	e := p.from.entities[i]
+	if j, found := p.to.search(id); found && p.to != p.from {
+		v.advance(&e, &p.to.entities[j], p)
+	}
 	if j, found := v.scene.search(id); found {
 		v.scene.entities[j] = e
 	} else {
@@ -56,18 +70,13 @@ func (v *View[T]) replace(id uint64, p pair[T]) {
 	}
 }
 
-// advance blends an entity of a pair's first frame towards the second, unless
+// advance blends an entity of a pair's first frame towards its end in the second, unless
 // it jumped between them.
-func (v *View[T]) advance(e entity[T], p pair[T]) entity[T] {
-	i, found := p.to.search(e.id)
-	if !found || p.to == p.from {
-		return e
-	}
-	switch end := p.to.entities[i]; {
+func (v *View[T]) advance(e, end *entity[T], p pair[T]) {
+	switch {
 	case end.since <= p.from.tick:
 		e.state = v.blend(e.state, end.state, p.fraction)
 	case p.fraction == 1:
-		return end
+		*e = *end
 	}
-	return e
 }
