@@ -178,7 +178,7 @@ func (s *Sender) leaveCohort() {
 	}
 	m.cohort = nil
 	m.patience = max(2*m.patience, cohortEvery)
-	s.modeler = newModeler(s.world, s.tutor.newest())
+	s.modeler = newModeler(s.world, s.lessons.newest())
 }
 
 // count takes one member's round. The first has the stand-in encode the tick.
@@ -221,7 +221,7 @@ func (s *Sender) newestModel(v *View) *model {
 	case c == nil:
 		return s.world.flat
 	case c.standIn.round < s.membership.matures:
-		return s.tutor.newest()
+		return s.lessons.newest()
 	default:
 		return c.standIn.modeler.model
 	}

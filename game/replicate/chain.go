@@ -74,8 +74,9 @@ func (s *Sender) assume(f *flight, part int) {
 		before.base.hold()
 		before.base.older.hold()
 		f.undo = append(reserve(f.undo, cap(f.notes)), before)
-		s.slots.ack(n, f.tick)
 	}
+	s.slots.ack(f.notes, f.tick)
+	f.holds = false
 	s.chain.flights = append(s.chain.flights, f)
 	s.chain.part = part
 }

@@ -27,7 +27,7 @@ type decoder struct {
 	edits   []edit
 	gaps    bool // whether any run was opUnknown
 	ended   bool // by opEnd
-	rows    rowCoder
+	rows    rowReader
 	lists   []uint64 // scratch
 	arrival arrival
 	meter   []Spent // by kind; nil unless the Replica is metered

@@ -3,8 +3,6 @@ package replicate
 import (
 	"cmp"
 	"slices"
-
-	"github.com/gamewire/gamewire/bitstream"
 )
 
 const (
@@ -17,8 +15,8 @@ const (
 // An encoder makes the messages of all of a World's Senders, one at a time.
 type encoder struct {
 	// For the tick.
-	shared   arena
-	codings  []coding
+	shared   buffer
+	codings  codings
 	unshared coding
 	patcher  patcher
 	bases    []*contents // of the patches, held
@@ -36,18 +34,18 @@ type encoder struct {
 	changes []record // for each slot that is not settled, in order
 	ranked  []int32  // indexes of changes
 	chosen  []record // those that go, in order
-	own     arena
+	own     buffer
 	parts   []part
 	pieces  []piece // in the last of parts
 	runs    []run
 	vague   bool // whether to call every slot without a record unknown
 
-	veils       []veil
+	masks       []mask
 	scope       scope
-	veiledCodes []uint64 // scratch
+	maskedCodes []uint64 // scratch
 
-	rows rowCoder
-	w    bitstream.Writer
+	rows rowWriter
+	w    buffer
 }
 
 func (e *encoder) encode(s *Sender, v *View, budget int) {
@@ -59,21 +57,7 @@ func (e *encoder) encode(s *Sender, v *View, budget int) {
 		budget = max(budget-min(s.backlog(), budget/2), 1)
 	}
 	e.begin(s, budget)
-	bits := 0
-	for i := range s.slots.all {
-		if !s.slots.all[i].settled() {
-			e.changes = append(e.changes, record{})
-			r := &e.changes[len(e.changes)-1]
-			switch r.slot = int32(i); {
-			case bits > 8*budget:
-			case lists:
-				e.prepareChange(r)
-			default:
-				e.prepare(r)
-			}
-			bits += r.bits()
-		}
-	}
+	bits := e.findChanges(8 * budget)
 	if lists && s.starved && s.backlog() > 0 {
 		e.giveWay()
 	} else if e.bridge(); bits > 8*budget || e.pack() > budget {
@@ -90,13 +74,38 @@ func (e *encoder) encode(s *Sender, v *View, budget int) {
 	e.sender = nil
 }
 
+// findChanges lists the slots that are not settled. It codes them until they take more
+// than room bits, and returns the bits of those.
+func (e *encoder) findChanges(room int) (bits int) {
+	slots, lists := e.sender.slots.all, e.sender.world.layout.lists
+	changes := resize(e.changes, len(slots))
+	n := 0
+	for i := range slots {
+		if slots[i].settled() {
+			continue
+		}
+		r := &changes[n]
+		n++
+		*r = record{slot: int32(i)}
+		switch {
+		case bits > room:
+		case lists:
+			e.prepareChange(r)
+		default:
+			e.code(r, &slots[i])
+		}
+		bits += r.bits()
+	}
+	e.changes = changes[:n]
+	return bits
+}
+
 func (e *encoder) begin(s *Sender, budget int) {
-	e.sender, e.tick, e.model, e.vague = s, s.tick, s.tutor.model, false
+	e.sender, e.tick, e.model, e.vague = s, s.tick, s.lessons.model, false
 	e.history = uint32(s.world.layout.history)
-	e.changes = e.changes[:0]
 	e.own.reset()
-	e.piece = s.tutor.piece(min(budget/4, s.maxMessage/2))
-	e.header = header{long: s.needsLongHeader(), tick: s.tick, odd: s.tutor.odd, age: 1}
+	e.piece = s.lessons.piece(min(budget/4, s.maxMessage/2))
+	e.header = header{long: s.needsLongHeader(), tick: s.tick, odd: s.lessons.odd, age: 1}
 	if !e.header.long {
 		e.header.age = s.tick - s.acked
 	}
@@ -107,29 +116,37 @@ func (e *encoder) begin(s *Sender, budget int) {
 // that cost less to send again than to skip.
 func (e *encoder) bridge() {
 	e.chosen = e.chosen[:0]
-	for i := range e.changes {
-		r := &e.changes[i]
-		if r.op == opUnknown {
+	changes, first := e.changes, 0 // of those that are not yet chosen
+	for i := range changes {
+		switch r := &changes[i]; {
+		case r.op == opUnknown:
+			e.chosen = append(e.chosen, changes[first:i]...)
+			first = i + 1
+		case i > 0 && changes[i-1].slot+1 < r.slot && r.op == opUpdate && changes[i-1].op == opUpdate:
+			e.chosen = append(e.chosen, changes[first:i]...)
+			first = i
+			e.chooseResting(changes[i-1].slot+1, r.slot)
+		}
+	}
+	e.chosen = append(e.chosen, changes[first:]...)
+}
+
+// chooseResting chooses the settled slots from one up to another, if all are cheap updates.
+func (e *encoder) chooseResting(from, to int32) {
+	n, bits := len(e.chosen), 0
+	for at := from; at < to; at++ {
+		resting, s := record{slot: at}, &e.sender.slots.all[at]
+		if s.entity == nil {
 			continue
 		}
-		if i > 0 && e.changes[i-1].slot+1 < r.slot && r.op == opUpdate && e.changes[i-1].op == opUpdate {
-			n, bits := len(e.chosen), 0
-			for at := e.changes[i-1].slot + 1; at < r.slot; at++ {
-				resting, s := record{slot: at}, &e.sender.slots.all[at]
-				if s.entity == nil {
-					continue
-				}
-				if e.tick-s.base.tick == e.header.age {
-					e.prepare(&resting)
-				}
-				if bits += resting.bits() + 1; resting.op != opUpdate || bits > 2*runBits {
-					e.chosen = e.chosen[:n]
-					break
-				}
-				e.chosen = append(e.chosen, resting)
-			}
+		if e.tick-s.base.tick == e.header.age {
+			e.code(&resting, s)
 		}
-		e.chosen = append(e.chosen, *r)
+		if bits += resting.bits() + 1; resting.op != opUpdate || bits > 2*runBits {
+			e.chosen = e.chosen[:n]
+			return
+		}
+		e.chosen = append(e.chosen, resting)
 	}
 }
 
@@ -197,7 +214,7 @@ func (e *encoder) send() {
 	s.messages = s.messages[:0]
 	start, records := 0, e.chosen
 	for i, p := range e.parts {
-		f := s.newFlight(p.records)
+		f := s.world.flights.take(p.records, len(s.slots.all))
 		data := s.data[start:p.end:p.end]
 		s.lastTag++
 		f.tag = s.lastTag
@@ -207,10 +224,7 @@ func (e *encoder) send() {
 		if j := i - (len(e.parts) - len(e.pieces)); j >= 0 {
 			s.carry(f, e.pieces[j])
 		}
-		for j := range p.records {
-			s.slots.send(&f.notes[j], &records[j], e.tick)
-			e.count(&records[j])
-		}
+		s.slots.send(f.notes, records, e.tick)
 		if s.chain.active {
 			s.assume(f, i)
 		} else {
@@ -219,8 +233,9 @@ func (e *encoder) send() {
 		s.messages = append(s.messages, Message{data, f.tag})
 		start, records = p.end, records[p.records:]
 	}
+	e.count(e.chosen)
 	if len(e.piece) > 0 {
-		s.tutor.tag, s.tutor.size = s.messages[0].Tag, len(e.piece)
+		s.lessons.tag, s.lessons.size = s.messages[0].Tag, len(e.piece)
 	}
 	if s.modeler != nil {
 		s.modeler.sawRuns(e.runs)
@@ -230,13 +245,17 @@ func (e *encoder) send() {
 	s.stats.ModelBytes += uint64(len(e.piece))
 }
 
-// count adds a record that is being sent to the statistics.
-func (e *encoder) count(r *record) {
-	s := e.sender
-	if r.op != opLeave && (s.modeler == nil || !s.modeler.standsIn) {
-		e.spent[r.kind].sent += uint64(r.body.n)
+// count adds records that are being sent to the statistics.
+func (e *encoder) count(records []record) {
+	s, spent := e.sender, e.spent
+	if s.modeler != nil && s.modeler.standsIn {
+		return
 	}
-	if r.op == opSpawn && r.mode == modeFresh {
-		s.stats.FullStates++
+	for i := range records {
+		r := &records[i]
+		spent[r.kind].sent += uint64(r.body.n)
+		if r.op == opSpawn && r.mode == modeFresh {
+			s.stats.FullStates++
+		}
 	}
 }

@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// minFlights is enough for a round trip of 300 ms at 20 Hz, and a run of losses.
-const minFlights = 16
-
 // Past History, fewer and fewer flights are kept: those of every 2nd round until
 // they are 2*thinningAge rounds old, of every 4th until 4*thinningAge, and so on. So
 // some acks count on a link of any round trip, and a client that sends none costs
@@ -19,9 +16,11 @@ type flight struct {
 	tag, replicaTag uint64 // either acknowledges it
 	tick, round     uint64
 	notes           []note
-	undo            []undo // in a chain, one for each note
-	received        bool   // in a chain, whether it has its ack
-	hasPiece        bool   // in place of notes; see Sender.pieces
+	undo            []undo  // in a chain, one for each note
+	next            *flight // in a flightPool
+	holds           bool    // whether its notes hold their states, which they do until the slots take them
+	received        bool    // in a chain, whether it has its ack
+	hasPiece        bool    // in place of notes; see Sender.pieces
 }
 
 // A note is what a message said of one slot, which becomes the slot's baseline once it
@@ -33,7 +32,7 @@ type note struct {
 	slotGap uint32 // the slot, and in the low bits the baseline's gap
 }
 
-const gapBitsInNote = 8
+const gapBitsInNote, slotBits = 8, 20
 
 func (n *note) slot() int32 { return int32(n.slotGap >> gapBitsInNote) }
 
@@ -42,25 +41,67 @@ func (n *note) release() {
 	n.older.release()
 }
 
-// newFlight returns a flight with n notes to fill. Flights and notes are made
-// with room to spare, so that a Sender soon has all that it will need.
-func (s *Sender) newFlight(n int) *flight {
-	room := min(2*n+16, cap(s.slots.all))
-	if len(s.spare) == 0 {
-		more := make([]flight, max(len(s.flights)+len(s.chain.flights), minFlights))
-		s.flights, s.spare = slices.Grow(s.flights, len(more)), make([]*flight, 0, len(s.flights)+len(more))
-		for i := range more {
-			more[i].notes = make([]note, room)
-			s.spare = append(s.spare, &more[i])
-		}
+// spareFlights is how many flights a pool keeps ready for a run of losses. It is also
+// enough for one client with a round trip of 300 ms at 20 Hz.
+const spareFlights = 16
+
+// A flightPool recycles the flights of all of a World's Senders, so that they share one
+// reserve. The room for notes in each is a power of two.
+type flightPool struct {
+	classes [slotBits + 1]flightClass // for as many notes as there can be slots
+}
+
+// A flightClass is the spare flights of one size.
+type flightClass struct {
+	first *flight
+	len   int32
+	dry   bool // since the last restock
+}
+
+// take returns a flight with n notes to fill, for a client with some number of slots.
+// A new one has room to spare, so that a World soon has all that it will need.
+func (p *flightPool) take(n, slots int) *flight {
+	class := sizeClass(n)
+	for class < len(p.classes) && p.classes[class].first == nil {
+		class++
 	}
-	f := take(&s.spare)
-	if n > cap(f.notes) {
-		f.notes = make([]note, room)
+	if class == len(p.classes) {
+		class = sizeClass(min(2*n+16, slots))
+		p.classes[class].dry = true
+		p.fill(class)
 	}
+	c := &p.classes[class]
+	f := c.first
+	c.first = f.next
+	c.len--
+	f.next = nil
 	f.notes = f.notes[:n]
+	f.holds = true
 	f.received = false
 	return f
+}
+
+func (p *flightPool) put(f *flight) {
+	c := &p.classes[sizeClass(cap(f.notes))]
+	f.next = c.first
+	c.first = f
+	c.len++
+}
+
+func (p *flightPool) fill(class int) {
+	for p.classes[class].len < spareFlights {
+		p.put(&flight{notes: make([]note, 1<<class)})
+	}
+}
+
+// restock tops up the classes that have run dry.
+func (p *flightPool) restock() {
+	for class := range p.classes {
+		if c := &p.classes[class]; c.dry {
+			c.dry = false
+			p.fill(class)
+		}
+	}
 }
 
 // thin forgets most of the flights that are older than History.
@@ -71,7 +112,7 @@ func (s *Sender) thin() {
 		if age <= uint64(s.world.layout.history) {
 			return
 		}
-		kept := age <= thinningAge<<bits.TrailingZeros64(f.round) || f.tag == s.tutor.tag
+		kept := age <= thinningAge<<bits.TrailingZeros64(f.round) || f.tag == s.lessons.tag
 		if kept && age <= maxFlightAge {
 			i++
 		} else {
@@ -86,8 +127,10 @@ func (s *Sender) forget(i int) {
 }
 
 func (s *Sender) recycle(f *flight) {
-	for j := range f.notes {
-		f.notes[j].release()
+	if f.holds {
+		for j := range f.notes {
+			f.notes[j].release()
+		}
 	}
 	for j := range f.undo {
 		f.undo[j].base.release()
@@ -96,6 +139,6 @@ func (s *Sender) recycle(f *flight) {
 	if f.hasPiece {
 		s.settle(f, unsent)
 	}
-	s.tutor.forget(f.tag)
-	s.spare = append(s.spare, f)
+	s.lessons.forget(f.tag)
+	s.world.flights.put(f)
 }

@@ -69,22 +69,22 @@ func replicaTag(tick uint64, part int, message []byte) uint64 {
 	return uint64(uint16(tick))<<32 | uint64(uint8(part))<<24 | uint64(checksum)
 }
 
-func (h *header) write(w *bitstream.Writer, l *layout) {
-	w.WriteBits(h.tick&tickMask, tickBits)
-	w.WriteBool(h.chained)
-	w.WriteBool(h.odd)
+func (h *header) write(w *buffer, l *layout) {
+	w.write(h.tick&tickMask, tickBits)
+	w.writeBool(h.chained)
+	w.writeBool(h.odd)
 	writeGamma(w, h.age)
 	more := h.long || h.part > 0 || h.after > 0 || h.size > 0
-	if w.WriteBool(more); !more {
+	if w.writeBool(more); !more {
 		return
 	}
-	if w.WriteBool(h.long); h.long {
-		w.WriteBits(uint64(l.fingerprint), 32)
+	if w.writeBool(h.long); h.long {
+		w.write(uint64(l.fingerprint), 32)
 		writeGamma(w, h.tick>>tickBits+1)
 	}
 	if writeCount(w, h.part); h.part > 0 {
 		if writeCount(w, h.first); l.lists {
-			w.WriteBool(h.parcel)
+			w.writeBool(h.parcel)
 		}
 	} else if h.chained {
 		writeCount(w, h.after)

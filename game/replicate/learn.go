@@ -89,6 +89,7 @@ func (t *learner) step() (ended bool) {
 	case t.study.changed:
 		old := t.plans[t.pile]
 		t.plans[t.pile] = t.study.store.plan(&t.study.plan).hold()
+		t.plans[t.pile].compile(t.piles[t.pile].shape)
 		t.study.store.releasePlan(old)
 	}
 	if t.study.shared && t.pile >= 0 {

@@ -40,6 +40,11 @@ type plan struct {
 	noise uint8    // see clock.pace; zero for no pacing
 	refs  int
 
+	program // in a World
+
+	// serial tells the plan from all others of its shape that its World has had. A plain plan has 0.
+	serial uint64
+
 	// For the encoder's sake. A plan that has been learned promises neither.
 	bare bool // it has no terms and no tables
 	flat bool // it is bare and all dense, so that the older row does not matter
@@ -60,6 +65,7 @@ func plainPlan(s *shape) *plan {
 	n := len(s.columns)
 	p := &plan{rules: slices.Repeat([]*rule{{refs: 1}}, n), lists: make([]*table, n+1), refs: 1, bare: true}
 	p.arrange()
+	p.compile(s)
 	return p
 }
 
@@ -73,6 +79,8 @@ func flatModel(l *layout, plain *model) *model {
 		if n := len(k.public.columns); n <= maxFlatColumns {
 			p := plainPlan(&k.public)
 			p.rules, p.flat = slices.Repeat([]*rule{{dense: true, refs: 1}}, n), true
+			p.serial = 1
+			p.compile(&k.public)
 			m.plans[planIndex(k, modeUpdate)] = p
 		}
 	}
@@ -111,16 +119,16 @@ func (p *plan) arrange() {
 }
 
 // describe writes what a client that has the model old needs to make m.
-func (m *model) describe(w *bitstream.Writer, old *model) {
+func (m *model) describe(w *buffer, old *model) {
 	describeTables(w, m.runs[:], old.runs[:])
 	describeTables(w, []*table{m.ids}, []*table{old.ids})
 	for i, p := range m.plans {
-		if w.WriteBool(p != old.plans[i]); p == old.plans[i] {
+		if w.writeBool(p != old.plans[i]); p == old.plans[i] {
 			continue
 		}
 		writeIndex(w, int(p.noise), noises)
 		for j, r := range p.rules {
-			if w.WriteBool(r != old.plans[i].rules[j]); r != old.plans[i].rules[j] {
+			if w.writeBool(r != old.plans[i].rules[j]); r != old.plans[i].rules[j] {
 				r.describe(w, len(p.rules))
 			}
 		}
@@ -128,9 +136,9 @@ func (m *model) describe(w *bitstream.Writer, old *model) {
 	}
 }
 
-func describeTables(w *bitstream.Writer, tables, old []*table) {
+func describeTables(w *buffer, tables, old []*table) {
 	for i, t := range tables {
-		if w.WriteBool(t != old[i]); t != old[i] {
+		if w.writeBool(t != old[i]); t != old[i] {
 			t.describe(w)
 		}
 	}

@@ -12,11 +12,12 @@ import (
 // That is the code itself, except that a Float's whole values are moved above
 // all bit patterns, where neighbours differ by one.
 type column struct {
-	field   int   // index in the kind
-	classes int   // of its numbers
-	unused  uint8 // 64 less its width
-	float   bool
-	levels  uint64 // its Field's, which only a World knows
+	field     int   // index in the kind
+	classes   int   // of its numbers
+	unused    uint8 // 64 less its width
+	indexBits uint8 // of one of its symbols
+	float     bool
+	levels    uint64 // its Field's, which only a World knows
 }
 
 const (
@@ -29,7 +30,9 @@ func newColumn(field int, f Field) column {
 	if f.Float {
 		width = 33
 	}
-	return column{field, classes(width), uint8(64 - width), f.Float, f.Levels}
+	c := column{field: field, classes: classes(width), unused: uint8(64 - width), float: f.Float, levels: f.Levels}
+	c.indexBits = uint8(indexBits(c.symbols()))
+	return c
 }
 
 func (c *column) width() int { return 64 - int(c.unused) }
@@ -97,10 +100,10 @@ func extraBits(class int) int {
 	return class - 5
 }
 
-func writeExtra(w *bitstream.Writer, v uint64) {
+func writeExtra(w *buffer, v uint64) {
 	if v >= exactClasses {
 		n := bits.Len64(v) - 1
-		w.WriteBits(v-1<<n, n)
+		w.write(v-1<<n, n)
 	}
 }
 
@@ -113,10 +116,10 @@ func readExtra(r *bitstream.Reader, class int) uint64 {
 
 // writeGamma writes v, at least 1, in Elias's gamma code: a 0 for each bit
 // below its leading 1, then a 1, then those bits.
-func writeGamma(w *bitstream.Writer, v uint64) {
+func writeGamma(w *buffer, v uint64) {
 	n := bits.Len64(v) - 1
-	w.WriteBits(1<<n, n+1)
-	w.WriteBits(v-1<<n, n)
+	w.write(1<<n, n+1)
+	w.write(v-1<<n, n)
 }
 
 func gammaBits(v uint64) int { return 2*bits.Len64(v) - 1 }
@@ -132,7 +135,7 @@ func readGamma(r *bitstream.Reader) uint64 {
 }
 
 // writeCount writes a number that is likely to be small.
-func writeCount(w *bitstream.Writer, n int) { writeGamma(w, uint64(n)+1) }
+func writeCount(w *buffer, n int) { writeGamma(w, uint64(n)+1) }
 
 // readCount fails, and returns 0, if the number exceeds most.
 func readCount(r *bitstream.Reader, most int) int {
@@ -145,7 +148,7 @@ func readCount(r *bitstream.Reader, most int) int {
 }
 
 // writeIndex writes one of n choices in the fewest bits that hold them all.
-func writeIndex(w *bitstream.Writer, i, n int) { w.WriteBits(uint64(i), indexBits(n)) }
+func writeIndex(w *buffer, i, n int) { w.write(uint64(i), indexBits(n)) }
 
 func readIndex(r *bitstream.Reader, n int) int { return int(r.ReadRange(0, int64(n-1))) }
 

@@ -23,13 +23,11 @@ func (e *encoder) pack() int {
 	for done := false; !done; {
 		h, before := e.header, len(c.chosen)
 		if h.part, h.first = len(e.parts), c.slot; h.part == 0 {
-			h.offset, h.size = s.tutor.learned, len(e.piece)
+			h.offset, h.size = s.lessons.learned, len(e.piece)
 		}
 		h.chained = h.chained || h.part > 0 && s.chain.active
 		h.write(&e.w, s.world.layout)
-		for _, b := range e.piece[:h.size] {
-			e.w.WriteBits(uint64(b), 8)
-		}
+		e.w.writeBytes(e.piece[:h.size])
 		done = e.fill(&c, h.size == 0)
 		e.endPart(before - len(c.chosen))
 	}
@@ -38,23 +36,28 @@ func (e *encoder) pack() int {
 
 // endPart makes what has been written a message.
 func (e *encoder) endPart(records int) {
-	message := e.w.Bytes()
-	e.sender.data = append(e.sender.data, message...)
+	e.sender.data = e.w.drain(e.sender.data)
 	e.parts = append(e.parts, part{len(e.sender.data), records})
-	e.w.Reset(message)
 }
 
 func (e *encoder) copyRecords(records []record) {
-	own, shared := e.own.bytes(), e.shared.bytes()
+	bits := 0
+	for i := range records {
+		bits += records[i].bits()
+	}
+	e.w.reserve(bits)
+	words, at, shared := e.w.words, e.w.n, e.shared.words
 	for i := range records {
 		r := &records[i]
 		if r.head.n > 0 {
-			r.head.copy(&e.w, own)
+			at = putSpan(words, at, e.own.words, r.head)
 		}
-		if r.body.copy(&e.w, shared); r.tail.n > 0 {
-			r.tail.copy(&e.w, own)
+		at = putSpan(words, at, shared, r.body)
+		if r.tail.n > 0 {
+			at = putSpan(words, at, e.own.words, r.tail)
 		}
 	}
+	e.w.n = at
 }
 
 // fill writes runs until the message is full, and reports whether they were the
@@ -70,7 +73,7 @@ func (e *encoder) fill(c *cursor, empty bool) (done bool) {
 			e.writeRun(c, run{op: end})
 			return true
 		}
-		u, end := e.nextRun(c, limit-e.w.Len(), empty)
+		u, end := e.nextRun(c, limit-e.w.n, empty)
 		if u.n == 0 {
 			e.writeRun(c, run{op: opStop})
 			return false

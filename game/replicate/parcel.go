@@ -30,8 +30,8 @@ const (
 // and its blocks are sent until each is acknowledged. Meanwhile nothing else is said
 // of its slot, so the client takes it as a record that was long on the way.
 type parcel struct {
-	note    note   // what it says
-	tick    uint64 // of that; 0 once it is closed
+	notes   [1]note // what it says
+	tick    uint64  // of that; 0 once it is closed
 	data    []byte
 	blocks  []blockState
 	unsent  int
@@ -55,12 +55,12 @@ type piece struct {
 	first, n int
 }
 
-// prepareChange is prepare for a slot that is not settled. A record that goes
+// prepareChange codes a slot that is not settled, unless that has been done. A record that goes
 // as a parcel gets opUnknown.
 func (e *encoder) prepareChange(r *record) {
 	s := &e.sender.slots.all[r.slot]
 	if !s.parcel && !r.ready {
-		if e.prepare(r); s.entity != nil && s.entity.kind.form.lists && e.oversized(s, r) {
+		if e.code(r, s); s.entity != nil && s.entity.kind.form.lists && e.oversized(s, r) {
 			e.wrap(s, r)
 		}
 	}
@@ -99,22 +99,23 @@ func (e *encoder) wrap(s *slot, r *record) {
 	e.model = sender.world.plain
 	m, base := e.writeSpawn(s)
 	*r = record{slot: r.slot, op: opSpawn, mode: m, head: e.own.cut()}
-	r.body = e.share(s.entity, m, base).body
+	r.body = e.codeWithoutTrend(s.entity, m, base).body
 	e.writeTail(r, base)
 	r.tail = e.own.cut()
 	e.model = model
 
-	e.copyRecords([]record{*r})
-	blocks := (e.w.Len() + 8*blockBytes - 1) / (8 * blockBytes)
+	records := []record{*r}
+	e.copyRecords(records)
+	blocks := (e.w.n + 8*blockBytes - 1) / (8 * blockBytes)
 	p := take(&sender.spareParcels)
 	*p = parcel{data: resize(p.data, blocks*blockBytes), blocks: resize(p.blocks, blocks), unsent: blocks, missing: blocks}
-	clear(p.data[copy(p.data, e.w.Bytes()):])
+	clear(p.data)
 	clear(p.blocks)
-	e.w.Reset(e.w.Bytes())
+	e.w.drain(p.data[:0])
 
 	p.tick = e.tick
-	sender.slots.send(&p.note, r, e.tick)
-	e.count(r)
+	sender.slots.send(p.notes[:], records, e.tick)
+	e.count(records)
 	s.parcel = true
 	sender.parcels = append(sender.parcels, p)
 }
@@ -123,7 +124,7 @@ func (e *encoder) wrap(s *slot, r *record) {
 func (s *Sender) dropParcels() {
 	for i := len(s.parcels) - 1; i >= 0; i-- {
 		p := s.parcels[i]
-		if slot := &s.slots.all[p.note.slot()]; slot.entity == nil || slot.born > p.tick || slot.settled() {
+		if slot := &s.slots.all[p.notes[0].slot()]; slot.entity == nil || slot.born > p.tick || slot.settled() {
 			s.closeParcel(p)
 		}
 	}
@@ -139,9 +140,11 @@ func (s *Sender) dropParcelsAfter(tick uint64) {
 }
 
 func (s *Sender) closeParcel(p *parcel) {
-	s.slots.all[p.note.slot()].parcel = false
-	p.note.release()
-	p.note = note{}
+	s.slots.all[p.notes[0].slot()].parcel = false
+	if p.missing > 0 { // or else the slot has taken its states
+		p.notes[0].release()
+	}
+	p.notes[0] = note{}
 	p.tick = 0
 	i := slices.Index(s.parcels, p)
 	s.parcels = slices.Delete(s.parcels, i, i+1)
@@ -175,7 +178,7 @@ func (s *Sender) settle(f *flight, state blockState) {
 	delete(s.pieces, f)
 	f.hasPiece = false
 	p, n := c.parcel, c.n
-	if p.note.slot() != c.slot || p.tick != c.tick { // it has been closed
+	if p.notes[0].slot() != c.slot || p.tick != c.tick { // it has been closed
 		return
 	}
 	for i := range n {
@@ -184,7 +187,7 @@ func (s *Sender) settle(f *flight, state blockState) {
 	if state == unsent {
 		p.unsent += n
 	} else if p.missing -= n; p.missing == 0 {
-		s.slots.ack(&p.note, p.tick)
+		s.slots.ack(p.notes[:], p.tick)
 		s.closeParcel(p)
 	}
 }
@@ -203,7 +206,7 @@ func (e *encoder) giveWay() {
 func (e *encoder) ship(v *View) {
 	s := e.sender
 	for _, p := range s.parcels {
-		p.claim += v.weigh(&s.slots.all[p.note.slot()])
+		p.claim += v.weigh(&s.slots.all[p.notes[0].slot()])
 	}
 	slices.SortStableFunc(s.parcels, func(a, b *parcel) int {
 		return cmp.Compare(b.claim/float64(b.missing), a.claim/float64(a.missing))
@@ -222,7 +225,7 @@ func (e *encoder) ship(v *View) {
 
 func (e *encoder) writePiece(p *parcel, most int) {
 	s := e.sender
-	c := piece{parcel: p, slot: p.note.slot(), tick: p.tick, first: slices.Index(p.blocks, unsent)}
+	c := piece{parcel: p, slot: p.notes[0].slot(), tick: p.tick, first: slices.Index(p.blocks, unsent)}
 	for ; c.n < most && c.first+c.n < len(p.blocks) && p.blocks[c.first+c.n] == unsent; c.n++ {
 		p.blocks[c.first+c.n] = inFlight
 	}
@@ -238,9 +241,7 @@ func (e *encoder) writePiece(p *parcel, most int) {
 	writeCount(&e.w, len(p.blocks)-1)
 	writeIndex(&e.w, c.first, len(p.blocks))
 	writeCount(&e.w, c.n-1)
-	for _, b := range p.data[c.first*blockBytes:][:c.n*blockBytes] {
-		e.w.WriteBits(uint64(b), 8)
-	}
+	e.w.writeBytes(p.data[c.first*blockBytes:][:c.n*blockBytes])
 	e.endPart(0)
 	e.pieces = append(e.pieces, c)
 }

@@ -3,8 +3,6 @@ package replicate
 import (
 	"math/bits"
 	"slices"
-
-	"github.com/gamewire/gamewire/bitstream"
 )
 
 const (
@@ -46,7 +44,7 @@ func (e *encoder) writeLists(slot int32, s *shape, now, before *state) {
 		base = before.lists
 	}
 	changed := !s.sameLists(c, base)
-	if e.own.w.WriteBool(changed); !changed {
+	if e.own.writeBool(changed); !changed {
 		return
 	}
 	e.writeKeep(slot)
@@ -61,11 +59,11 @@ func (e *encoder) writeLists(slot int32, s *shape, now, before *state) {
 		first := len(p.spent)
 		p.spent = resize(p.spent, first+len(s.lists.members))
 		clear(p.spent[first:])
-		p.item(&e.shared.w, &s.lists, s.codesOf(base), c.codes, p.spent[first:])
+		p.item(&e.shared, &s.lists, s.codesOf(base), c.codes, p.spent[first:])
 		c.patches = append(c.patches, patch{base, e.shared.cut(), first})
 		e.bases = append(e.bases, base.hold())
 	}
-	c.patches[i].bits.copy(&e.own.w, e.shared.bytes())
+	e.own.writeSpan(&e.shared, c.patches[i].bits)
 	spent := e.spent[e.sender.slots.all[slot].entity.kind.index].fields
 	for j, m := range s.lists.members {
 		spent[m.index] += uint64(e.patcher.spent[c.patches[i].spent+j])
@@ -76,8 +74,8 @@ func (e *encoder) writeLists(slot int32, s *shape, now, before *state) {
 // It would otherwise keep History of them, each with lists of its own.
 func (e *encoder) writeKeep(slot int32) {
 	chained := e.sender.chain.active
-	if e.own.w.WriteBool(chained); chained {
-		writeGamma(&e.own.w, e.tick-e.sender.confirmedBase(slot).tick)
+	if e.own.writeBool(chained); chained {
+		writeGamma(&e.own, e.tick-e.sender.confirmedBase(slot).tick)
 	}
 }
 
@@ -93,10 +91,10 @@ func (e *encoder) forgetPatches() {
 }
 
 // item also gives the bits of each field to spent, unless that is nil.
-func (p *patcher) item(w *bitstream.Writer, f *form, old, next []uint64, spent []int) {
+func (p *patcher) item(w *buffer, f *form, old, next []uint64, spent []int) {
 	n := len(f.members)
 	if n == 0 {
-		w.WriteBool(false) // so that no item is free to a decoder's peer
+		w.writeBool(false) // so that no item is free to a decoder's peer
 	}
 	mark := len(p.changed)
 	for i, a, b := 0, old, next; i < n; i++ {
@@ -111,15 +109,15 @@ func (p *patcher) item(w *bitstream.Writer, f *form, old, next []uint64, spent [
 		m := &f.members[i]
 		if n > groupFields && i%groupFields == 0 {
 			flagged = slices.Contains(changed[i:min(i+groupFields, n)], true)
-			w.WriteBool(flagged)
+			w.writeBool(flagged)
 		}
 		if flagged {
-			w.WriteBool(changed[i])
+			w.writeBool(changed[i])
 		}
 		var was, is []uint64
 		was, old = m.cut(old)
 		is, next = m.cut(next)
-		start := w.Len()
+		start := w.n
 		switch {
 		case !changed[i]:
 		case m.item == nil:
@@ -128,27 +126,27 @@ func (p *patcher) item(w *bitstream.Writer, f *form, old, next []uint64, spent [
 			p.list(w, m, was, is)
 		}
 		if spent != nil {
-			spent[i] = w.Len() - start
+			spent[i] = w.n - start
 		}
 	}
 	p.changed = p.changed[:mark]
 }
 
-func writeNumber(w *bitstream.Writer, width int, old, next uint64) {
+func writeNumber(w *buffer, width int, old, next uint64) {
 	if width > rawBits {
 		c := column{unused: uint8(64 - width)}
 		miss := zigzag(c.diff(next, old))
 		length := bits.Len64(miss)
 		near := indexBits(width)+length-1 < width
-		if w.WriteBool(near); near {
+		if w.writeBool(near); near {
 			writeIndex(w, length, width)
 			if length > 0 {
-				w.WriteBits(miss-1<<(length-1), length-1)
+				w.write(miss-1<<(length-1), length-1)
 			}
 			return
 		}
 	}
-	w.WriteBits(next, width)
+	w.write(next, width)
 }
 
 // items is a list's value, with a way to find each item.
@@ -202,7 +200,7 @@ func (p *patcher) name(m *member, l *items) []uint64 {
 	return p.names[mark:]
 }
 
-func (p *patcher) list(w *bitstream.Writer, m *member, was, is []uint64) {
+func (p *patcher) list(w *buffer, m *member, was, is []uint64) {
 	starts, moves := len(p.starts), len(p.moves)
 	old, next := p.index(m.item, was), p.index(m.item, is)
 	p.names = p.names[:0]
@@ -216,8 +214,8 @@ func (p *patcher) list(w *bitstream.Writer, m *member, was, is []uint64) {
 	eachEdit(script, &old, &next, func(edit move, i, j int) {
 		writeGap(w, i-at, low)
 		if i < old.n {
-			if w.WriteBool(edit.verb != pair); edit.verb != pair {
-				w.WriteBool(edit.verb == remove)
+			if w.writeBool(edit.verb != pair); edit.verb != pair {
+				w.writeBool(edit.verb == remove)
 			}
 		}
 		switch edit.verb {
@@ -265,10 +263,10 @@ func eachEdit(script []move, old, next *items, visit func(edit move, i, j int)) 
 // gapBits returns the parameter of the Rice code that suits edits spread evenly over items.
 func gapBits(items, edits int) int { return max(bits.Len(uint(items/max(edits, 1)))-1, 0) }
 
-func writeGap(w *bitstream.Writer, gap, low int) {
+func writeGap(w *buffer, gap, low int) {
 	for range gap >> low {
-		w.WriteBool(false)
+		w.writeBool(false)
 	}
-	w.WriteBool(true)
-	w.WriteBits(uint64(gap)&(1<<low-1), low)
+	w.writeBool(true)
+	w.write(uint64(gap)&(1<<low-1), low)
 }

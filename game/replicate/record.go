@@ -6,21 +6,19 @@ type record struct {
 	slot, kind int32
 	op         op
 	mode       mode
-	ready      bool // whether it has been coded
-	flat       bool // whether by a plan that will never need the older row
-	head, tail span // in the encoder's own
-	body       span // in the encoder's shared
+	ready      bool  // whether it has been coded
+	gap        uint8 // the age of its baseline, if a later record may be predicted from the two; or else 0
+	head, tail span  // in the encoder's own
+	body       span  // in the encoder's shared
 }
 
 func (r *record) bits() int { return int(r.head.n + r.body.n + r.tail.n) }
 
-// prepare codes a record, unless that has been done.
-func (e *encoder) prepare(r *record) {
-	if r.ready {
-		return
-	}
-	s := &e.sender.slots.all[r.slot]
-	if r.ready = true; s.entity == nil {
+// code fills in the record of a slot.
+func (e *encoder) code(r *record, s *slot) {
+	r.ready = true
+	of := s.entity
+	if of == nil {
 		r.op = opLeave
 		return
 	}
@@ -29,23 +27,37 @@ func (e *encoder) prepare(r *record) {
 	case base.tick < s.born || !e.held(s):
 		r.op = opSpawn
 		m, base = e.writeSpawn(s)
-	case e.tick-base.tick == e.header.age && (s.want().private == nil) == (base.private == nil):
+		r.head = e.own.cut()
+	case e.tick-base.tick == e.header.age && (s.owned && of.private != nil) == (base.private != nil):
 		r.op = opUpdate
 	default:
 		r.op = opRebase
 		e.writeAge(s)
-	}
-	if r.op != opUpdate {
 		r.head = e.own.cut()
 	}
-	c := e.share(s.entity, m, base)
-	r.mode, r.body = m, c.body
-	r.kind = int32(s.entity.kind.index)
+	k := of.kind
+	p := e.model.plans[planIndex(k, m)]
+	var c *coding
+	if age := e.tick - base.tick; m == modeUpdate && age <= maxAge {
+		gap := uint8(0)
+		if !p.flat {
+			gap = base.gap
+			r.gap = uint8(age)
+		}
+		key := keyOf(of, p, uint8(age), gap)
+		if c = e.codings.find(key); c == nil {
+			c = e.codings.add(key, e.writeRow(of, p, m, base))
+		}
+	} else {
+		c = e.codeWithoutTrend(of, m, base)
+	}
+	r.mode = m
+	r.body = c.body
+	r.kind = int32(k.index)
 	if e.sender.modeler != nil {
 		e.observe(s, m, base, c)
 	}
-	r.flat = e.model.plans[planIndex(s.entity.kind, m)].flat
-	if s.entity.kind.tail {
+	if k.tail {
 		e.writeTail(r, base)
 		r.tail = e.own.cut()
 	}
@@ -67,14 +79,15 @@ func (e *encoder) writeTail(r *record, base *baseline) {
 		return
 	}
 	if r.op != opUpdate { // which keeps its baseline's
-		e.own.w.WriteBool(s.owned)
+		e.own.writeBool(s.owned)
 	}
 	if s.owned {
-		b := still(k.private.defaults)
+		row := k.private.defaults
 		if base.private != nil {
-			b = still(base.private.row)
+			row = base.private.row
 		}
-		e.rows.write(&e.own.w, &k.private, k.private.plain, &b, s.entity.private.row, e.spent[k.index].fields)
+		e.rows.setBasis(row, nil, 1, 0)
+		e.rows.write(&e.own, &k.private, k.private.plain, s.entity.private.row, e.spent[k.index].fields)
 		e.writeLists(slot, &k.private, s.entity.private, base.private)
 	}
 }
@@ -93,11 +106,11 @@ func (e *encoder) writeSpawn(s *slot) (mode, *baseline) {
 }
 
 func (e *encoder) writeOrigin(s *slot, m mode) {
-	w := &e.own.w
+	w := &e.own
 	writeGamma(w, e.tick-s.born+1)
-	if w.WriteBool(m == modeReturn); m == modeReturn {
+	if w.writeBool(m == modeReturn); m == modeReturn {
 		e.writeAge(s)
-		if w.WriteBool(s.base.isOf(s.id)); s.base.isOf(s.id) {
+		if w.writeBool(s.baseHasID()); s.baseHasID() {
 			return
 		}
 	} else {
@@ -116,7 +129,7 @@ func (e *encoder) writeAge(s *slot) {
 	if s.sends == s.base.sends {
 		age = 0
 	}
-	writeGamma(&e.own.w, age+1)
+	writeGamma(&e.own, age+1)
 }
 
 // resembles guesses whether a slot's new entity is nearer to an earlier state than
@@ -125,7 +138,7 @@ func (s *slot) resembles(last *state) bool {
 	if last.lists.pool != s.entity.public.lists.pool { // of another kind
 		return false
 	}
-	if s.entity.kind.form.lists && s.base.isOf(s.id) {
+	if s.entity.kind.form.lists && s.baseHasID() {
 		return true
 	}
 	shape, saved := &s.entity.kind.public, 0

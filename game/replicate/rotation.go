@@ -50,6 +50,21 @@ func reframe(row []uint64, largest uint64, zero int64) {
 	}
 }
 
+// reframe does that to both rows of a basis, for the rotation that begins at some column, and reports
+// whether it had to. The rows are shared, so the basis then has copies, which are kept in scratch.
+func (b *basis) reframe(s *shape, first int, largest uint64, scratch *[2][]uint64) bool {
+	if largest == b.base[first] && largest == b.older[first] {
+		return false
+	}
+	scratch[0] = append(scratch[0][:0], b.base...)
+	scratch[1] = append(scratch[1][:0], b.older...)
+	b.base = scratch[0]
+	b.older = scratch[1]
+	reframe(b.base[first:], largest, s.columns[first+1].zero())
+	reframe(b.older[first:], largest, s.columns[first+1].zero())
+	return true
+}
+
 // Half-angles are in units of 2^-20 radians, and count up to maxHalfAngle.
 const angleShift, maxHalfAngle = 20, 2 << 20
 

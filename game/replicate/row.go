@@ -42,24 +42,23 @@ func (s *shape) symbol(b *basis, i int, n, miss uint64) (symbol int, extra uint6
 	return classOf(miss), miss
 }
 
-// A rowCoder writes and reads rows. Its slices are scratch.
+// A rowReader reads rows. Its slices are scratch.
 //
 // A column that is dense, or that moved between the baselines, is always coded.
 // The others are quiet, and a row begins with a list of those that changed.
-type rowCoder struct {
-	known       []uint64 // the baseline, overwritten as columns are coded
-	signals     []uint8
-	coded       []bool
-	base, older []uint64 // the basis, once a rotation in it is reframed
+type rowReader struct {
+	signals  []uint8
+	coded    []bool
+	reframed [2][]uint64 // see basis.reframe
 
 	spent []uint64 // the bits that read has taken, by field; nil unless they are metered
 }
 
 // start reports whether any column is quiet.
-func (c *rowCoder) start(s *shape, p *plan, b *basis) (quiet bool) {
+func (c *rowReader) start(s *shape, p *plan, b *basis) (quiet bool) {
 	n := len(p.rules)
-	if cap(c.base) < n || c.signals == nil {
-		c.base, c.older = make([]uint64, n), make([]uint64, n)
+	if cap(c.coded) < n || c.signals == nil {
+		c.reframed = [2][]uint64{make([]uint64, n), make([]uint64, n)}
 		c.coded, c.signals = make([]bool, n), make([]uint8, signalCount(n))
 	}
 	base, older, coded, columns := b.base[:n], b.older[:n], c.coded[:n], s.columns[:n]
@@ -77,20 +76,15 @@ func (c *rowCoder) start(s *shape, p *plan, b *basis) (quiet bool) {
 }
 
 // table returns the table for a rule's next symbol.
-func (c *rowCoder) table(r *rule) *table {
+func (c *rowReader) table(r *rule) *table {
 	return r.table(contextOf(c.signals[r.signals[0]], c.signals[r.signals[1]]))
 }
 
 // follow does what column i of a row means for the columns after it.
-func (c *rowCoder) follow(s *shape, p *plan, b *basis, i int, n, predicted uint64) {
+func (c *rowReader) follow(s *shape, p *plan, b *basis, i int, n, predicted uint64) {
 	r, column := p.rules[i], &s.columns[i]
 	switch {
-	case r.role == roleRotation && (n != b.base[i] || n != b.older[i]):
-		c.base = append(c.base[:0], b.base...)
-		c.older = append(c.older[:0], b.older...)
-		b.base, b.older = c.base, c.older
-		reframe(b.base[i:], n, s.columns[i+1].zero())
-		reframe(b.older[i:], n, s.columns[i+1].zero())
+	case r.role == roleRotation && b.reframe(s, i, n, &c.reframed):
 		for j := i + 1; j < i+rotationColumns; j++ {
 			c.signals[trendSignal(j)] = s.columns[j].distance(b.base[j], b.older[j])
 		}
@@ -100,7 +94,7 @@ func (c *rowCoder) follow(s *shape, p *plan, b *basis, i int, n, predicted uint6
 }
 
 // read overwrites row, which holds nonsense if r fails.
-func (c *rowCoder) read(r *bitstream.Reader, s *shape, p *plan, b *basis, row []uint64) []uint64 {
+func (c *rowReader) read(r *bitstream.Reader, s *shape, p *plan, b *basis, row []uint64) []uint64 {
 	row = append(row[:0], b.base...)
 	if c.start(s, p, b) {
 		for after := 0; ; {

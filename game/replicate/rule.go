@@ -59,12 +59,20 @@ type basis struct {
 }
 
 // newBasis takes a gap of 0 if there is no older row.
-func newBasis(base, older []uint64, age, gap uint64) basis {
+func newBasis(base, older []uint64, age, gap uint64) (b basis) {
+	b.set(base, older, age, gap)
+	return b
+}
+
+func (b *basis) set(base, older []uint64, age, gap uint64) {
 	if !hasTrend(age, gap) {
 		older, gap = base, 1
 	}
-	ticks := int64(min(age, maxAge))
-	return basis{base, older, ticks, int64(gap), clockOf(ticks)}
+	b.base = base
+	b.older = older
+	b.age = int64(min(age, maxAge))
+	b.gap = int64(gap)
+	b.clock = clockOf(b.age)
 }
 
 func hasTrend(age, gap uint64) bool { return gap > 0 && gap <= maxAge && age <= maxAge }
@@ -179,8 +187,8 @@ func (r *rule) table(context int) *table {
 	return r.general
 }
 
-func (r *rule) describe(w *bitstream.Writer, columns int) {
-	w.WriteBool(r.dense)
+func (r *rule) describe(w *buffer, columns int) {
+	w.writeBool(r.dense)
 	if writeCount(w, int(r.role)); r.role == roleAngle {
 		writeGamma(w, uint64(r.period))
 	}
@@ -190,7 +198,7 @@ func (r *rule) describe(w *bitstream.Writer, columns int) {
 		writeIndex(w, t.column, columns)
 		z := zigzag(t.weight)
 		writeIndex(w, bits.Len64(z), weightLength)
-		w.WriteBits(z, bits.Len64(z))
+		w.write(z, bits.Len64(z))
 	}
 	for _, signal := range r.signals {
 		writeIndex(w, signal, signalCount(columns))

@@ -43,7 +43,7 @@ func (u run) symbol() int {
 	return int(opSame) + int(u.op-opSame)*runClasses + classOf(uint64(u.n-1))
 }
 
-func (u run) write(w *bitstream.Writer, t *table) {
+func (u run) write(w *buffer, t *table) {
 	if t.write(w, u.symbol(), runSymbols); u.n > 0 {
 		writeExtra(w, uint64(u.n-1))
 	}

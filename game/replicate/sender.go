@@ -58,7 +58,7 @@ type Sender struct {
 	world   *World
 	edition *edition // nil unless world is one
 	slots   slots
-	tutor   tutor
+	lessons modelSync
 	chain   chain
 
 	modeler    *modeler // nil if Plain, and in a cohort
@@ -70,7 +70,6 @@ type Sender struct {
 	acked   uint64    // the newest tick of which a message was acknowledged
 	lastTag uint64    // of the last message
 	flights []*flight // oldest first
-	spare   []*flight
 
 	data     []byte
 	messages []Message
@@ -94,8 +93,9 @@ func (w *World) NewSender() *Sender {
 		world:      w,
 		slots:      slots{most: w.layout.maxEntities},
 		maxMessage: w.layout.maxMessage,
-		tutor:      tutor{model: w.plain.hold()},
+		lessons:    modelSync{model: w.plain.hold()},
 		lastTag:    rand.Uint64N(firstTags),
+		flights:    make([]*flight, 0, spareFlights),
 		data:       make([]byte, 0, defaultMaxMessage),
 	}
 	if w.shared != nil {
@@ -122,7 +122,7 @@ func (s *Sender) Restart() {
 	}
 	s.dropParcelsAfter(0)
 	s.slots.empty()
-	s.tutor.restart(s.world.plain, s.world.store)
+	s.lessons.restart(s.world.plain, s.world.store)
 	s.chain = chain{flights: s.chain.flights}
 	s.acked = 0
 	s.starved = false
@@ -141,9 +141,6 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	if s.edition != nil {
 		s.edition.catchUp()
 	}
-	if v.All {
-		v.IDs = w.sortedIDs()
-	}
 	if err := s.check(&v); err != nil {
 		return nil, err
 	}
@@ -159,27 +156,38 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 	if w.layout.chain {
 		s.reviewChain()
 	}
-	s.tutor.advance(s.newestModel(&v), w.store)
-	s.slots.warm()
+	s.lessons.advance(s.newestModel(&v), w.store, &w.encoder.w)
+	s.slots.warm(w)
 	s.slots.follow(w, &v)
 	if w.layout.refs {
-		w.encoder.veil(s, &v)
-		defer w.encoder.unveil()
+		w.encoder.mask(s, &v)
+		defer w.encoder.unmask()
 	}
 	w.encoder.encode(s, &v, min(budget, math.MaxInt/16))
 	return s.messages, nil
 }
 
+// check also gives a view of All its IDs.
 func (s *Sender) check(v *View) error {
-	for _, ids := range [...][]uint64{v.IDs, v.Owned} {
-		for i := 1; i < len(ids); i++ {
-			if ids[i] <= ids[i-1] {
-				return fmt.Errorf("replicate: a View has id %d after %d; sort its ids and drop repeats", ids[i], ids[i-1])
-			}
-		}
+	if v.All {
+		v.IDs = s.world.sortedIDs()
+	} else if err := checkOrder(v.IDs); err != nil {
+		return err
+	}
+	if err := checkOrder(v.Owned); err != nil {
+		return err
 	}
 	if len(v.IDs) > s.slots.most {
 		return s.world.layout.tooMany()
+	}
+	return nil
+}
+
+func checkOrder(ids []uint64) error {
+	for i := 1; i < len(ids); i++ {
+		if ids[i] <= ids[i-1] {
+			return fmt.Errorf("replicate: a View has id %d after %d; sort its ids and drop repeats", ids[i], ids[i-1])
+		}
 	}
 	return nil
 }
@@ -200,10 +208,8 @@ func (s *Sender) Ack(tag uint64) {
 	f := s.flights[i]
 	s.flights = slices.Delete(s.flights, i, i+1)
 	s.chain.sawAck(f, s.round)
-	s.slots.warmNotes(f.notes)
-	for j := range f.notes {
-		s.slots.ack(&f.notes[j], f.tick)
-	}
+	s.slots.ack(f.notes, f.tick)
+	f.holds = false
 	s.confirm(f)
 }
 
@@ -212,7 +218,7 @@ func (s *Sender) confirm(f *flight) {
 	if f.hasPiece {
 		s.settle(f, arrived)
 	}
-	s.tutor.ack(f.tag)
+	s.lessons.ack(f.tag)
 	s.acked = max(s.acked, f.tick)
 	s.recycle(f)
 	for len(s.flights) > 0 && s.flights[0].tick < s.acked {

@@ -2,87 +2,60 @@ package replicate
 
 import "slices"
 
-// A coding is one way in which an entity has been coded in this tick. Clients
-// whose baselines of it are equally old have the same ones, and get the same bits.
-type coding struct {
-	plan    *plan
-	ages    uint16 // the baseline's, and above it the gap; each is zero if there is no such row
-	offered bool   // whether the shared learner has had it
-	before  int32  // the entity's previous coding, or -1
-	body    span
-}
-
 // reserve makes room for four times what the last tick took, since a tick in which
 // everything changes at once is far from the usual. Call nextTick after it.
 func (e *encoder) reserve() {
-	data := e.shared.w.Bytes()
-	e.shared.w.Reset(slices.Grow(data, 3*len(data)))
-	e.codings = slices.Grow(e.codings, 3*len(e.codings))
+	e.shared.reserve(3 * e.shared.n)
+	e.codings.reserve(4 * len(e.codings.all))
 }
 
 func (e *encoder) nextTick() {
 	e.shared.reset()
-	e.codings = e.codings[:0]
+	e.codings.reset()
 	e.forgetPatches()
 }
 
-// share codes an entity's public row, or finds that another Sender has. The result
-// is valid until the next call.
-func (e *encoder) share(of *entity, m mode, base *baseline) *coding {
-	plan, age := e.model.plans[planIndex(of.kind, m)], e.tick-base.tick
-	if m == modeReturn || m == modeUpdate && age > maxAge { // few clients have that baseline
-		e.unshared = coding{body: e.code(of, m, base)}
+// codeWithoutTrend codes the public row of a spawn, or of an update whose baseline is
+// over maxAge old. The result is valid until the next row is coded.
+func (e *encoder) codeWithoutTrend(of *entity, m mode, base *baseline) *coding {
+	p := e.model.plans[planIndex(of.kind, m)]
+	if m != modeFresh { // few clients have that baseline
+		e.unshared = coding{body: e.writeRow(of, p, m, base)}
 		return &e.unshared
 	}
-	var ages uint16
-	if m == modeUpdate {
-		if ages = uint16(age); !plan.flat {
-			ages |= uint16(base.gap) << 8
-		}
+	key := keyOf(of, p, 0, 0)
+	if c := e.codings.find(key); c != nil {
+		return c
 	}
-	last := int32(-1)
-	if of.codedAt == e.tick {
-		last = of.coding
-	}
-	for i := last; i >= 0; i = e.codings[i].before {
-		if c := &e.codings[i]; c.ages == ages && c.plan == plan {
-			return c
-		}
-	}
-	of.codedAt = e.tick
-	of.coding = int32(len(e.codings))
-	e.codings = resize(e.codings, len(e.codings)+1)
-	c := &e.codings[of.coding]
-	c.plan = plan
-	c.ages = ages
-	c.offered = false
-	c.before = last
-	c.body = e.code(of, m, base)
-	return c
+	return e.codings.add(key, e.writeRow(of, p, m, base))
 }
 
-func (e *encoder) code(of *entity, m mode, base *baseline) span {
+func (e *encoder) writeRow(of *entity, p *plan, m mode, base *baseline) span {
 	k := of.kind
-	plan, b := e.model.plans[planIndex(k, m)], e.basis(k, m, base)
 	spent := &e.spent[k.index]
-	e.rows.write(&e.shared.w, &k.public, plan, &b, of.public.row, spent.fields)
+	if p.flat {
+		writeFlat(&e.shared, &k.public, base.public.row, of.public.row, spent.fields)
+	} else {
+		e.setBasis(k, m, base)
+		e.rows.write(&e.shared, &k.public, p, of.public.row, spent.fields)
+	}
 	body := e.shared.cut()
 	spent.coded += uint64(body.n)
 	return body
 }
 
-func (e *encoder) basis(k *kind, m mode, base *baseline) basis {
+// setBasis gives the row writer what a public row is coded against.
+func (e *encoder) setBasis(k *kind, m mode, base *baseline) {
 	switch {
 	case m == modeFresh:
-		return still(k.public.defaults)
-	case m == modeReturn || e.model.plans[planIndex(k, m)].flat:
-		return still(base.public.row)
+		e.rows.setBasis(k.public.defaults, nil, 1, 0)
+	case m == modeReturn:
+		e.rows.setBasis(base.public.row, nil, 1, 0)
+	case base.older == nil:
+		e.rows.setBasis(base.public.row, nil, e.tick-base.tick, 0)
+	default:
+		e.rows.setBasis(base.public.row, base.older.row, e.tick-base.tick, uint64(base.gap))
 	}
-	older := base.public
-	if base.older != nil {
-		older = base.older
-	}
-	return newBasis(base.public.row, older.row, e.tick-base.tick, uint64(base.gap))
 }
 
 // observe shows a row to the learners that its client's plan may come from.
@@ -100,8 +73,8 @@ func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 	offer := func(to *learner) bool {
 		wanted := to.wants(plan)
 		if wanted {
-			b := e.basis(k, m, base)
-			to.add(plan, group, s.entity.public.row, &b)
+			e.setBasis(k, m, base)
+			to.add(plan, group, s.entity.public.row, &e.rows.basis)
 		}
 		return wanted
 	}

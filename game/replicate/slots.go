@@ -11,34 +11,35 @@ const maxGhosts = 128
 // A slot is a small number that stands for an entity in one client's messages,
 // and what the server knows of the client's copy.
 type slot struct {
-	id     uint64
-	entity *entity // nil once it has left
-	life   uint64  // of entity
-	owned  bool
-	parcel bool    // whether one is on its way, so that nothing else may be said
-	claim  float64 // priority gathered while it was left out
+	entity *entity  // nil once it has left
+	base   baseline // the newest that the client has acknowledged
 
 	born  uint64 // the tick at which the entity took the slot
-	sent  sight  // the last thing said of the slot
-	since uint64 // from when every message has said that
+	since uint64 // from when every message has said what the last one did
 	acked uint64 // the newest tick at which the client is known to have heard
 	sends uint32
 
-	base baseline // the newest that the client has acknowledged
+	unsent bool // whether the last thing said of the slot is out of date
+	filled bool // whether that was a state, and not a leave
+	owned  bool
+	parcel bool // whether one is on its way, so that nothing else may be said
+
+	claim   float64 // priority gathered while it was left out
+	id      uint64
+	namedAt uint64 // the tick at which the id took the slot
 }
 
 // A baseline is a state as it was sent.
 type baseline struct {
 	sight
-	id    uint64 // whose state it is, if named
-	tick  uint64
 	older *state // that it was coded against, if it was an update
-	gap   uint8  // ticks since then, or 0
-	named bool
+	tick  uint64
 	sends uint32 // of the slot's states, up to this one
+	gap   uint8  // ticks since older, or 0
 }
 
-func (b *baseline) isOf(id uint64) bool { return b.named && b.id == id }
+// baseHasID reports whether the baseline is a state of the slot's id, in this life or an earlier one.
+func (s *slot) baseHasID() bool { return s.base.tick >= s.namedAt }
 
 func (b *baseline) release() {
 	b.sight.release()
@@ -57,9 +58,7 @@ func (s *slot) want() sight {
 }
 
 // settled reports whether the client has what it should, whatever was lost.
-func (s *slot) settled() bool {
-	return s.acked >= s.since && s.sent == s.want() && (s.entity == nil || s.acked >= s.born)
-}
+func (s *slot) settled() bool { return !s.unsent && s.acked >= s.since }
 
 // vacant reports whether the client is sure to have nothing in the slot.
 func (s *slot) vacant() bool { return s.entity == nil && s.settled() }
@@ -79,6 +78,13 @@ type slots struct {
 	scratch []int32
 	fresh   []*entity // seen, and without a slot
 
+	// The World's tick and count of lives, when the slots last followed it.
+	tick, lives uint64
+
+	masked []sight // by slot, if there are references: what it last had, held
+
+	owned int // slots
+
 	keep    int      // ghosts
 	evicted []uint64 // the last ids that lost their slots
 
@@ -88,56 +94,117 @@ type slots struct {
 // empty forgets all that the client had.
 func (t *slots) empty() {
 	for i := range t.all {
-		t.all[i].sent.release()
 		t.all[i].base.release()
 	}
+	for _, s := range t.masked {
+		s.release()
+	}
+	t.masked = t.masked[:0]
 	clear(t.all)
 	t.all = t.all[:0]
 	t.byID = t.byID[:0]
 	t.evicted = t.evicted[:0]
 	t.keep = 0
+	t.owned = 0
 }
 
-// follow gives the slots the entities of a view.
+// follow gives the slots the entities of a view, and marks those that have changed.
 func (t *slots) follow(w *World, v *View) {
-	ids := v.IDs
 	t.fresh = t.fresh[:0]
-	for _, i := range t.byID {
-		s := &t.all[i]
-		for ; len(ids) > 0 && ids[0] < s.id; ids = ids[1:] {
+	for order, ids := t.byID, v.IDs; len(order)+len(ids) > 0; {
+		n := t.followSame(order, ids)
+		order, ids = order[n:], ids[n:]
+		switch {
+		case len(order)+len(ids) == 0:
+		case len(order) == 0 || len(ids) > 0 && ids[0] < t.all[order[0]].id:
 			t.discover(w, ids[0])
+			ids = ids[1:]
+		case len(ids) == 0 || ids[0] > t.all[order[0]].id:
+			t.all[order[0]].bind(nil, w.tick)
+			order = order[1:]
+		default:
+			t.all[order[0]].bind(w.entities[ids[0]], w.tick)
+			order, ids = order[1:], ids[1:]
 		}
-		if len(ids) == 0 || ids[0] != s.id {
-			s.entity = nil
-			continue
-		}
-		if ids = ids[1:]; s.entity == nil || s.entity.life != s.life {
-			s.bind(w.entities[s.id], w.tick)
-		}
-	}
-	for _, id := range ids {
-		t.discover(w, id)
 	}
 	if len(t.fresh) > 0 {
 		t.admit(w)
 	}
-	owned := v.Owned
-	for _, i := range t.byID {
-		s := &t.all[i]
-		for len(owned) > 0 && owned[0] < s.id {
-			owned = owned[1:]
+	if len(v.Owned)+t.owned > 0 {
+		t.followOwned(v.Owned)
+	}
+	t.tick = w.tick
+	t.lives = w.lives
+}
+
+// followSame follows slots for as long as each still has the entity of the next id, and returns how many did.
+func (t *slots) followSame(order []int32, ids []uint64) int {
+	order = order[:min(len(order), len(ids))]
+	all, tick, lives := t.all, t.tick, t.lives
+	for i, id := range ids[:len(order)] {
+		s := &all[order[i]]
+		e := s.entity
+		if e == nil || s.id != id || e.life == 0 || e.life > lives {
+			return i
 		}
-		s.owned = len(owned) > 0 && owned[0] == s.id
+		if e.publicAt > tick {
+			s.unsent = true
+		}
+	}
+	return len(order)
+}
+
+// followOwned marks the slots of some ids as owned, and no others.
+func (t *slots) followOwned(ids []uint64) {
+	was := t.owned
+	t.owned = 0
+	kept := 0
+	for _, id := range ids {
+		s := t.find(id)
+		if s == nil {
+			continue
+		}
+		if t.owned++; s.owned {
+			kept++
+		}
+		if e := s.entity; e != nil && e.private != nil && (!s.owned || e.privateAt > t.tick) {
+			s.unsent = true
+		}
+		s.owned = true
+	}
+	if kept == was {
+		return
+	}
+	for i := range t.all {
+		s := &t.all[i]
+		if !s.owned {
+			continue
+		}
+		if _, s.owned = slices.BinarySearch(ids, s.id); !s.owned && s.entity != nil && s.entity.private != nil {
+			s.unsent = true
+		}
 	}
 }
 
-// warm reads the states that are about to be coded. In a large world each is a
-// cache miss, and a tight loop lets the processor wait for many of those at once.
-func (t *slots) warm() {
+// find returns the slot of an id, or nil.
+func (t *slots) find(id uint64) *slot {
+	at, found := slices.BinarySearchFunc(t.byID, id, func(i int32, id uint64) int { return cmp.Compare(t.all[i].id, id) })
+	if !found {
+		return nil
+	}
+	return &t.all[t.byID[at]]
+}
+
+// warm reads the states that are about to be coded, if other clients are unlikely to have. Each
+// is then a cache miss, and a tight loop lets the processor wait for many of those at once.
+func (t *slots) warm(w *World) {
+	if len(w.entities) <= 4*len(t.all) {
+		return
+	}
 	var sum uint64
 	for i := range t.all {
 		if s := &t.all[i]; s.entity != nil {
-			sum += s.entity.id + s.entity.codedAt + s.sent.public.peek() + s.base.public.peek() + s.base.older.peek()
+			sum += s.entity.life + s.base.public.peek() + s.base.older.peek()
 		}
 	}
 	for i := range t.all {
@@ -148,25 +215,20 @@ func (t *slots) warm() {
 	t.warmth = sum
 }
 
-// warmNotes does the same for the baselines that some notes are about to replace.
-func (t *slots) warmNotes(notes []note) {
-	var sum uint64
-	for i := range notes {
-		s := &t.all[notes[i].slot()]
-		if sum += s.acked; s.base.public != nil {
-			sum += uint64(s.base.public.refs)
-		}
-		if s.base.older != nil {
-			sum += uint64(s.base.older.refs)
-		}
-	}
-	t.warmth = sum
-}
-
+// bind gives the slot an entity, or empties it if that does not exist.
 func (s *slot) bind(e *entity, tick uint64) {
-	if s.entity = nil; e != nil && e.life != 0 {
-		s.id, s.entity, s.life, s.born = e.id, e, e.life, tick
+	if e == nil || e.life == 0 {
+		s.entity = nil
+		s.unsent = s.filled
+		return
 	}
+	if s.id != e.id || s.namedAt == 0 {
+		s.id = e.id
+		s.namedAt = tick
+	}
+	s.entity = e
+	s.born = tick
+	s.unsent = true
 }
 
 func (t *slots) discover(w *World, id uint64) {
@@ -225,38 +287,59 @@ func (t *slots) evict(id uint64) {
 	t.evicted = append(t.evicted, id)
 }
 
-// send fills n, because a message of some tick holds a record.
-func (t *slots) send(n *note, r *record, tick uint64) {
-	s := &t.all[r.slot]
-	want := s.want()
-	if want != s.sent {
-		s.sent.release()
-		s.sent, s.since = want.hold(), tick
-	}
-	if s.claim = 0; r.op != opLeave {
-		s.sends++
-	}
-	*n = note{sight: want.hold(), sends: s.sends, slotGap: uint32(r.slot) << gapBitsInNote}
-	if gap := tick - s.base.tick; r.op.updates() && gap <= maxAge && !r.flat {
-		n.older = s.base.public.hold()
-		n.slotGap |= uint32(gap)
+// send fills a note for each record, because a message of some tick holds them.
+func (t *slots) send(notes []note, records []record, tick uint64) {
+	all := t.all
+	for i := range records[:len(notes)] {
+		r, n := &records[i], &notes[i]
+		s := &all[r.slot]
+		if s.unsent {
+			s.since = tick
+		}
+		s.unsent = false
+		s.filled = s.entity != nil
+		s.claim = 0
+		var public, private, older *state
+		if e := s.entity; e != nil {
+			s.sends++
+			public = e.public
+			public.refs++
+			if s.owned {
+				private = e.private.hold()
+			}
+		}
+		if r.gap > 0 {
+			older = s.base.public
+			older.refs++
+		}
+		n.public = public
+		n.private = private
+		n.older = older
+		n.sends = s.sends
+		n.slotGap = uint32(r.slot)<<gapBitsInNote | uint32(r.gap)
 	}
 }
 
-// ack makes the state in a note of some tick the slot's baseline, unless that is newer.
-// The note then holds the states of the old one.
-func (t *slots) ack(n *note, tick uint64) {
-	s := &t.all[n.slot()]
-	s.acked = max(s.acked, tick)
-	if n.public == nil || tick <= s.base.tick {
-		return
+// ack makes the state in each note of some tick its slot's baseline, unless that is newer.
+// The notes then hold nothing.
+func (t *slots) ack(notes []note, tick uint64) {
+	all := t.all
+	for i := range notes {
+		n := &notes[i]
+		s := &all[n.slot()]
+		s.acked = max(s.acked, tick)
+		b := &s.base
+		if n.public == nil || tick <= b.tick {
+			n.release()
+			continue
+		}
+		b.public.release()
+		b.private.release()
+		b.older.release()
+		b.sight = n.sight
+		b.older = n.older
+		b.tick = tick
+		b.gap = uint8(n.slotGap)
+		b.sends = n.sends
 	}
-	b := &s.base
-	b.sight, n.sight = n.sight, b.sight
-	b.older, n.older = n.older, b.older
-	b.tick = tick
-	b.gap = uint8(n.slotGap)
-	b.sends = n.sends
-	b.id = s.id
-	b.named = s.born <= tick // or else the slot may have passed to another id
 }

@@ -50,7 +50,7 @@ type pool struct {
 
 // Every restockTicks, a World that has grown sets aside the states that reserveTicks
 // take, up to maxReserve. A longer run of losses than before then finds them ready.
-const restockTicks, reserveTicks, maxReserve = 64, 16, 4096
+const restockTicks, reserveTicks, maxReserve = 64, 8, 4096
 
 // state returns a copy of row that is held once.
 func (p *pool) state(row []uint64) *state {

@@ -15,7 +15,8 @@ type store struct {
 	spareRules  stock[rule]
 	spareTables [2]stock[table] // for up to fewCodes, and for more
 
-	lessonRoom int // bytes to set aside for a change of model
+	serial     uint64 // of the last plan
+	lessonRoom int    // bytes to set aside for a change of model
 
 	// What a Replica is reading.
 	draftModel model
@@ -57,11 +58,19 @@ func newStore(l *layout, reading bool) *store {
 	s.symbols = max(s.symbols, s.columns+1)
 	s.draftPlan = *newPlan(s.columns)
 	s.spareModels.make = func() *model { return &model{plans: make([]*plan, 0, s.plans)} }
-	s.sparePlans.make = func() *plan { return newPlan(s.columns) }
+	s.sparePlans.make = s.makePlan
 	s.spareRules.make = func() *rule { return &rule{terms: make([]term, 0, fitTerms)} }
 	s.spareTables[0].make = func() *table { return s.makeTable(fewCodes) }
 	s.spareTables[1].make = func() *table { return s.makeTable(min(s.symbols, maxCodes) + 1) }
 	return s
+}
+
+func (s *store) makePlan() *plan {
+	p := newPlan(s.columns)
+	if !s.reading {
+		p.program = program{make([]step, 0, s.columns), make([]int, 0, s.columns)}
+	}
+	return p
 }
 
 func (s *store) makeTable(codes int) *table {
@@ -111,6 +120,8 @@ func (r *rule) holdTables() {
 func (s *store) plan(draft *plan) *plan {
 	p := s.sparePlans.take()
 	p.copy(draft)
+	s.serial++
+	p.serial = s.serial
 	for _, r := range p.rules {
 		r.refs++
 	}

@@ -125,7 +125,9 @@ func (t *table) nearEntry(symbol int) uint64 {
 	return uint64(t.near[symbol])
 }
 
-func (t *table) write(w *bitstream.Writer, symbol, size int) { w.WriteBits(t.lookup(symbol, size)) }
+func (t *table) write(w *buffer, symbol, size int) {
+	w.write(t.lookup(symbol, size))
+}
 
 func (t *table) read(r *bitstream.Reader, size int) int {
 	if t == nil {
@@ -155,7 +157,7 @@ func (t *table) read(r *bitstream.Reader, size int) int {
 }
 
 // describe writes the table itself.
-func (t *table) describe(w *bitstream.Writer) {
+func (t *table) describe(w *buffer) {
 	if t == nil {
 		writeCount(w, 0)
 		return
@@ -165,7 +167,7 @@ func (t *table) describe(w *bitstream.Writer) {
 		if i > 0 {
 			writeCount(w, int(c.symbol-t.codes[i-1].symbol-1))
 		}
-		w.WriteBits(uint64(c.length), lengthBits)
+		w.write(uint64(c.length), lengthBits)
 	}
 }
 

@@ -28,6 +28,7 @@ type World struct {
 	shared   *learner // nil if Plain
 	everyone *cohort  // of the clients who see everything; nil until there are enough
 	store    *store
+	flights  flightPool
 	encoder  encoder
 
 	clients       int // on the last roll, and made since
@@ -48,10 +49,12 @@ type entity struct {
 
 	// As of the last Commit.
 	sight
-	life    uint64 // unique in the World; zero if the entity does not exist
-	kind    *kind
-	codedAt uint64 // the last tick in which it was coded
-	coding  int32  // the last of that tick, in the encoder's codings
+	life uint64 // unique in the World; zero if the entity does not exist
+	kind *kind
+
+	// The last ticks in which its states changed. They stay zero in a kind that has
+	// references, whose states differ by client; see [encoder.mask].
+	publicAt, privateAt uint64
 
 	// For the next Commit.
 	touched bool
@@ -75,7 +78,7 @@ func NewWorld(cfg Config) (*World, error) {
 
 func newWorld(l *layout, plain bool) *World {
 	w := &World{layout: l, entities: map[uint64]*entity{}, pools: make([][2]pool, len(l.kinds)), plain: plainModel(l), store: newStore(l, false)}
-	w.encoder.w.Reset(make([]byte, 0, 2*defaultMaxMessage))
+	w.encoder.w.reserve(8 * 2 * defaultMaxMessage)
 	w.early = map[uint64]uint64{}
 	for i, k := range l.kinds {
 		w.encoder.spent = append(w.encoder.spent, tally{fields: make([]uint64, len(k.form.members))})
@@ -264,6 +267,7 @@ func (w *World) restock() {
 		w.pools[i][0].restock(&k.public, w.joined)
 		w.pools[i][1].restock(&k.private, w.joined)
 	}
+	w.flights.restock()
 	if w.joined {
 		w.encoder.reserve()
 	}
@@ -290,22 +294,29 @@ func (w *World) commit(e *entity) {
 		w.lives++
 		e.life = w.lives
 	}
-	if e.kind.form.lists {
+	last := e.sight
+	if pools := &w.pools[e.kind.index]; e.kind.form.lists {
 		w.renewWithLists(e)
-		return
+	} else {
+		w.renew(&e.public, &pools[0], &e.kind.public, e.codes)
+		if len(e.kind.private.columns) > 0 {
+			w.renew(&e.private, &pools[1], &e.kind.private, e.codes)
+		}
 	}
-	pools := &w.pools[e.kind.index]
-	w.renew(&e.public, &pools[0], &e.kind.public, e.codes)
-	if len(e.kind.private.columns) > 0 {
-		w.renew(&e.private, &pools[1], &e.kind.private, e.codes)
+	if e.public != last.public && !e.kind.form.refs {
+		e.publicAt = w.tick
+	}
+	if e.private != last.private && !e.kind.form.refs {
+		e.privateAt = w.tick
 	}
 }
 
-// renew replaces a state, unless it already holds its part of codes.
+// renew replaces a state with another, unless it already holds its part of codes.
 func (w *World) renew(s **state, p *pool, shape *shape, codes []uint64) {
 	if w.row = shape.gather(w.row, codes); *s == nil || !slices.Equal((*s).row, w.row) {
+		next := p.state(w.row)
 		(*s).release()
-		*s = p.state(w.row)
+		*s = next
 	}
 }
 
