@@ -3,6 +3,7 @@ package bitstream
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -10,11 +11,14 @@ import (
 // WriteCount writes n, the length of a list of at most limit items, as a
 // range of 0..limit.
 func (w *Writer) WriteCount(n, limit int) {
-	if n > limit {
+	switch {
+	case n > limit:
 		w.Fail(fmt.Errorf("%w: length %d exceeds the limit of %d; send less or raise the limit", ErrRange, n, limit))
-		return
+	case n < 0:
+		w.Fail(errOutside(int64(n), 0, int64(limit)))
+	default:
+		w.WriteBits(uint64(n), bits.Len(uint(limit)))
 	}
-	w.WriteRange(int64(n), 0, int64(limit))
 }
 
 // ReadCount reads what [Writer.WriteCount] wrote, for items of at least
@@ -24,7 +28,7 @@ func (w *Writer) WriteCount(n, limit int) {
 func (r *Reader) ReadCount(limit, itemBits int) int {
 	start := r.pos
 	n := int(r.ReadRange(0, int64(limit)))
-	if itemBits > 0 && n > r.Remaining()/itemBits {
+	if overflow, need := bits.Mul(uint(n), uint(max(itemBits, 0))); overflow != 0 || need > uint(r.Remaining()) {
 		r.failAt(start, fmt.Errorf("%w: %d items of %d bits announced, %d bits left",
 			ErrTruncated, n, itemBits, r.Remaining()))
 		return 0
@@ -99,10 +103,12 @@ func (r *Reader) ReadRaw(dst []byte, n int) []byte {
 	// Seven bytes are the most that one load yields, and storing eight must
 	// not touch dst beyond the result.
 	for ; n >= 64; n -= 56 {
-		dst = binary.LittleEndian.AppendUint64(dst, r.ReadBits(56))[:len(dst)+7]
+		dst = binary.LittleEndian.AppendUint64(dst, r.Peek(0))[:len(dst)+7]
+		r.pos += 56
 	}
-	for ; n > 0; n -= 8 {
-		dst = append(dst, byte(r.ReadBits(min(n, 8))))
+	for rest := r.ReadBits(n); n > 0; n -= 8 {
+		dst = append(dst, byte(rest))
+		rest >>= 8
 	}
 	return dst
 }
@@ -114,7 +120,9 @@ func writeOctets[T string | []byte](w *Writer, b T) {
 	for ; len(b) >= 8; b = b[8:] {
 		w.WriteBits(binary.LittleEndian.Uint64([]byte(b[:8])), 64)
 	}
-	for i := range len(b) {
-		w.WriteBits(uint64(b[i]), 8)
+	var rest uint64
+	for i := len(b) - 1; i >= 0; i-- {
+		rest = rest<<8 | uint64(b[i])
 	}
+	w.WriteBits(rest, 8*len(b))
 }

@@ -14,6 +14,15 @@ var (
 	ErrRange = errors.New("out of range")
 )
 
+// A missingBitError is the position at which ReadBool found the input ended.
+type missingBitError uint
+
+func (e missingBitError) Error() string {
+	return fmt.Sprintf("bitstream: read at bit %d: %v: 1 bits wanted, 0 left", uint(e), ErrTruncated)
+}
+
+func (missingBitError) Unwrap() error { return ErrTruncated }
+
 func errWidth(n int) error {
 	return fmt.Errorf("%w: a field is 0 to 64 bits wide, not %d", ErrRange, n)
 }

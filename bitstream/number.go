@@ -30,7 +30,11 @@ func (r *Reader) ReadRange(lo, hi int64) int64 {
 		return lo
 	}
 	start := r.pos
-	offset := r.ReadBits(RangeBits(lo, hi))
+	n := RangeBits(lo, hi)
+	offset := r.Peek(0) & (1<<uint(n) - 1)
+	if n > PeekBits || !r.Skip(n) {
+		offset = r.readChecked(n)
+	}
 	if offset > uint64(hi-lo) {
 		r.failAt(start, fmt.Errorf("%w: %d+%d is outside %d..%d; check that both sides use the same range",
 			ErrRange, lo, offset, lo, hi))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 )
 
 // A Reader takes bit fields from a slice, which needs no padding.
@@ -13,61 +14,89 @@ import (
 // the caller must not either until reading is done. Nothing that a Reader
 // returns points into the input. Copying a Reader saves its position.
 type Reader struct {
-	data []byte
-	pos  uint // in bits
-	// A field that ends before limit can be taken with one 8-byte load.
-	// It is zero if data is shorter than that, and after an error.
-	limit uint
-	err   error
+	data []byte // nil after an error
+	pos  uint   // in bits
+	// tail is the last 8 bytes of data, for the fields that an 8-byte load would
+	// overrun. If there are fewer, they are at its high end.
+	tail uint64
+	err  error
 
 	version int // of the schema; see SetVersion
 }
 
-// wordBits is the widest field that one 8-byte load holds at any bit offset.
-const wordBits = 57
+// PeekBits is how many bits [Reader.Peek] returns: the most that one 8-byte
+// load holds at any bit offset.
+const PeekBits = 57
 
 // Reset starts reading data from its first bit, and clears any error.
 func (r *Reader) Reset(data []byte) {
-	*r = Reader{data: data}
-	switch {
-	case len(data) > math.MaxInt/8:
+	var tail uint64
+	if len(data) >= 8 {
+		tail = binary.LittleEndian.Uint64(data[len(data)-8:])
+	} else {
+		for _, b := range data {
+			tail = tail>>8 | uint64(b)<<56
+		}
+	}
+	r.data = data
+	r.pos = 0
+	r.tail = tail
+	r.err = nil
+	r.version = 0
+	if bits.UintSize == 32 && len(data) > math.MaxInt/8 {
 		r.Fail(fmt.Errorf("%w: an int cannot count the bits of %d bytes; split the input", ErrRange, len(data)))
-	case len(data) >= 8:
-		r.limit = uint(len(data))*8 + 1
 	}
 }
 
 // ReadBits reads an n-bit field. It is an error if n is outside 0..64.
 func (r *Reader) ReadBits(n int) uint64 {
-	start, end := r.pos, r.pos+uint(n)
-	if uint(n) > wordBits || end >= r.limit {
-		return r.readBytewise(n)
+	pos := r.pos
+	i := pos / 8
+	if uint(n) > PeekBits || i+8 > uint(len(r.data)) {
+		return r.readChecked(n)
 	}
-	r.pos = end
-	i := min(start/8, uint(len(r.data))-8) // near the end, load the last 8 bytes
-	word := binary.LittleEndian.Uint64(r.data[i : i+8 : i+8])
-	return word >> ((start - 8*i) & 63) & (1<<uint(n) - 1)
+	r.pos = pos + uint(n)
+	return binary.LittleEndian.Uint64(r.data[i:i+8:i+8]) >> (pos % 8) & (1<<uint(n) - 1)
 }
 
-// readBytewise serves the widest fields and the shortest inputs, and finds errors.
-func (r *Reader) readBytewise(n int) uint64 {
-	if r.err != nil {
-		return 0
-	}
+// readChecked serves the widest fields and the end of the input, and finds errors.
+func (r *Reader) readChecked(n int) uint64 {
 	if uint(n) > 64 {
 		r.Fail(errWidth(n))
 		return 0
 	}
-	if n == 0 || !r.has(n) {
+	v := r.Peek(0)
+	if n > PeekBits {
+		v |= r.Peek(32) << 32
+	}
+	if !r.Skip(n) {
+		r.has(n)
 		return 0
 	}
-	rest, skip := r.data[r.pos/8:], r.pos%8
-	v := uint64(rest[0]) >> skip
-	for i, got := 1, 8-skip; got < uint(n); i, got = i+1, got+8 {
-		v |= uint64(rest[i]) << got
+	return v & (1<<uint(n) - 1)
+}
+
+// Peek returns the input from offset bits ahead, without reading it. The low
+// [PeekBits] bits of the result are the input's, and each of the rest is the
+// input's or zero. Past the end, and after an error, the input counts as zeros.
+//
+// With [Reader.Skip], it lets a codec take many fields for one check of the length.
+func (r *Reader) Peek(offset uint) uint64 {
+	pos := r.pos + offset
+	if i := pos / 8; i+8 <= uint(len(r.data)) {
+		return binary.LittleEndian.Uint64(r.data[i:i+8:i+8]) >> (pos % 8)
+	}
+	return r.tail >> (pos + 64 - 8*uint(len(r.data)))
+}
+
+// Skip moves past n bits, and reports whether there were that many. If not, it
+// changes nothing and sets no error.
+func (r *Reader) Skip(n int) bool {
+	if n < 0 || n > 8*len(r.data)-int(r.pos) {
+		return false
 	}
 	r.pos += uint(n)
-	return v & (1<<uint(n) - 1)
+	return true
 }
 
 // has reports whether n more bits can be read, and fails r if not.
@@ -80,7 +109,16 @@ func (r *Reader) has(n int) bool {
 
 // ReadBool reads one bit.
 func (r *Reader) ReadBool() bool {
-	return r.ReadBits(1) != 0
+	// This calls nothing, so that it inlines. A test keeps it so.
+	pos := r.pos
+	if pos/8 < uint(len(r.data)) {
+		r.pos++
+		return r.data[pos/8]>>(pos%8)&1 != 0
+	}
+	if r.err == nil {
+		*r = Reader{pos: pos, err: missingBitError(pos)}
+	}
+	return false
 }
 
 // Align skips to the next byte boundary. It is an error if a skipped bit is

@@ -3,6 +3,7 @@ package bitstream
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // A Writer appends bit fields to a buffer, which grows as needed.
@@ -36,7 +37,11 @@ type writeFault struct {
 // Reset empties w and clears its error. Writing overwrites buf from index 0,
 // up to its capacity, then moves to a larger buffer. buf may be nil.
 func (w *Writer) Reset(buf []byte) {
-	*w = Writer{buf: buf[:0]}
+	w.buf = buf[:0]
+	w.acc = 0
+	w.used = 0
+	w.fault.set = false // the rest of the fault means nothing without it
+	w.version = 0
 }
 
 // WriteBits writes v in n bits. It is an error if n is outside 0..64 or v
@@ -88,11 +93,22 @@ func (w *Writer) Bytes() []byte {
 	if w.fault.set {
 		w.rewind(w.fault.at())
 	}
-	data := w.buf
-	for shift := uint(0); shift < w.used; shift += 8 {
-		data = append(data, byte(w.acc>>shift))
+	whole, n := len(w.buf), (w.used+7)/8
+	if uint(cap(w.buf)-whole) < n {
+		w.buf = slices.Grow(w.buf, int(n))
 	}
-	w.buf = data[:len(w.buf)]
+	data := w.buf[:whole+int(n)]
+	// Stores that overlap fill the last bytes with no loop, and touch none beyond.
+	switch rest := data[whole:]; {
+	case n >= 4:
+		binary.LittleEndian.PutUint32(rest, uint32(w.acc))
+		binary.LittleEndian.PutUint32(rest[n-4:], uint32(w.acc>>(8*(n-4)&63)))
+	case n >= 2:
+		binary.LittleEndian.PutUint16(rest, uint16(w.acc))
+		rest[n-1] = byte(w.acc >> (8 * (n - 1) & 63))
+	case n == 1:
+		rest[0] = byte(w.acc)
+	}
 	return data
 }
 

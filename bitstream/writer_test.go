@@ -186,17 +186,19 @@ func TestReusedBuffersAllocateNothing(t *testing.T) {
 	assert.Zero(t, allocs)
 }
 
-// Much of a Writer's speed comes from inlining, which one more operator in
+// Much of a stream's speed comes from inlining, which one more operator in
 // WriteBits would silently end.
-func TestWriteBitsInlines(t *testing.T) {
+func TestTheCommonestCallsInline(t *testing.T) {
 	goTool, err := exec.LookPath("go")
 	if err != nil || runtime.GOARCH != "amd64" {
 		t.Skip("needs the go command, on amd64")
 	}
 	report, err := exec.CommandContext(t.Context(), goTool, "build", "-gcflags=-m", ".").CombinedOutput()
 	require.NoError(t, err, "%s", report)
-	for _, method := range []string{"WriteBits", "WriteBool"} {
-		assert.True(t, bytes.Contains(report, []byte("can inline (*Writer)."+method+"\n")),
+	for _, method := range []string{
+		"(*Writer).WriteBits", "(*Writer).WriteBool", "(*Reader).ReadBool", "(*Reader).Peek", "(*Reader).Skip",
+	} {
+		assert.True(t, bytes.Contains(report, []byte("can inline "+method+"\n")),
 			"%s does not inline; go build -gcflags=-m=2 gives its cost", method)
 	}
 }

@@ -15,6 +15,7 @@ const maxAngleBits = 32
 // It is safe for concurrent use.
 type Angle struct {
 	bits       int
+	last       uint64 // the highest code, which has every bit set
 	turn, step float64
 }
 
@@ -27,7 +28,7 @@ func NewAngle(turn float64, bits int) (*Angle, error) {
 	if bits < 1 || bits > maxAngleBits {
 		return nil, fmt.Errorf("quantize: an angle takes 1 to %d bits, not %d", maxAngleBits, bits)
 	}
-	return &Angle{bits: bits, turn: turn, step: math.Ldexp(turn, -bits)}, nil
+	return &Angle{bits: bits, last: 1<<bits - 1, turn: turn, step: math.Ldexp(turn, -bits)}, nil
 }
 
 // MustAngle is like [NewAngle] but panics on error.
@@ -56,17 +57,13 @@ func (a *Angle) Encode(x float64) uint64 {
 			return 0
 		}
 	}
-	return a.wrap(uint64(int64(round(x / a.step))))
+	return uint64(int64(round(x/a.step))) & a.last
 }
 
 // Decode returns the angle that code stands for, from zero up to, but short
 // of, one turn. Codes wrap as angles do.
 func (a *Angle) Decode(code uint64) float64 {
-	return mul(float64(a.wrap(code)), a.step)
-}
-
-func (a *Angle) wrap(code uint64) uint64 {
-	return code & (1<<a.bits - 1)
+	return mul(float64(int64(code&a.last)), a.step)
 }
 
 // Write writes the code of x.

@@ -15,6 +15,11 @@ const (
 	// as the largest. It lets quarter turns, whose two parts are equal but for
 	// rounding, share one exact code.
 	tieMargin = 1 + 0x1p-22
+	// tieSteps is how far the omitted part must clear the others, once they are
+	// rounded, to prove that none was within tieMargin of it. That margin is at
+	// most 1/8 of a step, and rounding lowers a sent part by at most 1/2 and so
+	// lifts the omitted one by at most 3/2.
+	tieSteps = 3
 )
 
 // A Rotation is a codec for quaternions in x, y, z, w order. It sends the
@@ -26,10 +31,12 @@ const (
 // positive, so successive values may differ in sign: interpolate along the
 // shorter arc.
 type Rotation struct {
-	bits  int     // of each part
-	zero  int64   // the code of 0; ±1/√2 are as many steps away
-	scale float64 // steps per unit
-	step  float64
+	bits   int     // of each part
+	zero   int64   // the code of 0; ±1/√2 are as many steps away
+	square int64   // of unit length, in steps
+	middle uint64  // the field whose parts are all zero
+	scale  float64 // steps per unit
+	step   float64
 }
 
 // A RotationCode is an encoded rotation. Codes can be compared with ==.
@@ -48,8 +55,11 @@ func NewRotation(bits int) (*Rotation, error) {
 		return nil, fmt.Errorf("quantize: a rotation takes %d to %d bits a part, not %d", minRotationBits, maxRotationBits, bits)
 	}
 	zero := int64(1)<<(bits-1) - 1
-	scale := math.Sqrt(float64(2 * zero * zero))
-	return &Rotation{bits: bits, zero: zero, scale: scale, step: 1 / scale}, nil
+	c := &Rotation{bits: bits, zero: zero, square: 2 * zero * zero}
+	c.middle = uint64(zero|zero<<bits|zero<<(2*bits)) << 2
+	c.scale = math.Sqrt(float64(c.square))
+	c.step = 1 / c.scale
+	return c, nil
 }
 
 // MustRotation is like [NewRotation] but panics on error.
@@ -76,42 +86,60 @@ func (c *Rotation) MaxError() float64 {
 // zero, or has a NaN or infinite part, it encodes as the identity.
 // A decoded rotation keeps its code.
 func (c *Rotation) Encode(q [4]float32) RotationCode {
-	var parts [3]int64
-	largest := c.roundParts(&q, &parts)
-	return RotationCode{
-		Largest: uint8(largest),
-		Parts:   [3]uint32{uint32(parts[0] + c.zero), uint32(parts[1] + c.zero), uint32(parts[2] + c.zero)},
-	}
+	largest, first, second, third := c.split(c.Pack(&q))
+	return RotationCode{Largest: uint8(largest), Parts: [3]uint32{uint32(first), uint32(second), uint32(third)}}
 }
 
-// roundParts sets parts to q's three smallest, in steps from zero, and returns
-// the index of the fourth.
-func (c *Rotation) roundParts(q *[4]float32, parts *[3]int64) (largest int) {
+// Pack returns the code of q as the one field that Write writes.
+func (c *Rotation) Pack(q *[4]float32) uint64 {
 	x, y, z, w := float64(q[0]), float64(q[1]), float64(q[2]), float64(q[3])
 	square := mul(x, x) + mul(y, y) + mul(z, z) + mul(w, w)
 	if !normalizable(square) {
-		*parts = [3]int64{}
-		return 3
+		return c.join(3, 0, 0, 0)
 	}
-	largest = largestPart(q)
-	scale := math.Copysign(c.scale/math.Sqrt(square), float64(q[largest]))
-	for i := range parts {
-		parts[i] = int64(round(mul(float64(q[sentPart(i, largest)]), scale)))
+	// Which part is largest is hard to predict, so no branch depends on it.
+	largest := max(sizeKey(q, 0), sizeKey(q, 1), sizeKey(q, 2), sizeKey(q, 3)) & 3
+	sent := &sentParts[largest]
+	scale := math.Copysign(c.scale, float64(q[largest])) / math.Sqrt(square)
+	first := int64(round(mul(float64(q[sent[0]&3]), scale)))
+	second := int64(round(mul(float64(q[sent[1]&3]), scale)))
+	third := int64(round(mul(float64(q[sent[2]&3]), scale)))
+
+	bar := max(abs(first), abs(second), abs(third)) + tieSteps
+	if c.omittedSquare(first, second, third) < bar*bar {
+		return c.packNearTie(q, math.Abs(scale))
 	}
-	c.settle(largest, parts)
-	return largest
+	return c.join(largest, first, second, third)
+}
+
+// sizeKey returns a number that orders q's parts by size, and has i in its low two bits.
+func sizeKey(q *[4]float32, i uint64) uint64 {
+	return uint64(math.Float32bits(q[i])<<1)<<1 | i
+}
+
+// packNearTie is Pack for any q that has a length, given its steps per unit.
+func (c *Rotation) packNearTie(q *[4]float32, scale float64) uint64 {
+	largest := largestPart(q)
+	scale = math.Copysign(scale, float64(q[largest]))
+	var parts [3]int64
+	for i, sent := range sentParts[largest] {
+		parts[i] = int64(round(mul(float64(q[sent]), scale)))
+	}
+	c.settle(largest, &parts)
+	return c.join(largest, parts[0], parts[1], parts[2])
 }
 
 // settle keeps the omitted part the largest. Near a tie, rounding can lift a
 // sent part above it, and the decoded rotation would then encode differently
 // and drift. Lowering that part by a step does not raise the worst error.
-func (c *Rotation) settle(largest int, parts *[3]int64) {
+func (c *Rotation) settle(largest uint64, parts *[3]int64) {
 	for {
 		top := max(abs(parts[0]), abs(parts[1]), abs(parts[2]))
-		if c.omittedSquare(parts) >= (top+1)*(top+1) {
+		if c.omittedSquare(parts[0], parts[1], parts[2]) >= (top+1)*(top+1) {
 			return // clear by a whole step, so there is no need to decode
 		}
-		q := c.quaternion(largest, parts)
+		var q [4]float32
+		c.Unpack(&q, c.join(largest, parts[0], parts[1], parts[2]))
 		if largestPart(&q) == largest {
 			return
 		}
@@ -125,69 +153,80 @@ func (c *Rotation) settle(largest int, parts *[3]int64) {
 
 // Decode returns the unit quaternion that code stands for. Fields above their
 // range clamp.
-func (c *Rotation) Decode(code RotationCode) [4]float32 {
-	var parts [3]int64
-	for i, part := range code.Parts {
-		parts[i] = min(int64(part)-c.zero, c.zero)
-	}
-	return c.quaternion(int(min(code.Largest, 3)), &parts)
-}
-
-func (c *Rotation) quaternion(largest int, parts *[3]int64) (q [4]float32) {
-	step, omitted := c.step, c.omittedSquare(parts)
-	if omitted < 0 {
-		// No encoder sends this: the three parts alone exceed unit length.
-		step, omitted = 1/math.Sqrt(float64(2*c.zero*c.zero-omitted)), 0
-	}
-	for i, part := range parts {
-		q[sentPart(i, largest)] = float32(mul(float64(part), step))
-	}
-	q[largest] = float32(mul(math.Sqrt(float64(omitted)), step))
+func (c *Rotation) Decode(code RotationCode) (q [4]float32) {
+	steps := func(i int) int64 { return min(int64(code.Parts[i])-c.zero, c.zero) }
+	c.Unpack(&q, c.join(uint64(min(code.Largest, 3)), steps(0), steps(1), steps(2)))
 	return q
 }
 
+// Unpack undoes [Rotation.Pack], and ignores any bits above the code's. If a
+// part is above its range, it returns false and leaves q alone.
+func (c *Rotation) Unpack(q *[4]float32, field uint64) bool {
+	largest, first, second, third := c.split(field)
+	if max(first, second, third) > 2*c.zero {
+		return false
+	}
+	first -= c.zero
+	second -= c.zero
+	third -= c.zero
+	step, omitted := c.step, c.omittedSquare(first, second, third)
+	if omitted < 0 {
+		// No encoder sends this: the three parts alone exceed unit length.
+		step, omitted = 1/math.Sqrt(float64(c.square-omitted)), 0
+	}
+	sent := &sentParts[largest&3]
+	q[sent[0]&3] = float32(mul(float64(first), step))
+	q[sent[1]&3] = float32(mul(float64(second), step))
+	q[sent[2]&3] = float32(mul(float64(third), step))
+	q[largest&3] = float32(mul(math.Sqrt(float64(omitted)), step))
+	return true
+}
+
 // omittedSquare returns the square of the omitted part, in steps.
-func (c *Rotation) omittedSquare(parts *[3]int64) int64 {
-	return 2*c.zero*c.zero - parts[0]*parts[0] - parts[1]*parts[1] - parts[2]*parts[2]
+func (c *Rotation) omittedSquare(first, second, third int64) int64 {
+	return c.square - first*first - second*second - third*third
+}
+
+// join makes one field of a code whose parts are in steps from zero.
+func (c *Rotation) join(largest uint64, first, second, third int64) uint64 {
+	n := c.bits & 63
+	return uint64((third<<n+second)<<n+first)<<2 + c.middle + largest
+}
+
+// split returns the fields of a code. Its parts count from the low end of their range.
+func (c *Rotation) split(field uint64) (largest uint64, first, second, third int64) {
+	n, mask, parts := c.bits&63, 2*c.zero+1, int64(field>>2)
+	return field & 3, parts & mask, parts >> n & mask, parts >> n >> n & mask
 }
 
 // Write writes the code of q.
 func (c *Rotation) Write(w *bitstream.Writer, q [4]float32) {
-	var parts [3]int64
-	largest := int64(c.roundParts(&q, &parts))
-	packed := (parts[0] + c.zero) | (parts[1]+c.zero)<<c.bits | (parts[2]+c.zero)<<(2*c.bits)
-	w.WriteBits(uint64(largest|packed<<2), c.Bits())
+	w.WriteBits(c.Pack(&q), c.Bits())
 }
 
 // Read reads what Write wrote. A part above its range is an error. After any
 // error it returns the identity.
-func (c *Rotation) Read(r *bitstream.Reader) [4]float32 {
-	largest, parts := split(r.ReadBits(c.Bits()), 2)
-	first, parts := split(parts, c.bits)
-	second, third := split(parts, c.bits)
-	if int64(max(first, second, third)) > 2*c.zero {
-		r.Fail(errCode("rotation", first, second, third))
+func (c *Rotation) Read(r *bitstream.Reader) (q [4]float32) {
+	field := r.ReadBits(c.Bits())
+	if !c.Unpack(&q, field) {
+		_, first, second, third := c.split(field)
+		r.Fail(errCode("rotation", uint64(first), uint64(second), uint64(third)))
 	}
 	if r.Err() != nil {
 		return [4]float32{3: 1}
 	}
-	return c.quaternion(int(largest), &[3]int64{int64(first) - c.zero, int64(second) - c.zero, int64(third) - c.zero})
+	return q
 }
 
-func largestPart(q *[4]float32) int {
-	largest, bar := 0, -1.0
+func largestPart(q *[4]float32) (largest uint64) {
+	bar := -1.0
 	for i, part := range q {
 		if size := math.Abs(float64(part)); size > bar {
-			largest, bar = i, mul(size, tieMargin)
+			largest, bar = uint64(i), mul(size, tieMargin)
 		}
 	}
 	return largest
 }
 
-// sentPart returns the index in the quaternion of the i'th part that is sent.
-func sentPart(i, largest int) int {
-	if i >= largest {
-		i++
-	}
-	return i
-}
+// sentParts holds, for each largest part, the indexes of the other three. It never changes.
+var sentParts = [4][3]uint8{{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}}

@@ -53,36 +53,59 @@ func (c *UnitVec) MaxError() float64 {
 // is all zero, or has a NaN or infinite part, it encodes as +z. A decoded
 // direction keeps its code.
 func (c *UnitVec) Encode(v [3]float32) [2]uint64 {
-	p := widen(v)
-	sum := math.Abs(p[0]) + math.Abs(p[1]) + math.Abs(p[2])
+	x, y := split(c.Pack(&v), c.bits)
+	return [2]uint64{x, y}
+}
+
+// Pack returns the code of v as the one field that Write writes.
+func (c *UnitVec) Pack(v *[3]float32) uint64 {
+	px, py, pz := float64(v[0]), float64(v[1]), float64(v[2])
+	sum := math.Abs(px) + math.Abs(py) + math.Abs(pz)
 	if !normalizable(sum) {
-		return [2]uint64{uint64(c.radius), uint64(c.radius)}
+		return c.join(0, 0)
 	}
 	scale := float64(c.radius) / sum
-	x := int64(round(mul(p[0], scale)))
-	y := int64(round(mul(p[1], scale)))
+	x := int64(round(mul(px, scale)))
+	y := int64(round(mul(py, scale)))
 	room := c.radius - abs(x)
 	y = min(max(y, -room), room) // on the equator, both may have rounded outwards
-	if p[2] < 0 {
-		x, y = c.fold(x, y)
+	if foldedX, foldedY := c.fold(x, y); pz < 0 {
+		x, y = foldedX, foldedY
 	}
-	return [2]uint64{uint64(x + c.radius), uint64(y + c.radius)}
+	return c.join(x, y)
+}
+
+// join makes one field of two coordinates, in steps from zero.
+func (c *UnitVec) join(x, y int64) uint64 {
+	return uint64(x+c.radius) | uint64(y+c.radius)<<(c.bits&63)
 }
 
 // Decode returns the unit vector that code stands for. Each coordinate runs
 // from 0 to 2^bits-2, and clamps above that.
-func (c *UnitVec) Decode(code [2]uint64) [3]float32 {
+func (c *UnitVec) Decode(code [2]uint64) (v [3]float32) {
 	last := uint64(2 * c.radius)
-	return c.direction(int64(min(code[0], last))-c.radius, int64(min(code[1], last))-c.radius)
+	c.Unpack(&v, min(code[0], last)|min(code[1], last)<<c.bits)
+	return v
 }
 
-func (c *UnitVec) direction(x, y int64) [3]float32 {
-	z := c.radius - abs(x) - abs(y)
-	if z < 0 {
-		x, y = c.fold(x, y)
+// Unpack undoes [UnitVec.Pack], and ignores any bits above the code's. If a
+// coordinate is above its range, it returns false and leaves v alone.
+func (c *UnitVec) Unpack(v *[3]float32, field uint64) bool {
+	mask := 2*c.radius + 1
+	x := int64(field)&mask - c.radius
+	y := int64(field>>(c.bits&63))&mask - c.radius
+	if max(x, y) > c.radius {
+		return false
 	}
-	p := vector{float64(x), float64(y), float64(z)}
-	return p.times(1 / p.length()).narrow()
+	z := c.radius - abs(x) - abs(y)
+	if foldedX, foldedY := c.fold(x, y); z < 0 {
+		x, y = foldedX, foldedY
+	}
+	scale := 1 / math.Sqrt(float64(x*x+y*y+z*z))
+	v[0] = float32(mul(float64(x), scale))
+	v[1] = float32(mul(float64(y), scale))
+	v[2] = float32(mul(float64(z), scale))
+	return true
 }
 
 // fold mirrors a point in the equator's outline, which moves the lower
@@ -100,16 +123,16 @@ func (c *UnitVec) fold(x, y int64) (int64, int64) {
 
 // Write writes the code of v.
 func (c *UnitVec) Write(w *bitstream.Writer, v [3]float32) {
-	code := c.Encode(v)
-	w.WriteBits(code[0]|code[1]<<c.bits, c.Bits())
+	w.WriteBits(c.Pack(&v), c.Bits())
 }
 
 // Read reads what Write wrote. A coordinate above its range is an error.
 // After any error it returns +z.
-func (c *UnitVec) Read(r *bitstream.Reader) [3]float32 {
+func (c *UnitVec) Read(r *bitstream.Reader) (v [3]float32) {
 	x, y := r.ReadRange(-c.radius, c.radius), r.ReadRange(-c.radius, c.radius)
 	if r.Err() != nil {
 		return [3]float32{2: 1}
 	}
-	return c.direction(x, y)
+	c.Unpack(&v, c.join(x, y))
+	return v
 }

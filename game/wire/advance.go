@@ -15,7 +15,8 @@ func Finite[T float](parts ...T) bool {
 	return true
 }
 
-func moves(by float64) bool { return by != 0 && Finite(by) }
+// moves reports whether by is finite and not zero.
+func moves(by float64) bool { return by != 0 && math.Abs(by) <= math.MaxFloat64 }
 
 // AdvanceNumber moves along a line.
 func AdvanceNumber[T float](x, from, to T, t float64) T {
@@ -60,13 +61,16 @@ func AdvanceAngle[T float](x, from, to T, t, turn float64) T {
 
 // AdvanceRotation follows x with t of the shorter rotation that takes from to to.
 func AdvanceRotation[T ~[4]float32](x, from, to T, t float64) T {
+	if from == to {
+		return x
+	}
 	way := rotation(to).times(rotation(from).inverse())
 	if way.w < 0 {
 		t = -t // the opposite quaternion is the same rotation, by the short way
 	}
 	sin := way.sin()
 	half := math.Atan2(sin, math.Abs(way.w)) * t
-	if from == to || !moves(half) {
+	if !moves(half) {
 		return x
 	}
 	q := way.turning(half).times(rotation(x))
@@ -75,10 +79,13 @@ func AdvanceRotation[T ~[4]float32](x, from, to T, t float64) T {
 
 // AdvanceDirection turns x by t of the arc between from and to. Opposite directions have no one arc.
 func AdvanceDirection[T ~[3]float32](x, from, to T, t float64) T {
+	if from == to {
+		return x
+	}
 	way := direction(from).times(direction(to)) // the cross product, and minus the dot product
 	sin := way.sin()
 	half := math.Atan2(sin, -way.w) * t / 2
-	if from == to || sin == 0 || !moves(half) {
+	if sin == 0 || !moves(half) {
 		return x
 	}
 	turn := way.turning(half)

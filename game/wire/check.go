@@ -3,7 +3,6 @@ package wire
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gamewire/gamewire/bitstream"
 )
@@ -22,7 +21,7 @@ func CheckRange[T integer](v, lo, hi T) error {
 
 // CheckEnum returns an error unless v is in members, which are sorted.
 func CheckEnum[T integer](v T, members []T) error {
-	if _, found := slices.BinarySearch(members, v); !found {
+	if _, found := indexOf(v, members); !found {
 		return errEnum(v)
 	}
 	return nil

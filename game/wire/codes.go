@@ -1,10 +1,6 @@
 package wire
 
-import (
-	"slices"
-
-	"github.com/gamewire/gamewire/quantize"
-)
+import "github.com/gamewire/gamewire/quantize"
 
 // These functions clamp, so that any value has a code and any code a value. A World
 // has already refused what [CheckRange] and its like would.
@@ -29,7 +25,7 @@ func RangeValue(code uint64, lo, hi int64) int64 {
 
 // EnumCode returns v's index in members, which are sorted, or 0 if it has none.
 func EnumCode[T integer](v T, members []T) uint64 {
-	if i, found := slices.BinarySearch(members, v); found {
+	if i, found := indexOf(v, members); found {
 		return uint64(i)
 	}
 	return 0

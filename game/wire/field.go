@@ -37,8 +37,14 @@ func WriteString(w *bitstream.Writer, s string, limit int) {
 // ReadString reads what [WriteString] wrote. If that is the text of old, it
 // returns old and allocates nothing.
 func ReadString(r *bitstream.Reader, old string, limit int) string {
+	var short [64]byte
 	s := old
-	if start := *r; !skipString(r, old, limit) {
+	start := *r
+	if n := r.ReadCount(limit, 8); n <= len(short) {
+		if text := r.ReadRaw(short[:0], 8*n); string(text) != old {
+			s = string(text)
+		}
+	} else if n != len(old) || !skipString(r, old) {
 		*r = start
 		s = r.ReadString(limit)
 	}
@@ -50,10 +56,7 @@ func ReadString(r *bitstream.Reader, old string, limit int) string {
 }
 
 // skipString reads for as long as the input agrees with s.
-func skipString(r *bitstream.Reader, s string, limit int) (same bool) {
-	if r.ReadCount(limit, 8) != len(s) {
-		return false
-	}
+func skipString(r *bitstream.Reader, s string) (same bool) {
 	var chunk [64]byte
 	for len(s) > 0 {
 		n := min(len(s), len(chunk))

@@ -22,9 +22,18 @@ func Narrow[T integer, V int64 | uint64](r *bitstream.Reader, v V) T {
 	return T(v)
 }
 
+// indexOf returns v's index in members, which are sorted, and whether it has one.
+func indexOf[T integer](v T, members []T) (int, bool) {
+	// Most enums count up from zero.
+	if i := uint64(v); i < uint64(len(members)) && members[i] == v {
+		return int(i), true
+	}
+	return slices.BinarySearch(members, v)
+}
+
 // WriteEnum writes v's index in members, which are sorted.
 func WriteEnum[T integer](w *bitstream.Writer, v T, members []T) {
-	i, found := slices.BinarySearch(members, v)
+	i, found := indexOf(v, members)
 	if !found {
 		w.Fail(errEnum(v))
 	}

@@ -17,23 +17,29 @@ type Added struct {
 type GrownEnum[T integer] struct {
 	members      []T
 	since, older []int // for each member
+	newest       int   // the last version to add one
 }
 
 // NewGrownEnum returns the codec for members, which are sorted.
 func NewGrownEnum[T integer](members []T, added ...Added) *GrownEnum[T] {
-	e := &GrownEnum[T]{members, slices.Repeat([]int{1}, len(members)), make([]int, len(members))}
+	e := &GrownEnum[T]{members, slices.Repeat([]int{1}, len(members)), make([]int, len(members)), 1}
 	for _, a := range added {
 		e.since[a.Index] = a.Since
 		e.older[a.Index] = a.Older
+		e.newest = max(e.newest, a.Since)
 	}
 	return e
 }
 
 // Write is [WriteEnum] for the members that w's version knows.
 func (e *GrownEnum[T]) Write(w *bitstream.Writer, v T) {
-	index, found := slices.BinarySearch(e.members, v)
+	index, found := indexOf(v, e.members)
 	if !found {
 		w.Fail(errEnum(v))
+		return
+	}
+	if w.Knows(e.newest) {
+		w.WriteCount(index, len(e.members)-1)
 		return
 	}
 	for !w.Knows(e.since[index]) {
@@ -44,6 +50,9 @@ func (e *GrownEnum[T]) Write(w *bitstream.Writer, v T) {
 
 // Read reads what Write wrote.
 func (e *GrownEnum[T]) Read(r *bitstream.Reader) T {
+	if r.Knows(e.newest) {
+		return ReadEnum(r, e.members)
+	}
 	return e.nth(uint64(r.ReadRange(0, count(e.since, r.Knows)-1)), r.Knows)
 }
 
@@ -51,7 +60,7 @@ func (e *GrownEnum[T]) Read(r *bitstream.Reader) T {
 // stand-in, among the members that the version added. After version 1 ranks
 // count from 1, and 0 means an earlier member.
 func (e *GrownEnum[T]) Code(v T, version int) uint64 {
-	index, found := slices.BinarySearch(e.members, v)
+	index, found := indexOf(v, e.members)
 	if !found {
 		return 0
 	}
