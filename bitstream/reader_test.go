@@ -135,3 +135,42 @@ func TestCountMayFillTheInputExactly(t *testing.T) {
 	assert.Zero(t, newReader(data).ReadCount(255, 7))
 	assert.Equal(t, 4, newReader(data[:1]).ReadCount(255, 0))
 }
+
+func TestPeekSeesTheInputAndThenZeros(t *testing.T) {
+	const pattern = "1101001110111100010"
+	for size := range 20 {
+		text := strings.Repeat(pattern, 9)[:8*size]
+		padded := text + strings.Repeat("0", 200)
+		for pos := range len(text) + 1 {
+			r := newReader(packText(text))
+			require.True(t, r.Skip(pos))
+			for _, offset := range []int{0, 1, 13, 57, 130} {
+				got := fieldText(r.Peek(uint(offset)), bitstream.PeekBits)
+				require.Equal(t, padded[pos+offset:][:bitstream.PeekBits], got, "%d+%d of %d bytes", pos, offset, size)
+			}
+		}
+	}
+}
+
+func TestSkipMovesOnlyWithinTheInput(t *testing.T) {
+	r := newReader([]byte{0xff, 0xff})
+	assert.True(t, r.Skip(3))
+	for _, n := range []int{14, -1, math.MaxInt, math.MinInt} {
+		assert.False(t, r.Skip(n), n)
+	}
+	assert.Equal(t, 3, r.Pos())
+	require.NoError(t, r.Err())
+
+	r.Fail(bitstream.ErrRange)
+	assert.False(t, r.Skip(1))
+	assert.Zero(t, r.Peek(0))
+}
+
+func TestAMissingBoolIsTheErrorOfAMissingBit(t *testing.T) {
+	asBool, asBit := newReader([]byte{1}), newReader([]byte{1})
+	for range 10 {
+		assert.Equal(t, asBit.ReadBits(1) == 1, asBool.ReadBool())
+	}
+	assert.EqualError(t, asBool.Err(), asBit.Err().Error())
+	assert.Equal(t, 8, asBool.Pos())
+}

@@ -202,3 +202,17 @@ func TestTheCommonestCallsInline(t *testing.T) {
 			"%s does not inline; go build -gcflags=-m=2 gives its cost", method)
 	}
 }
+
+func TestBytesTouchesNothingBeyondItsResult(t *testing.T) {
+	for n := range 150 {
+		buf := bytes.Repeat([]byte{0xaa}, 32)
+		var w bitstream.Writer
+		w.Reset(buf)
+		for range n {
+			w.WriteBool(true)
+		}
+		size := len(w.Bytes())
+		require.Equal(t, packText(strings.Repeat("1", n)), buf[:size])
+		require.Equal(t, bytes.Repeat([]byte{0xaa}, 32-size), buf[size:])
+	}
+}
