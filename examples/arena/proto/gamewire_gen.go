@@ -3,6 +3,7 @@
 package proto
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gamewire/gamewire/bitstream"
@@ -61,7 +62,10 @@ func (m *Enlist) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Enlist) Decode(r *bitstream.Reader) {
-	m.Class = Class(r.ReadBits(2))
+	m.Class = Class(r.Peek(0) & 0x3)
+	if !r.Skip(2) { // the general calls report the error
+		m.Class = Class(r.ReadBits(2))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -165,12 +169,15 @@ func (m *Garage) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Garage) Encode(w *bitstream.Writer) {
-	w.WriteSigned(int64(m.Rating), 16)
+	w.WriteBits(uint64(uint16(m.Rating)), 16)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Garage) Decode(r *bitstream.Reader) {
-	m.Rating = int16(r.ReadSigned(16))
+	m.Rating = int16(r.Peek(0) & 0xffff)
+	if !r.Skip(16) { // the general calls report the error
+		m.Rating = int16(r.ReadSigned(16))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -211,20 +218,42 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Input) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Throttle), -1, 1)
-	w.WriteRange(int64(m.Steer), -1, 1)
-	inputAimCodec.Write(w, float64(m.Aim))
-	w.WriteBool(m.Fire)
-	w.WriteBool(m.Rewind)
+	if uint64(m.Throttle)+1 <= 2 &&
+		uint64(m.Steer)+1 <= 2 &&
+		math.Abs(float64(m.Aim)) < 6.283185307179586 {
+		w.WriteBits((uint64(m.Throttle)+1)|
+			(uint64(m.Steer)+1)<<2|
+			wire.AngleCode(float64(m.Aim), 6.283185307179586, 14)<<4|
+			wire.BoolCode(m.Fire)<<18|
+			wire.BoolCode(m.Rewind)<<19, 20)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Throttle), -1, 1)
+		w.WriteRange(int64(m.Steer), -1, 1)
+		inputAimCodec.Write(w, float64(m.Aim))
+		w.WriteBool(m.Fire)
+		w.WriteBool(m.Rewind)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Input) Decode(r *bitstream.Reader) {
-	m.Throttle = int8(r.ReadRange(-1, 1))
-	m.Steer = int8(r.ReadRange(-1, 1))
-	m.Aim = float32(inputAimCodec.Read(r))
-	m.Fire = r.ReadBool()
-	m.Rewind = r.ReadBool()
+	word := r.Peek(0)
+	throttle := word & 0x3
+	m.Throttle = int8(throttle - 1)
+	steer := word >> 2 & 0x3
+	m.Steer = int8(steer - 1)
+	m.Aim = float32(inputAimCodec.Decode(word >> 4 & 0x3fff))
+	m.Fire = word>>18&0x1 != 0
+	m.Rewind = word>>19&0x1 != 0
+	if throttle > 2 ||
+		steer > 2 ||
+		!r.Skip(20) { // the general calls report the error
+		m.Throttle = int8(r.ReadRange(-1, 1))
+		m.Steer = int8(r.ReadRange(-1, 1))
+		m.Aim = float32(inputAimCodec.Read(r))
+		m.Fire = r.ReadBool()
+		m.Rewind = r.ReadBool()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -494,32 +523,55 @@ const (
 func (m *Score) Encode(w *bitstream.Writer) {
 	w.WriteUvarint(uint64(m.Vehicle))
 	wire.WriteString(w, m.Name, 64)
-	w.WriteBits(uint64(m.Team), 1)
-	w.WriteBits(uint64(m.Class), 2)
+	if uint64(m.Team) <= 1 &&
+		uint64(m.Class) <= 3 {
+		w.WriteBits(uint64(m.Team)|
+			uint64(m.Class)<<1, 3)
+	} else { // the general calls, which report any error
+		w.WriteBits(uint64(m.Team), 1)
+		w.WriteBits(uint64(m.Class), 2)
+	}
 	w.WriteUvarint(uint64(m.Kills))
 	w.WriteUvarint(uint64(m.Deaths))
 	w.WriteUvarint(uint64(m.Damage))
 	w.WriteUvarint(uint64(m.Repairs))
 	w.WriteUvarint(uint64(m.Spots))
-	w.WriteBits(uint64(m.Medals), 5)
-	w.WriteSigned(int64(m.Rating), 16)
-	w.WriteSigned(int64(m.Change), 8)
+	if uint64(m.Medals)&^0x1f == 0 {
+		w.WriteBits(uint64(m.Medals)|
+			uint64(uint16(m.Rating))<<5|
+			uint64(uint8(m.Change))<<21, 29)
+	} else { // the general calls, which report any error
+		w.WriteBits(uint64(m.Medals), 5)
+		w.WriteSigned(int64(m.Rating), 16)
+		w.WriteSigned(int64(m.Change), 8)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Score) Decode(r *bitstream.Reader) {
 	m.Vehicle = wire.Narrow[uint32](r, r.ReadUvarint())
 	m.Name = wire.ReadString(r, m.Name, 64)
-	m.Team = uint8(r.ReadBits(1))
-	m.Class = Class(r.ReadBits(2))
+	word := r.Peek(0)
+	m.Team = uint8(word & 0x1)
+	m.Class = Class(word >> 1 & 0x3)
+	if !r.Skip(3) { // the general calls report the error
+		m.Team = uint8(r.ReadBits(1))
+		m.Class = Class(r.ReadBits(2))
+	}
 	m.Kills = wire.Narrow[uint32](r, r.ReadUvarint())
 	m.Deaths = wire.Narrow[uint32](r, r.ReadUvarint())
 	m.Damage = wire.Narrow[uint32](r, r.ReadUvarint())
 	m.Repairs = wire.Narrow[uint32](r, r.ReadUvarint())
 	m.Spots = wire.Narrow[uint32](r, r.ReadUvarint())
-	m.Medals = Medals(r.ReadBits(5))
-	m.Rating = int16(r.ReadSigned(16))
-	m.Change = int8(r.ReadSigned(8))
+	word2 := r.Peek(0)
+	m.Medals = Medals(word2 & 0x1f)
+	m.Rating = int16(word2 >> 5 & 0xffff)
+	m.Change = int8(word2 >> 21 & 0xff)
+	if !r.Skip(29) { // the general calls report the error
+		m.Medals = Medals(r.ReadBits(5))
+		m.Rating = int16(r.ReadSigned(16))
+		m.Change = int8(r.ReadSigned(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -827,18 +879,46 @@ func (m *Shot) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shot) Encode(w *bitstream.Writer) {
-	shotFromCodec.Write(w, m.From)
-	shotToCodec.Write(w, m.To)
-	w.WriteRange(int64(m.Outcome), 0, 2)
-	w.WriteBool(m.Yours)
+	if uint64(m.Outcome) <= 2 {
+		w.WriteBits(shotFromX.Encode(float64(m.From[0]))|
+			shotFromY.Encode(float64(m.From[1]))<<10|
+			shotToX.Encode(float64(m.To[0]))<<20|
+			shotToY.Encode(float64(m.To[1]))<<30|
+			uint64(m.Outcome)<<40|
+			wire.BoolCode(m.Yours)<<42, 43)
+	} else { // the general calls, which report any error
+		shotFromCodec.Write(w, m.From)
+		shotToCodec.Write(w, m.To)
+		w.WriteRange(int64(m.Outcome), 0, 2)
+		w.WriteBool(m.Yours)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shot) Decode(r *bitstream.Reader) {
-	m.From = shotFromCodec.Read(r)
-	m.To = shotToCodec.Read(r)
-	m.Outcome = Outcome(r.ReadRange(0, 2))
-	m.Yours = r.ReadBool()
+	word := r.Peek(0)
+	from0Code := word & 0x3ff
+	m.From[0] = float32(wire.Level(from0Code, 0, 0.25))
+	from1Code := word >> 10 & 0x3ff
+	m.From[1] = float32(wire.Level(from1Code, 0, 0.25))
+	to0Code := word >> 20 & 0x3ff
+	m.To[0] = float32(wire.Level(to0Code, 0, 0.25))
+	to1Code := word >> 30 & 0x3ff
+	m.To[1] = float32(wire.Level(to1Code, 0, 0.25))
+	outcome := word >> 40 & 0x3
+	m.Outcome = Outcome(outcome)
+	m.Yours = word>>42&0x1 != 0
+	if from0Code > 960 ||
+		from1Code > 640 ||
+		to0Code > 960 ||
+		to1Code > 640 ||
+		outcome > 2 ||
+		!r.Skip(43) { // the general calls report the error
+		m.From = shotFromCodec.Read(r)
+		m.To = shotToCodec.Read(r)
+		m.Outcome = Outcome(r.ReadRange(0, 2))
+		m.Yours = r.ReadBool()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -899,8 +979,10 @@ func (m *Shot) CopyFrom(other *Shot) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Shot) WireRound() {
-	m.From = shotFromCodec.Decode(shotFromCodec.Encode(m.From))
-	m.To = shotToCodec.Decode(shotToCodec.Encode(m.To))
+	m.From[0] = float32(wire.Level(shotFromX.Encode(float64(m.From[0])), 0, 0.25))
+	m.From[1] = float32(wire.Level(shotFromY.Encode(float64(m.From[1])), 0, 0.25))
+	m.To[0] = float32(wire.Level(shotToX.Encode(float64(m.To[0])), 0, 0.25))
+	m.To[1] = float32(wire.Level(shotToY.Encode(float64(m.To[1])), 0, 0.25))
 }
 
 // The most that Vehicle's Encode and EncodeDelta write.
@@ -911,28 +993,64 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Vehicle) Encode(w *bitstream.Writer) {
-	w.WriteBits(uint64(m.Class), 2)
-	w.WriteBits(uint64(m.Team), 1)
-	w.WriteBits(uint64(m.Health), 8)
-	vehiclePositionCodec.Write(w, m.Position)
-	vehicleHeadingCodec.Write(w, float64(m.Heading))
-	vehicleTurretCodec.Write(w, float64(m.Turret))
-	vehicleSpeedCodec.Write(w, float64(m.Speed))
-	w.WriteBits(uint64(m.Reload), 8)
-	w.WriteBits(uint64(m.Shots), 8)
+	if uint64(m.Class) <= 3 &&
+		uint64(m.Team) <= 1 &&
+		math.Abs(float64(m.Heading)) < 6.283185307179586 &&
+		math.Abs(float64(m.Turret)) < 6.283185307179586 {
+		w.WriteBits(uint64(m.Class)|
+			uint64(m.Team)<<2|
+			uint64(m.Health)<<3|
+			vehiclePositionX.Encode(float64(m.Position[0]))<<11|
+			vehiclePositionY.Encode(float64(m.Position[1]))<<26|
+			wire.AngleCode(float64(m.Heading), 6.283185307179586, 10)<<40|
+			wire.AngleCode(float64(m.Turret), 6.283185307179586, 8)<<50, 58)
+		w.WriteBits(vehicleSpeedCodec.Encode(float64(m.Speed))|
+			uint64(m.Reload)<<10|
+			uint64(m.Shots)<<18, 26)
+	} else { // the general calls, which report any error
+		w.WriteBits(uint64(m.Class), 2)
+		w.WriteBits(uint64(m.Team), 1)
+		w.WriteBits(uint64(m.Health), 8)
+		vehiclePositionCodec.Write(w, m.Position)
+		vehicleHeadingCodec.Write(w, float64(m.Heading))
+		vehicleTurretCodec.Write(w, float64(m.Turret))
+		vehicleSpeedCodec.Write(w, float64(m.Speed))
+		w.WriteBits(uint64(m.Reload), 8)
+		w.WriteBits(uint64(m.Shots), 8)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Vehicle) Decode(r *bitstream.Reader) {
-	m.Class = Class(r.ReadBits(2))
-	m.Team = uint8(r.ReadBits(1))
-	m.Health = uint8(r.ReadBits(8))
-	m.Position = vehiclePositionCodec.Read(r)
-	m.Heading = float32(vehicleHeadingCodec.Read(r))
-	m.Turret = float32(vehicleTurretCodec.Read(r))
-	m.Speed = float32(vehicleSpeedCodec.Read(r))
-	m.Reload = uint8(r.ReadBits(8))
-	m.Shots = uint8(r.ReadBits(8))
+	word := r.Peek(0)
+	word2 := r.Peek(50)
+	m.Class = Class(word & 0x3)
+	m.Team = uint8(word >> 2 & 0x1)
+	m.Health = uint8(word >> 3 & 0xff)
+	position0 := word >> 11 & 0x7fff
+	m.Position[0] = float32(wire.Level(position0, 0, 0.01))
+	position1 := word >> 26 & 0x3fff
+	m.Position[1] = float32(wire.Level(position1, 0, 0.01))
+	m.Heading = float32(vehicleHeadingCodec.Decode(word >> 40 & 0x3ff))
+	m.Turret = float32(vehicleTurretCodec.Decode(word2 & 0xff))
+	speed := word2 >> 8 & 0x3ff
+	m.Speed = float32(wire.Level(speed, -160, 0.05))
+	m.Reload = uint8(word2 >> 18 & 0xff)
+	m.Shots = uint8(word2 >> 26 & 0xff)
+	if position0 > 24000 ||
+		position1 > 16000 ||
+		speed > 560 ||
+		!r.Skip(84) { // the general calls report the error
+		m.Class = Class(r.ReadBits(2))
+		m.Team = uint8(r.ReadBits(1))
+		m.Health = uint8(r.ReadBits(8))
+		m.Position = vehiclePositionCodec.Read(r)
+		m.Heading = float32(vehicleHeadingCodec.Read(r))
+		m.Turret = float32(vehicleTurretCodec.Read(r))
+		m.Speed = float32(vehicleSpeedCodec.Read(r))
+		m.Reload = uint8(r.ReadBits(8))
+		m.Shots = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1043,15 +1161,17 @@ func (m *Vehicle) CopyFrom(other *Vehicle) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Vehicle) WireRound() {
-	m.Position = vehiclePositionCodec.Decode(vehiclePositionCodec.Encode(m.Position))
+	m.Position[0] = float32(wire.Level(vehiclePositionX.Encode(float64(m.Position[0])), 0, 0.01))
+	m.Position[1] = float32(wire.Level(vehiclePositionY.Encode(float64(m.Position[1])), 0, 0.01))
 	m.Heading = float32(vehicleHeadingCodec.Decode(vehicleHeadingCodec.Encode(float64(m.Heading))))
 	m.Turret = float32(vehicleTurretCodec.Decode(vehicleTurretCodec.Encode(float64(m.Turret))))
-	m.Speed = float32(vehicleSpeedCodec.Decode(vehicleSpeedCodec.Encode(float64(m.Speed))))
+	m.Speed = float32(wire.Level(vehicleSpeedCodec.Encode(float64(m.Speed)), -160, 0.05))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Vehicle) WireAdvance(from, to *Vehicle, t float64) {
-	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+	m.Position[0] = wire.AdvanceNumber(m.Position[0], from.Position[0], to.Position[0], t)
+	m.Position[1] = wire.AdvanceNumber(m.Position[1], from.Position[1], to.Position[1], t)
 	m.Heading = wire.AdvanceAngle(m.Heading, from.Heading, to.Heading, t, 6.283185307179586)
 	m.Turret = wire.AdvanceAngle(m.Turret, from.Turret, to.Turret, t, 6.283185307179586)
 	m.Speed = wire.AdvanceNumber(m.Speed, from.Speed, to.Speed, t)
@@ -1114,17 +1234,18 @@ func (m *Vehicle) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Vehicle) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.EnumCode(m.Class, classMembers))
-	codes = append(codes, wire.RangeCode(m.Team, 0, 1))
-	codes = append(codes, uint64(m.Health))
-	for _, a := range vehiclePositionCodec.Encode(m.Position) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, vehicleHeadingCodec.Encode(float64(m.Heading)))
-	codes = append(codes, vehicleTurretCodec.Encode(float64(m.Turret)))
-	codes = append(codes, vehicleSpeedCodec.Encode(float64(m.Speed)))
-	codes = append(codes, uint64(m.Reload))
-	codes = append(codes, uint64(m.Shots))
+	codes = append(codes,
+		wire.EnumCode(m.Class, classMembers),
+		wire.RangeCode(m.Team, 0, 1),
+		uint64(m.Health),
+		vehiclePositionX.Encode(float64(m.Position[0])),
+		vehiclePositionY.Encode(float64(m.Position[1])),
+		vehicleHeadingCodec.Encode(float64(m.Heading)),
+		vehicleTurretCodec.Encode(float64(m.Turret)),
+		vehicleSpeedCodec.Encode(float64(m.Speed)),
+		uint64(m.Reload),
+		uint64(m.Shots),
+	)
 	return codes
 }
 
@@ -1133,7 +1254,8 @@ func (m *Vehicle) SetCodes(codes []uint64) {
 	m.Class = wire.EnumValue(codes[0], classMembers)
 	m.Team = uint8(wire.RangeValue(codes[1], 0, 1))
 	m.Health = uint8(codes[2])
-	m.Position = vehiclePositionCodec.Decode([2]uint64(codes[3:]))
+	m.Position[0] = float32(vehiclePositionX.Decode(codes[3]))
+	m.Position[1] = float32(vehiclePositionY.Decode(codes[4]))
 	m.Heading = float32(vehicleHeadingCodec.Decode(codes[5]))
 	m.Turret = float32(vehicleTurretCodec.Decode(codes[6]))
 	m.Speed = float32(vehicleSpeedCodec.Decode(codes[7]))
@@ -1143,23 +1265,20 @@ func (m *Vehicle) SetCodes(codes []uint64) {
 
 // The codecs and tables of the fields above.
 var (
-	inputAimCodec = quantize.MustAngle(6.283185307179586, 14)
-	shotFromCodec = quantize.MustVec2(
-		quantize.MustFloat(0, 240, 0.25),
-		quantize.MustFloat(0, 160, 0.25),
-	)
-	shotToCodec = quantize.MustVec2(
-		quantize.MustFloat(0, 240, 0.25),
-		quantize.MustFloat(0, 160, 0.25),
-	)
-	vehiclePositionCodec = quantize.MustVec2(
-		quantize.MustFloat(0, 240, 0.01),
-		quantize.MustFloat(0, 160, 0.01),
-	)
-	vehicleHeadingCodec = quantize.MustAngle(6.283185307179586, 10)
-	vehicleTurretCodec  = quantize.MustAngle(6.283185307179586, 8)
-	vehicleSpeedCodec   = quantize.MustFloat(-8, 20, 0.05)
-	classMembers        = []Class{
+	inputAimCodec        = quantize.MustAngle(6.283185307179586, 14)
+	shotFromX            = quantize.MustFloat(0, 240, 0.25)
+	shotFromY            = quantize.MustFloat(0, 160, 0.25)
+	shotFromCodec        = quantize.MustVec2(shotFromX, shotFromY)
+	shotToX              = quantize.MustFloat(0, 240, 0.25)
+	shotToY              = quantize.MustFloat(0, 160, 0.25)
+	shotToCodec          = quantize.MustVec2(shotToX, shotToY)
+	vehiclePositionX     = quantize.MustFloat(0, 240, 0.01)
+	vehiclePositionY     = quantize.MustFloat(0, 160, 0.01)
+	vehiclePositionCodec = quantize.MustVec2(vehiclePositionX, vehiclePositionY)
+	vehicleHeadingCodec  = quantize.MustAngle(6.283185307179586, 10)
+	vehicleTurretCodec   = quantize.MustAngle(6.283185307179586, 8)
+	vehicleSpeedCodec    = quantize.MustFloat(-8, 20, 0.05)
+	classMembers         = []Class{
 		0, // Scout
 		1, // Heavy
 		2, // Artillery

@@ -3,6 +3,8 @@
 package game
 
 import (
+	"math"
+
 	"github.com/gamewire/gamewire/bitstream"
 	"github.com/gamewire/gamewire/game/message"
 	"github.com/gamewire/gamewire/game/replicate"
@@ -87,16 +89,34 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Input) Encode(w *bitstream.Writer) {
-	inputMoveCodec.Write(w, m.Move)
-	inputAimCodec.Write(w, float64(m.Aim))
-	w.WriteBool(m.Fire)
+	if math.Abs(float64(m.Aim)) < 6.283185307179586 {
+		w.WriteBits(inputMoveAxis.Encode(float64(m.Move[0]))|
+			inputMoveAxis.Encode(float64(m.Move[1]))<<5|
+			wire.AngleCode(float64(m.Aim), 6.283185307179586, 12)<<10|
+			wire.BoolCode(m.Fire)<<22, 23)
+	} else { // the general calls, which report any error
+		inputMoveCodec.Write(w, m.Move)
+		inputAimCodec.Write(w, float64(m.Aim))
+		w.WriteBool(m.Fire)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Input) Decode(r *bitstream.Reader) {
-	m.Move = inputMoveCodec.Read(r)
-	m.Aim = float32(inputAimCodec.Read(r))
-	m.Fire = r.ReadBool()
+	word := r.Peek(0)
+	move0 := word & 0x1f
+	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
+	move1 := word >> 5 & 0x1f
+	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
+	m.Aim = float32(inputAimCodec.Decode(word >> 10 & 0xfff))
+	m.Fire = word>>22&0x1 != 0
+	if move0 > 20 ||
+		move1 > 20 ||
+		!r.Skip(23) { // the general calls report the error
+		m.Move = inputMoveCodec.Read(r)
+		m.Aim = float32(inputAimCodec.Read(r))
+		m.Fire = r.ReadBool()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -147,7 +167,8 @@ func (m *Input) CopyFrom(other *Input) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Input) WireRound() {
-	m.Move = inputMoveCodec.Decode(inputMoveCodec.Encode(m.Move))
+	m.Move[0] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[0])), -10, 0.1))
+	m.Move[1] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[1])), -10, 0.1))
 	m.Aim = float32(inputAimCodec.Decode(inputAimCodec.Encode(float64(m.Aim))))
 }
 
@@ -164,16 +185,37 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Player) Encode(w *bitstream.Writer) {
-	playerPosCodec.Write(w, m.Pos)
-	w.WriteBits(uint64(m.Health), 2)
-	w.WriteRange(int64(m.Reload), 0, 10)
+	if uint64(m.Health) <= 3 &&
+		uint64(m.Reload) <= 10 {
+		w.WriteBits(playerPosAxis.Encode(float64(m.Pos[0]))|
+			playerPosAxis.Encode(float64(m.Pos[1]))<<12|
+			uint64(m.Health)<<24|
+			uint64(m.Reload)<<26, 30)
+	} else { // the general calls, which report any error
+		playerPosCodec.Write(w, m.Pos)
+		w.WriteBits(uint64(m.Health), 2)
+		w.WriteRange(int64(m.Reload), 0, 10)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Player) Decode(r *bitstream.Reader) {
-	m.Pos = playerPosCodec.Read(r)
-	m.Health = uint8(r.ReadBits(2))
-	m.Reload = uint8(r.ReadRange(0, 10))
+	word := r.Peek(0)
+	pos0 := word & 0xfff
+	m.Pos[0] = float32(wire.Level(pos0, -2000, 0.01))
+	pos1 := word >> 12 & 0xfff
+	m.Pos[1] = float32(wire.Level(pos1, -2000, 0.01))
+	m.Health = uint8(word >> 24 & 0x3)
+	reload := word >> 26 & 0xf
+	m.Reload = uint8(reload)
+	if pos0 > 4000 ||
+		pos1 > 4000 ||
+		reload > 10 ||
+		!r.Skip(30) { // the general calls report the error
+		m.Pos = playerPosCodec.Read(r)
+		m.Health = uint8(r.ReadBits(2))
+		m.Reload = uint8(r.ReadRange(0, 10))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -224,12 +266,14 @@ func (m *Player) CopyFrom(other *Player) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Player) WireRound() {
-	m.Pos = playerPosCodec.Decode(playerPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(playerPosAxis.Encode(float64(m.Pos[0])), -2000, 0.01))
+	m.Pos[1] = float32(wire.Level(playerPosAxis.Encode(float64(m.Pos[1])), -2000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Player) WireAdvance(from, to *Player, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -274,30 +318,28 @@ func (m *Player) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range playerPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, wire.RangeCode(m.Health, 0, 3))
-	codes = append(codes, wire.RangeCode(m.Reload, 0, 10))
+	codes = append(codes,
+		playerPosAxis.Encode(float64(m.Pos[0])),
+		playerPosAxis.Encode(float64(m.Pos[1])),
+		wire.RangeCode(m.Health, 0, 3),
+		wire.RangeCode(m.Reload, 0, 10),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Player) SetCodes(codes []uint64) {
-	m.Pos = playerPosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(playerPosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(playerPosAxis.Decode(codes[1]))
 	m.Health = uint8(wire.RangeValue(codes[2], 0, 3))
 	m.Reload = uint8(wire.RangeValue(codes[3], 0, 10))
 }
 
 // The codecs and tables of the fields above.
 var (
-	inputMoveCodec = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.1),
-		quantize.MustFloat(-1, 1, 0.1),
-	)
+	inputMoveAxis  = quantize.MustFloat(-1, 1, 0.1)
+	inputMoveCodec = quantize.MustVec2(inputMoveAxis, inputMoveAxis)
 	inputAimCodec  = quantize.MustAngle(6.283185307179586, 12)
-	playerPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-20, 20, 0.01),
-		quantize.MustFloat(-20, 20, 0.01),
-	)
+	playerPosAxis  = quantize.MustFloat(-20, 20, 0.01)
+	playerPosCodec = quantize.MustVec2(playerPosAxis, playerPosAxis)
 )

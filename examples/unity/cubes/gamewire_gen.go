@@ -28,12 +28,22 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Controls) Encode(w *bitstream.Writer) {
-	controlsMoveCodec.Write(w, m.Move)
+	w.WriteBits(controlsMoveAxis.Encode(float64(m.Move[0]))|
+		controlsMoveAxis.Encode(float64(m.Move[1]))<<5, 10)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Controls) Decode(r *bitstream.Reader) {
-	m.Move = controlsMoveCodec.Read(r)
+	word := r.Peek(0)
+	move0 := word & 0x1f
+	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
+	move1 := word >> 5 & 0x1f
+	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
+	if move0 > 20 ||
+		move1 > 20 ||
+		!r.Skip(10) { // the general calls report the error
+		m.Move = controlsMoveCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -64,7 +74,8 @@ func (m *Controls) CopyFrom(other *Controls) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Controls) WireRound() {
-	m.Move = controlsMoveCodec.Decode(controlsMoveCodec.Encode(m.Move))
+	m.Move[0] = float32(wire.Level(controlsMoveAxis.Encode(float64(m.Move[0])), -10, 0.1))
+	m.Move[1] = float32(wire.Level(controlsMoveAxis.Encode(float64(m.Move[1])), -10, 0.1))
 }
 
 // WireFinite reports whether no exact float is NaN or infinite.
@@ -80,14 +91,30 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Cube) Encode(w *bitstream.Writer) {
-	cubePositionCodec.Write(w, m.Position)
-	cubeRotationCodec.Write(w, m.Rotation)
+	w.WriteBits(cubePositionAxis.Encode(float64(m.Position[0]))|
+		cubePositionAxis.Encode(float64(m.Position[1]))<<15|
+		cubePositionAxis.Encode(float64(m.Position[2]))<<30, 45)
+	w.WriteBits(cubeRotationCodec.Pack(&m.Rotation), 32)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Cube) Decode(r *bitstream.Reader) {
-	m.Position = cubePositionCodec.Read(r)
-	m.Rotation = cubeRotationCodec.Read(r)
+	word := r.Peek(0)
+	word2 := r.Peek(45)
+	position0 := word & 0x7fff
+	m.Position[0] = float32(wire.Level(position0, -10000, 0.01))
+	position1 := word >> 15 & 0x7fff
+	m.Position[1] = float32(wire.Level(position1, -10000, 0.01))
+	position2 := word >> 30 & 0x7fff
+	m.Position[2] = float32(wire.Level(position2, -10000, 0.01))
+	if position0 > 20000 ||
+		position1 > 20000 ||
+		position2 > 20000 ||
+		!cubeRotationCodec.Unpack(&m.Rotation, word2&0xffffffff) ||
+		!r.Skip(77) { // the general calls report the error
+		m.Position = cubePositionCodec.Read(r)
+		m.Rotation = cubeRotationCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -95,7 +122,7 @@ func (m *Cube) EncodeDelta(w *bitstream.Writer, base *Cube) {
 	if wire.WriteIf(w, cubePositionCodec.Encode(m.Position) != cubePositionCodec.Encode(base.Position)) {
 		cubePositionCodec.Write(w, m.Position)
 	}
-	if wire.WriteIf(w, cubeRotationCodec.Encode(m.Rotation) != cubeRotationCodec.Encode(base.Rotation)) {
+	if wire.WriteIf(w, cubeRotationCodec.Pack(&m.Rotation) != cubeRotationCodec.Pack(&base.Rotation)) {
 		cubeRotationCodec.Write(w, m.Rotation)
 	}
 }
@@ -117,7 +144,7 @@ func (m *Cube) DecodeDelta(r *bitstream.Reader, base *Cube) {
 // Equal reports whether m and other are the same once quantized.
 func (m *Cube) Equal(other *Cube) bool {
 	return cubePositionCodec.Encode(m.Position) == cubePositionCodec.Encode(other.Position) &&
-		cubeRotationCodec.Encode(m.Rotation) == cubeRotationCodec.Encode(other.Rotation)
+		cubeRotationCodec.Pack(&m.Rotation) == cubeRotationCodec.Pack(&other.Rotation)
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -128,13 +155,17 @@ func (m *Cube) CopyFrom(other *Cube) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Cube) WireRound() {
-	m.Position = cubePositionCodec.Decode(cubePositionCodec.Encode(m.Position))
-	m.Rotation = cubeRotationCodec.Decode(cubeRotationCodec.Encode(m.Rotation))
+	m.Position[0] = float32(wire.Level(cubePositionAxis.Encode(float64(m.Position[0])), -10000, 0.01))
+	m.Position[1] = float32(wire.Level(cubePositionAxis.Encode(float64(m.Position[1])), -10000, 0.01))
+	m.Position[2] = float32(wire.Level(cubePositionAxis.Encode(float64(m.Position[2])), -10000, 0.01))
+	cubeRotationCodec.Unpack(&m.Rotation, cubeRotationCodec.Pack(&m.Rotation))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Cube) WireAdvance(from, to *Cube, t float64) {
-	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+	m.Position[0] = wire.AdvanceNumber(m.Position[0], from.Position[0], to.Position[0], t)
+	m.Position[1] = wire.AdvanceNumber(m.Position[1], from.Position[1], to.Position[1], t)
+	m.Position[2] = wire.AdvanceNumber(m.Position[2], from.Position[2], to.Position[2], t)
 	m.Rotation = wire.AdvanceRotation(m.Rotation, from.Rotation, to.Rotation, t)
 }
 
@@ -180,16 +211,26 @@ func (m *Cube) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Cube) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range cubePositionCodec.Encode(m.Position) {
-		codes = append(codes, a)
-	}
-	codes = wire.AppendRotation(codes, cubeRotationCodec.Encode(m.Rotation))
+	codes = append(codes,
+		cubePositionAxis.Encode(float64(m.Position[0])),
+		cubePositionAxis.Encode(float64(m.Position[1])),
+		cubePositionAxis.Encode(float64(m.Position[2])),
+	)
+	rotation := cubeRotationCodec.Pack(&m.Rotation)
+	codes = append(codes,
+		rotation&3,
+		rotation>>2&0x3ff,
+		rotation>>12&0x3ff,
+		rotation>>22&0x3ff,
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Cube) SetCodes(codes []uint64) {
-	m.Position = cubePositionCodec.Decode([3]uint64(codes[0:]))
+	m.Position[0] = float32(cubePositionAxis.Decode(codes[0]))
+	m.Position[1] = float32(cubePositionAxis.Decode(codes[1]))
+	m.Position[2] = float32(cubePositionAxis.Decode(codes[2]))
 	m.Rotation = cubeRotationCodec.Decode(wire.RotationAt(codes[3:]))
 }
 
@@ -201,12 +242,26 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Player) Encode(w *bitstream.Writer) {
-	playerPositionCodec.Write(w, m.Position)
+	w.WriteBits(playerPositionAxis.Encode(float64(m.Position[0]))|
+		playerPositionAxis.Encode(float64(m.Position[1]))<<15|
+		playerPositionAxis.Encode(float64(m.Position[2]))<<30, 45)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Player) Decode(r *bitstream.Reader) {
-	m.Position = playerPositionCodec.Read(r)
+	word := r.Peek(0)
+	position0 := word & 0x7fff
+	m.Position[0] = float32(wire.Level(position0, -10000, 0.01))
+	position1 := word >> 15 & 0x7fff
+	m.Position[1] = float32(wire.Level(position1, -10000, 0.01))
+	position2 := word >> 30 & 0x7fff
+	m.Position[2] = float32(wire.Level(position2, -10000, 0.01))
+	if position0 > 20000 ||
+		position1 > 20000 ||
+		position2 > 20000 ||
+		!r.Skip(45) { // the general calls report the error
+		m.Position = playerPositionCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -237,12 +292,16 @@ func (m *Player) CopyFrom(other *Player) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Player) WireRound() {
-	m.Position = playerPositionCodec.Decode(playerPositionCodec.Encode(m.Position))
+	m.Position[0] = float32(wire.Level(playerPositionAxis.Encode(float64(m.Position[0])), -10000, 0.01))
+	m.Position[1] = float32(wire.Level(playerPositionAxis.Encode(float64(m.Position[1])), -10000, 0.01))
+	m.Position[2] = float32(wire.Level(playerPositionAxis.Encode(float64(m.Position[2])), -10000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Player) WireAdvance(from, to *Player, t float64) {
-	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+	m.Position[0] = wire.AdvanceNumber(m.Position[0], from.Position[0], to.Position[0], t)
+	m.Position[1] = wire.AdvanceNumber(m.Position[1], from.Position[1], to.Position[1], t)
+	m.Position[2] = wire.AdvanceNumber(m.Position[2], from.Position[2], to.Position[2], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -280,15 +339,19 @@ func (m *Player) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range playerPositionCodec.Encode(m.Position) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		playerPositionAxis.Encode(float64(m.Position[0])),
+		playerPositionAxis.Encode(float64(m.Position[1])),
+		playerPositionAxis.Encode(float64(m.Position[2])),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Player) SetCodes(codes []uint64) {
-	m.Position = playerPositionCodec.Decode([3]uint64(codes[0:]))
+	m.Position[0] = float32(playerPositionAxis.Decode(codes[0]))
+	m.Position[1] = float32(playerPositionAxis.Decode(codes[1]))
+	m.Position[2] = float32(playerPositionAxis.Decode(codes[2]))
 }
 
 // The most that Welcome's Encode and EncodeDelta write.
@@ -318,7 +381,10 @@ func (m *Welcome) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Welcome) Decode(r *bitstream.Reader) {
-	m.Players = uint16(r.ReadBits(16))
+	m.Players = uint16(r.Peek(0) & 0xffff)
+	if !r.Skip(16) { // the general calls report the error
+		m.Players = uint16(r.ReadBits(16))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -353,19 +419,11 @@ func (m *Welcome) WireRound() {
 
 // The codecs and tables of the fields above.
 var (
-	controlsMoveCodec = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.1),
-		quantize.MustFloat(-1, 1, 0.1),
-	)
-	cubePositionCodec = quantize.MustVec3(
-		quantize.MustFloat(-100, 100, 0.01),
-		quantize.MustFloat(-100, 100, 0.01),
-		quantize.MustFloat(-100, 100, 0.01),
-	)
+	controlsMoveAxis    = quantize.MustFloat(-1, 1, 0.1)
+	controlsMoveCodec   = quantize.MustVec2(controlsMoveAxis, controlsMoveAxis)
+	cubePositionAxis    = quantize.MustFloat(-100, 100, 0.01)
+	cubePositionCodec   = quantize.MustVec3(cubePositionAxis, cubePositionAxis, cubePositionAxis)
 	cubeRotationCodec   = quantize.MustRotation(10)
-	playerPositionCodec = quantize.MustVec3(
-		quantize.MustFloat(-100, 100, 0.01),
-		quantize.MustFloat(-100, 100, 0.01),
-		quantize.MustFloat(-100, 100, 0.01),
-	)
+	playerPositionAxis  = quantize.MustFloat(-100, 100, 0.01)
+	playerPositionCodec = quantize.MustVec3(playerPositionAxis, playerPositionAxis, playerPositionAxis)
 )

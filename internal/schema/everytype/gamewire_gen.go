@@ -257,19 +257,38 @@ func (m *Avatar) Encode(w *bitstream.Writer) {
 	m.Integers.Encode(w)
 	m.Floats.Encode(w)
 	if wire.WriteIf(w, m.Health != 100) {
-		w.WriteRange(int64(m.Health), 0, 100)
-	}
-	if wire.WriteIf(w, avatarFacingCodec.Encode(m.Facing) != avatarFacingCodec.Encode(avatarFacingDefault)) {
-		avatarFacingCodec.Write(w, m.Facing)
-	}
-	w.WriteBits(uint64(m.Gold), 32)
-	for i := range m.Guns {
-		m.Guns[i].Encode(w)
-	}
-	for i := range m.Marks {
-		for i2 := range m.Marks[i] {
-			w.WriteSigned(int64(m.Marks[i][i2]), 8)
+		if uint64(m.Health) <= 100 {
+			w.WriteBits(uint64(m.Health), 7)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Health), 0, 100)
 		}
+	}
+	if wire.WriteIf(w, avatarFacingCodec.Pack(&m.Facing) != avatarFacingCodec.Pack(&avatarFacingDefault)) {
+		w.WriteBits(avatarFacingCodec.Pack(&m.Facing), 32)
+	}
+	if uint64(m.Guns[0].Model) <= 2 &&
+		uint64(m.Guns[0].Ammo) <= 30 &&
+		uint64(m.Guns[1].Model) <= 2 &&
+		uint64(m.Guns[1].Ammo) <= 30 {
+		w.WriteBits(uint64(m.Gold)|
+			uint64(m.Guns[0].Model)<<32|
+			uint64(m.Guns[0].Ammo)<<34|
+			uint64(m.Guns[1].Model)<<39|
+			uint64(m.Guns[1].Ammo)<<41|
+			uint64(uint8(m.Marks[0][0]))<<46|
+			uint64(uint8(m.Marks[0][1]))<<54, 62)
+		w.WriteBits(uint64(uint8(m.Marks[1][0]))|
+			uint64(uint8(m.Marks[1][1]))<<8, 16)
+	} else { // the general calls, which report any error
+		w.WriteBits(uint64(m.Gold), 32)
+		w.WriteRange(int64(m.Guns[0].Model), 0, 2)
+		w.WriteRange(int64(m.Guns[0].Ammo), 0, 30)
+		w.WriteRange(int64(m.Guns[1].Model), 0, 2)
+		w.WriteRange(int64(m.Guns[1].Ammo), 0, 30)
+		w.WriteSigned(int64(m.Marks[0][0]), 8)
+		w.WriteSigned(int64(m.Marks[0][1]), 8)
+		w.WriteSigned(int64(m.Marks[1][0]), 8)
+		w.WriteSigned(int64(m.Marks[1][1]), 8)
 	}
 }
 
@@ -278,23 +297,52 @@ func (m *Avatar) Decode(r *bitstream.Reader) {
 	m.Integers.Decode(r)
 	m.Floats.Decode(r)
 	if r.ReadBool() {
-		m.Health = uint8(r.ReadRange(0, 100))
+		health := r.Peek(0) & 0x7f
+		m.Health = uint8(health)
+		if health > 100 ||
+			!r.Skip(7) { // the general calls report the error
+			m.Health = uint8(r.ReadRange(0, 100))
+		}
 	} else {
 		m.Health = 100
 	}
 	if r.ReadBool() {
-		m.Facing = avatarFacingCodec.Read(r)
+		if !avatarFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) ||
+			!r.Skip(32) { // the general calls report the error
+			m.Facing = avatarFacingCodec.Read(r)
+		}
 	} else {
 		m.Facing = avatarFacingDefault
 	}
-	m.Gold = uint32(r.ReadBits(32))
-	for i := range m.Guns {
-		m.Guns[i].Decode(r)
-	}
-	for i := range m.Marks {
-		for i2 := range m.Marks[i] {
-			m.Marks[i][i2] = int8(r.ReadSigned(8))
-		}
+	word := r.Peek(0)
+	word2 := r.Peek(54)
+	m.Gold = uint32(word & 0xffffffff)
+	guns0Model := word >> 32 & 0x3
+	m.Guns[0].Model = Team(guns0Model)
+	guns0Ammo := word >> 34 & 0x1f
+	m.Guns[0].Ammo = uint8(guns0Ammo)
+	guns1Model := word >> 39 & 0x3
+	m.Guns[1].Model = Team(guns1Model)
+	guns1Ammo := word >> 41 & 0x1f
+	m.Guns[1].Ammo = uint8(guns1Ammo)
+	m.Marks[0][0] = int8(word >> 46 & 0xff)
+	m.Marks[0][1] = int8(word2 & 0xff)
+	m.Marks[1][0] = int8(word2 >> 8 & 0xff)
+	m.Marks[1][1] = int8(word2 >> 16 & 0xff)
+	if guns0Model > 2 ||
+		guns0Ammo > 30 ||
+		guns1Model > 2 ||
+		guns1Ammo > 30 ||
+		!r.Skip(78) { // the general calls report the error
+		m.Gold = uint32(r.ReadBits(32))
+		m.Guns[0].Model = Team(r.ReadRange(0, 2))
+		m.Guns[0].Ammo = uint8(r.ReadRange(0, 30))
+		m.Guns[1].Model = Team(r.ReadRange(0, 2))
+		m.Guns[1].Ammo = uint8(r.ReadRange(0, 30))
+		m.Marks[0][0] = int8(r.ReadSigned(8))
+		m.Marks[0][1] = int8(r.ReadSigned(8))
+		m.Marks[1][0] = int8(r.ReadSigned(8))
+		m.Marks[1][1] = int8(r.ReadSigned(8))
 	}
 }
 
@@ -309,7 +357,7 @@ func (m *Avatar) EncodeDelta(w *bitstream.Writer, base *Avatar) {
 	if wire.WriteIf(w, m.Health != base.Health) {
 		w.WriteRange(int64(m.Health), 0, 100)
 	}
-	if wire.WriteIf(w, avatarFacingCodec.Encode(m.Facing) != avatarFacingCodec.Encode(base.Facing)) {
+	if wire.WriteIf(w, avatarFacingCodec.Pack(&m.Facing) != avatarFacingCodec.Pack(&base.Facing)) {
 		avatarFacingCodec.Write(w, m.Facing)
 	}
 	if wire.WriteIf(w, m.Gold != base.Gold) {
@@ -401,7 +449,7 @@ func (m *Avatar) Equal(other *Avatar) bool {
 	return m.Integers.Equal(&other.Integers) &&
 		m.Floats.Equal(&other.Floats) &&
 		m.Health == other.Health &&
-		avatarFacingCodec.Encode(m.Facing) == avatarFacingCodec.Encode(other.Facing) &&
+		avatarFacingCodec.Pack(&m.Facing) == avatarFacingCodec.Pack(&other.Facing) &&
 		m.Gold == other.Gold &&
 		slices.EqualFunc(m.Guns[:], other.Guns[:], func(a, b Gun) bool {
 			return a.Equal(&b)
@@ -425,7 +473,7 @@ func (m *Avatar) CopyFrom(other *Avatar) {
 // WireRound changes m to what a peer would decode.
 func (m *Avatar) WireRound() {
 	m.Floats.WireRound()
-	m.Facing = avatarFacingCodec.Decode(avatarFacingCodec.Encode(m.Facing))
+	avatarFacingCodec.Unpack(&m.Facing, avatarFacingCodec.Pack(&m.Facing))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -548,8 +596,14 @@ func (m *Avatar) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Integers.AppendCodes(codes)
 	codes = m.Floats.AppendCodes(codes)
 	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
-	codes = wire.AppendRotation(codes, avatarFacingCodec.Encode(m.Facing))
-	codes = append(codes, uint64(m.Gold))
+	facing := avatarFacingCodec.Pack(&m.Facing)
+	codes = append(codes,
+		facing&3,
+		facing>>2&0x3ff,
+		facing>>12&0x3ff,
+		facing>>22&0x3ff,
+		uint64(m.Gold),
+	)
 	for i := range m.Guns {
 		codes = m.Guns[i].AppendCodes(codes)
 	}
@@ -586,16 +640,31 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Beacon) Encode(w *bitstream.Writer) {
-	m.Position.Encode(w)
-	w.WriteBits(uint64(m.Round), 8)
-	w.WriteBits(uint64(m.Blend), 8)
+	w.WriteBits(math.Float64bits(m.Position.X), 64)
+	w.WriteBits(math.Float64bits(m.Position.Y), 64)
+	w.WriteBits(math.Float64bits(m.Position.Z), 64)
+	w.WriteBits(uint64(m.Round)|
+		uint64(m.Blend)<<8, 16)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Beacon) Decode(r *bitstream.Reader) {
-	m.Position.Decode(r)
-	m.Round = uint8(r.ReadBits(8))
-	m.Blend = uint8(r.ReadBits(8))
+	word := r.Peek(0) | r.Peek(32)<<32
+	word2 := r.Peek(64) | r.Peek(96)<<32
+	word3 := r.Peek(128) | r.Peek(160)<<32
+	word4 := r.Peek(192)
+	m.Position.X = math.Float64frombits(word)
+	m.Position.Y = math.Float64frombits(word2)
+	m.Position.Z = math.Float64frombits(word3)
+	m.Round = uint8(word4 & 0xff)
+	m.Blend = uint8(word4 >> 8 & 0xff)
+	if !r.Skip(208) { // the general calls report the error
+		m.Position.X = r.ReadFloat64()
+		m.Position.Y = r.ReadFloat64()
+		m.Position.Z = r.ReadFloat64()
+		m.Round = uint8(r.ReadBits(8))
+		m.Blend = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -691,8 +760,10 @@ func (m *Beacon) WireCheck() error {
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Beacon) AppendCodes(codes []uint64) []uint64 {
 	codes = m.Position.AppendCodes(codes)
-	codes = append(codes, uint64(m.Round))
-	codes = append(codes, uint64(m.Blend))
+	codes = append(codes,
+		uint64(m.Round),
+		uint64(m.Blend),
+	)
 	return codes
 }
 
@@ -711,14 +782,26 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Body) Encode(w *bitstream.Writer) {
-	bodyAtCodec.Write(w, m.At)
-	bodyFacingCodec.Write(w, m.Facing)
+	w.WriteBits(bodyAtAxis.Encode(float64(m.At[0]))|
+		bodyAtAxis.Encode(float64(m.At[1]))<<12, 24)
+	w.WriteBits(bodyFacingCodec.Pack(&m.Facing), 44)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Body) Decode(r *bitstream.Reader) {
-	m.At = bodyAtCodec.Read(r)
-	m.Facing = bodyFacingCodec.Read(r)
+	word := r.Peek(0)
+	word2 := r.Peek(24)
+	at0 := word & 0xfff
+	m.At[0] = float32(wire.Level(at0, -2000, 0.25))
+	at1 := word >> 12 & 0xfff
+	m.At[1] = float32(wire.Level(at1, -2000, 0.25))
+	if at0 > 4000 ||
+		at1 > 4000 ||
+		!bodyFacingCodec.Unpack(&m.Facing, word2&0xfffffffffff) ||
+		!r.Skip(68) { // the general calls report the error
+		m.At = bodyAtCodec.Read(r)
+		m.Facing = bodyFacingCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -726,7 +809,7 @@ func (m *Body) EncodeDelta(w *bitstream.Writer, base *Body) {
 	if wire.WriteIf(w, bodyAtCodec.Encode(m.At) != bodyAtCodec.Encode(base.At)) {
 		bodyAtCodec.Write(w, m.At)
 	}
-	if wire.WriteIf(w, bodyFacingCodec.Encode(m.Facing) != bodyFacingCodec.Encode(base.Facing)) {
+	if wire.WriteIf(w, bodyFacingCodec.Pack(&m.Facing) != bodyFacingCodec.Pack(&base.Facing)) {
 		bodyFacingCodec.Write(w, m.Facing)
 	}
 }
@@ -748,7 +831,7 @@ func (m *Body) DecodeDelta(r *bitstream.Reader, base *Body) {
 // Equal reports whether m and other are the same once quantized.
 func (m *Body) Equal(other *Body) bool {
 	return bodyAtCodec.Encode(m.At) == bodyAtCodec.Encode(other.At) &&
-		bodyFacingCodec.Encode(m.Facing) == bodyFacingCodec.Encode(other.Facing)
+		bodyFacingCodec.Pack(&m.Facing) == bodyFacingCodec.Pack(&other.Facing)
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -759,13 +842,15 @@ func (m *Body) CopyFrom(other *Body) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Body) WireRound() {
-	m.At = bodyAtCodec.Decode(bodyAtCodec.Encode(m.At))
-	m.Facing = bodyFacingCodec.Decode(bodyFacingCodec.Encode(m.Facing))
+	m.At[0] = float32(wire.Level(bodyAtAxis.Encode(float64(m.At[0])), -2000, 0.25))
+	m.At[1] = float32(wire.Level(bodyAtAxis.Encode(float64(m.At[1])), -2000, 0.25))
+	bodyFacingCodec.Unpack(&m.Facing, bodyFacingCodec.Pack(&m.Facing))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Body) WireAdvance(from, to *Body, t float64) {
-	m.At = wire.AdvanceVector(m.At, from.At, to.At, t)
+	m.At[0] = wire.AdvanceNumber(m.At[0], from.At[0], to.At[0], t)
+	m.At[1] = wire.AdvanceNumber(m.At[1], from.At[1], to.At[1], t)
 	m.Facing = wire.AdvanceRotation(m.Facing, from.Facing, to.Facing, t)
 }
 
@@ -787,16 +872,24 @@ func (m *Body) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Body) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range bodyAtCodec.Encode(m.At) {
-		codes = append(codes, a)
-	}
-	codes = wire.AppendRotation(codes, bodyFacingCodec.Encode(m.Facing))
+	codes = append(codes,
+		bodyAtAxis.Encode(float64(m.At[0])),
+		bodyAtAxis.Encode(float64(m.At[1])),
+	)
+	facing := bodyFacingCodec.Pack(&m.Facing)
+	codes = append(codes,
+		facing&3,
+		facing>>2&0x3fff,
+		facing>>16&0x3fff,
+		facing>>30&0x3fff,
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Body) SetCodes(codes []uint64) {
-	m.At = bodyAtCodec.Decode([2]uint64(codes[0:]))
+	m.At[0] = float32(bodyAtAxis.Decode(codes[0]))
+	m.At[1] = float32(bodyAtAxis.Decode(codes[1]))
 	m.Facing = bodyFacingCodec.Decode(wire.RotationAt(codes[2:]))
 }
 
@@ -1165,46 +1258,76 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Controls) Encode(w *bitstream.Writer) {
-	controlsMoveCodec.Write(w, m.Move)
-	w.WriteFloat32(m.Throttle)
-	wire.WriteFloats(w, m.Aim[:])
+	w.WriteBits(controlsMoveAxis.Encode(float64(m.Move[0]))|
+		controlsMoveAxis.Encode(float64(m.Move[1]))<<5|
+		uint64(math.Float32bits(m.Throttle))<<10, 42)
+	w.WriteBits(uint64(math.Float32bits(m.Aim[0]))|
+		uint64(math.Float32bits(m.Aim[1]))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Aim[2])), 32)
 	w.WriteCount(len(m.Samples), 2)
 	for i := range m.Samples {
-		w.WriteFloat64(m.Samples[i])
+		w.WriteBits(math.Float64bits(m.Samples[i]), 64)
 	}
 	wire.CheckCount(m.Axes, w, 2)
 	for k, v := range wire.Sorted(m.Axes) {
 		w.WriteBool(true)
-		w.WriteBits(uint64(k), 8)
-		w.WriteFloat32(v)
+		w.WriteBits(uint64(k)|
+			uint64(math.Float32bits(v))<<8, 40)
 	}
 	w.WriteBool(false)
 	if wire.WriteIf(w, m.Zoom != nil) {
-		w.WriteFloat32(float32(*m.Zoom))
+		w.WriteBits(uint64(math.Float32bits(float32(*m.Zoom))), 32)
 	}
 	encodeOrder(&m.Order, w)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Controls) Decode(r *bitstream.Reader) {
-	m.Move = controlsMoveCodec.Read(r)
-	m.Throttle = r.ReadFloat32()
-	wire.ReadFloats(r, m.Aim[:])
+	word := r.Peek(0)
+	word2 := r.Peek(42)
+	word3 := r.Peek(74)
+	word4 := r.Peek(106)
+	move0 := word & 0x1f
+	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
+	move1 := word >> 5 & 0x1f
+	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
+	m.Throttle = math.Float32frombits(uint32(word >> 10 & 0xffffffff))
+	m.Aim[0] = math.Float32frombits(uint32(word2 & 0xffffffff))
+	m.Aim[1] = math.Float32frombits(uint32(word3 & 0xffffffff))
+	m.Aim[2] = math.Float32frombits(uint32(word4 & 0xffffffff))
+	if move0 > 20 ||
+		move1 > 20 ||
+		!r.Skip(138) { // the general calls report the error
+		m.Move = controlsMoveCodec.Read(r)
+		m.Throttle = r.ReadFloat32()
+		wire.ReadFloats(r, m.Aim[:])
+	}
 	m.Samples = wire.Resize(m.Samples, r.ReadCount(2, 64))
 	for i := range m.Samples {
-		m.Samples[i] = r.ReadFloat64()
+		m.Samples[i] = math.Float64frombits((r.Peek(0) | r.Peek(32)<<32))
+		if !r.Skip(64) { // the general calls report the error
+			m.Samples[i] = r.ReadFloat64()
+		}
 	}
 	wire.Clear(m.Axes)
 	for entries := wire.Fill(m.Axes, 2); r.ReadBool(); {
 		var k uint8
 		var v float32
-		k = uint8(r.ReadBits(8))
-		v = r.ReadFloat32()
+		word5 := r.Peek(0)
+		k = uint8(word5 & 0xff)
+		v = math.Float32frombits(uint32(word5 >> 8 & 0xffffffff))
+		if !r.Skip(40) { // the general calls report the error
+			k = uint8(r.ReadBits(8))
+			v = r.ReadFloat32()
+		}
 		m.Axes = entries.Admit(r, k, v)
 	}
 	if r.ReadBool() {
 		m.Zoom = wire.Ensure(m.Zoom)
-		*m.Zoom = Metres(r.ReadFloat32())
+		*m.Zoom = Metres(math.Float32frombits(uint32(r.Peek(0) & 0xffffffff)))
+		if !r.Skip(32) { // the general calls report the error
+			*m.Zoom = Metres(r.ReadFloat32())
+		}
 	} else {
 		m.Zoom = nil
 	}
@@ -1369,7 +1492,8 @@ func (m *Controls) CopyFrom(other *Controls) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Controls) WireRound() {
-	m.Move = controlsMoveCodec.Decode(controlsMoveCodec.Encode(m.Move))
+	m.Move[0] = float32(wire.Level(controlsMoveAxis.Encode(float64(m.Move[0])), -10, 0.1))
+	m.Move[1] = float32(wire.Level(controlsMoveAxis.Encode(float64(m.Move[1])), -10, 0.1))
 	wireRoundOrder(&m.Order)
 }
 
@@ -1412,10 +1536,14 @@ const (
 func (m *Defaults) Encode(w *bitstream.Writer) {
 	w.WriteBool(m.Alive)
 	if wire.WriteIf(w, m.Health != 100) {
-		w.WriteRange(int64(m.Health), 0, 100)
+		if uint64(m.Health) <= 100 {
+			w.WriteBits(uint64(m.Health), 7)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Health), 0, 100)
+		}
 	}
 	if wire.WriteIf(w, m.Debt != -5) {
-		w.WriteSigned(int64(m.Debt), 32)
+		w.WriteBits(uint64(uint32(m.Debt)), 32)
 	}
 	if wire.WriteIf(w, m.All != 18446744073709551615) {
 		w.WriteBits(m.All, 64)
@@ -1424,40 +1552,60 @@ func (m *Defaults) Encode(w *bitstream.Writer) {
 		w.WriteUvarint(uint64(m.Count))
 	}
 	if wire.WriteIf(w, m.Team != 2) {
-		w.WriteRange(int64(m.Team), 0, 2)
+		if uint64(m.Team) <= 2 {
+			w.WriteBits(uint64(m.Team), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Team), 0, 2)
+		}
 	}
 	if wire.WriteIf(w, m.Status != 200) {
-		wire.WriteEnum(w, m.Status, statusMembers)
+		status := slices.Index(statusMembers, m.Status)
+		if status >= 0 {
+			w.WriteBits(uint64(status), 2)
+		} else { // the general calls, which report any error
+			wire.WriteEnum(w, m.Status, statusMembers)
+		}
 	}
 	if wire.WriteIf(w, m.Buttons != 0x5) {
 		w.WriteBits(uint64(m.Buttons), 3)
 	}
 	if wire.WriteIf(w, m.Perks != 0x8000000000000000) {
-		wire.WriteFlags(w, uint64(m.Perks), 0x8000000200000002)
+		if uint64(m.Perks)&^0x8000000200000002 == 0 {
+			w.WriteBits(uint64(m.Perks), 64)
+		} else { // the general calls, which report any error
+			wire.WriteFlags(w, uint64(m.Perks), 0x8000000200000002)
+		}
 	}
 	if wire.WriteIf(w, math.Float32bits(m.Scale) != math.Float32bits(defaultsScaleDefault)) {
-		w.WriteFloat32(m.Scale)
+		w.WriteBits(uint64(math.Float32bits(m.Scale)), 32)
 	}
 	if wire.WriteIf(w, math.Float64bits(m.Gravity) != math.Float64bits(defaultsGravityDefault)) {
-		w.WriteFloat64(m.Gravity)
+		w.WriteBits(math.Float64bits(m.Gravity), 64)
 	}
 	if wire.WriteIf(w, defaultsVolumeCodec.Encode(float64(m.Volume)) != defaultsVolumeCodec.Encode(float64(defaultsVolumeDefault))) {
-		defaultsVolumeCodec.Write(w, float64(m.Volume))
+		w.WriteBits(defaultsVolumeCodec.Encode(float64(m.Volume)), 4)
 	}
 	if wire.WriteIf(w, defaultsHeadingCodec.Encode(float64(m.Heading)) != defaultsHeadingCodec.Encode(float64(defaultsHeadingDefault))) {
-		defaultsHeadingCodec.Write(w, float64(m.Heading))
+		if math.Abs(float64(m.Heading)) < 360 {
+			w.WriteBits(wire.AngleCode(float64(m.Heading), 360, 6), 6)
+		} else { // the general calls, which report any error
+			defaultsHeadingCodec.Write(w, float64(m.Heading))
+		}
 	}
 	if wire.WriteIf(w, !wire.EqualFloats(m.Size[:], defaultsSizeDefault[:])) {
-		wire.WriteFloats(w, m.Size[:])
+		w.WriteBits(uint64(math.Float32bits(m.Size[0]))|
+			uint64(math.Float32bits(m.Size[1]))<<32, 64)
 	}
 	if wire.WriteIf(w, defaultsVelocityCodec.Encode(m.Velocity) != defaultsVelocityCodec.Encode(defaultsVelocityDefault)) {
-		defaultsVelocityCodec.Write(w, m.Velocity)
+		w.WriteBits(defaultsVelocityAxis.Encode(float64(m.Velocity[0]))|
+			defaultsVelocityAxis.Encode(float64(m.Velocity[1]))<<10|
+			defaultsVelocityAxis.Encode(float64(m.Velocity[2]))<<20, 30)
 	}
-	if wire.WriteIf(w, defaultsUpCodec.Encode(m.Up) != defaultsUpCodec.Encode(defaultsUpDefault)) {
-		defaultsUpCodec.Write(w, m.Up)
+	if wire.WriteIf(w, defaultsUpCodec.Pack(&m.Up) != defaultsUpCodec.Pack(&defaultsUpDefault)) {
+		w.WriteBits(defaultsUpCodec.Pack(&m.Up), 20)
 	}
-	if wire.WriteIf(w, defaultsFacingCodec.Encode(m.Facing) != defaultsFacingCodec.Encode(defaultsFacingDefault)) {
-		defaultsFacingCodec.Write(w, m.Facing)
+	if wire.WriteIf(w, defaultsFacingCodec.Pack(&m.Facing) != defaultsFacingCodec.Pack(&defaultsFacingDefault)) {
+		w.WriteBits(defaultsFacingCodec.Pack(&m.Facing), 32)
 	}
 	if wire.WriteIf(w, m.Motto != "héllo, \"w\" \\u000a*/") {
 		wire.WriteString(w, m.Motto, 24)
@@ -1468,17 +1616,28 @@ func (m *Defaults) Encode(w *bitstream.Writer) {
 func (m *Defaults) Decode(r *bitstream.Reader) {
 	m.Alive = r.ReadBool()
 	if r.ReadBool() {
-		m.Health = uint8(r.ReadRange(0, 100))
+		health := r.Peek(0) & 0x7f
+		m.Health = uint8(health)
+		if health > 100 ||
+			!r.Skip(7) { // the general calls report the error
+			m.Health = uint8(r.ReadRange(0, 100))
+		}
 	} else {
 		m.Health = 100
 	}
 	if r.ReadBool() {
-		m.Debt = int32(r.ReadSigned(32))
+		m.Debt = int32(r.Peek(0) & 0xffffffff)
+		if !r.Skip(32) { // the general calls report the error
+			m.Debt = int32(r.ReadSigned(32))
+		}
 	} else {
 		m.Debt = -5
 	}
 	if r.ReadBool() {
-		m.All = r.ReadBits(64)
+		m.All = (r.Peek(0) | r.Peek(32)<<32)
+		if !r.Skip(64) { // the general calls report the error
+			m.All = r.ReadBits(64)
+		}
 	} else {
 		m.All = 18446744073709551615
 	}
@@ -1488,62 +1647,118 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 		m.Count = 300
 	}
 	if r.ReadBool() {
-		m.Team = Team(r.ReadRange(0, 2))
+		team := r.Peek(0) & 0x3
+		m.Team = Team(team)
+		if team > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			m.Team = Team(r.ReadRange(0, 2))
+		}
 	} else {
 		m.Team = 2
 	}
 	if r.ReadBool() {
-		m.Status = wire.ReadEnum(r, statusMembers)
+		status := r.Peek(0) & 0x3
+		m.Status = wire.EnumValue(status, statusMembers)
+		if status > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			m.Status = wire.ReadEnum(r, statusMembers)
+		}
 	} else {
 		m.Status = 200
 	}
 	if r.ReadBool() {
-		m.Buttons = Buttons(r.ReadBits(3))
+		m.Buttons = Buttons(r.Peek(0) & 0x7)
+		if !r.Skip(3) { // the general calls report the error
+			m.Buttons = Buttons(r.ReadBits(3))
+		}
 	} else {
 		m.Buttons = 0x5
 	}
 	if r.ReadBool() {
-		m.Perks = Perks(wire.ReadFlags(r, 0x8000000200000002))
+		perks := (r.Peek(0) | r.Peek(32)<<32)
+		m.Perks = Perks(perks)
+		if perks&^0x8000000200000002 != 0 ||
+			!r.Skip(64) { // the general calls report the error
+			m.Perks = Perks(wire.ReadFlags(r, 0x8000000200000002))
+		}
 	} else {
 		m.Perks = 0x8000000000000000
 	}
 	if r.ReadBool() {
-		m.Scale = r.ReadFloat32()
+		m.Scale = math.Float32frombits(uint32(r.Peek(0) & 0xffffffff))
+		if !r.Skip(32) { // the general calls report the error
+			m.Scale = r.ReadFloat32()
+		}
 	} else {
 		m.Scale = defaultsScaleDefault
 	}
 	if r.ReadBool() {
-		m.Gravity = r.ReadFloat64()
+		m.Gravity = math.Float64frombits((r.Peek(0) | r.Peek(32)<<32))
+		if !r.Skip(64) { // the general calls report the error
+			m.Gravity = r.ReadFloat64()
+		}
 	} else {
 		m.Gravity = defaultsGravityDefault
 	}
 	if r.ReadBool() {
-		m.Volume = float32(defaultsVolumeCodec.Read(r))
+		volume := r.Peek(0) & 0xf
+		m.Volume = float32(wire.Level(volume, 0, 0.1))
+		if volume > 10 ||
+			!r.Skip(4) { // the general calls report the error
+			m.Volume = float32(defaultsVolumeCodec.Read(r))
+		}
 	} else {
 		m.Volume = defaultsVolumeDefault
 	}
 	if r.ReadBool() {
-		m.Heading = float32(defaultsHeadingCodec.Read(r))
+		m.Heading = float32(defaultsHeadingCodec.Decode(r.Peek(0) & 0x3f))
+		if !r.Skip(6) { // the general calls report the error
+			m.Heading = float32(defaultsHeadingCodec.Read(r))
+		}
 	} else {
 		m.Heading = defaultsHeadingDefault
 	}
 	if r.ReadBool() {
-		wire.ReadFloats(r, m.Size[:])
+		word := r.Peek(0)
+		word2 := r.Peek(32)
+		m.Size[0] = math.Float32frombits(uint32(word & 0xffffffff))
+		m.Size[1] = math.Float32frombits(uint32(word2 & 0xffffffff))
+		if !r.Skip(64) { // the general calls report the error
+			wire.ReadFloats(r, m.Size[:])
+		}
 	} else {
 		m.Size = defaultsSizeDefault
 	}
 	if r.ReadBool() {
-		m.Velocity = defaultsVelocityCodec.Read(r)
+		word3 := r.Peek(0)
+		velocity0 := word3 & 0x3ff
+		m.Velocity[0] = float32(wire.Level(velocity0, -500, 0.1))
+		velocity1 := word3 >> 10 & 0x3ff
+		m.Velocity[1] = float32(wire.Level(velocity1, -500, 0.1))
+		velocity2 := word3 >> 20 & 0x3ff
+		m.Velocity[2] = float32(wire.Level(velocity2, -500, 0.1))
+		if velocity0 > 1000 ||
+			velocity1 > 1000 ||
+			velocity2 > 1000 ||
+			!r.Skip(30) { // the general calls report the error
+			m.Velocity = defaultsVelocityCodec.Read(r)
+		}
 	} else {
 		m.Velocity = defaultsVelocityDefault
 	}
 	if r.ReadBool() {
-		m.Up = defaultsUpCodec.Read(r)
+		if !defaultsUpCodec.Unpack(&m.Up, r.Peek(0)&0xfffff) ||
+			!r.Skip(20) { // the general calls report the error
+			m.Up = defaultsUpCodec.Read(r)
+		}
 	} else {
 		m.Up = defaultsUpDefault
 	}
 	if r.ReadBool() {
-		m.Facing = defaultsFacingCodec.Read(r)
+		if !defaultsFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) ||
+			!r.Skip(32) { // the general calls report the error
+			m.Facing = defaultsFacingCodec.Read(r)
+		}
 	} else {
 		m.Facing = defaultsFacingDefault
 	}
@@ -1601,10 +1816,10 @@ func (m *Defaults) EncodeDelta(w *bitstream.Writer, base *Defaults) {
 	if wire.WriteIf(w, defaultsVelocityCodec.Encode(m.Velocity) != defaultsVelocityCodec.Encode(base.Velocity)) {
 		defaultsVelocityCodec.Write(w, m.Velocity)
 	}
-	if wire.WriteIf(w, defaultsUpCodec.Encode(m.Up) != defaultsUpCodec.Encode(base.Up)) {
+	if wire.WriteIf(w, defaultsUpCodec.Pack(&m.Up) != defaultsUpCodec.Pack(&base.Up)) {
 		defaultsUpCodec.Write(w, m.Up)
 	}
-	if wire.WriteIf(w, defaultsFacingCodec.Encode(m.Facing) != defaultsFacingCodec.Encode(base.Facing)) {
+	if wire.WriteIf(w, defaultsFacingCodec.Pack(&m.Facing) != defaultsFacingCodec.Pack(&base.Facing)) {
 		defaultsFacingCodec.Write(w, m.Facing)
 	}
 	if wire.WriteIf(w, m.Motto != base.Motto) {
@@ -1723,8 +1938,8 @@ func (m *Defaults) Equal(other *Defaults) bool {
 		defaultsHeadingCodec.Encode(float64(m.Heading)) == defaultsHeadingCodec.Encode(float64(other.Heading)) &&
 		wire.EqualFloats(m.Size[:], other.Size[:]) &&
 		defaultsVelocityCodec.Encode(m.Velocity) == defaultsVelocityCodec.Encode(other.Velocity) &&
-		defaultsUpCodec.Encode(m.Up) == defaultsUpCodec.Encode(other.Up) &&
-		defaultsFacingCodec.Encode(m.Facing) == defaultsFacingCodec.Encode(other.Facing) &&
+		defaultsUpCodec.Pack(&m.Up) == defaultsUpCodec.Pack(&other.Up) &&
+		defaultsFacingCodec.Pack(&m.Facing) == defaultsFacingCodec.Pack(&other.Facing) &&
 		m.Motto == other.Motto
 }
 
@@ -1752,11 +1967,13 @@ func (m *Defaults) CopyFrom(other *Defaults) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Defaults) WireRound() {
-	m.Volume = float32(defaultsVolumeCodec.Decode(defaultsVolumeCodec.Encode(float64(m.Volume))))
+	m.Volume = float32(wire.Level(defaultsVolumeCodec.Encode(float64(m.Volume)), 0, 0.1))
 	m.Heading = float32(defaultsHeadingCodec.Decode(defaultsHeadingCodec.Encode(float64(m.Heading))))
-	m.Velocity = defaultsVelocityCodec.Decode(defaultsVelocityCodec.Encode(m.Velocity))
-	m.Up = defaultsUpCodec.Decode(defaultsUpCodec.Encode(m.Up))
-	m.Facing = defaultsFacingCodec.Decode(defaultsFacingCodec.Encode(m.Facing))
+	m.Velocity[0] = float32(wire.Level(defaultsVelocityAxis.Encode(float64(m.Velocity[0])), -500, 0.1))
+	m.Velocity[1] = float32(wire.Level(defaultsVelocityAxis.Encode(float64(m.Velocity[1])), -500, 0.1))
+	m.Velocity[2] = float32(wire.Level(defaultsVelocityAxis.Encode(float64(m.Velocity[2])), -500, 0.1))
+	defaultsUpCodec.Unpack(&m.Up, defaultsUpCodec.Pack(&m.Up))
+	defaultsFacingCodec.Unpack(&m.Facing, defaultsFacingCodec.Pack(&m.Facing))
 }
 
 // The most that Everything's Encode and EncodeDelta write.
@@ -1786,7 +2003,16 @@ func (m *Everything) Encode(w *bitstream.Writer) {
 	m.Defaults.Encode(w)
 	m.Groups.Encode(w)
 	m.Named.Encode(w)
-	m.Keywords.Encode(w)
+	w.WriteBits(wire.BoolCode(m.Keywords.Class)|
+		wire.BoolCode(m.Keywords.Int)<<1|
+		wire.BoolCode(m.Keywords.Static)<<2|
+		wire.BoolCode(m.Keywords.Null)<<3|
+		wire.BoolCode(m.Keywords.This)<<4|
+		wire.BoolCode(m.Keywords.Package)<<5|
+		wire.BoolCode(m.Keywords.String)<<6|
+		wire.BoolCode(m.Keywords.ToString)<<7|
+		wire.BoolCode(m.Keywords.GetType)<<8|
+		wire.BoolCode(m.Keywords.Keywords)<<9, 10)
 	m.Avatar.Encode(w)
 }
 
@@ -1797,7 +2023,29 @@ func (m *Everything) Decode(r *bitstream.Reader) {
 	m.Defaults.Decode(r)
 	m.Groups.Decode(r)
 	m.Named.Decode(r)
-	m.Keywords.Decode(r)
+	word := r.Peek(0)
+	m.Keywords.Class = word&0x1 != 0
+	m.Keywords.Int = word>>1&0x1 != 0
+	m.Keywords.Static = word>>2&0x1 != 0
+	m.Keywords.Null = word>>3&0x1 != 0
+	m.Keywords.This = word>>4&0x1 != 0
+	m.Keywords.Package = word>>5&0x1 != 0
+	m.Keywords.String = word>>6&0x1 != 0
+	m.Keywords.ToString = word>>7&0x1 != 0
+	m.Keywords.GetType = word>>8&0x1 != 0
+	m.Keywords.Keywords = word>>9&0x1 != 0
+	if !r.Skip(10) { // the general calls report the error
+		m.Keywords.Class = r.ReadBool()
+		m.Keywords.Int = r.ReadBool()
+		m.Keywords.Static = r.ReadBool()
+		m.Keywords.Null = r.ReadBool()
+		m.Keywords.This = r.ReadBool()
+		m.Keywords.Package = r.ReadBool()
+		m.Keywords.String = r.ReadBool()
+		m.Keywords.ToString = r.ReadBool()
+		m.Keywords.GetType = r.ReadBool()
+		m.Keywords.Keywords = r.ReadBool()
+	}
 	m.Avatar.Decode(r)
 }
 
@@ -1904,40 +2152,125 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Floats) Encode(w *bitstream.Writer) {
-	w.WriteFloat32(m.F32)
-	w.WriteFloat64(m.F64)
-	floatsSpeedCodec.Write(w, float64(m.Speed))
-	floatsUnevenCodec.Write(w, float64(m.Uneven))
-	floatsMoneyCodec.Write(w, m.Money)
-	floatsHeadingCodec.Write(w, float64(m.Heading))
-	floatsPhaseCodec.Write(w, m.Phase)
-	wire.WriteFloats(w, m.Exact2[:])
-	wire.WriteFloats(w, m.Exact3[:])
-	floatsCursorCodec.Write(w, m.Cursor)
-	floatsPositionCodec.Write(w, m.Position)
-	floatsFarCodec.Write(w, m.Far)
-	floatsAimCodec.Write(w, m.Aim)
-	floatsFacingCodec.Write(w, m.Facing)
-	floatsPreciseCodec.Write(w, m.Precise)
+	if math.Abs(float64(m.Heading)) < 360 &&
+		math.Abs(m.Phase) < 6.283185307179586 {
+		w.WriteBits(uint64(math.Float32bits(m.F32)), 32)
+		w.WriteBits(math.Float64bits(m.F64), 64)
+		w.WriteBits(floatsSpeedCodec.Encode(float64(m.Speed))|
+			floatsUnevenCodec.Encode(float64(m.Uneven))<<10|
+			floatsMoneyCodec.Encode(m.Money)<<15|
+			wire.AngleCode(float64(m.Heading), 360, 8)<<56, 64)
+		w.WriteBits(wire.AngleCode(m.Phase, 6.283185307179586, 32)|
+			uint64(math.Float32bits(m.Exact2[0]))<<32, 64)
+		w.WriteBits(uint64(math.Float32bits(m.Exact2[1]))|
+			uint64(math.Float32bits(m.Exact3[0]))<<32, 64)
+		w.WriteBits(uint64(math.Float32bits(m.Exact3[1]))|
+			uint64(math.Float32bits(m.Exact3[2]))<<32, 64)
+		w.WriteBits(floatsCursorAxis.Encode(float64(m.Cursor[0]))|
+			floatsCursorAxis.Encode(float64(m.Cursor[1]))<<11, 22)
+	} else { // the general calls, which report any error
+		w.WriteFloat32(m.F32)
+		w.WriteFloat64(m.F64)
+		floatsSpeedCodec.Write(w, float64(m.Speed))
+		floatsUnevenCodec.Write(w, float64(m.Uneven))
+		floatsMoneyCodec.Write(w, m.Money)
+		floatsHeadingCodec.Write(w, float64(m.Heading))
+		floatsPhaseCodec.Write(w, m.Phase)
+		wire.WriteFloats(w, m.Exact2[:])
+		wire.WriteFloats(w, m.Exact3[:])
+		floatsCursorCodec.Write(w, m.Cursor)
+	}
+	w.WriteBits(floatsPositionX.Encode(float64(m.Position[0]))|
+		floatsPositionY.Encode(float64(m.Position[1]))<<16|
+		floatsPositionZ.Encode(float64(m.Position[2]))<<26, 42)
+	w.WriteBits(floatsFarAxis.Encode(float64(m.Far[0]))|
+		floatsFarAxis.Encode(float64(m.Far[1]))<<23, 46)
+	w.WriteBits(floatsFarAxis.Encode(float64(m.Far[2]))|
+		floatsAimCodec.Pack(&m.Aim)<<23, 39)
+	w.WriteBits(floatsFacingCodec.Pack(&m.Facing), 32)
+	w.WriteBits(floatsPreciseCodec.Pack(&m.Precise), 62)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Floats) Decode(r *bitstream.Reader) {
-	m.F32 = r.ReadFloat32()
-	m.F64 = r.ReadFloat64()
-	m.Speed = float32(floatsSpeedCodec.Read(r))
-	m.Uneven = float32(floatsUnevenCodec.Read(r))
-	m.Money = floatsMoneyCodec.Read(r)
-	m.Heading = float32(floatsHeadingCodec.Read(r))
-	m.Phase = floatsPhaseCodec.Read(r)
-	wire.ReadFloats(r, m.Exact2[:])
-	wire.ReadFloats(r, m.Exact3[:])
-	m.Cursor = floatsCursorCodec.Read(r)
-	m.Position = floatsPositionCodec.Read(r)
-	m.Far = floatsFarCodec.Read(r)
-	m.Aim = floatsAimCodec.Read(r)
-	m.Facing = floatsFacingCodec.Read(r)
-	m.Precise = floatsPreciseCodec.Read(r)
+	word := r.Peek(0)
+	word2 := r.Peek(32) | r.Peek(64)<<32
+	word3 := r.Peek(96)
+	word4 := r.Peek(152)
+	word5 := r.Peek(192)
+	word6 := r.Peek(224)
+	word7 := r.Peek(256)
+	word8 := r.Peek(288)
+	word9 := r.Peek(320)
+	m.F32 = math.Float32frombits(uint32(word & 0xffffffff))
+	m.F64 = math.Float64frombits(word2)
+	speed := word3 & 0x3ff
+	m.Speed = float32(wire.Level(speed, 0, 0.01))
+	uneven := word3 >> 10 & 0x1f
+	m.Uneven = float32(floatsUnevenCodec.Decode(uneven))
+	money := word3 >> 15 & 0x1ffffffffff
+	m.Money = floatsMoneyCodec.Decode(money)
+	m.Heading = float32(floatsHeadingCodec.Decode(word4 & 0xff))
+	m.Phase = floatsPhaseCodec.Decode(word4 >> 8 & 0xffffffff)
+	m.Exact2[0] = math.Float32frombits(uint32(word5 & 0xffffffff))
+	m.Exact2[1] = math.Float32frombits(uint32(word6 & 0xffffffff))
+	m.Exact3[0] = math.Float32frombits(uint32(word7 & 0xffffffff))
+	m.Exact3[1] = math.Float32frombits(uint32(word8 & 0xffffffff))
+	m.Exact3[2] = math.Float32frombits(uint32(word9 & 0xffffffff))
+	cursor0 := word9 >> 32 & 0x7ff
+	m.Cursor[0] = float32(wire.Level(cursor0, -1000, 0.001))
+	cursor1 := word9 >> 43 & 0x7ff
+	m.Cursor[1] = float32(wire.Level(cursor1, -1000, 0.001))
+	if speed > 1000 ||
+		uneven > 23 ||
+		money > 2000000000000 ||
+		cursor0 > 2000 ||
+		cursor1 > 2000 ||
+		!r.Skip(374) { // the general calls report the error
+		m.F32 = r.ReadFloat32()
+		m.F64 = r.ReadFloat64()
+		m.Speed = float32(floatsSpeedCodec.Read(r))
+		m.Uneven = float32(floatsUnevenCodec.Read(r))
+		m.Money = floatsMoneyCodec.Read(r)
+		m.Heading = float32(floatsHeadingCodec.Read(r))
+		m.Phase = floatsPhaseCodec.Read(r)
+		wire.ReadFloats(r, m.Exact2[:])
+		wire.ReadFloats(r, m.Exact3[:])
+		m.Cursor = floatsCursorCodec.Read(r)
+	}
+	word10 := r.Peek(0)
+	word11 := r.Peek(42)
+	word12 := r.Peek(88)
+	word13 := r.Peek(127)
+	word14 := r.Peek(159) | r.Peek(191)<<32
+	position0 := word10 & 0xffff
+	m.Position[0] = float32(wire.Level(position0, -20000, 0.1))
+	position1 := word10 >> 16 & 0x3ff
+	m.Position[1] = float32(wire.Level(position1, 0, 0.1))
+	position2 := word10 >> 26 & 0xffff
+	m.Position[2] = float32(wire.Level(position2, -20000, 0.1))
+	far0 := word11 & 0x7fffff
+	m.Far[0] = float32(wire.Level(far0, -3000000, 0.01))
+	far1 := word11 >> 23 & 0x7fffff
+	m.Far[1] = float32(wire.Level(far1, -3000000, 0.01))
+	far2 := word12 & 0x7fffff
+	m.Far[2] = float32(wire.Level(far2, -3000000, 0.01))
+	if position0 > 40000 ||
+		position1 > 1000 ||
+		position2 > 40000 ||
+		far0 > 6000000 ||
+		far1 > 6000000 ||
+		far2 > 6000000 ||
+		!floatsAimCodec.Unpack(&m.Aim, word12>>23&0xffff) ||
+		!floatsFacingCodec.Unpack(&m.Facing, word13&0xffffffff) ||
+		!floatsPreciseCodec.Unpack(&m.Precise, word14&0x3fffffffffffffff) ||
+		!r.Skip(221) { // the general calls report the error
+		m.Position = floatsPositionCodec.Read(r)
+		m.Far = floatsFarCodec.Read(r)
+		m.Aim = floatsAimCodec.Read(r)
+		m.Facing = floatsFacingCodec.Read(r)
+		m.Precise = floatsPreciseCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1978,13 +2311,13 @@ func (m *Floats) EncodeDelta(w *bitstream.Writer, base *Floats) {
 	if wire.WriteIf(w, floatsFarCodec.Encode(m.Far) != floatsFarCodec.Encode(base.Far)) {
 		floatsFarCodec.Write(w, m.Far)
 	}
-	if wire.WriteIf(w, floatsAimCodec.Encode(m.Aim) != floatsAimCodec.Encode(base.Aim)) {
+	if wire.WriteIf(w, floatsAimCodec.Pack(&m.Aim) != floatsAimCodec.Pack(&base.Aim)) {
 		floatsAimCodec.Write(w, m.Aim)
 	}
-	if wire.WriteIf(w, floatsFacingCodec.Encode(m.Facing) != floatsFacingCodec.Encode(base.Facing)) {
+	if wire.WriteIf(w, floatsFacingCodec.Pack(&m.Facing) != floatsFacingCodec.Pack(&base.Facing)) {
 		floatsFacingCodec.Write(w, m.Facing)
 	}
-	if wire.WriteIf(w, floatsPreciseCodec.Encode(m.Precise) != floatsPreciseCodec.Encode(base.Precise)) {
+	if wire.WriteIf(w, floatsPreciseCodec.Pack(&m.Precise) != floatsPreciseCodec.Pack(&base.Precise)) {
 		floatsPreciseCodec.Write(w, m.Precise)
 	}
 }
@@ -2082,9 +2415,9 @@ func (m *Floats) Equal(other *Floats) bool {
 		floatsCursorCodec.Encode(m.Cursor) == floatsCursorCodec.Encode(other.Cursor) &&
 		floatsPositionCodec.Encode(m.Position) == floatsPositionCodec.Encode(other.Position) &&
 		floatsFarCodec.Encode(m.Far) == floatsFarCodec.Encode(other.Far) &&
-		floatsAimCodec.Encode(m.Aim) == floatsAimCodec.Encode(other.Aim) &&
-		floatsFacingCodec.Encode(m.Facing) == floatsFacingCodec.Encode(other.Facing) &&
-		floatsPreciseCodec.Encode(m.Precise) == floatsPreciseCodec.Encode(other.Precise)
+		floatsAimCodec.Pack(&m.Aim) == floatsAimCodec.Pack(&other.Aim) &&
+		floatsFacingCodec.Pack(&m.Facing) == floatsFacingCodec.Pack(&other.Facing) &&
+		floatsPreciseCodec.Pack(&m.Precise) == floatsPreciseCodec.Pack(&other.Precise)
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -2108,17 +2441,22 @@ func (m *Floats) CopyFrom(other *Floats) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Floats) WireRound() {
-	m.Speed = float32(floatsSpeedCodec.Decode(floatsSpeedCodec.Encode(float64(m.Speed))))
+	m.Speed = float32(wire.Level(floatsSpeedCodec.Encode(float64(m.Speed)), 0, 0.01))
 	m.Uneven = float32(floatsUnevenCodec.Decode(floatsUnevenCodec.Encode(float64(m.Uneven))))
 	m.Money = floatsMoneyCodec.Decode(floatsMoneyCodec.Encode(m.Money))
 	m.Heading = float32(floatsHeadingCodec.Decode(floatsHeadingCodec.Encode(float64(m.Heading))))
 	m.Phase = floatsPhaseCodec.Decode(floatsPhaseCodec.Encode(m.Phase))
-	m.Cursor = floatsCursorCodec.Decode(floatsCursorCodec.Encode(m.Cursor))
-	m.Position = floatsPositionCodec.Decode(floatsPositionCodec.Encode(m.Position))
-	m.Far = floatsFarCodec.Decode(floatsFarCodec.Encode(m.Far))
-	m.Aim = floatsAimCodec.Decode(floatsAimCodec.Encode(m.Aim))
-	m.Facing = floatsFacingCodec.Decode(floatsFacingCodec.Encode(m.Facing))
-	m.Precise = floatsPreciseCodec.Decode(floatsPreciseCodec.Encode(m.Precise))
+	m.Cursor[0] = float32(wire.Level(floatsCursorAxis.Encode(float64(m.Cursor[0])), -1000, 0.001))
+	m.Cursor[1] = float32(wire.Level(floatsCursorAxis.Encode(float64(m.Cursor[1])), -1000, 0.001))
+	m.Position[0] = float32(wire.Level(floatsPositionX.Encode(float64(m.Position[0])), -20000, 0.1))
+	m.Position[1] = float32(wire.Level(floatsPositionY.Encode(float64(m.Position[1])), 0, 0.1))
+	m.Position[2] = float32(wire.Level(floatsPositionZ.Encode(float64(m.Position[2])), -20000, 0.1))
+	m.Far[0] = float32(wire.Level(floatsFarAxis.Encode(float64(m.Far[0])), -3000000, 0.01))
+	m.Far[1] = float32(wire.Level(floatsFarAxis.Encode(float64(m.Far[1])), -3000000, 0.01))
+	m.Far[2] = float32(wire.Level(floatsFarAxis.Encode(float64(m.Far[2])), -3000000, 0.01))
+	floatsAimCodec.Unpack(&m.Aim, floatsAimCodec.Pack(&m.Aim))
+	floatsFacingCodec.Unpack(&m.Facing, floatsFacingCodec.Pack(&m.Facing))
+	floatsPreciseCodec.Unpack(&m.Precise, floatsPreciseCodec.Pack(&m.Precise))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -2128,11 +2466,19 @@ func (m *Floats) WireAdvance(from, to *Floats, t float64) {
 	m.Money = wire.AdvanceNumber(m.Money, from.Money, to.Money, t)
 	m.Heading = wire.AdvanceAngle(m.Heading, from.Heading, to.Heading, t, 360)
 	m.Phase = wire.AdvanceAngle(m.Phase, from.Phase, to.Phase, t, 6.283185307179586)
-	m.Exact2 = wire.AdvanceVector(m.Exact2, from.Exact2, to.Exact2, t)
-	m.Exact3 = wire.AdvanceVector(m.Exact3, from.Exact3, to.Exact3, t)
-	m.Cursor = wire.AdvanceVector(m.Cursor, from.Cursor, to.Cursor, t)
-	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
-	m.Far = wire.AdvanceVector(m.Far, from.Far, to.Far, t)
+	m.Exact2[0] = wire.AdvanceNumber(m.Exact2[0], from.Exact2[0], to.Exact2[0], t)
+	m.Exact2[1] = wire.AdvanceNumber(m.Exact2[1], from.Exact2[1], to.Exact2[1], t)
+	m.Exact3[0] = wire.AdvanceNumber(m.Exact3[0], from.Exact3[0], to.Exact3[0], t)
+	m.Exact3[1] = wire.AdvanceNumber(m.Exact3[1], from.Exact3[1], to.Exact3[1], t)
+	m.Exact3[2] = wire.AdvanceNumber(m.Exact3[2], from.Exact3[2], to.Exact3[2], t)
+	m.Cursor[0] = wire.AdvanceNumber(m.Cursor[0], from.Cursor[0], to.Cursor[0], t)
+	m.Cursor[1] = wire.AdvanceNumber(m.Cursor[1], from.Cursor[1], to.Cursor[1], t)
+	m.Position[0] = wire.AdvanceNumber(m.Position[0], from.Position[0], to.Position[0], t)
+	m.Position[1] = wire.AdvanceNumber(m.Position[1], from.Position[1], to.Position[1], t)
+	m.Position[2] = wire.AdvanceNumber(m.Position[2], from.Position[2], to.Position[2], t)
+	m.Far[0] = wire.AdvanceNumber(m.Far[0], from.Far[0], to.Far[0], t)
+	m.Far[1] = wire.AdvanceNumber(m.Far[1], from.Far[1], to.Far[1], t)
+	m.Far[2] = wire.AdvanceNumber(m.Far[2], from.Far[2], to.Far[2], t)
 	m.Aim = wire.AdvanceDirection(m.Aim, from.Aim, to.Aim, t)
 	m.Facing = wire.AdvanceRotation(m.Facing, from.Facing, to.Facing, t)
 	m.Precise = wire.AdvanceRotation(m.Precise, from.Precise, to.Precise, t)
@@ -2178,33 +2524,47 @@ func (m *Floats) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Floats) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, uint64(math.Float32bits(m.F32)))
-	codes = append(codes, math.Float64bits(m.F64))
-	codes = append(codes, floatsSpeedCodec.Encode(float64(m.Speed)))
-	codes = append(codes, floatsUnevenCodec.Encode(float64(m.Uneven)))
-	codes = append(codes, floatsMoneyCodec.Encode(m.Money))
-	codes = append(codes, floatsHeadingCodec.Encode(float64(m.Heading)))
-	codes = append(codes, floatsPhaseCodec.Encode(m.Phase))
-	for i := range m.Exact2 {
-		codes = append(codes, uint64(math.Float32bits(m.Exact2[i])))
-	}
-	for i := range m.Exact3 {
-		codes = append(codes, uint64(math.Float32bits(m.Exact3[i])))
-	}
-	for _, a := range floatsCursorCodec.Encode(m.Cursor) {
-		codes = append(codes, a)
-	}
-	for _, a := range floatsPositionCodec.Encode(m.Position) {
-		codes = append(codes, a)
-	}
-	for _, a := range floatsFarCodec.Encode(m.Far) {
-		codes = append(codes, a)
-	}
-	for _, a := range floatsAimCodec.Encode(m.Aim) {
-		codes = append(codes, a)
-	}
-	codes = wire.AppendRotation(codes, floatsFacingCodec.Encode(m.Facing))
-	codes = wire.AppendRotation(codes, floatsPreciseCodec.Encode(m.Precise))
+	codes = append(codes,
+		uint64(math.Float32bits(m.F32)),
+		math.Float64bits(m.F64),
+		floatsSpeedCodec.Encode(float64(m.Speed)),
+		floatsUnevenCodec.Encode(float64(m.Uneven)),
+		floatsMoneyCodec.Encode(m.Money),
+		floatsHeadingCodec.Encode(float64(m.Heading)),
+		floatsPhaseCodec.Encode(m.Phase),
+		uint64(math.Float32bits(m.Exact2[0])),
+		uint64(math.Float32bits(m.Exact2[1])),
+		uint64(math.Float32bits(m.Exact3[0])),
+		uint64(math.Float32bits(m.Exact3[1])),
+		uint64(math.Float32bits(m.Exact3[2])),
+		floatsCursorAxis.Encode(float64(m.Cursor[0])),
+		floatsCursorAxis.Encode(float64(m.Cursor[1])),
+		floatsPositionX.Encode(float64(m.Position[0])),
+		floatsPositionY.Encode(float64(m.Position[1])),
+		floatsPositionZ.Encode(float64(m.Position[2])),
+		floatsFarAxis.Encode(float64(m.Far[0])),
+		floatsFarAxis.Encode(float64(m.Far[1])),
+		floatsFarAxis.Encode(float64(m.Far[2])),
+	)
+	aim := floatsAimCodec.Pack(&m.Aim)
+	codes = append(codes,
+		aim&0xff,
+		aim>>8&0xff,
+	)
+	facing := floatsFacingCodec.Pack(&m.Facing)
+	codes = append(codes,
+		facing&3,
+		facing>>2&0x3ff,
+		facing>>12&0x3ff,
+		facing>>22&0x3ff,
+	)
+	precise := floatsPreciseCodec.Pack(&m.Precise)
+	codes = append(codes,
+		precise&3,
+		precise>>2&0xfffff,
+		precise>>22&0xfffff,
+		precise>>42&0xfffff,
+	)
 	return codes
 }
 
@@ -2217,15 +2577,19 @@ func (m *Floats) SetCodes(codes []uint64) {
 	m.Money = floatsMoneyCodec.Decode(codes[4])
 	m.Heading = float32(floatsHeadingCodec.Decode(codes[5]))
 	m.Phase = floatsPhaseCodec.Decode(codes[6])
-	for i := range m.Exact2 {
-		m.Exact2[i] = math.Float32frombits(uint32(codes[7+i]))
-	}
-	for i := range m.Exact3 {
-		m.Exact3[i] = math.Float32frombits(uint32(codes[9+i]))
-	}
-	m.Cursor = floatsCursorCodec.Decode([2]uint64(codes[12:]))
-	m.Position = floatsPositionCodec.Decode([3]uint64(codes[14:]))
-	m.Far = floatsFarCodec.Decode([3]uint64(codes[17:]))
+	m.Exact2[0] = math.Float32frombits(uint32(codes[7]))
+	m.Exact2[1] = math.Float32frombits(uint32(codes[8]))
+	m.Exact3[0] = math.Float32frombits(uint32(codes[9]))
+	m.Exact3[1] = math.Float32frombits(uint32(codes[10]))
+	m.Exact3[2] = math.Float32frombits(uint32(codes[11]))
+	m.Cursor[0] = float32(floatsCursorAxis.Decode(codes[12]))
+	m.Cursor[1] = float32(floatsCursorAxis.Decode(codes[13]))
+	m.Position[0] = float32(floatsPositionX.Decode(codes[14]))
+	m.Position[1] = float32(floatsPositionY.Decode(codes[15]))
+	m.Position[2] = float32(floatsPositionZ.Decode(codes[16]))
+	m.Far[0] = float32(floatsFarAxis.Decode(codes[17]))
+	m.Far[1] = float32(floatsFarAxis.Decode(codes[18]))
+	m.Far[2] = float32(floatsFarAxis.Decode(codes[19]))
 	m.Aim = floatsAimCodec.Decode([2]uint64(codes[20:]))
 	m.Facing = floatsFacingCodec.Decode(wire.RotationAt(codes[22:]))
 	m.Precise = floatsPreciseCodec.Decode(wire.RotationAt(codes[26:]))
@@ -2241,14 +2605,18 @@ const (
 func (m *Groups) Encode(w *bitstream.Writer) {
 	wire.WriteString(w, m.Name, 100)
 	w.WriteBytes(m.Blob, 70)
-	for i := range m.Digest {
-		w.WriteBits(uint64(m.Digest[i]), 8)
-	}
-	for i := range m.Matrix {
-		for i2 := range m.Matrix[i] {
-			w.WriteFloat32(m.Matrix[i][i2])
-		}
-	}
+	w.WriteBits(uint64(m.Digest[0])|
+		uint64(m.Digest[1])<<8|
+		uint64(m.Digest[2])<<16|
+		uint64(m.Digest[3])<<24|
+		uint64(math.Float32bits(m.Matrix[0][0]))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Matrix[0][1]))|
+		uint64(math.Float32bits(m.Matrix[0][2]))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Matrix[0][3]))|
+		uint64(math.Float32bits(m.Matrix[1][0]))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Matrix[1][1]))|
+		uint64(math.Float32bits(m.Matrix[1][2]))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Matrix[1][3])), 32)
 	for i := range m.Pair {
 		m.Pair[i].Encode(w)
 	}
@@ -2257,7 +2625,11 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 	}
 	w.WriteCount(len(m.Dice), 5)
 	for i := range m.Dice {
-		w.WriteRange(int64(m.Dice[i]), 1, 6)
+		if uint64(m.Dice[i])-1 <= 5 {
+			w.WriteBits((uint64(m.Dice[i]) - 1), 3)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Dice[i]), 1, 6)
+		}
 	}
 	w.WriteCount(len(m.Votes), 9)
 	for i := range m.Votes {
@@ -2265,11 +2637,15 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 	}
 	w.WriteCount(len(m.Teams), 3)
 	for i := range m.Teams {
-		w.WriteRange(int64(m.Teams[i]), 0, 2)
+		if uint64(m.Teams[i]) <= 2 {
+			w.WriteBits(uint64(m.Teams[i]), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Teams[i]), 0, 2)
+		}
 	}
 	w.WriteCount(len(m.Aims), 3)
 	for i := range m.Aims {
-		groupsAimsCodec.Write(w, m.Aims[i])
+		w.WriteBits(groupsAimsCodec.Pack(&m.Aims[i]), 20)
 	}
 	w.WriteCount(len(m.Words), 3)
 	for i := range m.Words {
@@ -2283,14 +2659,14 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 	for i := range m.Rows {
 		w.WriteCount(len(m.Rows[i]), 2)
 		for i2 := range m.Rows[i] {
-			w.WriteSigned(int64(m.Rows[i][i2]), 16)
+			w.WriteBits(uint64(uint16(m.Rows[i][i2])), 16)
 		}
 	}
 	w.WriteCount(len(m.Spans), 2)
 	for i := range m.Spans {
-		for i2 := range m.Spans[i] {
-			w.WriteSigned(int64(m.Spans[i][i2]), 8)
-		}
+		item := &m.Spans[i]
+		w.WriteBits(uint64(uint8((*item)[0]))|
+			uint64(uint8((*item)[1]))<<8, 16)
 	}
 	w.WriteCount(len(m.Items), 4)
 	for i := range m.Items {
@@ -2312,7 +2688,7 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 	if wire.WriteIf(w, m.Trail != nil) {
 		w.WriteCount(len(*m.Trail), 3)
 		for i := range *m.Trail {
-			groupsTrailCodec.Write(w, float64((*m.Trail)[i]))
+			w.WriteBits(groupsTrailCodec.Encode(float64((*m.Trail)[i])), 3)
 		}
 	}
 	w.WriteCount(len(m.Slots), 2)
@@ -2322,10 +2698,12 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 		}
 	}
 	if wire.WriteIf(w, m.Timer.Valid) {
-		w.WriteFloat32(m.Timer.Value)
+		w.WriteBits(uint64(math.Float32bits(m.Timer.Value)), 32)
 	}
 	if wire.WriteIf(w, m.Spot.Valid) {
-		groupsSpotCodec.Write(w, m.Spot.Value)
+		w.WriteBits(groupsSpotAxis.Encode(float64(m.Spot.Value[0]))|
+			groupsSpotAxis.Encode(float64(m.Spot.Value[1]))<<6|
+			groupsSpotAxis.Encode(float64(m.Spot.Value[2]))<<12, 18)
 	}
 	if wire.WriteIf(w, m.Worn.Valid) {
 		m.Worn.Value.Encode(w)
@@ -2340,7 +2718,12 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 	}
 	for i := range m.Sides {
 		if wire.WriteIf(w, m.Sides[i].Valid) {
-			wire.WriteEnum(w, m.Sides[i].Value, statusMembers)
+			sidesValue := slices.Index(statusMembers, m.Sides[i].Value)
+			if sidesValue >= 0 {
+				w.WriteBits(uint64(sidesValue), 2)
+			} else { // the general calls, which report any error
+				wire.WriteEnum(w, m.Sides[i].Value, statusMembers)
+			}
 		}
 	}
 }
@@ -2349,13 +2732,40 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 func (m *Groups) Decode(r *bitstream.Reader) {
 	m.Name = wire.ReadString(r, m.Name, 100)
 	m.Blob = r.ReadBytes(m.Blob[:0], 70)
-	for i := range m.Digest {
-		m.Digest[i] = uint8(r.ReadBits(8))
-	}
-	for i := range m.Matrix {
-		for i2 := range m.Matrix[i] {
-			m.Matrix[i][i2] = r.ReadFloat32()
-		}
+	word := r.Peek(0)
+	word2 := r.Peek(32)
+	word3 := r.Peek(64)
+	word4 := r.Peek(96)
+	word5 := r.Peek(128)
+	word6 := r.Peek(160)
+	word7 := r.Peek(192)
+	word8 := r.Peek(224)
+	word9 := r.Peek(256)
+	m.Digest[0] = uint8(word & 0xff)
+	m.Digest[1] = uint8(word >> 8 & 0xff)
+	m.Digest[2] = uint8(word >> 16 & 0xff)
+	m.Digest[3] = uint8(word >> 24 & 0xff)
+	m.Matrix[0][0] = math.Float32frombits(uint32(word2 & 0xffffffff))
+	m.Matrix[0][1] = math.Float32frombits(uint32(word3 & 0xffffffff))
+	m.Matrix[0][2] = math.Float32frombits(uint32(word4 & 0xffffffff))
+	m.Matrix[0][3] = math.Float32frombits(uint32(word5 & 0xffffffff))
+	m.Matrix[1][0] = math.Float32frombits(uint32(word6 & 0xffffffff))
+	m.Matrix[1][1] = math.Float32frombits(uint32(word7 & 0xffffffff))
+	m.Matrix[1][2] = math.Float32frombits(uint32(word8 & 0xffffffff))
+	m.Matrix[1][3] = math.Float32frombits(uint32(word9 & 0xffffffff))
+	if !r.Skip(288) { // the general calls report the error
+		m.Digest[0] = uint8(r.ReadBits(8))
+		m.Digest[1] = uint8(r.ReadBits(8))
+		m.Digest[2] = uint8(r.ReadBits(8))
+		m.Digest[3] = uint8(r.ReadBits(8))
+		m.Matrix[0][0] = r.ReadFloat32()
+		m.Matrix[0][1] = r.ReadFloat32()
+		m.Matrix[0][2] = r.ReadFloat32()
+		m.Matrix[0][3] = r.ReadFloat32()
+		m.Matrix[1][0] = r.ReadFloat32()
+		m.Matrix[1][1] = r.ReadFloat32()
+		m.Matrix[1][2] = r.ReadFloat32()
+		m.Matrix[1][3] = r.ReadFloat32()
 	}
 	for i := range m.Pair {
 		m.Pair[i].Decode(r)
@@ -2365,7 +2775,12 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	}
 	m.Dice = wire.Resize(m.Dice, r.ReadCount(5, 3))
 	for i := range m.Dice {
-		m.Dice[i] = uint8(r.ReadRange(1, 6))
+		dice := r.Peek(0) & 0x7
+		m.Dice[i] = uint8(dice + 1)
+		if dice > 5 ||
+			!r.Skip(3) { // the general calls report the error
+			m.Dice[i] = uint8(r.ReadRange(1, 6))
+		}
 	}
 	m.Votes = wire.Resize(m.Votes, r.ReadCount(9, 1))
 	for i := range m.Votes {
@@ -2373,11 +2788,19 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	}
 	m.Teams = wire.Resize(m.Teams, r.ReadCount(3, 2))
 	for i := range m.Teams {
-		m.Teams[i] = Team(r.ReadRange(0, 2))
+		teams := r.Peek(0) & 0x3
+		m.Teams[i] = Team(teams)
+		if teams > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			m.Teams[i] = Team(r.ReadRange(0, 2))
+		}
 	}
 	m.Aims = wire.Resize(m.Aims, r.ReadCount(3, 20))
 	for i := range m.Aims {
-		m.Aims[i] = groupsAimsCodec.Read(r)
+		if !groupsAimsCodec.Unpack(&m.Aims[i], r.Peek(0)&0xfffff) ||
+			!r.Skip(20) { // the general calls report the error
+			m.Aims[i] = groupsAimsCodec.Read(r)
+		}
 	}
 	m.Words = wire.Resize(m.Words, r.ReadCount(3, 4))
 	for i := range m.Words {
@@ -2391,13 +2814,21 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	for i := range m.Rows {
 		m.Rows[i] = wire.Resize(m.Rows[i], r.ReadCount(2, 16))
 		for i2 := range m.Rows[i] {
-			m.Rows[i][i2] = int16(r.ReadSigned(16))
+			m.Rows[i][i2] = int16(r.Peek(0) & 0xffff)
+			if !r.Skip(16) { // the general calls report the error
+				m.Rows[i][i2] = int16(r.ReadSigned(16))
+			}
 		}
 	}
 	m.Spans = wire.Resize(m.Spans, r.ReadCount(2, 16))
 	for i := range m.Spans {
-		for i2 := range m.Spans[i] {
-			m.Spans[i][i2] = int8(r.ReadSigned(8))
+		item := &m.Spans[i]
+		word10 := r.Peek(0)
+		(*item)[0] = int8(word10 & 0xff)
+		(*item)[1] = int8(word10 >> 8 & 0xff)
+		if !r.Skip(16) { // the general calls report the error
+			(*item)[0] = int8(r.ReadSigned(8))
+			(*item)[1] = int8(r.ReadSigned(8))
 		}
 	}
 	m.Items = wire.Resize(m.Items, r.ReadCount(4, 10))
@@ -2410,7 +2841,10 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Target = wire.Ensure(m.Target)
-		*m.Target = uint16(r.ReadBits(16))
+		*m.Target = uint16(r.Peek(0) & 0xffff)
+		if !r.Skip(16) { // the general calls report the error
+			*m.Target = uint16(r.ReadBits(16))
+		}
 	} else {
 		m.Target = nil
 	}
@@ -2430,7 +2864,12 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 		m.Trail = wire.Ensure(m.Trail)
 		*m.Trail = wire.Resize(*m.Trail, r.ReadCount(3, 3))
 		for i := range *m.Trail {
-			(*m.Trail)[i] = float32(groupsTrailCodec.Read(r))
+			trail := r.Peek(0) & 0x7
+			(*m.Trail)[i] = float32(wire.Level(trail, 0, 0.25))
+			if trail > 4 ||
+				!r.Skip(3) { // the general calls report the error
+				(*m.Trail)[i] = float32(groupsTrailCodec.Read(r))
+			}
 		}
 	} else {
 		m.Trail = nil
@@ -2446,13 +2885,28 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Timer.Valid = true
-		m.Timer.Value = r.ReadFloat32()
+		m.Timer.Value = math.Float32frombits(uint32(r.Peek(0) & 0xffffffff))
+		if !r.Skip(32) { // the general calls report the error
+			m.Timer.Value = r.ReadFloat32()
+		}
 	} else {
 		m.Timer = wire.Optional[float32]{}
 	}
 	if r.ReadBool() {
 		m.Spot.Valid = true
-		m.Spot.Value = groupsSpotCodec.Read(r)
+		word11 := r.Peek(0)
+		spotValue0 := word11 & 0x3f
+		m.Spot.Value[0] = float32(wire.Level(spotValue0, -16, 0.5))
+		spotValue1 := word11 >> 6 & 0x3f
+		m.Spot.Value[1] = float32(wire.Level(spotValue1, -16, 0.5))
+		spotValue2 := word11 >> 12 & 0x3f
+		m.Spot.Value[2] = float32(wire.Level(spotValue2, -16, 0.5))
+		if spotValue0 > 32 ||
+			spotValue1 > 32 ||
+			spotValue2 > 32 ||
+			!r.Skip(18) { // the general calls report the error
+			m.Spot.Value = groupsSpotCodec.Read(r)
+		}
 	} else {
 		m.Spot = wire.Optional[[3]float32]{}
 	}
@@ -2479,7 +2933,12 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	for i := range m.Sides {
 		if r.ReadBool() {
 			m.Sides[i].Valid = true
-			m.Sides[i].Value = wire.ReadEnum(r, statusMembers)
+			sidesValue := r.Peek(0) & 0x3
+			m.Sides[i].Value = wire.EnumValue(sidesValue, statusMembers)
+			if sidesValue > 2 ||
+				!r.Skip(2) { // the general calls report the error
+				m.Sides[i].Value = wire.ReadEnum(r, statusMembers)
+			}
 		} else {
 			m.Sides[i] = wire.Optional[Status]{}
 		}
@@ -2565,13 +3024,13 @@ func (m *Groups) EncodeDelta(w *bitstream.Writer, base *Groups) {
 		}
 	}
 	if wire.WriteIf(w, !slices.EqualFunc(m.Aims, base.Aims, func(a, b [3]float32) bool {
-		return groupsAimsCodec.Encode(a) == groupsAimsCodec.Encode(b)
+		return groupsAimsCodec.Pack(&a) == groupsAimsCodec.Pack(&b)
 	})) {
 		w.WriteCount(len(m.Aims), 3)
 		for i := range m.Aims {
 			if i >= len(base.Aims) {
 				groupsAimsCodec.Write(w, m.Aims[i])
-			} else if wire.WriteIf(w, groupsAimsCodec.Encode(m.Aims[i]) != groupsAimsCodec.Encode(base.Aims[i])) {
+			} else if wire.WriteIf(w, groupsAimsCodec.Pack(&m.Aims[i]) != groupsAimsCodec.Pack(&base.Aims[i])) {
 				groupsAimsCodec.Write(w, m.Aims[i])
 			}
 		}
@@ -3258,7 +3717,7 @@ func (m *Groups) Equal(other *Groups) bool {
 		slices.Equal(m.Votes, other.Votes) &&
 		slices.Equal(m.Teams, other.Teams) &&
 		slices.EqualFunc(m.Aims, other.Aims, func(a, b [3]float32) bool {
-			return groupsAimsCodec.Encode(a) == groupsAimsCodec.Encode(b)
+			return groupsAimsCodec.Pack(&a) == groupsAimsCodec.Pack(&b)
 		}) &&
 		slices.Equal(m.Words, other.Words) &&
 		slices.EqualFunc(m.Chunks, other.Chunks, func(a, b []byte) bool {
@@ -3391,7 +3850,7 @@ func (m *Groups) WireRound() {
 		m.Pair[i].WireRound()
 	}
 	for i := range m.Aims {
-		m.Aims[i] = groupsAimsCodec.Decode(groupsAimsCodec.Encode(m.Aims[i]))
+		groupsAimsCodec.Unpack(&m.Aims[i], groupsAimsCodec.Pack(&m.Aims[i]))
 	}
 	for i := range m.Items {
 		m.Items[i].WireRound()
@@ -3401,7 +3860,7 @@ func (m *Groups) WireRound() {
 	}
 	if m.Trail != nil {
 		for i := range *m.Trail {
-			(*m.Trail)[i] = float32(groupsTrailCodec.Decode(groupsTrailCodec.Encode(float64((*m.Trail)[i]))))
+			(*m.Trail)[i] = float32(wire.Level(groupsTrailCodec.Encode(float64((*m.Trail)[i])), 0, 0.25))
 		}
 	}
 	for i := range m.Slots {
@@ -3410,7 +3869,9 @@ func (m *Groups) WireRound() {
 		}
 	}
 	if m.Spot.Valid {
-		m.Spot.Value = groupsSpotCodec.Decode(groupsSpotCodec.Encode(m.Spot.Value))
+		m.Spot.Value[0] = float32(wire.Level(groupsSpotAxis.Encode(float64(m.Spot.Value[0])), -16, 0.5))
+		m.Spot.Value[1] = float32(wire.Level(groupsSpotAxis.Encode(float64(m.Spot.Value[1])), -16, 0.5))
+		m.Spot.Value[2] = float32(wire.Level(groupsSpotAxis.Encode(float64(m.Spot.Value[2])), -16, 0.5))
 	}
 	if m.Worn.Valid {
 		m.Worn.Value.WireRound()
@@ -3431,7 +3892,9 @@ func (m *Groups) WireAdvance(from, to *Groups, t float64) {
 		m.Held.WireAdvance(from.Held, to.Held, t)
 	}
 	if m.Spot.Valid && from.Spot.Valid && to.Spot.Valid {
-		m.Spot.Value = wire.AdvanceVector(m.Spot.Value, from.Spot.Value, to.Spot.Value, t)
+		m.Spot.Value[0] = wire.AdvanceNumber(m.Spot.Value[0], from.Spot.Value[0], to.Spot.Value[0], t)
+		m.Spot.Value[1] = wire.AdvanceNumber(m.Spot.Value[1], from.Spot.Value[1], to.Spot.Value[1], t)
+		m.Spot.Value[2] = wire.AdvanceNumber(m.Spot.Value[2], from.Spot.Value[2], to.Spot.Value[2], t)
 	}
 	if m.Worn.Valid && from.Worn.Valid && to.Worn.Valid {
 		m.Worn.Value.WireAdvance(&from.Worn.Value, &to.Worn.Value, t)
@@ -3625,9 +4088,11 @@ func (m *Groups) AppendCodes(codes []uint64) []uint64 {
 	}
 	codes = append(codes, uint64(len(m.Aims)))
 	for i := range m.Aims {
-		for _, a := range groupsAimsCodec.Encode(m.Aims[i]) {
-			codes = append(codes, a)
-		}
+		aims := groupsAimsCodec.Pack(&m.Aims[i])
+		codes = append(codes,
+			aims&0x3ff,
+			aims>>10&0x3ff,
+		)
 	}
 	codes = append(codes, uint64(len(m.Words)))
 	for i := range m.Words {
@@ -3702,9 +4167,11 @@ func (m *Groups) AppendCodes(codes []uint64) []uint64 {
 	}
 	if m.Spot.Valid {
 		codes = append(codes, 1)
-		for _, a := range groupsSpotCodec.Encode(m.Spot.Value) {
-			codes = append(codes, a)
-		}
+		codes = append(codes,
+			groupsSpotAxis.Encode(float64(m.Spot.Value[0])),
+			groupsSpotAxis.Encode(float64(m.Spot.Value[1])),
+			groupsSpotAxis.Encode(float64(m.Spot.Value[2])),
+		)
 	} else {
 		codes = append(codes, 0)
 	}
@@ -3858,8 +4325,12 @@ func (m *Groups) WireTakeCodes(codes []uint64) []uint64 {
 	}
 	if wire.TakeCount(&codes, 1) > 0 {
 		m.Spot.Valid = true
-		m.Spot.Value = groupsSpotCodec.Decode([3]uint64(codes[0:]))
-		codes = codes[3:]
+		m.Spot.Value[0] = float32(groupsSpotAxis.Decode(codes[0]))
+		codes = codes[1:]
+		m.Spot.Value[1] = float32(groupsSpotAxis.Decode(codes[0]))
+		codes = codes[1:]
+		m.Spot.Value[2] = float32(groupsSpotAxis.Decode(codes[0]))
+		codes = codes[1:]
 	} else {
 		m.Spot = wire.Optional[[3]float32]{}
 	}
@@ -3903,14 +4374,29 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Gun) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Model), 0, 2)
-	w.WriteRange(int64(m.Ammo), 0, 30)
+	if uint64(m.Model) <= 2 &&
+		uint64(m.Ammo) <= 30 {
+		w.WriteBits(uint64(m.Model)|
+			uint64(m.Ammo)<<2, 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Model), 0, 2)
+		w.WriteRange(int64(m.Ammo), 0, 30)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Gun) Decode(r *bitstream.Reader) {
-	m.Model = Team(r.ReadRange(0, 2))
-	m.Ammo = uint8(r.ReadRange(0, 30))
+	word := r.Peek(0)
+	model := word & 0x3
+	m.Model = Team(model)
+	ammo := word >> 2 & 0x1f
+	m.Ammo = uint8(ammo)
+	if model > 2 ||
+		ammo > 30 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Model = Team(r.ReadRange(0, 2))
+		m.Ammo = uint8(r.ReadRange(0, 30))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -3970,8 +4456,10 @@ func (m *Gun) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Gun) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.EnumCode(m.Model, teamMembers))
-	codes = append(codes, wire.RangeCode(m.Ammo, 0, 30))
+	codes = append(codes,
+		wire.EnumCode(m.Model, teamMembers),
+		wire.RangeCode(m.Ammo, 0, 30),
+	)
 	return codes
 }
 
@@ -4060,7 +4548,15 @@ func (m *Hero) Encode(w *bitstream.Writer) {
 	}
 	w.WriteCount(len(m.Guns), 4)
 	for i := range m.Guns {
-		m.Guns[i].Encode(w)
+		item := &m.Guns[i]
+		if uint64(item.Model) <= 2 &&
+			uint64(item.Ammo) <= 30 {
+			w.WriteBits(uint64(item.Model)|
+				uint64(item.Ammo)<<2, 7)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(item.Model), 0, 2)
+			w.WriteRange(int64(item.Ammo), 0, 30)
+		}
 	}
 	wire.WriteRef(w, m.Friend)
 	if wire.WriteIf(w, m.Last != nil) {
@@ -4085,7 +4581,18 @@ func (m *Hero) Decode(r *bitstream.Reader) {
 	}
 	m.Guns = wire.Resize(m.Guns, r.ReadCount(4, 7))
 	for i := range m.Guns {
-		m.Guns[i].Decode(r)
+		item := &m.Guns[i]
+		word := r.Peek(0)
+		model := word & 0x3
+		item.Model = Team(model)
+		ammo := word >> 2 & 0x1f
+		item.Ammo = uint8(ammo)
+		if model > 2 ||
+			ammo > 30 ||
+			!r.Skip(7) { // the general calls report the error
+			item.Model = Team(r.ReadRange(0, 2))
+			item.Ammo = uint8(r.ReadRange(0, 30))
+		}
 	}
 	m.Friend = wire.ReadRef[Hero](r)
 	if r.ReadBool() {
@@ -4747,60 +5254,151 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Integers) Encode(w *bitstream.Writer) {
-	w.WriteBool(m.Bool)
-	w.WriteSigned(int64(m.I8), 8)
-	w.WriteSigned(int64(m.I16), 16)
-	w.WriteSigned(int64(m.I32), 32)
-	w.WriteSigned(m.I64, 64)
-	w.WriteBits(uint64(m.U8), 8)
-	w.WriteBits(uint64(m.U16), 16)
-	w.WriteBits(uint64(m.U32), 32)
-	w.WriteBits(m.U64, 64)
-	w.WriteRange(int64(m.Percent), 0, 100)
-	w.WriteBits(uint64(m.Nibble), 4)
-	w.WriteRange(int64(m.Offset), -300, 500)
-	w.WriteRange(int64(m.High), 4000000000, 4294967295)
-	w.WriteRange(m.Wide, -9223372036854775808, 9223372036854775806)
-	w.WriteRange(int64(m.Huge), 1, 9223372036854775807)
+	if uint64(m.Percent) <= 100 &&
+		uint64(m.Nibble) <= 15 &&
+		uint64(m.Offset)+300 <= 800 &&
+		uint64(m.High)-4000000000 <= 294967295 &&
+		uint64(m.Wide)+9223372036854775808 <= 18446744073709551614 &&
+		m.Huge-1 <= 9223372036854775806 {
+		w.WriteBits(wire.BoolCode(m.Bool)|
+			uint64(uint8(m.I8))<<1|
+			uint64(uint16(m.I16))<<9|
+			uint64(uint32(m.I32))<<25, 57)
+		w.WriteBits(uint64(m.I64), 64)
+		w.WriteBits(uint64(m.U8)|
+			uint64(m.U16)<<8|
+			uint64(m.U32)<<24, 56)
+		w.WriteBits(m.U64, 64)
+		w.WriteBits(uint64(m.Percent)|
+			uint64(m.Nibble)<<7|
+			(uint64(m.Offset)+300)<<11|
+			(uint64(m.High)-4000000000)<<21, 50)
+		w.WriteBits((uint64(m.Wide) + 9223372036854775808), 64)
+		w.WriteBits((m.Huge - 1), 63)
+	} else { // the general calls, which report any error
+		w.WriteBool(m.Bool)
+		w.WriteSigned(int64(m.I8), 8)
+		w.WriteSigned(int64(m.I16), 16)
+		w.WriteSigned(int64(m.I32), 32)
+		w.WriteSigned(m.I64, 64)
+		w.WriteBits(uint64(m.U8), 8)
+		w.WriteBits(uint64(m.U16), 16)
+		w.WriteBits(uint64(m.U32), 32)
+		w.WriteBits(m.U64, 64)
+		w.WriteRange(int64(m.Percent), 0, 100)
+		w.WriteBits(uint64(m.Nibble), 4)
+		w.WriteRange(int64(m.Offset), -300, 500)
+		w.WriteRange(int64(m.High), 4000000000, 4294967295)
+		w.WriteRange(m.Wide, -9223372036854775808, 9223372036854775806)
+		w.WriteRange(int64(m.Huge), 1, 9223372036854775807)
+	}
 	w.WriteRange(int64(m.Constant), 7, 7)
-	w.WriteRange(int64(m.Level), 1, 99)
+	if uint64(m.Level)-1 <= 98 {
+		w.WriteBits((uint64(m.Level) - 1), 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Level), 1, 99)
+	}
 	w.WriteVarint(int64(m.VarI16))
 	w.WriteVarint(m.VarI64)
 	w.WriteUvarint(uint64(m.VarU32))
 	w.WriteUvarint(m.VarU64)
-	w.WriteRange(int64(m.Team), 0, 2)
-	wire.WriteEnum(w, m.Status, statusMembers)
-	w.WriteBits(uint64(m.Buttons), 3)
-	wire.WriteFlags(w, uint64(m.Perks), 0x8000000200000002)
+	status := slices.Index(statusMembers, m.Status)
+	if uint64(m.Team) <= 2 &&
+		status >= 0 &&
+		uint64(m.Buttons)&^0x7 == 0 &&
+		uint64(m.Perks)&^0x8000000200000002 == 0 {
+		w.WriteBits(uint64(m.Team)|
+			uint64(status)<<2|
+			uint64(m.Buttons)<<4, 7)
+		w.WriteBits(uint64(m.Perks), 64)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Team), 0, 2)
+		wire.WriteEnum(w, m.Status, statusMembers)
+		w.WriteBits(uint64(m.Buttons), 3)
+		wire.WriteFlags(w, uint64(m.Perks), 0x8000000200000002)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Integers) Decode(r *bitstream.Reader) {
-	m.Bool = r.ReadBool()
-	m.I8 = int8(r.ReadSigned(8))
-	m.I16 = int16(r.ReadSigned(16))
-	m.I32 = int32(r.ReadSigned(32))
-	m.I64 = r.ReadSigned(64)
-	m.U8 = uint8(r.ReadBits(8))
-	m.U16 = uint16(r.ReadBits(16))
-	m.U32 = uint32(r.ReadBits(32))
-	m.U64 = r.ReadBits(64)
-	m.Percent = uint8(r.ReadRange(0, 100))
-	m.Nibble = int8(r.ReadBits(4))
-	m.Offset = int16(r.ReadRange(-300, 500))
-	m.High = uint32(r.ReadRange(4000000000, 4294967295))
-	m.Wide = r.ReadRange(-9223372036854775808, 9223372036854775806)
-	m.Huge = uint64(r.ReadRange(1, 9223372036854775807))
+	word := r.Peek(0)
+	word2 := r.Peek(57) | r.Peek(89)<<32
+	word3 := r.Peek(121)
+	word4 := r.Peek(177) | r.Peek(209)<<32
+	word5 := r.Peek(241)
+	word6 := r.Peek(291) | r.Peek(323)<<32
+	word7 := r.Peek(355) | r.Peek(387)<<32
+	m.Bool = word&0x1 != 0
+	m.I8 = int8(word >> 1 & 0xff)
+	m.I16 = int16(word >> 9 & 0xffff)
+	m.I32 = int32(word >> 25 & 0xffffffff)
+	m.I64 = int64(word2)
+	m.U8 = uint8(word3 & 0xff)
+	m.U16 = uint16(word3 >> 8 & 0xffff)
+	m.U32 = uint32(word3 >> 24 & 0xffffffff)
+	m.U64 = word4
+	percent := word5 & 0x7f
+	m.Percent = uint8(percent)
+	m.Nibble = int8(word5 >> 7 & 0xf)
+	offset := word5 >> 11 & 0x3ff
+	m.Offset = int16(offset - 300)
+	high := word5 >> 21 & 0x1fffffff
+	m.High = uint32(high + 4000000000)
+	wide := word6
+	m.Wide = int64(wide - 9223372036854775808)
+	huge := word7 & 0x7fffffffffffffff
+	m.Huge = huge + 1
+	if percent > 100 ||
+		offset > 800 ||
+		high > 294967295 ||
+		wide > 18446744073709551614 ||
+		huge > 9223372036854775806 ||
+		!r.Skip(418) { // the general calls report the error
+		m.Bool = r.ReadBool()
+		m.I8 = int8(r.ReadSigned(8))
+		m.I16 = int16(r.ReadSigned(16))
+		m.I32 = int32(r.ReadSigned(32))
+		m.I64 = r.ReadSigned(64)
+		m.U8 = uint8(r.ReadBits(8))
+		m.U16 = uint16(r.ReadBits(16))
+		m.U32 = uint32(r.ReadBits(32))
+		m.U64 = r.ReadBits(64)
+		m.Percent = uint8(r.ReadRange(0, 100))
+		m.Nibble = int8(r.ReadBits(4))
+		m.Offset = int16(r.ReadRange(-300, 500))
+		m.High = uint32(r.ReadRange(4000000000, 4294967295))
+		m.Wide = r.ReadRange(-9223372036854775808, 9223372036854775806)
+		m.Huge = uint64(r.ReadRange(1, 9223372036854775807))
+	}
 	m.Constant = int32(r.ReadRange(7, 7))
-	m.Level = int(r.ReadRange(1, 99))
+	level := r.Peek(0) & 0x7f
+	m.Level = int(level + 1)
+	if level > 98 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Level = int(r.ReadRange(1, 99))
+	}
 	m.VarI16 = wire.Narrow[int16](r, r.ReadVarint())
 	m.VarI64 = r.ReadVarint()
 	m.VarU32 = wire.Narrow[uint32](r, r.ReadUvarint())
 	m.VarU64 = r.ReadUvarint()
-	m.Team = Team(r.ReadRange(0, 2))
-	m.Status = wire.ReadEnum(r, statusMembers)
-	m.Buttons = Buttons(r.ReadBits(3))
-	m.Perks = Perks(wire.ReadFlags(r, 0x8000000200000002))
+	word8 := r.Peek(0)
+	word9 := r.Peek(7) | r.Peek(39)<<32
+	team := word8 & 0x3
+	m.Team = Team(team)
+	status := word8 >> 2 & 0x3
+	m.Status = wire.EnumValue(status, statusMembers)
+	m.Buttons = Buttons(word8 >> 4 & 0x7)
+	perks := word9
+	m.Perks = Perks(perks)
+	if team > 2 ||
+		status > 2 ||
+		perks&^0x8000000200000002 != 0 ||
+		!r.Skip(71) { // the general calls report the error
+		m.Team = Team(r.ReadRange(0, 2))
+		m.Status = wire.ReadEnum(r, statusMembers)
+		m.Buttons = Buttons(r.ReadBits(3))
+		m.Perks = Perks(wire.ReadFlags(r, 0x8000000200000002))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -5120,31 +5718,33 @@ func (m *Integers) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Integers) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.BoolCode(m.Bool))
-	codes = append(codes, uint64(uint8(m.I8)))
-	codes = append(codes, uint64(uint16(m.I16)))
-	codes = append(codes, uint64(uint32(m.I32)))
-	codes = append(codes, uint64(m.I64))
-	codes = append(codes, uint64(m.U8))
-	codes = append(codes, uint64(m.U16))
-	codes = append(codes, uint64(m.U32))
-	codes = append(codes, m.U64)
-	codes = append(codes, wire.RangeCode(m.Percent, 0, 100))
-	codes = append(codes, wire.RangeCode(m.Nibble, 0, 15))
-	codes = append(codes, wire.RangeCode(m.Offset, -300, 500))
-	codes = append(codes, wire.RangeCode(m.High, 4000000000, 4294967295))
-	codes = append(codes, wire.RangeCode(m.Wide, -9223372036854775808, 9223372036854775806))
-	codes = append(codes, wire.RangeCode(m.Huge, 1, 9223372036854775807))
-	codes = append(codes, wire.RangeCode(m.Constant, 7, 7))
-	codes = append(codes, wire.RangeCode(m.Level, 1, 99))
-	codes = append(codes, uint64(uint16(m.VarI16)))
-	codes = append(codes, uint64(m.VarI64))
-	codes = append(codes, uint64(m.VarU32))
-	codes = append(codes, m.VarU64)
-	codes = append(codes, wire.EnumCode(m.Team, teamMembers))
-	codes = append(codes, wire.EnumCode(m.Status, statusMembers))
-	codes = append(codes, uint64(m.Buttons)&0x7)
-	codes = append(codes, uint64(m.Perks)&0x8000000200000002)
+	codes = append(codes,
+		wire.BoolCode(m.Bool),
+		uint64(uint8(m.I8)),
+		uint64(uint16(m.I16)),
+		uint64(uint32(m.I32)),
+		uint64(m.I64),
+		uint64(m.U8),
+		uint64(m.U16),
+		uint64(m.U32),
+		m.U64,
+		wire.RangeCode(m.Percent, 0, 100),
+		wire.RangeCode(m.Nibble, 0, 15),
+		wire.RangeCode(m.Offset, -300, 500),
+		wire.RangeCode(m.High, 4000000000, 4294967295),
+		wire.RangeCode(m.Wide, -9223372036854775808, 9223372036854775806),
+		wire.RangeCode(m.Huge, 1, 9223372036854775807),
+		wire.RangeCode(m.Constant, 7, 7),
+		wire.RangeCode(m.Level, 1, 99),
+		uint64(uint16(m.VarI16)),
+		uint64(m.VarI64),
+		uint64(m.VarU32),
+		m.VarU64,
+		wire.EnumCode(m.Team, teamMembers),
+		wire.EnumCode(m.Status, statusMembers),
+		uint64(m.Buttons)&0x7,
+		uint64(m.Perks)&0x8000000200000002,
+	)
 	return codes
 }
 
@@ -5185,18 +5785,32 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Item) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Kind), 0, 40)
+	if uint64(m.Kind) <= 40 {
+		w.WriteBits(uint64(m.Kind), 6)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Kind), 0, 40)
+	}
 	if wire.WriteIf(w, itemWearCodec.Encode(float64(m.Wear)) != itemWearCodec.Encode(float64(itemWearDefault))) {
-		itemWearCodec.Write(w, float64(m.Wear))
+		w.WriteBits(itemWearCodec.Encode(float64(m.Wear)), 7)
 	}
 	wire.WriteString(w, m.Notes, 6)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Item) Decode(r *bitstream.Reader) {
-	m.Kind = uint8(r.ReadRange(0, 40))
+	kind := r.Peek(0) & 0x3f
+	m.Kind = uint8(kind)
+	if kind > 40 ||
+		!r.Skip(6) { // the general calls report the error
+		m.Kind = uint8(r.ReadRange(0, 40))
+	}
 	if r.ReadBool() {
-		m.Wear = float32(itemWearCodec.Read(r))
+		wear := r.Peek(0) & 0x7f
+		m.Wear = float32(wire.Level(wear, 0, 0.01))
+		if wear > 100 ||
+			!r.Skip(7) { // the general calls report the error
+			m.Wear = float32(itemWearCodec.Read(r))
+		}
 	} else {
 		m.Wear = itemWearDefault
 	}
@@ -5251,7 +5865,7 @@ func (m *Item) CopyFrom(other *Item) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Item) WireRound() {
-	m.Wear = float32(itemWearCodec.Decode(itemWearCodec.Encode(float64(m.Wear))))
+	m.Wear = float32(wire.Level(itemWearCodec.Encode(float64(m.Wear)), 0, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -5275,8 +5889,10 @@ func (m *Item) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Item) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.RangeCode(m.Kind, 0, 40))
-	codes = append(codes, itemWearCodec.Encode(float64(m.Wear)))
+	codes = append(codes,
+		wire.RangeCode(m.Kind, 0, 40),
+		itemWearCodec.Encode(float64(m.Wear)),
+	)
 	codes = wire.AppendBytes(codes, m.Notes)
 	return codes
 }
@@ -5299,30 +5915,43 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Keywords) Encode(w *bitstream.Writer) {
-	w.WriteBool(m.Class)
-	w.WriteBool(m.Int)
-	w.WriteBool(m.Static)
-	w.WriteBool(m.Null)
-	w.WriteBool(m.This)
-	w.WriteBool(m.Package)
-	w.WriteBool(m.String)
-	w.WriteBool(m.ToString)
-	w.WriteBool(m.GetType)
-	w.WriteBool(m.Keywords)
+	w.WriteBits(wire.BoolCode(m.Class)|
+		wire.BoolCode(m.Int)<<1|
+		wire.BoolCode(m.Static)<<2|
+		wire.BoolCode(m.Null)<<3|
+		wire.BoolCode(m.This)<<4|
+		wire.BoolCode(m.Package)<<5|
+		wire.BoolCode(m.String)<<6|
+		wire.BoolCode(m.ToString)<<7|
+		wire.BoolCode(m.GetType)<<8|
+		wire.BoolCode(m.Keywords)<<9, 10)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Keywords) Decode(r *bitstream.Reader) {
-	m.Class = r.ReadBool()
-	m.Int = r.ReadBool()
-	m.Static = r.ReadBool()
-	m.Null = r.ReadBool()
-	m.This = r.ReadBool()
-	m.Package = r.ReadBool()
-	m.String = r.ReadBool()
-	m.ToString = r.ReadBool()
-	m.GetType = r.ReadBool()
-	m.Keywords = r.ReadBool()
+	word := r.Peek(0)
+	m.Class = word&0x1 != 0
+	m.Int = word>>1&0x1 != 0
+	m.Static = word>>2&0x1 != 0
+	m.Null = word>>3&0x1 != 0
+	m.This = word>>4&0x1 != 0
+	m.Package = word>>5&0x1 != 0
+	m.String = word>>6&0x1 != 0
+	m.ToString = word>>7&0x1 != 0
+	m.GetType = word>>8&0x1 != 0
+	m.Keywords = word>>9&0x1 != 0
+	if !r.Skip(10) { // the general calls report the error
+		m.Class = r.ReadBool()
+		m.Int = r.ReadBool()
+		m.Static = r.ReadBool()
+		m.Null = r.ReadBool()
+		m.This = r.ReadBool()
+		m.Package = r.ReadBool()
+		m.String = r.ReadBool()
+		m.ToString = r.ReadBool()
+		m.GetType = r.ReadBool()
+		m.Keywords = r.ReadBool()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -5456,43 +6085,61 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 	wire.CheckCount(m.Counts, w, 200)
 	for k, v := range wire.Sorted(m.Counts) {
 		w.WriteBool(true)
-		w.WriteRange(int64(k), 0, 999)
-		w.WriteRange(int64(v), 0, 5000)
+		if uint64(k) <= 999 &&
+			uint64(v) <= 5000 {
+			w.WriteBits(uint64(k)|
+				uint64(v)<<10, 23)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 999)
+			w.WriteRange(int64(v), 0, 5000)
+		}
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Signed, w, 5)
 	for k, v := range wire.Sorted(m.Signed) {
 		w.WriteBool(true)
-		w.WriteSigned(int64(k), 8)
-		w.WriteBool(v)
+		w.WriteBits(uint64(uint8(k))|
+			wire.BoolCode(v)<<8, 9)
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Wide, w, 4)
 	for k, v := range wire.Sorted(m.Wide) {
 		w.WriteBool(true)
 		w.WriteBits(k, 64)
-		w.WriteSigned(v, 64)
+		w.WriteBits(uint64(v), 64)
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Long, w, 3)
 	for k, v := range wire.Sorted(m.Long) {
 		w.WriteBool(true)
 		w.WriteVarint(int64(k))
-		w.WriteFloat64(v)
+		w.WriteBits(math.Float64bits(v), 64)
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Scores, w, 3)
 	for k, v := range wire.Sorted(m.Scores) {
 		w.WriteBool(true)
-		w.WriteRange(int64(k), 0, 2)
-		mapsScoresCodec.Write(w, float64(v))
+		if uint64(k) <= 2 {
+			w.WriteBits(uint64(k)|
+				mapsScoresCodec.Encode(float64(v))<<2, 7)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 2)
+			mapsScoresCodec.Write(w, float64(v))
+		}
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Statuses, w, 3)
 	for k, v := range wire.Sorted(m.Statuses) {
 		w.WriteBool(true)
-		wire.WriteEnum(w, k, statusMembers)
-		w.WriteRange(int64(v), 0, 2)
+		code := slices.Index(statusMembers, k)
+		if code >= 0 &&
+			uint64(v) <= 2 {
+			w.WriteBits(uint64(code)|
+				uint64(v)<<2, 4)
+		} else { // the general calls, which report any error
+			wire.WriteEnum(w, k, statusMembers)
+			w.WriteRange(int64(v), 0, 2)
+		}
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Names, w, 6)
@@ -5512,24 +6159,32 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 	wire.CheckCount(m.Spots, w, 2)
 	for k, v := range wire.Sorted(m.Spots) {
 		w.WriteBool(true)
-		w.WriteBits(uint64(k), 8)
-		mapsSpotsCodec.Write(w, v)
+		w.WriteBits(uint64(k)|
+			mapsSpotsCodec.Pack(&v)<<8, 28)
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Lists, w, 2)
 	for k, v := range wire.Sorted(m.Lists) {
 		w.WriteBool(true)
-		w.WriteRange(int64(k), 0, 2)
+		if uint64(k) <= 2 {
+			w.WriteBits(uint64(k), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 2)
+		}
 		w.WriteCount(len(v), 3)
 		for i2 := range v {
-			w.WriteSigned(int64(v[i2]), 16)
+			w.WriteBits(uint64(uint16(v[i2])), 16)
 		}
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Held, w, 2)
 	for k, v := range wire.Sorted(m.Held) {
 		w.WriteBool(true)
-		w.WriteRange(int64(k), 0, 2)
+		if uint64(k) <= 2 {
+			w.WriteBits(uint64(k), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 2)
+		}
 		if wire.WriteIf(w, v != nil) {
 			v.Encode(w)
 		}
@@ -5538,19 +6193,27 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 	wire.CheckCount(m.Orders, w, 2)
 	for k, v := range wire.Sorted(m.Orders) {
 		w.WriteBool(true)
-		w.WriteRange(int64(k), 0, 2)
+		if uint64(k) <= 2 {
+			w.WriteBits(uint64(k), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 2)
+		}
 		encodeOrder(&v, w)
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Deep, w, 2)
 	for k, v := range wire.Sorted(m.Deep) {
 		w.WriteBool(true)
-		w.WriteRange(int64(k), 0, 2)
+		if uint64(k) <= 2 {
+			w.WriteBits(uint64(k), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 2)
+		}
 		wire.CheckCount(v, w, 2)
 		for k2, v2 := range wire.Sorted(v) {
 			w.WriteBool(true)
-			w.WriteBits(uint64(k2), 32)
-			w.WriteBits(uint64(v2), 8)
+			w.WriteBits(uint64(k2)|
+				uint64(v2)<<32, 40)
 		}
 		w.WriteBool(false)
 	}
@@ -5560,8 +6223,8 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 		wire.CheckCount(m.Rows[i], w, 2)
 		for k2, v2 := range wire.Sorted(m.Rows[i]) {
 			w.WriteBool(true)
-			w.WriteBits(uint64(k2), 32)
-			w.WriteBits(uint64(v2), 8)
+			w.WriteBits(uint64(k2)|
+				uint64(v2)<<32, 40)
 		}
 		w.WriteBool(false)
 	}
@@ -5569,8 +6232,8 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 		wire.CheckCount(*m.Maybe, w, 2)
 		for k, v := range wire.Sorted(*m.Maybe) {
 			w.WriteBool(true)
-			w.WriteBits(uint64(k), 32)
-			w.WriteBits(uint64(v), 8)
+			w.WriteBits(uint64(k)|
+				uint64(v)<<32, 40)
 		}
 		w.WriteBool(false)
 	}
@@ -5584,36 +6247,52 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 	wire.CheckCount(m.Accounts, w, 3)
 	for k, v := range wire.SortedFunc(m.Accounts, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }) {
 		w.WriteBool(true)
-		for i2 := range k {
-			w.WriteBits(uint64(k[i2]), 8)
-		}
+		w.WriteBits(uint64(k[0])|
+			uint64(k[1])<<8|
+			uint64(k[2])<<16|
+			uint64(k[3])<<24|
+			uint64(k[4])<<32|
+			uint64(k[5])<<40|
+			uint64(k[6])<<48|
+			uint64(k[7])<<56, 64)
+		w.WriteBits(uint64(k[8])|
+			uint64(k[9])<<8|
+			uint64(k[10])<<16|
+			uint64(k[11])<<24|
+			uint64(k[12])<<32|
+			uint64(k[13])<<40|
+			uint64(k[14])<<48|
+			uint64(k[15])<<56, 64)
 		w.WriteBits(uint64(v), 8)
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Tiles, w, 5)
 	for k, v := range wire.SortedFunc(m.Tiles, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }) {
 		w.WriteBool(true)
-		for i2 := range k {
-			w.WriteRange(int64(k[i2]), -1, 1)
-		}
-		for i2 := range v {
-			w.WriteBits(uint64(v[i2]), 8)
+		if uint64(k[0])+1 <= 2 &&
+			uint64(k[1])+1 <= 2 {
+			w.WriteBits((uint64(k[0])+1)|
+				(uint64(k[1])+1)<<2|
+				uint64(v[0])<<4|
+				uint64(v[1])<<12, 20)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k[0]), -1, 1)
+			w.WriteRange(int64(k[1]), -1, 1)
+			w.WriteBits(uint64(v[0]), 8)
+			w.WriteBits(uint64(v[1]), 8)
 		}
 	}
 	w.WriteBool(false)
 	wire.CheckCount(m.Hashes, w, 3)
 	for k, v := range wire.SortedFunc(m.Hashes, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }) {
 		w.WriteBool(true)
-		for i2 := range k {
-			w.WriteBits(k[i2], 64)
-		}
+		w.WriteBits(k[0], 64)
+		w.WriteBits(k[1], 64)
 		wire.CheckCount(v, w, 2)
 		for k2, v2 := range wire.SortedFunc(v, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }) {
 			w.WriteBool(true)
-			for i3 := range k2 {
-				w.WriteBits(uint64(k2[i3]), 32)
-			}
-			w.WriteBool(v2)
+			w.WriteBits(uint64(k2[0])|
+				wire.BoolCode(v2)<<32, 33)
 		}
 		w.WriteBool(false)
 	}
@@ -5626,24 +6305,44 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Counts, 200); r.ReadBool(); {
 		var k uint16
 		var v uint16
-		k = uint16(r.ReadRange(0, 999))
-		v = uint16(r.ReadRange(0, 5000))
+		word := r.Peek(0)
+		code := word & 0x3ff
+		k = uint16(code)
+		code2 := word >> 10 & 0x1fff
+		v = uint16(code2)
+		if code > 999 ||
+			code2 > 5000 ||
+			!r.Skip(23) { // the general calls report the error
+			k = uint16(r.ReadRange(0, 999))
+			v = uint16(r.ReadRange(0, 5000))
+		}
 		m.Counts = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Signed)
 	for entries := wire.Fill(m.Signed, 5); r.ReadBool(); {
 		var k int8
 		var v bool
-		k = int8(r.ReadSigned(8))
-		v = r.ReadBool()
+		word2 := r.Peek(0)
+		k = int8(word2 & 0xff)
+		v = word2>>8&0x1 != 0
+		if !r.Skip(9) { // the general calls report the error
+			k = int8(r.ReadSigned(8))
+			v = r.ReadBool()
+		}
 		m.Signed = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Wide)
 	for entries := wire.Fill(m.Wide, 4); r.ReadBool(); {
 		var k uint64
 		var v int64
-		k = r.ReadBits(64)
-		v = r.ReadSigned(64)
+		word3 := r.Peek(0) | r.Peek(32)<<32
+		word4 := r.Peek(64) | r.Peek(96)<<32
+		k = word3
+		v = int64(word4)
+		if !r.Skip(128) { // the general calls report the error
+			k = r.ReadBits(64)
+			v = r.ReadSigned(64)
+		}
 		m.Wide = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Long)
@@ -5651,23 +6350,44 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		var k int
 		var v float64
 		k = wire.Narrow[int](r, r.ReadVarint())
-		v = r.ReadFloat64()
+		v = math.Float64frombits((r.Peek(0) | r.Peek(32)<<32))
+		if !r.Skip(64) { // the general calls report the error
+			v = r.ReadFloat64()
+		}
 		m.Long = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Scores)
 	for entries := wire.Fill(m.Scores, 3); r.ReadBool(); {
 		var k Team
 		var v float32
-		k = Team(r.ReadRange(0, 2))
-		v = float32(mapsScoresCodec.Read(r))
+		word5 := r.Peek(0)
+		code3 := word5 & 0x3
+		k = Team(code3)
+		code4 := word5 >> 2 & 0x1f
+		v = float32(wire.Level(code4, 0, 0.5))
+		if code3 > 2 ||
+			code4 > 20 ||
+			!r.Skip(7) { // the general calls report the error
+			k = Team(r.ReadRange(0, 2))
+			v = float32(mapsScoresCodec.Read(r))
+		}
 		m.Scores = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Statuses)
 	for entries := wire.Fill(m.Statuses, 3); r.ReadBool(); {
 		var k Status
 		var v Team
-		k = wire.ReadEnum(r, statusMembers)
-		v = Team(r.ReadRange(0, 2))
+		word6 := r.Peek(0)
+		code5 := word6 & 0x3
+		k = wire.EnumValue(code5, statusMembers)
+		code6 := word6 >> 2 & 0x3
+		v = Team(code6)
+		if code5 > 2 ||
+			code6 > 2 ||
+			!r.Skip(4) { // the general calls report the error
+			k = wire.ReadEnum(r, statusMembers)
+			v = Team(r.ReadRange(0, 2))
+		}
 		m.Statuses = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Names)
@@ -5690,18 +6410,31 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Spots, 2); r.ReadBool(); {
 		var k uint8
 		var v [3]float32
-		k = uint8(r.ReadBits(8))
-		v = mapsSpotsCodec.Read(r)
+		word7 := r.Peek(0)
+		k = uint8(word7 & 0xff)
+		if !mapsSpotsCodec.Unpack(&v, word7>>8&0xfffff) ||
+			!r.Skip(28) { // the general calls report the error
+			k = uint8(r.ReadBits(8))
+			v = mapsSpotsCodec.Read(r)
+		}
 		m.Spots = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Lists)
 	for entries := wire.Fill(m.Lists, 2); r.ReadBool(); {
 		var k uint8
 		var v []int16
-		k = uint8(r.ReadRange(0, 2))
+		code7 := r.Peek(0) & 0x3
+		k = uint8(code7)
+		if code7 > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			k = uint8(r.ReadRange(0, 2))
+		}
 		v = wire.Resize(v, r.ReadCount(3, 16))
 		for i2 := range v {
-			v[i2] = int16(r.ReadSigned(16))
+			v[i2] = int16(r.Peek(0) & 0xffff)
+			if !r.Skip(16) { // the general calls report the error
+				v[i2] = int16(r.ReadSigned(16))
+			}
 		}
 		m.Lists = entries.Admit(r, k, v)
 	}
@@ -5709,7 +6442,12 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Held, 2); r.ReadBool(); {
 		var k uint8
 		var v *Item
-		k = uint8(r.ReadRange(0, 2))
+		code8 := r.Peek(0) & 0x3
+		k = uint8(code8)
+		if code8 > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			k = uint8(r.ReadRange(0, 2))
+		}
 		if r.ReadBool() {
 			v = wire.Ensure(v)
 			v.Decode(r)
@@ -5722,7 +6460,12 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Orders, 2); r.ReadBool(); {
 		var k Team
 		var v Order
-		k = Team(r.ReadRange(0, 2))
+		code9 := r.Peek(0) & 0x3
+		k = Team(code9)
+		if code9 > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			k = Team(r.ReadRange(0, 2))
+		}
 		decodeOrder(&v, r)
 		m.Orders = entries.Admit(r, k, v)
 	}
@@ -5730,13 +6473,23 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Deep, 2); r.ReadBool(); {
 		var k Team
 		var v Stock
-		k = Team(r.ReadRange(0, 2))
+		code10 := r.Peek(0) & 0x3
+		k = Team(code10)
+		if code10 > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			k = Team(r.ReadRange(0, 2))
+		}
 		wire.Clear(v)
 		for entries2 := wire.Fill(v, 2); r.ReadBool(); {
 			var k2 PlayerID
 			var v2 uint8
-			k2 = PlayerID(r.ReadBits(32))
-			v2 = uint8(r.ReadBits(8))
+			word8 := r.Peek(0)
+			k2 = PlayerID(word8 & 0xffffffff)
+			v2 = uint8(word8 >> 32 & 0xff)
+			if !r.Skip(40) { // the general calls report the error
+				k2 = PlayerID(r.ReadBits(32))
+				v2 = uint8(r.ReadBits(8))
+			}
 			v = entries2.Admit(r, k2, v2)
 		}
 		m.Deep = entries.Admit(r, k, v)
@@ -5747,8 +6500,13 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries2 := wire.Fill(m.Rows[i], 2); r.ReadBool(); {
 			var k2 PlayerID
 			var v2 uint8
-			k2 = PlayerID(r.ReadBits(32))
-			v2 = uint8(r.ReadBits(8))
+			word9 := r.Peek(0)
+			k2 = PlayerID(word9 & 0xffffffff)
+			v2 = uint8(word9 >> 32 & 0xff)
+			if !r.Skip(40) { // the general calls report the error
+				k2 = PlayerID(r.ReadBits(32))
+				v2 = uint8(r.ReadBits(8))
+			}
 			m.Rows[i] = entries2.Admit(r, k2, v2)
 		}
 	}
@@ -5758,8 +6516,13 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries := wire.Fill(*m.Maybe, 2); r.ReadBool(); {
 			var k PlayerID
 			var v uint8
-			k = PlayerID(r.ReadBits(32))
-			v = uint8(r.ReadBits(8))
+			word10 := r.Peek(0)
+			k = PlayerID(word10 & 0xffffffff)
+			v = uint8(word10 >> 32 & 0xff)
+			if !r.Skip(40) { // the general calls report the error
+				k = PlayerID(r.ReadBits(32))
+				v = uint8(r.ReadBits(8))
+			}
 			*m.Maybe = entries.Admit(r, k, v)
 		}
 	} else {
@@ -5769,7 +6532,10 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Owners, 2); r.ReadBool(); {
 		var k uint32
 		var v wire.Ref[Rider]
-		k = uint32(r.ReadBits(32))
+		k = uint32(r.Peek(0) & 0xffffffff)
+		if !r.Skip(32) { // the general calls report the error
+			k = uint32(r.ReadBits(32))
+		}
 		v = wire.ReadRef[Rider](r)
 		m.Owners = entries.Admit(r, k, v)
 	}
@@ -5777,21 +6543,67 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Accounts, 3, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k UUID
 		var v uint8
-		for i2 := range k {
-			k[i2] = uint8(r.ReadBits(8))
+		word11 := r.Peek(0)
+		word12 := r.Peek(56)
+		word13 := r.Peek(112)
+		k[0] = uint8(word11 & 0xff)
+		k[1] = uint8(word11 >> 8 & 0xff)
+		k[2] = uint8(word11 >> 16 & 0xff)
+		k[3] = uint8(word11 >> 24 & 0xff)
+		k[4] = uint8(word11 >> 32 & 0xff)
+		k[5] = uint8(word11 >> 40 & 0xff)
+		k[6] = uint8(word11 >> 48 & 0xff)
+		k[7] = uint8(word12 & 0xff)
+		k[8] = uint8(word12 >> 8 & 0xff)
+		k[9] = uint8(word12 >> 16 & 0xff)
+		k[10] = uint8(word12 >> 24 & 0xff)
+		k[11] = uint8(word12 >> 32 & 0xff)
+		k[12] = uint8(word12 >> 40 & 0xff)
+		k[13] = uint8(word12 >> 48 & 0xff)
+		k[14] = uint8(word13 & 0xff)
+		k[15] = uint8(word13 >> 8 & 0xff)
+		if !r.Skip(128) { // the general calls report the error
+			k[0] = uint8(r.ReadBits(8))
+			k[1] = uint8(r.ReadBits(8))
+			k[2] = uint8(r.ReadBits(8))
+			k[3] = uint8(r.ReadBits(8))
+			k[4] = uint8(r.ReadBits(8))
+			k[5] = uint8(r.ReadBits(8))
+			k[6] = uint8(r.ReadBits(8))
+			k[7] = uint8(r.ReadBits(8))
+			k[8] = uint8(r.ReadBits(8))
+			k[9] = uint8(r.ReadBits(8))
+			k[10] = uint8(r.ReadBits(8))
+			k[11] = uint8(r.ReadBits(8))
+			k[12] = uint8(r.ReadBits(8))
+			k[13] = uint8(r.ReadBits(8))
+			k[14] = uint8(r.ReadBits(8))
+			k[15] = uint8(r.ReadBits(8))
 		}
-		v = uint8(r.ReadBits(8))
+		v = uint8(r.Peek(0) & 0xff)
+		if !r.Skip(8) { // the general calls report the error
+			v = uint8(r.ReadBits(8))
+		}
 		m.Accounts = entries.Admit(r, k, v)
 	}
 	wire.Clear(m.Tiles)
 	for entries := wire.FillFunc(m.Tiles, 5, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k [2]int16
 		var v [2]uint8
-		for i2 := range k {
-			k[i2] = int16(r.ReadRange(-1, 1))
-		}
-		for i2 := range v {
-			v[i2] = uint8(r.ReadBits(8))
+		word14 := r.Peek(0)
+		code0 := word14 & 0x3
+		k[0] = int16(code0 - 1)
+		code1 := word14 >> 2 & 0x3
+		k[1] = int16(code1 - 1)
+		v[0] = uint8(word14 >> 4 & 0xff)
+		v[1] = uint8(word14 >> 12 & 0xff)
+		if code0 > 2 ||
+			code1 > 2 ||
+			!r.Skip(20) { // the general calls report the error
+			k[0] = int16(r.ReadRange(-1, 1))
+			k[1] = int16(r.ReadRange(-1, 1))
+			v[0] = uint8(r.ReadBits(8))
+			v[1] = uint8(r.ReadBits(8))
 		}
 		m.Tiles = entries.Admit(r, k, v)
 	}
@@ -5799,17 +6611,25 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Hashes, 3, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k [2]uint64
 		var v map[[1]uint32]bool
-		for i2 := range k {
-			k[i2] = r.ReadBits(64)
+		word15 := r.Peek(0) | r.Peek(32)<<32
+		word16 := r.Peek(64) | r.Peek(96)<<32
+		k[0] = word15
+		k[1] = word16
+		if !r.Skip(128) { // the general calls report the error
+			k[0] = r.ReadBits(64)
+			k[1] = r.ReadBits(64)
 		}
 		wire.Clear(v)
 		for entries2 := wire.FillFunc(v, 2, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 			var k2 [1]uint32
 			var v2 bool
-			for i3 := range k2 {
-				k2[i3] = uint32(r.ReadBits(32))
+			word17 := r.Peek(0)
+			k2[0] = uint32(word17 & 0xffffffff)
+			v2 = word17>>32&0x1 != 0
+			if !r.Skip(33) { // the general calls report the error
+				k2[0] = uint32(r.ReadBits(32))
+				v2 = r.ReadBool()
 			}
-			v2 = r.ReadBool()
 			v = entries2.Admit(r, k2, v2)
 		}
 		m.Hashes = entries.Admit(r, k, v)
@@ -5977,7 +6797,7 @@ func (m *Maps) EncodeDelta(w *bitstream.Writer, base *Maps) {
 		w.WriteBool(false)
 	}
 	if wire.WriteIf(w, !maps.EqualFunc(m.Spots, base.Spots, func(a, b [3]float32) bool {
-		return mapsSpotsCodec.Encode(a) == mapsSpotsCodec.Encode(b)
+		return mapsSpotsCodec.Pack(&a) == mapsSpotsCodec.Pack(&b)
 	})) {
 		wire.CheckCount(m.Spots, w, 2)
 		for k := range wire.Sorted(base.Spots) {
@@ -5989,7 +6809,7 @@ func (m *Maps) EncodeDelta(w *bitstream.Writer, base *Maps) {
 		w.WriteBool(false)
 		for k, v := range wire.Sorted(m.Spots) {
 			found := base.Spots[k]
-			if !wire.ContainsKey(base.Spots, k) || mapsSpotsCodec.Encode(v) != mapsSpotsCodec.Encode(found) {
+			if !wire.ContainsKey(base.Spots, k) || mapsSpotsCodec.Pack(&v) != mapsSpotsCodec.Pack(&found) {
 				w.WriteBool(true)
 				w.WriteBits(uint64(k), 8)
 				mapsSpotsCodec.Write(w, v)
@@ -6751,7 +7571,7 @@ func (m *Maps) Equal(other *Maps) bool {
 			return a.Equal(&b)
 		}) &&
 		maps.EqualFunc(m.Spots, other.Spots, func(a, b [3]float32) bool {
-			return mapsSpotsCodec.Encode(a) == mapsSpotsCodec.Encode(b)
+			return mapsSpotsCodec.Pack(&a) == mapsSpotsCodec.Pack(&b)
 		}) &&
 		maps.EqualFunc(m.Lists, other.Lists, func(a, b []int16) bool {
 			return slices.Equal(a, b)
@@ -6846,7 +7666,7 @@ func (m *Maps) CopyFrom(other *Maps) {
 // WireRound changes m to what a peer would decode.
 func (m *Maps) WireRound() {
 	for k, v := range m.Scores {
-		v = float32(mapsScoresCodec.Decode(mapsScoresCodec.Encode(float64(v))))
+		v = float32(wire.Level(mapsScoresCodec.Encode(float64(v)), 0, 0.5))
 		m.Scores[k] = v
 	}
 	for k, v := range m.Items {
@@ -6854,7 +7674,7 @@ func (m *Maps) WireRound() {
 		m.Items[k] = v
 	}
 	for k, v := range m.Spots {
-		v = mapsSpotsCodec.Decode(mapsSpotsCodec.Encode(v))
+		mapsSpotsCodec.Unpack(&v, mapsSpotsCodec.Pack(&v))
 		m.Spots[k] = v
 	}
 	for k, v := range m.Held {
@@ -7055,33 +7875,45 @@ func (m *Maps) WireCheck() error {
 func (m *Maps) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, uint64(len(m.Counts)))
 	for k, v := range wire.Sorted(m.Counts) {
-		codes = append(codes, wire.RangeCode(k, 0, 999))
-		codes = append(codes, wire.RangeCode(v, 0, 5000))
+		codes = append(codes,
+			wire.RangeCode(k, 0, 999),
+			wire.RangeCode(v, 0, 5000),
+		)
 	}
 	codes = append(codes, uint64(len(m.Signed)))
 	for k, v := range wire.Sorted(m.Signed) {
-		codes = append(codes, uint64(uint8(k)))
-		codes = append(codes, wire.BoolCode(v))
+		codes = append(codes,
+			uint64(uint8(k)),
+			wire.BoolCode(v),
+		)
 	}
 	codes = append(codes, uint64(len(m.Wide)))
 	for k, v := range wire.Sorted(m.Wide) {
-		codes = append(codes, k)
-		codes = append(codes, uint64(v))
+		codes = append(codes,
+			k,
+			uint64(v),
+		)
 	}
 	codes = append(codes, uint64(len(m.Long)))
 	for k, v := range wire.Sorted(m.Long) {
-		codes = append(codes, uint64(k))
-		codes = append(codes, math.Float64bits(v))
+		codes = append(codes,
+			uint64(k),
+			math.Float64bits(v),
+		)
 	}
 	codes = append(codes, uint64(len(m.Scores)))
 	for k, v := range wire.Sorted(m.Scores) {
-		codes = append(codes, wire.EnumCode(k, teamMembers))
-		codes = append(codes, mapsScoresCodec.Encode(float64(v)))
+		codes = append(codes,
+			wire.EnumCode(k, teamMembers),
+			mapsScoresCodec.Encode(float64(v)),
+		)
 	}
 	codes = append(codes, uint64(len(m.Statuses)))
 	for k, v := range wire.Sorted(m.Statuses) {
-		codes = append(codes, wire.EnumCode(k, statusMembers))
-		codes = append(codes, wire.EnumCode(v, teamMembers))
+		codes = append(codes,
+			wire.EnumCode(k, statusMembers),
+			wire.EnumCode(v, teamMembers),
+		)
 	}
 	codes = append(codes, uint64(len(m.Names)))
 	for k, v := range wire.Sorted(m.Names) {
@@ -7096,9 +7928,11 @@ func (m *Maps) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes, uint64(len(m.Spots)))
 	for k, v := range wire.Sorted(m.Spots) {
 		codes = append(codes, uint64(k))
-		for _, a := range mapsSpotsCodec.Encode(v) {
-			codes = append(codes, a)
-		}
+		code := mapsSpotsCodec.Pack(&v)
+		codes = append(codes,
+			code&0x3ff,
+			code>>10&0x3ff,
+		)
 	}
 	codes = append(codes, uint64(len(m.Lists)))
 	for k, v := range wire.Sorted(m.Lists) {
@@ -7128,24 +7962,30 @@ func (m *Maps) AppendCodes(codes []uint64) []uint64 {
 		codes = append(codes, wire.EnumCode(k, teamMembers))
 		codes = append(codes, uint64(len(v)))
 		for k2, v2 := range wire.Sorted(v) {
-			codes = append(codes, uint64(k2))
-			codes = append(codes, uint64(v2))
+			codes = append(codes,
+				uint64(k2),
+				uint64(v2),
+			)
 		}
 	}
 	codes = append(codes, uint64(len(m.Rows)))
 	for i := range m.Rows {
 		codes = append(codes, uint64(len(m.Rows[i])))
 		for k2, v2 := range wire.Sorted(m.Rows[i]) {
-			codes = append(codes, uint64(k2))
-			codes = append(codes, uint64(v2))
+			codes = append(codes,
+				uint64(k2),
+				uint64(v2),
+			)
 		}
 	}
 	if m.Maybe != nil {
 		codes = append(codes, 1)
 		codes = append(codes, uint64(len(*m.Maybe)))
 		for k, v := range wire.Sorted(*m.Maybe) {
-			codes = append(codes, uint64(k))
-			codes = append(codes, uint64(v))
+			codes = append(codes,
+				uint64(k),
+				uint64(v),
+			)
 		}
 	} else {
 		codes = append(codes, 0)
@@ -7427,32 +8267,60 @@ const (
 func (m *Named) Encode(w *bitstream.Writer) {
 	w.WriteBits(uint64(m.Owner), 32)
 	if wire.WriteIf(w, namedRangeCodec.Encode(float64(m.Range)) != namedRangeCodec.Encode(float64(namedRangeDefault))) {
-		namedRangeCodec.Write(w, float64(m.Range))
+		w.WriteBits(namedRangeCodec.Encode(float64(m.Range)), 10)
 	}
-	w.WriteFloat32(float32(m.Depth))
+	w.WriteBits(uint64(math.Float32bits(float32(m.Depth))), 32)
 	if wire.WriteIf(w, namedHomeCodec.Encode(m.Home) != namedHomeCodec.Encode(namedHomeDefault)) {
-		namedHomeCodec.Write(w, m.Home)
+		w.WriteBits(namedHomeAxis.Encode(float64(m.Home[0]))|
+			namedHomeAxis.Encode(float64(m.Home[1]))<<11|
+			namedHomeAxis.Encode(float64(m.Home[2]))<<22, 33)
 	}
 	wire.WriteString(w, string(m.Label), 12)
 	w.WriteBool(bool(m.Lit))
 	w.WriteCount(len(m.Route), 3)
 	for i := range m.Route {
-		wire.WriteFloats(w, m.Route[i][:])
+		item := &m.Route[i]
+		w.WriteBits(uint64(math.Float32bits((*item)[0]))|
+			uint64(math.Float32bits((*item)[1]))<<32, 64)
+		w.WriteBits(uint64(math.Float32bits((*item)[2])), 32)
 	}
 	w.WriteVarint(int64(m.Cooldown))
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Named) Decode(r *bitstream.Reader) {
-	m.Owner = PlayerID(r.ReadBits(32))
+	m.Owner = PlayerID(r.Peek(0) & 0xffffffff)
+	if !r.Skip(32) { // the general calls report the error
+		m.Owner = PlayerID(r.ReadBits(32))
+	}
 	if r.ReadBool() {
-		m.Range = Metres(namedRangeCodec.Read(r))
+		rangeCode := r.Peek(0) & 0x3ff
+		m.Range = Metres(wire.Level(rangeCode, 0, 0.5))
+		if rangeCode > 1000 ||
+			!r.Skip(10) { // the general calls report the error
+			m.Range = Metres(namedRangeCodec.Read(r))
+		}
 	} else {
 		m.Range = namedRangeDefault
 	}
-	m.Depth = Metres(r.ReadFloat32())
+	m.Depth = Metres(math.Float32frombits(uint32(r.Peek(0) & 0xffffffff)))
+	if !r.Skip(32) { // the general calls report the error
+		m.Depth = Metres(r.ReadFloat32())
+	}
 	if r.ReadBool() {
-		m.Home = namedHomeCodec.Read(r)
+		word := r.Peek(0)
+		home0 := word & 0x7ff
+		m.Home[0] = float32(wire.Level(home0, -1000, 0.1))
+		home1 := word >> 11 & 0x7ff
+		m.Home[1] = float32(wire.Level(home1, -1000, 0.1))
+		home2 := word >> 22 & 0x7ff
+		m.Home[2] = float32(wire.Level(home2, -1000, 0.1))
+		if home0 > 2000 ||
+			home1 > 2000 ||
+			home2 > 2000 ||
+			!r.Skip(33) { // the general calls report the error
+			m.Home = namedHomeCodec.Read(r)
+		}
 	} else {
 		m.Home = namedHomeDefault
 	}
@@ -7460,7 +8328,16 @@ func (m *Named) Decode(r *bitstream.Reader) {
 	m.Lit = Switch(r.ReadBool())
 	m.Route = wire.Resize(m.Route, r.ReadCount(3, 96))
 	for i := range m.Route {
-		wire.ReadFloats(r, m.Route[i][:])
+		item := &m.Route[i]
+		word2 := r.Peek(0)
+		word3 := r.Peek(32)
+		word4 := r.Peek(64)
+		(*item)[0] = math.Float32frombits(uint32(word2 & 0xffffffff))
+		(*item)[1] = math.Float32frombits(uint32(word3 & 0xffffffff))
+		(*item)[2] = math.Float32frombits(uint32(word4 & 0xffffffff))
+		if !r.Skip(96) { // the general calls report the error
+			wire.ReadFloats(r, (*item)[:])
+		}
 	}
 	m.Cooldown = wire.Narrow[time.Duration](r, r.ReadVarint())
 }
@@ -7584,14 +8461,18 @@ func (m *Named) CopyFrom(other *Named) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Named) WireRound() {
-	m.Range = Metres(namedRangeCodec.Decode(namedRangeCodec.Encode(float64(m.Range))))
-	m.Home = namedHomeCodec.Decode(namedHomeCodec.Encode(m.Home))
+	m.Range = Metres(wire.Level(namedRangeCodec.Encode(float64(m.Range)), 0, 0.5))
+	m.Home[0] = float32(wire.Level(namedHomeAxis.Encode(float64(m.Home[0])), -1000, 0.1))
+	m.Home[1] = float32(wire.Level(namedHomeAxis.Encode(float64(m.Home[1])), -1000, 0.1))
+	m.Home[2] = float32(wire.Level(namedHomeAxis.Encode(float64(m.Home[2])), -1000, 0.1))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Named) WireAdvance(from, to *Named, t float64) {
 	m.Range = wire.AdvanceNumber(m.Range, from.Range, to.Range, t)
-	m.Home = wire.AdvanceVector(m.Home, from.Home, to.Home, t)
+	m.Home[0] = wire.AdvanceNumber(m.Home[0], from.Home[0], to.Home[0], t)
+	m.Home[1] = wire.AdvanceNumber(m.Home[1], from.Home[1], to.Home[1], t)
+	m.Home[2] = wire.AdvanceNumber(m.Home[2], from.Home[2], to.Home[2], t)
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -7613,19 +8494,23 @@ func (m *Named) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Named) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, uint64(m.Owner))
-	codes = append(codes, namedRangeCodec.Encode(float64(m.Range)))
-	codes = append(codes, uint64(math.Float32bits(float32(m.Depth))))
-	for _, a := range namedHomeCodec.Encode(m.Home) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		uint64(m.Owner),
+		namedRangeCodec.Encode(float64(m.Range)),
+		uint64(math.Float32bits(float32(m.Depth))),
+		namedHomeAxis.Encode(float64(m.Home[0])),
+		namedHomeAxis.Encode(float64(m.Home[1])),
+		namedHomeAxis.Encode(float64(m.Home[2])),
+	)
 	codes = wire.AppendBytes(codes, m.Label)
 	codes = append(codes, wire.BoolCode(bool(m.Lit)))
 	codes = append(codes, uint64(len(m.Route)))
 	for i := range m.Route {
-		for i2 := range m.Route[i] {
-			codes = append(codes, uint64(math.Float32bits(m.Route[i][i2])))
-		}
+		codes = append(codes,
+			uint64(math.Float32bits(m.Route[i][0])),
+			uint64(math.Float32bits(m.Route[i][1])),
+			uint64(math.Float32bits(m.Route[i][2])),
+		)
 	}
 	codes = append(codes, uint64(m.Cooldown))
 	return codes
@@ -7639,17 +8524,23 @@ func (m *Named) WireTakeCodes(codes []uint64) []uint64 {
 	codes = codes[1:]
 	m.Depth = Metres(math.Float32frombits(uint32(codes[0])))
 	codes = codes[1:]
-	m.Home = namedHomeCodec.Decode([3]uint64(codes[0:]))
-	codes = codes[3:]
+	m.Home[0] = float32(namedHomeAxis.Decode(codes[0]))
+	codes = codes[1:]
+	m.Home[1] = float32(namedHomeAxis.Decode(codes[0]))
+	codes = codes[1:]
+	m.Home[2] = float32(namedHomeAxis.Decode(codes[0]))
+	codes = codes[1:]
 	m.Label = Label(wire.TakeString(&codes, string(m.Label), 12))
 	m.Lit = codes[0] != 0
 	codes = codes[1:]
 	m.Route = wire.Resize(m.Route, wire.TakeCount(&codes, 3))
 	for i := range m.Route {
-		for i2 := range m.Route[i] {
-			m.Route[i][i2] = math.Float32frombits(uint32(codes[0]))
-			codes = codes[1:]
-		}
+		m.Route[i][0] = math.Float32frombits(uint32(codes[0]))
+		codes = codes[1:]
+		m.Route[i][1] = math.Float32frombits(uint32(codes[0]))
+		codes = codes[1:]
+		m.Route[i][2] = math.Float32frombits(uint32(codes[0]))
+		codes = codes[1:]
 	}
 	m.Cooldown = time.Duration(codes[0])
 	codes = codes[1:]
@@ -7713,7 +8604,10 @@ func (m *Nothing) SetCodes(codes []uint64) {
 func encodeOrder(m *Order, w *bitstream.Writer) {
 	if wire.As[Walk](*m) != nil {
 		w.WriteCount(1, 3)
-		wire.As[Walk](*m).Encode(w)
+		item := wire.As[Walk](*m)
+		w.WriteBits(walkToAxis.Encode(float64(item.To[0]))|
+			walkToAxis.Encode(float64(item.To[1]))<<11|
+			uint64(math.Float32bits(item.Speed))<<22, 54)
 	} else if wire.As[Attack](*m) != nil {
 		w.WriteCount(2, 3)
 		wire.As[Attack](*m).Encode(w)
@@ -7732,7 +8626,19 @@ func decodeOrder(m *Order, r *bitstream.Reader) {
 	tag := r.ReadCount(3, 0)
 	if tag == 1 {
 		*m = wire.Ensure(wire.As[Walk](*m))
-		wire.As[Walk](*m).Decode(r)
+		item := wire.As[Walk](*m)
+		word := r.Peek(0)
+		to0Code := word & 0x7ff
+		item.To[0] = float32(wire.Level(to0Code, -1000, 0.1))
+		to1Code := word >> 11 & 0x7ff
+		item.To[1] = float32(wire.Level(to1Code, -1000, 0.1))
+		item.Speed = math.Float32frombits(uint32(word >> 22 & 0xffffffff))
+		if to0Code > 2000 ||
+			to1Code > 2000 ||
+			!r.Skip(54) { // the general calls report the error
+			item.To = walkToCodec.Read(r)
+			item.Speed = r.ReadFloat32()
+		}
 	} else if tag == 2 {
 		*m = wire.Ensure(wire.As[Attack](*m))
 		wire.As[Attack](*m).Decode(r)
@@ -7983,12 +8889,22 @@ func (m *Receipt) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Receipt) Encode(w *bitstream.Writer) {
-	wire.WriteEnum(w, m.Status, statusMembers)
+	status := slices.Index(statusMembers, m.Status)
+	if status >= 0 {
+		w.WriteBits(uint64(status), 2)
+	} else { // the general calls, which report any error
+		wire.WriteEnum(w, m.Status, statusMembers)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Receipt) Decode(r *bitstream.Reader) {
-	m.Status = wire.ReadEnum(r, statusMembers)
+	status := r.Peek(0) & 0x3
+	m.Status = wire.EnumValue(status, statusMembers)
+	if status > 2 ||
+		!r.Skip(2) { // the general calls report the error
+		m.Status = wire.ReadEnum(r, statusMembers)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -8029,38 +8945,99 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Rider) Encode(w *bitstream.Writer) {
-	m.Body.Encode(w)
+	w.WriteBits(bodyAtAxis.Encode(float64(m.Body.At[0]))|
+		bodyAtAxis.Encode(float64(m.Body.At[1]))<<12, 24)
+	w.WriteBits(bodyFacingCodec.Pack(&m.Body.Facing), 44)
 	wire.WriteRef(w, m.Ride)
 	for i := range m.Friends {
 		wire.WriteRef(w, m.Friends[i])
 	}
-	riderYawCodec.Write(w, float64(m.Yaw))
-	riderLookCodec.Write(w, m.Look)
-	riderFuelCodec.Write(w, float64(m.Fuel))
-	riderGearCodec.Write(w, float64(m.Gear))
-	w.WriteFloat32(m.Heat)
-	w.WriteFloat32(m.Seed)
-	w.WriteRange(int64(m.Health), 0, 100)
-	w.WriteRange(int64(m.Team), 0, 2)
-	m.Home.Encode(w)
+	if math.Abs(float64(m.Yaw)) < 360 &&
+		uint64(m.Health) <= 100 &&
+		uint64(m.Team) <= 2 {
+		w.WriteBits(wire.AngleCode(float64(m.Yaw), 360, 12)|
+			riderLookCodec.Pack(&m.Look)<<12|
+			riderFuelCodec.Encode(float64(m.Fuel))<<32|
+			riderGearCodec.Encode(float64(m.Gear))<<40, 44)
+		w.WriteBits(uint64(math.Float32bits(m.Heat))|
+			uint64(math.Float32bits(m.Seed))<<32, 64)
+		w.WriteBits(uint64(m.Health)|
+			uint64(m.Team)<<7, 9)
+		w.WriteBits(math.Float64bits(m.Home.X), 64)
+		w.WriteBits(math.Float64bits(m.Home.Y), 64)
+		w.WriteBits(math.Float64bits(m.Home.Z), 64)
+	} else { // the general calls, which report any error
+		riderYawCodec.Write(w, float64(m.Yaw))
+		riderLookCodec.Write(w, m.Look)
+		riderFuelCodec.Write(w, float64(m.Fuel))
+		riderGearCodec.Write(w, float64(m.Gear))
+		w.WriteFloat32(m.Heat)
+		w.WriteFloat32(m.Seed)
+		w.WriteRange(int64(m.Health), 0, 100)
+		w.WriteRange(int64(m.Team), 0, 2)
+		w.WriteFloat64(m.Home.X)
+		w.WriteFloat64(m.Home.Y)
+		w.WriteFloat64(m.Home.Z)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Rider) Decode(r *bitstream.Reader) {
-	m.Body.Decode(r)
+	word := r.Peek(0)
+	word2 := r.Peek(24)
+	bodyAt0 := word & 0xfff
+	m.Body.At[0] = float32(wire.Level(bodyAt0, -2000, 0.25))
+	bodyAt1 := word >> 12 & 0xfff
+	m.Body.At[1] = float32(wire.Level(bodyAt1, -2000, 0.25))
+	if bodyAt0 > 4000 ||
+		bodyAt1 > 4000 ||
+		!bodyFacingCodec.Unpack(&m.Body.Facing, word2&0xfffffffffff) ||
+		!r.Skip(68) { // the general calls report the error
+		m.Body.At = bodyAtCodec.Read(r)
+		m.Body.Facing = bodyFacingCodec.Read(r)
+	}
 	m.Ride = wire.ReadRef[Avatar](r)
 	for i := range m.Friends {
 		m.Friends[i] = wire.ReadRef[Rider](r)
 	}
-	m.Yaw = float32(riderYawCodec.Read(r))
-	m.Look = riderLookCodec.Read(r)
-	m.Fuel = float32(riderFuelCodec.Read(r))
-	m.Gear = float32(riderGearCodec.Read(r))
-	m.Heat = r.ReadFloat32()
-	m.Seed = r.ReadFloat32()
-	m.Health = uint8(r.ReadRange(0, 100))
-	m.Team = Team(r.ReadRange(0, 2))
-	m.Home.Decode(r)
+	word3 := r.Peek(0)
+	word4 := r.Peek(44)
+	word5 := r.Peek(76)
+	word6 := r.Peek(117) | r.Peek(149)<<32
+	word7 := r.Peek(181) | r.Peek(213)<<32
+	word8 := r.Peek(245) | r.Peek(277)<<32
+	m.Yaw = float32(riderYawCodec.Decode(word3 & 0xfff))
+	fuel := word3 >> 32 & 0xff
+	m.Fuel = float32(wire.Level(fuel, 0, 0.5))
+	gear := word3 >> 40 & 0xf
+	m.Gear = float32(wire.Level(gear, 0, 0.5))
+	m.Heat = math.Float32frombits(uint32(word4 & 0xffffffff))
+	m.Seed = math.Float32frombits(uint32(word5 & 0xffffffff))
+	health := word5 >> 32 & 0x7f
+	m.Health = uint8(health)
+	team := word5 >> 39 & 0x3
+	m.Team = Team(team)
+	m.Home.X = math.Float64frombits(word6)
+	m.Home.Y = math.Float64frombits(word7)
+	m.Home.Z = math.Float64frombits(word8)
+	if fuel > 200 ||
+		gear > 10 ||
+		health > 100 ||
+		team > 2 ||
+		!riderLookCodec.Unpack(&m.Look, word3>>12&0xfffff) ||
+		!r.Skip(309) { // the general calls report the error
+		m.Yaw = float32(riderYawCodec.Read(r))
+		m.Look = riderLookCodec.Read(r)
+		m.Fuel = float32(riderFuelCodec.Read(r))
+		m.Gear = float32(riderGearCodec.Read(r))
+		m.Heat = r.ReadFloat32()
+		m.Seed = r.ReadFloat32()
+		m.Health = uint8(r.ReadRange(0, 100))
+		m.Team = Team(r.ReadRange(0, 2))
+		m.Home.X = r.ReadFloat64()
+		m.Home.Y = r.ReadFloat64()
+		m.Home.Z = r.ReadFloat64()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -8081,7 +9058,7 @@ func (m *Rider) EncodeDelta(w *bitstream.Writer, base *Rider) {
 	if wire.WriteIf(w, riderYawCodec.Encode(float64(m.Yaw)) != riderYawCodec.Encode(float64(base.Yaw))) {
 		riderYawCodec.Write(w, float64(m.Yaw))
 	}
-	if wire.WriteIf(w, riderLookCodec.Encode(m.Look) != riderLookCodec.Encode(base.Look)) {
+	if wire.WriteIf(w, riderLookCodec.Pack(&m.Look) != riderLookCodec.Pack(&base.Look)) {
 		riderLookCodec.Write(w, m.Look)
 	}
 	if wire.WriteIf(w, riderFuelCodec.Encode(float64(m.Fuel)) != riderFuelCodec.Encode(float64(base.Fuel))) {
@@ -8183,7 +9160,7 @@ func (m *Rider) Equal(other *Rider) bool {
 		m.Ride == other.Ride &&
 		m.Friends == other.Friends &&
 		riderYawCodec.Encode(float64(m.Yaw)) == riderYawCodec.Encode(float64(other.Yaw)) &&
-		riderLookCodec.Encode(m.Look) == riderLookCodec.Encode(other.Look) &&
+		riderLookCodec.Pack(&m.Look) == riderLookCodec.Pack(&other.Look) &&
 		riderFuelCodec.Encode(float64(m.Fuel)) == riderFuelCodec.Encode(float64(other.Fuel)) &&
 		riderGearCodec.Encode(float64(m.Gear)) == riderGearCodec.Encode(float64(other.Gear)) &&
 		math.Float32bits(m.Heat) == math.Float32bits(other.Heat) &&
@@ -8213,9 +9190,9 @@ func (m *Rider) CopyFrom(other *Rider) {
 func (m *Rider) WireRound() {
 	m.Body.WireRound()
 	m.Yaw = float32(riderYawCodec.Decode(riderYawCodec.Encode(float64(m.Yaw))))
-	m.Look = riderLookCodec.Decode(riderLookCodec.Encode(m.Look))
-	m.Fuel = float32(riderFuelCodec.Decode(riderFuelCodec.Encode(float64(m.Fuel))))
-	m.Gear = float32(riderGearCodec.Decode(riderGearCodec.Encode(float64(m.Gear))))
+	riderLookCodec.Unpack(&m.Look, riderLookCodec.Pack(&m.Look))
+	m.Fuel = float32(wire.Level(riderFuelCodec.Encode(float64(m.Fuel)), 0, 0.5))
+	m.Gear = float32(wire.Level(riderGearCodec.Encode(float64(m.Gear)), 0, 0.5))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -8315,15 +9292,17 @@ func (m *Rider) AppendCodes(codes []uint64) []uint64 {
 		codes = wire.AppendRef(codes, m.Friends[i])
 	}
 	codes = append(codes, riderYawCodec.Encode(float64(m.Yaw)))
-	for _, a := range riderLookCodec.Encode(m.Look) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, riderFuelCodec.Encode(float64(m.Fuel)))
-	codes = append(codes, riderGearCodec.Encode(float64(m.Gear)))
-	codes = append(codes, uint64(math.Float32bits(m.Heat)))
-	codes = append(codes, uint64(math.Float32bits(m.Seed)))
-	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
-	codes = append(codes, wire.EnumCode(m.Team, teamMembers))
+	look := riderLookCodec.Pack(&m.Look)
+	codes = append(codes,
+		look&0x3ff,
+		look>>10&0x3ff,
+		riderFuelCodec.Encode(float64(m.Fuel)),
+		riderGearCodec.Encode(float64(m.Gear)),
+		uint64(math.Float32bits(m.Heat)),
+		uint64(math.Float32bits(m.Seed)),
+		wire.RangeCode(m.Health, 0, 100),
+		wire.EnumCode(m.Team, teamMembers),
+	)
 	codes = m.Home.AppendCodes(codes)
 	return codes
 }
@@ -8384,19 +9363,48 @@ func (m *Shot) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shot) Encode(w *bitstream.Writer) {
-	w.WriteBits(uint64(m.Barrel), 2)
-	shotOriginCodec.Write(w, m.Origin)
+	if uint64(m.Barrel) <= 3 {
+		w.WriteBits(uint64(m.Barrel)|
+			shotOriginAxis.Encode(float64(m.Origin[0]))<<2|
+			shotOriginAxis.Encode(float64(m.Origin[1]))<<18|
+			shotOriginAxis.Encode(float64(m.Origin[2]))<<34, 50)
+	} else { // the general calls, which report any error
+		w.WriteBits(uint64(m.Barrel), 2)
+		shotOriginCodec.Write(w, m.Origin)
+	}
 	if wire.WriteIf(w, m.Health != 100) {
-		w.WriteRange(int64(m.Health), 0, 100)
+		if uint64(m.Health) <= 100 {
+			w.WriteBits(uint64(m.Health), 7)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Health), 0, 100)
+		}
 	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shot) Decode(r *bitstream.Reader) {
-	m.Barrel = uint8(r.ReadBits(2))
-	m.Origin = shotOriginCodec.Read(r)
+	word := r.Peek(0)
+	m.Barrel = uint8(word & 0x3)
+	origin0 := word >> 2 & 0xffff
+	m.Origin[0] = float32(wire.Level(origin0, -20000, 0.1))
+	origin1 := word >> 18 & 0xffff
+	m.Origin[1] = float32(wire.Level(origin1, -20000, 0.1))
+	origin2 := word >> 34 & 0xffff
+	m.Origin[2] = float32(wire.Level(origin2, -20000, 0.1))
+	if origin0 > 40000 ||
+		origin1 > 40000 ||
+		origin2 > 40000 ||
+		!r.Skip(50) { // the general calls report the error
+		m.Barrel = uint8(r.ReadBits(2))
+		m.Origin = shotOriginCodec.Read(r)
+	}
 	if r.ReadBool() {
-		m.Health = uint8(r.ReadRange(0, 100))
+		health := r.Peek(0) & 0x7f
+		m.Health = uint8(health)
+		if health > 100 ||
+			!r.Skip(7) { // the general calls report the error
+			m.Health = uint8(r.ReadRange(0, 100))
+		}
 	} else {
 		m.Health = 100
 	}
@@ -8450,7 +9458,9 @@ func (m *Shot) CopyFrom(other *Shot) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Shot) WireRound() {
-	m.Origin = shotOriginCodec.Decode(shotOriginCodec.Encode(m.Origin))
+	m.Origin[0] = float32(wire.Level(shotOriginAxis.Encode(float64(m.Origin[0])), -20000, 0.1))
+	m.Origin[1] = float32(wire.Level(shotOriginAxis.Encode(float64(m.Origin[1])), -20000, 0.1))
+	m.Origin[2] = float32(wire.Level(shotOriginAxis.Encode(float64(m.Origin[2])), -20000, 0.1))
 }
 
 // The most that Spot's Encode and EncodeDelta write.
@@ -8461,16 +9471,24 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Spot) Encode(w *bitstream.Writer) {
-	w.WriteFloat64(m.X)
-	w.WriteFloat64(m.Y)
-	w.WriteFloat64(m.Z)
+	w.WriteBits(math.Float64bits(m.X), 64)
+	w.WriteBits(math.Float64bits(m.Y), 64)
+	w.WriteBits(math.Float64bits(m.Z), 64)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Spot) Decode(r *bitstream.Reader) {
-	m.X = r.ReadFloat64()
-	m.Y = r.ReadFloat64()
-	m.Z = r.ReadFloat64()
+	word := r.Peek(0) | r.Peek(32)<<32
+	word2 := r.Peek(64) | r.Peek(96)<<32
+	word3 := r.Peek(128) | r.Peek(160)<<32
+	m.X = math.Float64frombits(word)
+	m.Y = math.Float64frombits(word2)
+	m.Z = math.Float64frombits(word3)
+	if !r.Skip(192) { // the general calls report the error
+		m.X = r.ReadFloat64()
+		m.Y = r.ReadFloat64()
+		m.Z = r.ReadFloat64()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -8537,9 +9555,11 @@ func (m *Spot) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Spot) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, math.Float64bits(m.X))
-	codes = append(codes, math.Float64bits(m.Y))
-	codes = append(codes, math.Float64bits(m.Z))
+	codes = append(codes,
+		math.Float64bits(m.X),
+		math.Float64bits(m.Y),
+		math.Float64bits(m.Z),
+	)
 	return codes
 }
 
@@ -8558,14 +9578,25 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Walk) Encode(w *bitstream.Writer) {
-	walkToCodec.Write(w, m.To)
-	w.WriteFloat32(m.Speed)
+	w.WriteBits(walkToAxis.Encode(float64(m.To[0]))|
+		walkToAxis.Encode(float64(m.To[1]))<<11|
+		uint64(math.Float32bits(m.Speed))<<22, 54)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Walk) Decode(r *bitstream.Reader) {
-	m.To = walkToCodec.Read(r)
-	m.Speed = r.ReadFloat32()
+	word := r.Peek(0)
+	to0Code := word & 0x7ff
+	m.To[0] = float32(wire.Level(to0Code, -1000, 0.1))
+	to1Code := word >> 11 & 0x7ff
+	m.To[1] = float32(wire.Level(to1Code, -1000, 0.1))
+	m.Speed = math.Float32frombits(uint32(word >> 22 & 0xffffffff))
+	if to0Code > 2000 ||
+		to1Code > 2000 ||
+		!r.Skip(54) { // the general calls report the error
+		m.To = walkToCodec.Read(r)
+		m.Speed = r.ReadFloat32()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -8606,7 +9637,8 @@ func (m *Walk) CopyFrom(other *Walk) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Walk) WireRound() {
-	m.To = walkToCodec.Decode(walkToCodec.Encode(m.To))
+	m.To[0] = float32(wire.Level(walkToAxis.Encode(float64(m.To[0])), -1000, 0.1))
+	m.To[1] = float32(wire.Level(walkToAxis.Encode(float64(m.To[1])), -1000, 0.1))
 }
 
 // WireFinite reports whether no exact float is NaN or infinite.
@@ -8619,7 +9651,8 @@ func (m *Walk) WireFinite() bool {
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Walk) WireAdvance(from, to *Walk, t float64) {
-	m.To = wire.AdvanceVector(m.To, from.To, to.To, t)
+	m.To[0] = wire.AdvanceNumber(m.To[0], from.To[0], to.To[0], t)
+	m.To[1] = wire.AdvanceNumber(m.To[1], from.To[1], to.To[1], t)
 }
 
 // WireCheck names the first field whose value has no code, if any has none.
@@ -8632,16 +9665,18 @@ func (m *Walk) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Walk) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range walkToCodec.Encode(m.To) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, uint64(math.Float32bits(m.Speed)))
+	codes = append(codes,
+		walkToAxis.Encode(float64(m.To[0])),
+		walkToAxis.Encode(float64(m.To[1])),
+		uint64(math.Float32bits(m.Speed)),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Walk) SetCodes(codes []uint64) {
-	m.To = walkToCodec.Decode([2]uint64(codes[0:]))
+	m.To[0] = float32(walkToAxis.Decode(codes[0]))
+	m.To[1] = float32(walkToAxis.Decode(codes[1]))
 	m.Speed = math.Float32frombits(uint32(codes[2]))
 }
 
@@ -8649,16 +9684,12 @@ func (m *Walk) SetCodes(codes []uint64) {
 var (
 	avatarFacingDefault = [4]float32{0, 0, 0, 1}
 	avatarFacingCodec   = quantize.MustRotation(10)
-	bodyAtCodec         = quantize.MustVec2(
-		quantize.MustFloat(-500, 500, 0.25),
-		quantize.MustFloat(-500, 500, 0.25),
-	)
-	bodyFacingCodec   = quantize.MustRotation(14)
-	controlsMoveCodec = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.1),
-		quantize.MustFloat(-1, 1, 0.1),
-	)
-	statusMembers = []Status{
+	bodyAtAxis          = quantize.MustFloat(-500, 500, 0.25)
+	bodyAtCodec         = quantize.MustVec2(bodyAtAxis, bodyAtAxis)
+	bodyFacingCodec     = quantize.MustRotation(14)
+	controlsMoveAxis    = quantize.MustFloat(-1, 1, 0.1)
+	controlsMoveCodec   = quantize.MustVec2(controlsMoveAxis, controlsMoveAxis)
+	statusMembers       = []Status{
 		-1,  // Failed
 		200, // OK
 		404, // NotFound
@@ -8671,45 +9702,33 @@ var (
 	defaultsHeadingCodec    = quantize.MustAngle(360, 6)
 	defaultsSizeDefault     = [2]float32{1, 2.5}
 	defaultsVelocityDefault = [3]float32{0, 0, 0}
-	defaultsVelocityCodec   = quantize.MustVec3(
-		quantize.MustFloat(-50, 50, 0.1),
-		quantize.MustFloat(-50, 50, 0.1),
-		quantize.MustFloat(-50, 50, 0.1),
-	)
-	defaultsUpDefault     = [3]float32{0, 1, 0}
-	defaultsUpCodec       = quantize.MustUnitVec(10)
-	defaultsFacingDefault = [4]float32{0, 0, 0, 1}
-	defaultsFacingCodec   = quantize.MustRotation(10)
-	floatsSpeedCodec      = quantize.MustFloat(0, 10, 0.01)
-	floatsUnevenCodec     = quantize.MustFloat(0.35, 7, 0.3)
-	floatsMoneyCodec      = quantize.MustFloat(-1e+09, 1e+09, 0.001)
-	floatsHeadingCodec    = quantize.MustAngle(360, 8)
-	floatsPhaseCodec      = quantize.MustAngle(6.283185307179586, 32)
-	floatsCursorCodec     = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.001),
-		quantize.MustFloat(-1, 1, 0.001),
-	)
-	floatsPositionCodec = quantize.MustVec3(
-		quantize.MustFloat(-2000, 2000, 0.1),
-		quantize.MustFloat(0, 100, 0.1),
-		quantize.MustFloat(-2000, 2000, 0.1),
-	)
-	floatsFarCodec = quantize.MustVec3(
-		quantize.MustFloat(-30000, 30000, 0.01),
-		quantize.MustFloat(-30000, 30000, 0.01),
-		quantize.MustFloat(-30000, 30000, 0.01),
-	)
-	floatsAimCodec     = quantize.MustUnitVec(8)
-	floatsFacingCodec  = quantize.MustRotation(10)
-	floatsPreciseCodec = quantize.MustRotation(20)
-	groupsAimsCodec    = quantize.MustUnitVec(10)
-	groupsTrailCodec   = quantize.MustFloat(0, 1, 0.25)
-	groupsSpotCodec    = quantize.MustVec3(
-		quantize.MustFloat(-8, 8, 0.5),
-		quantize.MustFloat(-8, 8, 0.5),
-		quantize.MustFloat(-8, 8, 0.5),
-	)
-	teamMembers = []Team{
+	defaultsVelocityAxis    = quantize.MustFloat(-50, 50, 0.1)
+	defaultsVelocityCodec   = quantize.MustVec3(defaultsVelocityAxis, defaultsVelocityAxis, defaultsVelocityAxis)
+	defaultsUpDefault       = [3]float32{0, 1, 0}
+	defaultsUpCodec         = quantize.MustUnitVec(10)
+	defaultsFacingDefault   = [4]float32{0, 0, 0, 1}
+	defaultsFacingCodec     = quantize.MustRotation(10)
+	floatsSpeedCodec        = quantize.MustFloat(0, 10, 0.01)
+	floatsUnevenCodec       = quantize.MustFloat(0.35, 7, 0.3)
+	floatsMoneyCodec        = quantize.MustFloat(-1e+09, 1e+09, 0.001)
+	floatsHeadingCodec      = quantize.MustAngle(360, 8)
+	floatsPhaseCodec        = quantize.MustAngle(6.283185307179586, 32)
+	floatsCursorAxis        = quantize.MustFloat(-1, 1, 0.001)
+	floatsCursorCodec       = quantize.MustVec2(floatsCursorAxis, floatsCursorAxis)
+	floatsPositionX         = quantize.MustFloat(-2000, 2000, 0.1)
+	floatsPositionY         = quantize.MustFloat(0, 100, 0.1)
+	floatsPositionZ         = quantize.MustFloat(-2000, 2000, 0.1)
+	floatsPositionCodec     = quantize.MustVec3(floatsPositionX, floatsPositionY, floatsPositionZ)
+	floatsFarAxis           = quantize.MustFloat(-30000, 30000, 0.01)
+	floatsFarCodec          = quantize.MustVec3(floatsFarAxis, floatsFarAxis, floatsFarAxis)
+	floatsAimCodec          = quantize.MustUnitVec(8)
+	floatsFacingCodec       = quantize.MustRotation(10)
+	floatsPreciseCodec      = quantize.MustRotation(20)
+	groupsAimsCodec         = quantize.MustUnitVec(10)
+	groupsTrailCodec        = quantize.MustFloat(0, 1, 0.25)
+	groupsSpotAxis          = quantize.MustFloat(-8, 8, 0.5)
+	groupsSpotCodec         = quantize.MustVec3(groupsSpotAxis, groupsSpotAxis, groupsSpotAxis)
+	teamMembers             = []Team{
 		0, // Red
 		1, // Green
 		2, // Blue
@@ -8721,22 +9740,14 @@ var (
 	namedRangeDefault = Metres(20)
 	namedRangeCodec   = quantize.MustFloat(0, 500, 0.5)
 	namedHomeDefault  = Point{1, 2, 3}
-	namedHomeCodec    = quantize.MustVec3(
-		quantize.MustFloat(-100, 100, 0.1),
-		quantize.MustFloat(-100, 100, 0.1),
-		quantize.MustFloat(-100, 100, 0.1),
-	)
-	riderYawCodec   = quantize.MustAngle(360, 12)
-	riderLookCodec  = quantize.MustUnitVec(10)
-	riderFuelCodec  = quantize.MustFloat(0, 100, 0.5)
-	riderGearCodec  = quantize.MustFloat(0, 5, 0.5)
-	shotOriginCodec = quantize.MustVec3(
-		quantize.MustFloat(-2000, 2000, 0.1),
-		quantize.MustFloat(-2000, 2000, 0.1),
-		quantize.MustFloat(-2000, 2000, 0.1),
-	)
-	walkToCodec = quantize.MustVec2(
-		quantize.MustFloat(-100, 100, 0.1),
-		quantize.MustFloat(-100, 100, 0.1),
-	)
+	namedHomeAxis     = quantize.MustFloat(-100, 100, 0.1)
+	namedHomeCodec    = quantize.MustVec3(namedHomeAxis, namedHomeAxis, namedHomeAxis)
+	walkToAxis        = quantize.MustFloat(-100, 100, 0.1)
+	walkToCodec       = quantize.MustVec2(walkToAxis, walkToAxis)
+	riderYawCodec     = quantize.MustAngle(360, 12)
+	riderLookCodec    = quantize.MustUnitVec(10)
+	riderFuelCodec    = quantize.MustFloat(0, 100, 0.5)
+	riderGearCodec    = quantize.MustFloat(0, 5, 0.5)
+	shotOriginAxis    = quantize.MustFloat(-2000, 2000, 0.1)
+	shotOriginCodec   = quantize.MustVec3(shotOriginAxis, shotOriginAxis, shotOriginAxis)
 )

@@ -7,13 +7,16 @@ import (
 	"github.com/gamewire/gamewire/internal/schema/walk"
 )
 
-// flat visits the parts of a value of a fixed size. An exact vector is an array of floats.
-func (g *generator) flat(t *schema.Type, x walk.Place, visit func(t *schema.Type, v string)) {
+// flat visits the parts of a value of a fixed size. A vector's are its axes.
+func (g *generator) flat(t *schema.Type, x walk.Place, visit func(t *schema.Type, v string, part int)) {
 	g.walk.Flat(t, x, func(t *schema.Type, x walk.Place) {
-		if t.Kind == schema.Vector && t.Axes == nil {
-			t = &schema.Type{Kind: schema.Array, Len: t.Len, Elem: &schema.Type{Kind: schema.Float, Width: 32}}
+		if t.Kind != schema.Vector {
+			visit(t, x.Get, 0)
+			return
 		}
-		g.walk.Flat(t, x, func(t *schema.Type, x walk.Place) { visit(t, x.Get) })
+		for i, axis := range g.axes(t) {
+			visit(axis, item(x.Get, fmt.Sprint(i)), i)
+		}
 	})
 }
 
@@ -36,7 +39,7 @@ func (g *generator) entity(s *schema.Struct) {
 	g.method(s, "SetCodes", "(codes []uint64)", "overwrites m from as many codes as AppendCodes appends.", func(*schema.Struct) {
 		first := 0
 		g.walk.Fields(s, func(f *schema.Field, x walk.Place) {
-			g.flat(f.Type, x, func(t *schema.Type, v string) { g.setCodes(t, v, g.offset(first)) })
+			g.flat(f.Type, x, func(t *schema.Type, v string, part int) { g.setCodes(t, v, g.offset(first+part)) })
 			first += f.Type.CodeCount()
 		})
 	})
@@ -107,19 +110,33 @@ func (g *generator) appendCodes(t *schema.Type, v string) {
 	case t.Kind == schema.Time:
 		g.p("codes = %s", g.helper("AppendTime", "codes", g.asTime(t, v)))
 	case t.Grown():
-		g.p("codes = append(codes, %s)", walk.Join(g.grownCodes(t, v)...))
-	case t.Kind == schema.Rotation:
-		g.p("codes = %s.AppendRotation(codes, %s.Encode(%s))", g.wire(), g.codec(t), v)
-	case t.Parts() > 1:
-		g.p("for _, a := range %s.Encode(%s) {\ncodes = append(codes, a)\n}", g.codec(t), v)
+		g.codes = append(g.codes, g.grownCodes(t, v)...)
+	case packs(t):
+		g.appendPacked(t, v)
 	default:
-		g.p("codes = append(codes, %s)", g.code(t, v))
+		g.codes = append(g.codes, g.code(t, v))
 	}
 }
 
-// code returns the code of a scalar.
+// appendPacked appends each code in the field of a rotation or a direction.
+func (g *generator) appendPacked(t *schema.Type, v string) {
+	field := g.local(localName(v))
+	g.Let(field, g.code(t, v))
+	at := 0
+	if t.Kind == schema.Rotation {
+		g.codes = append(g.codes, field+"&3")
+		at = 2
+	}
+	for ; at < t.MaxBits(); at += t.Bits {
+		g.codes = append(g.codes, fmt.Sprintf("%s&%#x", shifted(field, ">>", at), 1<<t.Bits-1))
+	}
+}
+
+// code returns the code of a leaf as one number, or as an array for a vector.
 func (g *generator) code(t *schema.Type, v string) string {
 	switch {
+	case packs(t):
+		return g.Invoke(g.codec(t), "Pack", floats(t, v))
 	case t.Quantizes():
 		return fmt.Sprintf("%s.Encode(%s)", g.codec(t), g.plain(t, v))
 	case t.Kind == schema.Bool:

@@ -126,18 +126,19 @@ func (g *generator) typed(t *schema.Type, v string) string {
 	return v
 }
 
+func (g *generator) newFloat(s schema.Scale) string {
+	if s.NeedsExact() {
+		return g.Invoke(g.use(quantizePath), "MustExactFloat", s.Lo, s.Hi, s.Step)
+	}
+	return g.Invoke(g.use(quantizePath), "MustFloat", s.Lo, s.Hi, s.Step)
+}
+
 func (g *generator) codec(t *schema.Type) string {
 	return g.variable(t, g.owner+g.walk.Field.Name+"Codec", func() string {
 		quantize := g.use(quantizePath)
-		float := func(s schema.Scale) string {
-			if s.NeedsExact() {
-				return fmt.Sprintf("%s.MustExactFloat(%v, %v, %v)", quantize, s.Lo, s.Hi, s.Step)
-			}
-			return fmt.Sprintf("%s.MustFloat(%v, %v, %v)", quantize, s.Lo, s.Hi, s.Step)
-		}
 		switch t.Kind {
 		case schema.Quantized:
-			return float(t.Scale)
+			return g.newFloat(t.Scale)
 		case schema.Angle:
 			return fmt.Sprintf("%s.MustAngle(%v, %d)", quantize, t.Turn, t.Bits)
 		case schema.UnitVec:
@@ -145,11 +146,11 @@ func (g *generator) codec(t *schema.Type) string {
 		case schema.Rotation:
 			return fmt.Sprintf("%s.MustRotation(%d)", quantize, t.Bits)
 		}
-		var axes string
-		for _, axis := range t.Axes {
-			axes += float(axis) + ",\n"
+		var axes []any
+		for _, axis := range g.axes(t) {
+			axes = append(axes, g.codec(axis))
 		}
-		return fmt.Sprintf("%s.MustVec%d(\n%s)", quantize, t.Len, axes)
+		return g.Invoke(quantize, fmt.Sprint("MustVec", t.Len), axes...)
 	})
 }
 

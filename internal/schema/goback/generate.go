@@ -43,16 +43,25 @@ type generator struct {
 	mistakes schema.Mistakes
 
 	body, vars bytes.Buffer
-	made       map[string]bool   // the unexported names that the file declares
-	imports    map[string]string // by path
-	varNames   map[any]string    // by what each variable stands for
+	made       map[string]bool                 // the unexported names that the file declares
+	imports    map[string]string               // by path
+	varNames   map[any]string                  // by what each variable stands for
+	axisTypes  map[*schema.Type][]*schema.Type // by vector
+	multiplies map[storedScale]bool
 
-	walk  walk.Walker
-	owner string // the struct being printed, to name variables after
+	walk    walk.Walker
+	owner   string         // the struct being printed, to name variables after
+	methods int            // counts the methods printed
+	locals  map[string]int // the last method to have a variable of each name
+
+	joining bool // whether leaves go into runs
+	run     run
+	codes   []string // that wait to be appended
 }
 
-// p prints a line of the body.
+// p prints a line of the body, after whatever waits.
 func (g *generator) p(format string, args ...any) {
+	g.flush()
 	fmt.Fprintf(&g.body, format+"\n", args...)
 }
 

@@ -46,74 +46,86 @@ func primitiveOf(t *schema.Type) (primitive, bool) {
 }
 
 func (g *generator) WriteLeaf(t *schema.Type, x walk.Place) {
-	v := x.Get
-	if p, ok := primitiveOf(t); ok {
-		if p.args != "" {
-			p.args = ", " + p.args
-		}
-		g.p("w.Write%s(%s%s)", p.name, g.as(p.basic, t, v), p.args)
-		return
-	}
-	if t.Quantizes() {
-		g.p("%s.Write(w, %s)", g.codec(t), g.plain(t, v))
-		return
-	}
-	switch t.Kind {
-	case schema.Enumerated:
-		if t.Grown() {
-			g.p("%s.Write(w, %s)", g.grownEnum(t.Enum), v)
-		} else {
-			g.p("%s.WriteEnum(w, %s, %s)", g.wire(), v, g.members(t.Enum))
-		}
-	case schema.Reference:
-		g.Do(g.helper("WriteRef", "w", v))
-	case schema.Time:
-		g.Do(g.helper("WriteTime", "w", g.asTime(t, v)))
-	case schema.Flags:
-		g.p("%s.WriteFlags(w, uint64(%s)%s, %#x%[3]s)", g.wire(), v, g.unknownFlags("w", t.Enum), t.Enum.Mask())
-	case schema.Vector:
-		g.p("%s.WriteFloats(w, %s)", g.wire(), item(v, ":"))
-	case schema.String:
-		g.p("%s.WriteString(w, %s, %d)", g.wire(), g.as("string", t, v), t.Len)
-	case schema.Bytes:
-		g.p("w.WriteBytes(%s, %d)", v, t.Len)
+	if g.joins(t) {
+		g.join(t, x.Get, false)
+	} else {
+		g.Do(g.writeCall(t, x.Get))
 	}
 }
 
 func (g *generator) ReadLeaf(t *schema.Type, x walk.Place) {
-	v := x.Get
+	if g.joins(t) {
+		g.join(t, x.Get, true)
+	} else {
+		g.Do(g.readCall(t, x.Get))
+	}
+}
+
+// narrows reports whether an integer may not fit its type once it is read.
+// A type with a name may be an int, which has 32 bits on some machines.
+func narrows(t *schema.Type) bool {
+	return !t.Ranged && (t.Varint && t.Width < 64 || t.Width == 64 && t.Go.Name != "")
+}
+
+// writeCall returns the statement that writes a leaf by itself.
+func (g *generator) writeCall(t *schema.Type, v string) string {
 	if p, ok := primitiveOf(t); ok {
-		call := fmt.Sprintf("r.Read%s(%s)", p.name, p.args)
-		// A type with a name may be an int, which has 32 bits on some machines.
-		if t.Kind == schema.Int && !t.Ranged && (t.Varint && t.Width < 64 || t.Width == 64 && t.Go.Name != "") {
-			g.p("%s = %s.Narrow[%s](r, %s)", v, g.wire(), g.typeName(t), call)
-		} else {
-			g.p("%s = %s", v, g.from(p.basic, t, call))
+		if p.args != "" {
+			p.args = ", " + p.args
 		}
-		return
+		return fmt.Sprintf("w.Write%s(%s%s)", p.name, g.as(p.basic, t, v), p.args)
 	}
 	if t.Quantizes() {
-		g.p("%s = %s", v, g.typed(t, g.codec(t)+".Read(r)"))
-		return
+		return fmt.Sprintf("%s.Write(w, %s)", g.codec(t), g.plain(t, v))
 	}
 	switch t.Kind {
 	case schema.Enumerated:
 		if t.Grown() {
-			g.p("%s = %s.Read(r)", v, g.grownEnum(t.Enum))
-		} else {
-			g.p("%s = %s.ReadEnum(r, %s)", v, g.wire(), g.members(t.Enum))
+			return fmt.Sprintf("%s.Write(w, %s)", g.grownEnum(t.Enum), v)
 		}
+		return fmt.Sprintf("%s.WriteEnum(w, %s, %s)", g.wire(), v, g.members(t.Enum))
 	case schema.Reference:
-		g.p("%s = %s.ReadRef[%s](r)", v, g.wire(), t.Target.Name)
+		return g.helper("WriteRef", "w", v)
 	case schema.Time:
-		g.p("%s = %s", v, g.fromTime(t, g.helper("ReadTime", "r")))
+		return g.helper("WriteTime", "w", g.asTime(t, v))
 	case schema.Flags:
-		g.p("%s = %s(%s.ReadFlags(r, %#x%s))", v, g.typeName(t), g.wire(), t.Enum.Mask(), g.unknownFlags("r", t.Enum))
+		return fmt.Sprintf("%s.WriteFlags(w, uint64(%s)%s, %#x%[3]s)", g.wire(), v, g.unknownFlags("w", t.Enum), t.Enum.Mask())
 	case schema.Vector:
-		g.p("%s.ReadFloats(r, %s)", g.wire(), item(v, ":"))
+		return fmt.Sprintf("%s.WriteFloats(w, %s)", g.wire(), item(v, ":"))
 	case schema.String:
-		g.p("%s = %s", v, g.from("string", t, fmt.Sprintf("%s.ReadString(r, %s, %d)", g.wire(), g.as("string", t, v), t.Len)))
-	case schema.Bytes:
-		g.p("%s = r.ReadBytes(%s, %d)", v, item(v, ":0"), t.Len)
+		return fmt.Sprintf("%s.WriteString(w, %s, %d)", g.wire(), g.as("string", t, v), t.Len)
 	}
+	return fmt.Sprintf("w.WriteBytes(%s, %d)", v, t.Len)
+}
+
+// readCall returns the statement that reads a leaf by itself.
+func (g *generator) readCall(t *schema.Type, v string) string {
+	if p, ok := primitiveOf(t); ok {
+		call := fmt.Sprintf("r.Read%s(%s)", p.name, p.args)
+		if t.Kind == schema.Int && narrows(t) {
+			return fmt.Sprintf("%s = %s.Narrow[%s](r, %s)", v, g.wire(), g.typeName(t), call)
+		}
+		return fmt.Sprintf("%s = %s", v, g.from(p.basic, t, call))
+	}
+	if t.Quantizes() {
+		return fmt.Sprintf("%s = %s", v, g.typed(t, g.codec(t)+".Read(r)"))
+	}
+	switch t.Kind {
+	case schema.Enumerated:
+		if t.Grown() {
+			return fmt.Sprintf("%s = %s.Read(r)", v, g.grownEnum(t.Enum))
+		}
+		return fmt.Sprintf("%s = %s.ReadEnum(r, %s)", v, g.wire(), g.members(t.Enum))
+	case schema.Reference:
+		return fmt.Sprintf("%s = %s.ReadRef[%s](r)", v, g.wire(), t.Target.Name)
+	case schema.Time:
+		return fmt.Sprintf("%s = %s", v, g.fromTime(t, g.helper("ReadTime", "r")))
+	case schema.Flags:
+		return fmt.Sprintf("%s = %s(%s.ReadFlags(r, %#x%s))", v, g.typeName(t), g.wire(), t.Enum.Mask(), g.unknownFlags("r", t.Enum))
+	case schema.Vector:
+		return fmt.Sprintf("%s.ReadFloats(r, %s)", g.wire(), item(v, ":"))
+	case schema.String:
+		return fmt.Sprintf("%s = %s", v, g.from("string", t, fmt.Sprintf("%s.ReadString(r, %s, %d)", g.wire(), g.as("string", t, v), t.Len)))
+	}
+	return fmt.Sprintf("%s = r.ReadBytes(%s, %d)", v, item(v, ":0"), t.Len)
 }

@@ -26,14 +26,16 @@ func (g *generator) PutCount(x walk.Place) string {
 	return fmt.Sprintf("codes = append(codes, uint64(%s))", g.Count(x))
 }
 
-func (g *generator) PutValue(t *schema.Type, x walk.Place) { g.flat(t, x, g.appendCodes) }
+func (g *generator) PutValue(t *schema.Type, x walk.Place) {
+	g.flat(t, x, func(t *schema.Type, v string, _ int) { g.appendCodes(t, v) })
+}
 
 func (g *generator) TakeCount(limit int) string { return g.helper("TakeCount", "&codes", limit) }
 
 func (g *generator) TakeValue(t *schema.Type, x walk.Place) {
 	switch {
 	case !t.Varies():
-		g.flat(t, x, func(t *schema.Type, v string) {
+		g.flat(t, x, func(t *schema.Type, v string, _ int) {
 			g.setCodes(t, v, "0")
 			g.p("codes = codes[%d:]", t.CodeCount())
 		})

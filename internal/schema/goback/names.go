@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,24 +39,67 @@ func newGenerator(s *schema.Schema, opts Options) *generator {
 	g := &generator{
 		schema: s, opts: opts,
 		made: map[string]bool{}, imports: map[string]string{}, varNames: map[any]string{},
+		axisTypes: map[*schema.Type][]*schema.Type{}, multiplies: map[storedScale]bool{}, locals: map[string]int{},
 	}
 	g.walk.Target = g
+	g.walk.Joins = g.joins
 	return g
+}
+
+// reserved reports whether the walk's own variables may have a name.
+func reserved(name string) bool {
+	return isLocal(name) || slices.Contains(harmless, strings.TrimRight(name, "0123456789_"))
+}
+
+// free reports whether a name means nothing in the file.
+func (g *generator) free(name string) bool {
+	return !g.declared(name) && !g.made[name] && !token.IsKeyword(name) && types.Universe.Lookup(name) == nil
+}
+
+// numbered returns want, or else want and a number, whichever is first to be usable.
+func numbered(want string, usable func(name string) bool) string {
+	name := want
+	for n := 2; !usable(name); n++ {
+		name = want + strconv.Itoa(n)
+	}
+	return name
 }
 
 // fresh takes a name that nobody else refers to, so any that is free will do.
 func (g *generator) fresh(want string) string {
-	if isLocal(want) || slices.Contains(harmless, strings.TrimRight(want, "0123456789_")) {
+	if reserved(want) {
 		want += "_pkg"
 	}
-	name := want
-	for n := 2; ; n++ {
-		if !g.declared(name) && !g.made[name] && !token.IsKeyword(name) && types.Universe.Lookup(name) == nil {
-			g.made[name] = true
-			return name
-		}
-		name = want + strconv.Itoa(n)
+	name := numbered(want, func(name string) bool { return g.free(name) && g.locals[name] == 0 })
+	g.made[name] = true
+	return name
+}
+
+// libraries are the packages that a method may come to use after it has named a variable.
+var libraries = []string{"bitstream", "maps", "math", "message", "quantize", "replicate", "slices", "time", "wire"}
+
+// local takes a name for a variable, which hides nothing and is the only one in its method.
+func (g *generator) local(want string) string {
+	if reserved(want) || !g.free(want) || slices.Contains(libraries, want) {
+		want += "Code"
 	}
+	name := numbered(want, func(name string) bool { return g.free(name) && g.locals[name] != g.methods })
+	g.locals[name] = g.methods
+	return name
+}
+
+var (
+	selection = regexp.MustCompile(`\.\pL[\pL\d_]*|\[\d+]`)
+	capitals  = regexp.MustCompile(`^\p{Lu}+`)
+)
+
+// localName returns a name for the code of a place, such as gunsAmmo for m.Guns[i].Ammo.
+func localName(place string) string {
+	name := strings.NewReplacer(".", "", "[", "", "]", "").Replace(strings.Join(selection.FindAllString(place, -1), ""))
+	if name = capitals.ReplaceAllStringFunc(name, strings.ToLower); !token.IsIdentifier(name) && !token.IsKeyword(name) {
+		return "code" + name
+	}
+	return name
 }
 
 // use imports a package, and returns its name in this file.

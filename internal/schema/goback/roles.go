@@ -32,14 +32,28 @@ func (g *generator) roles(s *schema.Struct) {
 }
 
 func (g *generator) RoundLeaf(t *schema.Type, x walk.Place) {
-	if t.Kind == schema.Time {
+	switch {
+	case t.Kind == schema.Time:
 		g.Do(x.Set(g.fromTime(t, operand(g.asTime(t, x.Get))+".UTC()")))
-	} else {
+	case t.Kind == schema.Vector:
+		g.flat(t, x, func(t *schema.Type, v string, _ int) { g.RoundLeaf(t, walk.Variable(v)) })
+	case packs(t):
+		g.Do(g.Invoke(g.codec(t), "Unpack", floats(t, x.Get), g.code(t, x.Get)))
+	case t.Kind == schema.Quantized:
+		g.Do(x.Set(g.level(t, g.code(t, x.Get))))
+	default:
 		g.Do(x.Set(g.decoded(t, g.code(t, x.Get))))
 	}
 }
 
-func (g *generator) AdvanceLeaf(_ *schema.Type, name string, x, from, to walk.Place, constants []float64) {
+func (g *generator) AdvanceLeaf(t *schema.Type, name string, x, from, to walk.Place, constants []float64) {
+	if t.Kind == schema.Vector { // by axis, since Go passes an array through memory
+		for i := range t.Len {
+			axis := func(of walk.Place) walk.Place { return g.Item(t, of, fmt.Sprint(i)) }
+			g.Do(axis(x).Set(g.helper("AdvanceNumber", axis(x), axis(from), axis(to), "t")))
+		}
+		return
+	}
 	args := []any{x, from, to, "t"}
 	for _, constant := range constants {
 		args = append(args, constant)

@@ -37,6 +37,7 @@ func (g *generator) structure(s *schema.Struct) {
 }
 
 func (g *generator) method(s *schema.Struct, name, signature, doc string, body func(*schema.Struct)) {
+	g.methods++
 	if s.Union {
 		g.p("\n// %s %s\nfunc %[1]s(m *%[3]s, %s {", g.unionFunc(s, name), doc, s.Name, signature[len("("):])
 	} else {
@@ -101,6 +102,8 @@ func (g *generator) writer() string { return "w *" + g.use(bitstreamPath) + ".Wr
 func (g *generator) reader() string { return "r *" + g.use(bitstreamPath) + ".Reader" }
 
 func (g *generator) codecs(s *schema.Struct) {
+	g.joining = true
+	defer func() { g.joining = false }()
 	g.method(s, "Encode", "("+g.writer()+")", "writes m. A value that its field cannot carry is an error in w.", func(*schema.Struct) {
 		if s.Compressed() {
 			g.p("%s.WriteCompressed(w, %s, func(%s) {", g.wire(), g.bodyLimit("w", s), g.writer())

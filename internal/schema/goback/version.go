@@ -67,7 +67,7 @@ func (g *generator) unknownFlags(stream string, e *schema.Enum) (cleared string)
 }
 
 // grownCodes returns the codes of an enum or a flag set that has grown, one for each version.
-func (g *generator) grownCodes(t *schema.Type, v string) (codes []any) {
+func (g *generator) grownCodes(t *schema.Type, v string) (codes []string) {
 	for _, version := range t.Enum.Versions() {
 		if t.Kind == schema.Flags {
 			codes = append(codes, fmt.Sprintf("uint64(%s)&%#x", v, t.Enum.AddedIn(version).Mask()))

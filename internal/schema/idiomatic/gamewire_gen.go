@@ -35,15 +35,62 @@ type ownBase = base
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireBase) Encode(w *bitstream.Writer) {
-	for i := range m.Owner {
-		w.WriteBits(uint64(m.Owner[i]), 8)
-	}
+	w.WriteBits(uint64(m.Owner[0])|
+		uint64(m.Owner[1])<<8|
+		uint64(m.Owner[2])<<16|
+		uint64(m.Owner[3])<<24|
+		uint64(m.Owner[4])<<32|
+		uint64(m.Owner[5])<<40|
+		uint64(m.Owner[6])<<48|
+		uint64(m.Owner[7])<<56, 64)
+	w.WriteBits(uint64(m.Owner[8])|
+		uint64(m.Owner[9])<<8|
+		uint64(m.Owner[10])<<16|
+		uint64(m.Owner[11])<<24|
+		uint64(m.Owner[12])<<32|
+		uint64(m.Owner[13])<<40|
+		uint64(m.Owner[14])<<48|
+		uint64(m.Owner[15])<<56, 64)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireBase) Decode(r *bitstream.Reader) {
-	for i := range m.Owner {
-		m.Owner[i] = uint8(r.ReadBits(8))
+	word := r.Peek(0)
+	word2 := r.Peek(56)
+	word3 := r.Peek(112)
+	m.Owner[0] = uint8(word & 0xff)
+	m.Owner[1] = uint8(word >> 8 & 0xff)
+	m.Owner[2] = uint8(word >> 16 & 0xff)
+	m.Owner[3] = uint8(word >> 24 & 0xff)
+	m.Owner[4] = uint8(word >> 32 & 0xff)
+	m.Owner[5] = uint8(word >> 40 & 0xff)
+	m.Owner[6] = uint8(word >> 48 & 0xff)
+	m.Owner[7] = uint8(word2 & 0xff)
+	m.Owner[8] = uint8(word2 >> 8 & 0xff)
+	m.Owner[9] = uint8(word2 >> 16 & 0xff)
+	m.Owner[10] = uint8(word2 >> 24 & 0xff)
+	m.Owner[11] = uint8(word2 >> 32 & 0xff)
+	m.Owner[12] = uint8(word2 >> 40 & 0xff)
+	m.Owner[13] = uint8(word2 >> 48 & 0xff)
+	m.Owner[14] = uint8(word3 & 0xff)
+	m.Owner[15] = uint8(word3 >> 8 & 0xff)
+	if !r.Skip(128) { // the general calls report the error
+		m.Owner[0] = uint8(r.ReadBits(8))
+		m.Owner[1] = uint8(r.ReadBits(8))
+		m.Owner[2] = uint8(r.ReadBits(8))
+		m.Owner[3] = uint8(r.ReadBits(8))
+		m.Owner[4] = uint8(r.ReadBits(8))
+		m.Owner[5] = uint8(r.ReadBits(8))
+		m.Owner[6] = uint8(r.ReadBits(8))
+		m.Owner[7] = uint8(r.ReadBits(8))
+		m.Owner[8] = uint8(r.ReadBits(8))
+		m.Owner[9] = uint8(r.ReadBits(8))
+		m.Owner[10] = uint8(r.ReadBits(8))
+		m.Owner[11] = uint8(r.ReadBits(8))
+		m.Owner[12] = uint8(r.ReadBits(8))
+		m.Owner[13] = uint8(r.ReadBits(8))
+		m.Owner[14] = uint8(r.ReadBits(8))
+		m.Owner[15] = uint8(r.ReadBits(8))
 	}
 }
 
@@ -116,16 +163,28 @@ type wireBoxMin geom.Vector
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireBoxMin) Encode(w *bitstream.Writer) {
-	boxMinXCodec.Write(w, float64(m.X))
-	boxMinYCodec.Write(w, float64(m.Y))
-	boxMinZCodec.Write(w, float64(m.Z))
+	w.WriteBits(boxMinXCodec.Encode(float64(m.X))|
+		boxMinYCodec.Encode(float64(m.Y))<<9|
+		boxMinZCodec.Encode(float64(m.Z))<<14, 23)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireBoxMin) Decode(r *bitstream.Reader) {
-	m.X = float32(boxMinXCodec.Read(r))
-	m.Y = float32(boxMinYCodec.Read(r))
-	m.Z = float32(boxMinZCodec.Read(r))
+	word := r.Peek(0)
+	x := word & 0x1ff
+	m.X = float32(wire.Level(x, -200, 0.5))
+	y := word >> 9 & 0x1f
+	m.Y = float32(wire.Level(y, 0, 0.5))
+	z := word >> 14 & 0x1ff
+	m.Z = float32(wire.Level(z, -200, 0.5))
+	if x > 400 ||
+		y > 20 ||
+		z > 400 ||
+		!r.Skip(23) { // the general calls report the error
+		m.X = float32(boxMinXCodec.Read(r))
+		m.Y = float32(boxMinYCodec.Read(r))
+		m.Z = float32(boxMinZCodec.Read(r))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -176,9 +235,9 @@ func (m *wireBoxMin) CopyFrom(other *wireBoxMin) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireBoxMin) WireRound() {
-	m.X = float32(boxMinXCodec.Decode(boxMinXCodec.Encode(float64(m.X))))
-	m.Y = float32(boxMinYCodec.Decode(boxMinYCodec.Encode(float64(m.Y))))
-	m.Z = float32(boxMinZCodec.Decode(boxMinZCodec.Encode(float64(m.Z))))
+	m.X = float32(wire.Level(boxMinXCodec.Encode(float64(m.X)), -200, 0.5))
+	m.Y = float32(wire.Level(boxMinYCodec.Encode(float64(m.Y)), 0, 0.5))
+	m.Z = float32(wire.Level(boxMinZCodec.Encode(float64(m.Z)), -200, 0.5))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -204,9 +263,11 @@ func (m *wireBoxMin) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireBoxMin) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, boxMinXCodec.Encode(float64(m.X)))
-	codes = append(codes, boxMinYCodec.Encode(float64(m.Y)))
-	codes = append(codes, boxMinZCodec.Encode(float64(m.Z)))
+	codes = append(codes,
+		boxMinXCodec.Encode(float64(m.X)),
+		boxMinYCodec.Encode(float64(m.Y)),
+		boxMinZCodec.Encode(float64(m.Z)),
+	)
 	return codes
 }
 
@@ -339,16 +400,28 @@ type wireGeomBoxMin geom.Vector
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireGeomBoxMin) Encode(w *bitstream.Writer) {
-	geomBoxMinXCodec.Write(w, float64(m.X))
-	geomBoxMinYCodec.Write(w, float64(m.Y))
-	geomBoxMinZCodec.Write(w, float64(m.Z))
+	w.WriteBits(geomBoxMinXCodec.Encode(float64(m.X))|
+		geomBoxMinYCodec.Encode(float64(m.Y))<<4|
+		geomBoxMinZCodec.Encode(float64(m.Z))<<8, 12)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireGeomBoxMin) Decode(r *bitstream.Reader) {
-	m.X = float32(geomBoxMinXCodec.Read(r))
-	m.Y = float32(geomBoxMinYCodec.Read(r))
-	m.Z = float32(geomBoxMinZCodec.Read(r))
+	word := r.Peek(0)
+	x := word & 0xf
+	m.X = float32(wire.Level(x, 0, 1))
+	y := word >> 4 & 0xf
+	m.Y = float32(wire.Level(y, 0, 1))
+	z := word >> 8 & 0xf
+	m.Z = float32(wire.Level(z, 0, 1))
+	if x > 9 ||
+		y > 9 ||
+		z > 9 ||
+		!r.Skip(12) { // the general calls report the error
+		m.X = float32(geomBoxMinXCodec.Read(r))
+		m.Y = float32(geomBoxMinYCodec.Read(r))
+		m.Z = float32(geomBoxMinZCodec.Read(r))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -399,9 +472,9 @@ func (m *wireGeomBoxMin) CopyFrom(other *wireGeomBoxMin) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireGeomBoxMin) WireRound() {
-	m.X = float32(geomBoxMinXCodec.Decode(geomBoxMinXCodec.Encode(float64(m.X))))
-	m.Y = float32(geomBoxMinYCodec.Decode(geomBoxMinYCodec.Encode(float64(m.Y))))
-	m.Z = float32(geomBoxMinZCodec.Decode(geomBoxMinZCodec.Encode(float64(m.Z))))
+	m.X = float32(wire.Level(geomBoxMinXCodec.Encode(float64(m.X)), 0, 1))
+	m.Y = float32(wire.Level(geomBoxMinYCodec.Encode(float64(m.Y)), 0, 1))
+	m.Z = float32(wire.Level(geomBoxMinZCodec.Encode(float64(m.Z)), 0, 1))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -427,9 +500,11 @@ func (m *wireGeomBoxMin) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireGeomBoxMin) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, geomBoxMinXCodec.Encode(float64(m.X)))
-	codes = append(codes, geomBoxMinYCodec.Encode(float64(m.Y)))
-	codes = append(codes, geomBoxMinZCodec.Encode(float64(m.Z)))
+	codes = append(codes,
+		geomBoxMinXCodec.Encode(float64(m.X)),
+		geomBoxMinYCodec.Encode(float64(m.Y)),
+		geomBoxMinZCodec.Encode(float64(m.Z)),
+	)
 	return codes
 }
 
@@ -448,28 +523,121 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Guard) Encode(w *bitstream.Writer) {
-	(*wireBase)(&m.base).Encode(w)
+	w.WriteBits(uint64(m.base.Owner[0])|
+		uint64(m.base.Owner[1])<<8|
+		uint64(m.base.Owner[2])<<16|
+		uint64(m.base.Owner[3])<<24|
+		uint64(m.base.Owner[4])<<32|
+		uint64(m.base.Owner[5])<<40|
+		uint64(m.base.Owner[6])<<48|
+		uint64(m.base.Owner[7])<<56, 64)
+	w.WriteBits(uint64(m.base.Owner[8])|
+		uint64(m.base.Owner[9])<<8|
+		uint64(m.base.Owner[10])<<16|
+		uint64(m.base.Owner[11])<<24|
+		uint64(m.base.Owner[12])<<32|
+		uint64(m.base.Owner[13])<<40|
+		uint64(m.base.Owner[14])<<48|
+		uint64(m.base.Owner[15])<<56, 64)
 	m.Header.Encode(w)
 	(*wireMember)(&m.Member).Encode(w)
 	for i := range m.Shifts {
 		wire.WriteTime(w, time.Time(m.Shifts[i]))
 	}
-	(*wireGuardAt)(&m.At).Encode(w)
-	(*wireGuardHome)(&m.Home).Encode(w)
-	w.WriteRange(int64(m.Day), 0, 6)
+	if uint64(m.Day) <= 6 {
+		w.WriteBits(guardAtXCodec.Encode(float64(m.At.X))|
+			guardAtYCodec.Encode(float64(m.At.Y))<<9|
+			guardAtZCodec.Encode(float64(m.At.Z))<<18|
+			guardHomeXCodec.Encode(float64(m.Home.X))<<27|
+			guardHomeYCodec.Encode(float64(m.Home.Y))<<31|
+			guardHomeZCodec.Encode(float64(m.Home.Z))<<35|
+			uint64(m.Day)<<39, 42)
+	} else { // the general calls, which report any error
+		guardAtXCodec.Write(w, float64(m.At.X))
+		guardAtYCodec.Write(w, float64(m.At.Y))
+		guardAtZCodec.Write(w, float64(m.At.Z))
+		guardHomeXCodec.Write(w, float64(m.Home.X))
+		guardHomeYCodec.Write(w, float64(m.Home.Y))
+		guardHomeZCodec.Write(w, float64(m.Home.Z))
+		w.WriteRange(int64(m.Day), 0, 6)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Guard) Decode(r *bitstream.Reader) {
-	(*wireBase)(&m.base).Decode(r)
+	word := r.Peek(0)
+	word2 := r.Peek(56)
+	word3 := r.Peek(112)
+	m.base.Owner[0] = uint8(word & 0xff)
+	m.base.Owner[1] = uint8(word >> 8 & 0xff)
+	m.base.Owner[2] = uint8(word >> 16 & 0xff)
+	m.base.Owner[3] = uint8(word >> 24 & 0xff)
+	m.base.Owner[4] = uint8(word >> 32 & 0xff)
+	m.base.Owner[5] = uint8(word >> 40 & 0xff)
+	m.base.Owner[6] = uint8(word >> 48 & 0xff)
+	m.base.Owner[7] = uint8(word2 & 0xff)
+	m.base.Owner[8] = uint8(word2 >> 8 & 0xff)
+	m.base.Owner[9] = uint8(word2 >> 16 & 0xff)
+	m.base.Owner[10] = uint8(word2 >> 24 & 0xff)
+	m.base.Owner[11] = uint8(word2 >> 32 & 0xff)
+	m.base.Owner[12] = uint8(word2 >> 40 & 0xff)
+	m.base.Owner[13] = uint8(word2 >> 48 & 0xff)
+	m.base.Owner[14] = uint8(word3 & 0xff)
+	m.base.Owner[15] = uint8(word3 >> 8 & 0xff)
+	if !r.Skip(128) { // the general calls report the error
+		m.base.Owner[0] = uint8(r.ReadBits(8))
+		m.base.Owner[1] = uint8(r.ReadBits(8))
+		m.base.Owner[2] = uint8(r.ReadBits(8))
+		m.base.Owner[3] = uint8(r.ReadBits(8))
+		m.base.Owner[4] = uint8(r.ReadBits(8))
+		m.base.Owner[5] = uint8(r.ReadBits(8))
+		m.base.Owner[6] = uint8(r.ReadBits(8))
+		m.base.Owner[7] = uint8(r.ReadBits(8))
+		m.base.Owner[8] = uint8(r.ReadBits(8))
+		m.base.Owner[9] = uint8(r.ReadBits(8))
+		m.base.Owner[10] = uint8(r.ReadBits(8))
+		m.base.Owner[11] = uint8(r.ReadBits(8))
+		m.base.Owner[12] = uint8(r.ReadBits(8))
+		m.base.Owner[13] = uint8(r.ReadBits(8))
+		m.base.Owner[14] = uint8(r.ReadBits(8))
+		m.base.Owner[15] = uint8(r.ReadBits(8))
+	}
 	m.Header.Decode(r)
 	(*wireMember)(&m.Member).Decode(r)
 	for i := range m.Shifts {
 		m.Shifts[i] = Stamp(wire.ReadTime(r))
 	}
-	(*wireGuardAt)(&m.At).Decode(r)
-	(*wireGuardHome)(&m.Home).Decode(r)
-	m.Day = Day(r.ReadRange(0, 6))
+	word4 := r.Peek(0)
+	atX := word4 & 0x1ff
+	m.At.X = float32(wire.Level(atX, -200, 0.5))
+	atY := word4 >> 9 & 0x1ff
+	m.At.Y = float32(wire.Level(atY, -200, 0.5))
+	atZ := word4 >> 18 & 0x1ff
+	m.At.Z = float32(wire.Level(atZ, -200, 0.5))
+	homeX := word4 >> 27 & 0xf
+	m.Home.X = float32(wire.Level(homeX, 0, 1))
+	homeY := word4 >> 31 & 0xf
+	m.Home.Y = float32(wire.Level(homeY, 0, 1))
+	homeZ := word4 >> 35 & 0xf
+	m.Home.Z = float32(wire.Level(homeZ, 0, 1))
+	day := word4 >> 39 & 0x7
+	m.Day = Day(day)
+	if atX > 400 ||
+		atY > 400 ||
+		atZ > 400 ||
+		homeX > 8 ||
+		homeY > 8 ||
+		homeZ > 8 ||
+		day > 6 ||
+		!r.Skip(42) { // the general calls report the error
+		m.At.X = float32(guardAtXCodec.Read(r))
+		m.At.Y = float32(guardAtYCodec.Read(r))
+		m.At.Z = float32(guardAtZCodec.Read(r))
+		m.Home.X = float32(guardHomeXCodec.Read(r))
+		m.Home.Y = float32(guardHomeYCodec.Read(r))
+		m.Home.Z = float32(guardHomeZCodec.Read(r))
+		m.Day = Day(r.ReadRange(0, 6))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -715,16 +883,28 @@ type wireGuardAt geom.Vector
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireGuardAt) Encode(w *bitstream.Writer) {
-	guardAtXCodec.Write(w, float64(m.X))
-	guardAtYCodec.Write(w, float64(m.Y))
-	guardAtZCodec.Write(w, float64(m.Z))
+	w.WriteBits(guardAtXCodec.Encode(float64(m.X))|
+		guardAtYCodec.Encode(float64(m.Y))<<9|
+		guardAtZCodec.Encode(float64(m.Z))<<18, 27)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireGuardAt) Decode(r *bitstream.Reader) {
-	m.X = float32(guardAtXCodec.Read(r))
-	m.Y = float32(guardAtYCodec.Read(r))
-	m.Z = float32(guardAtZCodec.Read(r))
+	word := r.Peek(0)
+	x := word & 0x1ff
+	m.X = float32(wire.Level(x, -200, 0.5))
+	y := word >> 9 & 0x1ff
+	m.Y = float32(wire.Level(y, -200, 0.5))
+	z := word >> 18 & 0x1ff
+	m.Z = float32(wire.Level(z, -200, 0.5))
+	if x > 400 ||
+		y > 400 ||
+		z > 400 ||
+		!r.Skip(27) { // the general calls report the error
+		m.X = float32(guardAtXCodec.Read(r))
+		m.Y = float32(guardAtYCodec.Read(r))
+		m.Z = float32(guardAtZCodec.Read(r))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -775,9 +955,9 @@ func (m *wireGuardAt) CopyFrom(other *wireGuardAt) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireGuardAt) WireRound() {
-	m.X = float32(guardAtXCodec.Decode(guardAtXCodec.Encode(float64(m.X))))
-	m.Y = float32(guardAtYCodec.Decode(guardAtYCodec.Encode(float64(m.Y))))
-	m.Z = float32(guardAtZCodec.Decode(guardAtZCodec.Encode(float64(m.Z))))
+	m.X = float32(wire.Level(guardAtXCodec.Encode(float64(m.X)), -200, 0.5))
+	m.Y = float32(wire.Level(guardAtYCodec.Encode(float64(m.Y)), -200, 0.5))
+	m.Z = float32(wire.Level(guardAtZCodec.Encode(float64(m.Z)), -200, 0.5))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -803,9 +983,11 @@ func (m *wireGuardAt) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireGuardAt) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, guardAtXCodec.Encode(float64(m.X)))
-	codes = append(codes, guardAtYCodec.Encode(float64(m.Y)))
-	codes = append(codes, guardAtZCodec.Encode(float64(m.Z)))
+	codes = append(codes,
+		guardAtXCodec.Encode(float64(m.X)),
+		guardAtYCodec.Encode(float64(m.Y)),
+		guardAtZCodec.Encode(float64(m.Z)),
+	)
 	return codes
 }
 
@@ -821,16 +1003,28 @@ type wireGuardHome Place
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireGuardHome) Encode(w *bitstream.Writer) {
-	guardHomeXCodec.Write(w, float64(m.X))
-	guardHomeYCodec.Write(w, float64(m.Y))
-	guardHomeZCodec.Write(w, float64(m.Z))
+	w.WriteBits(guardHomeXCodec.Encode(float64(m.X))|
+		guardHomeYCodec.Encode(float64(m.Y))<<4|
+		guardHomeZCodec.Encode(float64(m.Z))<<8, 12)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireGuardHome) Decode(r *bitstream.Reader) {
-	m.X = float32(guardHomeXCodec.Read(r))
-	m.Y = float32(guardHomeYCodec.Read(r))
-	m.Z = float32(guardHomeZCodec.Read(r))
+	word := r.Peek(0)
+	x := word & 0xf
+	m.X = float32(wire.Level(x, 0, 1))
+	y := word >> 4 & 0xf
+	m.Y = float32(wire.Level(y, 0, 1))
+	z := word >> 8 & 0xf
+	m.Z = float32(wire.Level(z, 0, 1))
+	if x > 8 ||
+		y > 8 ||
+		z > 8 ||
+		!r.Skip(12) { // the general calls report the error
+		m.X = float32(guardHomeXCodec.Read(r))
+		m.Y = float32(guardHomeYCodec.Read(r))
+		m.Z = float32(guardHomeZCodec.Read(r))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -881,9 +1075,9 @@ func (m *wireGuardHome) CopyFrom(other *wireGuardHome) {
 
 // WireRound changes m to what a peer would decode.
 func (m *wireGuardHome) WireRound() {
-	m.X = float32(guardHomeXCodec.Decode(guardHomeXCodec.Encode(float64(m.X))))
-	m.Y = float32(guardHomeYCodec.Decode(guardHomeYCodec.Encode(float64(m.Y))))
-	m.Z = float32(guardHomeZCodec.Decode(guardHomeZCodec.Encode(float64(m.Z))))
+	m.X = float32(wire.Level(guardHomeXCodec.Encode(float64(m.X)), 0, 1))
+	m.Y = float32(wire.Level(guardHomeYCodec.Encode(float64(m.Y)), 0, 1))
+	m.Z = float32(wire.Level(guardHomeZCodec.Encode(float64(m.Z)), 0, 1))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -909,9 +1103,11 @@ func (m *wireGuardHome) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireGuardHome) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, guardHomeXCodec.Encode(float64(m.X)))
-	codes = append(codes, guardHomeYCodec.Encode(float64(m.Y)))
-	codes = append(codes, guardHomeZCodec.Encode(float64(m.Z)))
+	codes = append(codes,
+		guardHomeXCodec.Encode(float64(m.X)),
+		guardHomeYCodec.Encode(float64(m.Y)),
+		guardHomeZCodec.Encode(float64(m.Z)),
+	)
 	return codes
 }
 
@@ -998,27 +1194,92 @@ type wireMember roster.Member
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireMember) Encode(w *bitstream.Writer) {
 	wire.WriteTime(w, m.Created)
-	for i := range m.ID {
-		w.WriteBits(uint64(m.ID[i]), 8)
-	}
+	w.WriteBits(uint64(m.ID[0])|
+		uint64(m.ID[1])<<8|
+		uint64(m.ID[2])<<16|
+		uint64(m.ID[3])<<24|
+		uint64(m.ID[4])<<32|
+		uint64(m.ID[5])<<40|
+		uint64(m.ID[6])<<48|
+		uint64(m.ID[7])<<56, 64)
+	w.WriteBits(uint64(m.ID[8])|
+		uint64(m.ID[9])<<8|
+		uint64(m.ID[10])<<16|
+		uint64(m.ID[11])<<24|
+		uint64(m.ID[12])<<32|
+		uint64(m.ID[13])<<40|
+		uint64(m.ID[14])<<48|
+		uint64(m.ID[15])<<56, 64)
 	if wire.WriteIf(w, m.Rank != 1) {
-		w.WriteRange(int64(m.Rank), 0, 2)
+		if uint64(m.Rank) <= 2 {
+			w.WriteBits(uint64(m.Rank), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Rank), 0, 2)
+		}
 	}
-	w.WriteRange(int64(m.Level), 0, 60)
+	if uint64(m.Level) <= 60 {
+		w.WriteBits(uint64(m.Level), 6)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Level), 0, 60)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireMember) Decode(r *bitstream.Reader) {
 	m.Created = wire.ReadTime(r)
-	for i := range m.ID {
-		m.ID[i] = uint8(r.ReadBits(8))
+	word := r.Peek(0)
+	word2 := r.Peek(56)
+	word3 := r.Peek(112)
+	m.ID[0] = uint8(word & 0xff)
+	m.ID[1] = uint8(word >> 8 & 0xff)
+	m.ID[2] = uint8(word >> 16 & 0xff)
+	m.ID[3] = uint8(word >> 24 & 0xff)
+	m.ID[4] = uint8(word >> 32 & 0xff)
+	m.ID[5] = uint8(word >> 40 & 0xff)
+	m.ID[6] = uint8(word >> 48 & 0xff)
+	m.ID[7] = uint8(word2 & 0xff)
+	m.ID[8] = uint8(word2 >> 8 & 0xff)
+	m.ID[9] = uint8(word2 >> 16 & 0xff)
+	m.ID[10] = uint8(word2 >> 24 & 0xff)
+	m.ID[11] = uint8(word2 >> 32 & 0xff)
+	m.ID[12] = uint8(word2 >> 40 & 0xff)
+	m.ID[13] = uint8(word2 >> 48 & 0xff)
+	m.ID[14] = uint8(word3 & 0xff)
+	m.ID[15] = uint8(word3 >> 8 & 0xff)
+	if !r.Skip(128) { // the general calls report the error
+		m.ID[0] = uint8(r.ReadBits(8))
+		m.ID[1] = uint8(r.ReadBits(8))
+		m.ID[2] = uint8(r.ReadBits(8))
+		m.ID[3] = uint8(r.ReadBits(8))
+		m.ID[4] = uint8(r.ReadBits(8))
+		m.ID[5] = uint8(r.ReadBits(8))
+		m.ID[6] = uint8(r.ReadBits(8))
+		m.ID[7] = uint8(r.ReadBits(8))
+		m.ID[8] = uint8(r.ReadBits(8))
+		m.ID[9] = uint8(r.ReadBits(8))
+		m.ID[10] = uint8(r.ReadBits(8))
+		m.ID[11] = uint8(r.ReadBits(8))
+		m.ID[12] = uint8(r.ReadBits(8))
+		m.ID[13] = uint8(r.ReadBits(8))
+		m.ID[14] = uint8(r.ReadBits(8))
+		m.ID[15] = uint8(r.ReadBits(8))
 	}
 	if r.ReadBool() {
-		m.Rank = roster.Rank(r.ReadRange(0, 2))
+		rank := r.Peek(0) & 0x3
+		m.Rank = roster.Rank(rank)
+		if rank > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			m.Rank = roster.Rank(r.ReadRange(0, 2))
+		}
 	} else {
 		m.Rank = 1
 	}
-	m.Level = uint8(r.ReadRange(0, 60))
+	level := r.Peek(0) & 0x3f
+	m.Level = uint8(level)
+	if level > 60 ||
+		!r.Skip(6) { // the general calls report the error
+		m.Level = uint8(r.ReadRange(0, 60))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1116,8 +1377,10 @@ func (m *wireMember) AppendCodes(codes []uint64) []uint64 {
 	for i := range m.ID {
 		codes = append(codes, uint64(m.ID[i]))
 	}
-	codes = append(codes, wire.EnumCode(m.Rank, rankMembers))
-	codes = append(codes, wire.RangeCode(m.Level, 0, 60))
+	codes = append(codes,
+		wire.EnumCode(m.Rank, rankMembers),
+		wire.RangeCode(m.Level, 0, 60),
+	)
 	return codes
 }
 
@@ -1220,16 +1483,24 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Place) Encode(w *bitstream.Writer) {
-	w.WriteFloat32(m.X)
-	w.WriteFloat32(m.Y)
-	w.WriteFloat32(m.Z)
+	w.WriteBits(uint64(math.Float32bits(m.X))|
+		uint64(math.Float32bits(m.Y))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Z)), 32)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Place) Decode(r *bitstream.Reader) {
-	m.X = r.ReadFloat32()
-	m.Y = r.ReadFloat32()
-	m.Z = r.ReadFloat32()
+	word := r.Peek(0)
+	word2 := r.Peek(32)
+	word3 := r.Peek(64)
+	m.X = math.Float32frombits(uint32(word & 0xffffffff))
+	m.Y = math.Float32frombits(uint32(word2 & 0xffffffff))
+	m.Z = math.Float32frombits(uint32(word3 & 0xffffffff))
+	if !r.Skip(96) { // the general calls report the error
+		m.X = r.ReadFloat32()
+		m.Y = r.ReadFloat32()
+		m.Z = r.ReadFloat32()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1296,9 +1567,11 @@ func (m *Place) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Place) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, uint64(math.Float32bits(m.X)))
-	codes = append(codes, uint64(math.Float32bits(m.Y)))
-	codes = append(codes, uint64(math.Float32bits(m.Z)))
+	codes = append(codes,
+		uint64(math.Float32bits(m.X)),
+		uint64(math.Float32bits(m.Y)),
+		uint64(math.Float32bits(m.Z)),
+	)
 	return codes
 }
 
@@ -1314,14 +1587,24 @@ type wirePoint image.Point
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wirePoint) Encode(w *bitstream.Writer) {
-	w.WriteSigned(int64(m.X), 64)
-	w.WriteSigned(int64(m.Y), 64)
+	w.WriteBits(uint64(m.X), 64)
+	w.WriteBits(uint64(m.Y), 64)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wirePoint) Decode(r *bitstream.Reader) {
-	m.X = wire.Narrow[int](r, r.ReadSigned(64))
-	m.Y = wire.Narrow[int](r, r.ReadSigned(64))
+	word := r.Peek(0) | r.Peek(32)<<32
+	word2 := r.Peek(64) | r.Peek(96)<<32
+	x := word
+	m.X = int(x)
+	y := word2
+	m.Y = int(y)
+	if uint64(m.X) != x ||
+		uint64(m.Y) != y ||
+		!r.Skip(128) { // the general calls report the error
+		m.X = wire.Narrow[int](r, r.ReadSigned(64))
+		m.Y = wire.Narrow[int](r, r.ReadSigned(64))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1375,8 +1658,10 @@ func (m *wirePoint) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wirePoint) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, uint64(m.X))
-	codes = append(codes, uint64(m.Y))
+	codes = append(codes,
+		uint64(m.X),
+		uint64(m.Y),
+	)
 	return codes
 }
 
@@ -1626,14 +1911,30 @@ func (m *Report) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Report) Encode(w *bitstream.Writer) {
-	(*wireBase)(&m.base).Encode(w)
+	w.WriteBits(uint64(m.base.Owner[0])|
+		uint64(m.base.Owner[1])<<8|
+		uint64(m.base.Owner[2])<<16|
+		uint64(m.base.Owner[3])<<24|
+		uint64(m.base.Owner[4])<<32|
+		uint64(m.base.Owner[5])<<40|
+		uint64(m.base.Owner[6])<<48|
+		uint64(m.base.Owner[7])<<56, 64)
+	w.WriteBits(uint64(m.base.Owner[8])|
+		uint64(m.base.Owner[9])<<8|
+		uint64(m.base.Owner[10])<<16|
+		uint64(m.base.Owner[11])<<24|
+		uint64(m.base.Owner[12])<<32|
+		uint64(m.base.Owner[13])<<40|
+		uint64(m.base.Owner[14])<<48|
+		uint64(m.base.Owner[15])<<56, 64)
 	if wire.WriteIf(w, m.extra != nil) {
 		(*wireExtra)(m.extra).Encode(w)
 	}
 	if wire.WriteIf(w, m.Header != nil) {
 		m.Header.Encode(w)
 	}
-	(*wirePoint)(&m.Point).Encode(w)
+	w.WriteBits(uint64(m.Point.X), 64)
+	w.WriteBits(uint64(m.Point.Y), 64)
 	wire.WriteTime(w, time.Time(m.Seen))
 	if wire.WriteIf(w, m.Until != nil) {
 		wire.WriteTime(w, *m.Until)
@@ -1647,7 +1948,23 @@ func (m *Report) Encode(w *bitstream.Writer) {
 	}
 	w.WriteCount(len(m.Bases), 2)
 	for i := range m.Bases {
-		(*wireBase)(&m.Bases[i]).Encode(w)
+		item := &m.Bases[i]
+		w.WriteBits(uint64(item.Owner[0])|
+			uint64(item.Owner[1])<<8|
+			uint64(item.Owner[2])<<16|
+			uint64(item.Owner[3])<<24|
+			uint64(item.Owner[4])<<32|
+			uint64(item.Owner[5])<<40|
+			uint64(item.Owner[6])<<48|
+			uint64(item.Owner[7])<<56, 64)
+		w.WriteBits(uint64(item.Owner[8])|
+			uint64(item.Owner[9])<<8|
+			uint64(item.Owner[10])<<16|
+			uint64(item.Owner[11])<<24|
+			uint64(item.Owner[12])<<32|
+			uint64(item.Owner[13])<<40|
+			uint64(item.Owner[14])<<48|
+			uint64(item.Owner[15])<<56, 64)
 	}
 	w.WriteCount(len(m.Members), 2)
 	for i := range m.Members {
@@ -1655,18 +1972,41 @@ func (m *Report) Encode(w *bitstream.Writer) {
 			(*wireMember)(m.Members[i]).Encode(w)
 		}
 	}
-	(*wireVector)(&m.Exact).Encode(w)
-	(*wireReportBounds)(&m.Bounds).Encode(w)
+	w.WriteBits(uint64(math.Float32bits(m.Exact.X))|
+		uint64(math.Float32bits(m.Exact.Y))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Exact.Z))|
+		boxMinXCodec.Encode(float64(m.Bounds.Min.X))<<32|
+		boxMinYCodec.Encode(float64(m.Bounds.Min.Y))<<41|
+		boxMinZCodec.Encode(float64(m.Bounds.Min.Z))<<46|
+		boxMinXCodec.Encode(float64(m.Bounds.Max.X))<<55, 64)
+	w.WriteBits(boxMinYCodec.Encode(float64(m.Bounds.Max.Y))|
+		boxMinZCodec.Encode(float64(m.Bounds.Max.Z))<<5, 14)
 	(*wireReportMotto)(&m.Motto).Encode(w)
 	(*wireNullTime)(&m.Closed).Encode(w)
-	m.Home.Encode(w)
-	w.WriteRange(int64(m.Day), 0, 6)
-	w.WriteRange(int64(m.Grade), 0, 2)
-	w.WriteBits(uint64(m.Rank), 8)
+	if uint64(m.Day) <= 6 &&
+		uint64(m.Grade) <= 2 {
+		w.WriteBits(uint64(math.Float32bits(m.Home.X))|
+			uint64(math.Float32bits(m.Home.Y))<<32, 64)
+		w.WriteBits(uint64(math.Float32bits(m.Home.Z))|
+			uint64(m.Day)<<32|
+			uint64(m.Grade)<<35|
+			uint64(m.Rank)<<37, 45)
+	} else { // the general calls, which report any error
+		w.WriteFloat32(m.Home.X)
+		w.WriteFloat32(m.Home.Y)
+		w.WriteFloat32(m.Home.Z)
+		w.WriteRange(int64(m.Day), 0, 6)
+		w.WriteRange(int64(m.Grade), 0, 2)
+		w.WriteBits(uint64(m.Rank), 8)
+	}
 	wire.CheckCount(m.Present, w, 3)
 	for k, v := range wire.Sorted(m.Present) {
 		w.WriteBool(true)
-		w.WriteRange(int64(k), 0, 2)
+		if uint64(k) <= 2 {
+			w.WriteBits(uint64(k), 2)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 2)
+		}
 		(*wireEmpty)(&v).Encode(w)
 	}
 	w.WriteBool(false)
@@ -1680,15 +2020,56 @@ func (m *Report) Encode(w *bitstream.Writer) {
 	wire.CheckCount(m.Boxes, w, 2)
 	for k, v := range wire.Sorted(m.Boxes) {
 		w.WriteBool(true)
-		w.WriteBits(uint64(k), 8)
-		(*wireReportBoxes)(&v).Encode(w)
+		w.WriteBits(uint64(k)|
+			geomBoxMinXCodec.Encode(float64(v.Min.X))<<8|
+			geomBoxMinYCodec.Encode(float64(v.Min.Y))<<12|
+			geomBoxMinZCodec.Encode(float64(v.Min.Z))<<16|
+			geomBoxMinXCodec.Encode(float64(v.Max.X))<<20|
+			geomBoxMinYCodec.Encode(float64(v.Max.Y))<<24|
+			geomBoxMinZCodec.Encode(float64(v.Max.Z))<<28, 32)
 	}
 	w.WriteBool(false)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Report) Decode(r *bitstream.Reader) {
-	(*wireBase)(&m.base).Decode(r)
+	word := r.Peek(0)
+	word2 := r.Peek(56)
+	word3 := r.Peek(112)
+	m.base.Owner[0] = uint8(word & 0xff)
+	m.base.Owner[1] = uint8(word >> 8 & 0xff)
+	m.base.Owner[2] = uint8(word >> 16 & 0xff)
+	m.base.Owner[3] = uint8(word >> 24 & 0xff)
+	m.base.Owner[4] = uint8(word >> 32 & 0xff)
+	m.base.Owner[5] = uint8(word >> 40 & 0xff)
+	m.base.Owner[6] = uint8(word >> 48 & 0xff)
+	m.base.Owner[7] = uint8(word2 & 0xff)
+	m.base.Owner[8] = uint8(word2 >> 8 & 0xff)
+	m.base.Owner[9] = uint8(word2 >> 16 & 0xff)
+	m.base.Owner[10] = uint8(word2 >> 24 & 0xff)
+	m.base.Owner[11] = uint8(word2 >> 32 & 0xff)
+	m.base.Owner[12] = uint8(word2 >> 40 & 0xff)
+	m.base.Owner[13] = uint8(word2 >> 48 & 0xff)
+	m.base.Owner[14] = uint8(word3 & 0xff)
+	m.base.Owner[15] = uint8(word3 >> 8 & 0xff)
+	if !r.Skip(128) { // the general calls report the error
+		m.base.Owner[0] = uint8(r.ReadBits(8))
+		m.base.Owner[1] = uint8(r.ReadBits(8))
+		m.base.Owner[2] = uint8(r.ReadBits(8))
+		m.base.Owner[3] = uint8(r.ReadBits(8))
+		m.base.Owner[4] = uint8(r.ReadBits(8))
+		m.base.Owner[5] = uint8(r.ReadBits(8))
+		m.base.Owner[6] = uint8(r.ReadBits(8))
+		m.base.Owner[7] = uint8(r.ReadBits(8))
+		m.base.Owner[8] = uint8(r.ReadBits(8))
+		m.base.Owner[9] = uint8(r.ReadBits(8))
+		m.base.Owner[10] = uint8(r.ReadBits(8))
+		m.base.Owner[11] = uint8(r.ReadBits(8))
+		m.base.Owner[12] = uint8(r.ReadBits(8))
+		m.base.Owner[13] = uint8(r.ReadBits(8))
+		m.base.Owner[14] = uint8(r.ReadBits(8))
+		m.base.Owner[15] = uint8(r.ReadBits(8))
+	}
 	if r.ReadBool() {
 		m.extra = wire.Ensure(m.extra)
 		(*wireExtra)(m.extra).Decode(r)
@@ -1701,7 +2082,18 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	} else {
 		m.Header = nil
 	}
-	(*wirePoint)(&m.Point).Decode(r)
+	word4 := r.Peek(0) | r.Peek(32)<<32
+	word5 := r.Peek(64) | r.Peek(96)<<32
+	pointX := word4
+	m.Point.X = int(pointX)
+	pointY := word5
+	m.Point.Y = int(pointY)
+	if uint64(m.Point.X) != pointX ||
+		uint64(m.Point.Y) != pointY ||
+		!r.Skip(128) { // the general calls report the error
+		m.Point.X = wire.Narrow[int](r, r.ReadSigned(64))
+		m.Point.Y = wire.Narrow[int](r, r.ReadSigned(64))
+	}
 	m.Seen = Stamp(wire.ReadTime(r))
 	if r.ReadBool() {
 		m.Until = wire.Ensure(m.Until)
@@ -1721,7 +2113,44 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	}
 	m.Bases = wire.Resize(m.Bases, r.ReadCount(2, 128))
 	for i := range m.Bases {
-		(*wireBase)(&m.Bases[i]).Decode(r)
+		item := &m.Bases[i]
+		word6 := r.Peek(0)
+		word7 := r.Peek(56)
+		word8 := r.Peek(112)
+		item.Owner[0] = uint8(word6 & 0xff)
+		item.Owner[1] = uint8(word6 >> 8 & 0xff)
+		item.Owner[2] = uint8(word6 >> 16 & 0xff)
+		item.Owner[3] = uint8(word6 >> 24 & 0xff)
+		item.Owner[4] = uint8(word6 >> 32 & 0xff)
+		item.Owner[5] = uint8(word6 >> 40 & 0xff)
+		item.Owner[6] = uint8(word6 >> 48 & 0xff)
+		item.Owner[7] = uint8(word7 & 0xff)
+		item.Owner[8] = uint8(word7 >> 8 & 0xff)
+		item.Owner[9] = uint8(word7 >> 16 & 0xff)
+		item.Owner[10] = uint8(word7 >> 24 & 0xff)
+		item.Owner[11] = uint8(word7 >> 32 & 0xff)
+		item.Owner[12] = uint8(word7 >> 40 & 0xff)
+		item.Owner[13] = uint8(word7 >> 48 & 0xff)
+		item.Owner[14] = uint8(word8 & 0xff)
+		item.Owner[15] = uint8(word8 >> 8 & 0xff)
+		if !r.Skip(128) { // the general calls report the error
+			item.Owner[0] = uint8(r.ReadBits(8))
+			item.Owner[1] = uint8(r.ReadBits(8))
+			item.Owner[2] = uint8(r.ReadBits(8))
+			item.Owner[3] = uint8(r.ReadBits(8))
+			item.Owner[4] = uint8(r.ReadBits(8))
+			item.Owner[5] = uint8(r.ReadBits(8))
+			item.Owner[6] = uint8(r.ReadBits(8))
+			item.Owner[7] = uint8(r.ReadBits(8))
+			item.Owner[8] = uint8(r.ReadBits(8))
+			item.Owner[9] = uint8(r.ReadBits(8))
+			item.Owner[10] = uint8(r.ReadBits(8))
+			item.Owner[11] = uint8(r.ReadBits(8))
+			item.Owner[12] = uint8(r.ReadBits(8))
+			item.Owner[13] = uint8(r.ReadBits(8))
+			item.Owner[14] = uint8(r.ReadBits(8))
+			item.Owner[15] = uint8(r.ReadBits(8))
+		}
 	}
 	m.Members = wire.Resize(m.Members, r.ReadCount(2, 1))
 	for i := range m.Members {
@@ -1732,19 +2161,75 @@ func (m *Report) Decode(r *bitstream.Reader) {
 			m.Members[i] = nil
 		}
 	}
-	(*wireVector)(&m.Exact).Decode(r)
-	(*wireReportBounds)(&m.Bounds).Decode(r)
+	word9 := r.Peek(0)
+	word10 := r.Peek(32)
+	word11 := r.Peek(64)
+	word12 := r.Peek(119)
+	m.Exact.X = math.Float32frombits(uint32(word9 & 0xffffffff))
+	m.Exact.Y = math.Float32frombits(uint32(word10 & 0xffffffff))
+	m.Exact.Z = math.Float32frombits(uint32(word11 & 0xffffffff))
+	boundsMinX := word11 >> 32 & 0x1ff
+	m.Bounds.Min.X = float32(wire.Level(boundsMinX, -200, 0.5))
+	boundsMinY := word11 >> 41 & 0x1f
+	m.Bounds.Min.Y = float32(wire.Level(boundsMinY, 0, 0.5))
+	boundsMinZ := word11 >> 46 & 0x1ff
+	m.Bounds.Min.Z = float32(wire.Level(boundsMinZ, -200, 0.5))
+	boundsMaxX := word12 & 0x1ff
+	m.Bounds.Max.X = float32(wire.Level(boundsMaxX, -200, 0.5))
+	boundsMaxY := word12 >> 9 & 0x1f
+	m.Bounds.Max.Y = float32(wire.Level(boundsMaxY, 0, 0.5))
+	boundsMaxZ := word12 >> 14 & 0x1ff
+	m.Bounds.Max.Z = float32(wire.Level(boundsMaxZ, -200, 0.5))
+	if boundsMinX > 400 ||
+		boundsMinY > 20 ||
+		boundsMinZ > 400 ||
+		boundsMaxX > 400 ||
+		boundsMaxY > 20 ||
+		boundsMaxZ > 400 ||
+		!r.Skip(142) { // the general calls report the error
+		m.Exact.X = r.ReadFloat32()
+		m.Exact.Y = r.ReadFloat32()
+		m.Exact.Z = r.ReadFloat32()
+		m.Bounds.Min.X = float32(boxMinXCodec.Read(r))
+		m.Bounds.Min.Y = float32(boxMinYCodec.Read(r))
+		m.Bounds.Min.Z = float32(boxMinZCodec.Read(r))
+		m.Bounds.Max.X = float32(boxMinXCodec.Read(r))
+		m.Bounds.Max.Y = float32(boxMinYCodec.Read(r))
+		m.Bounds.Max.Z = float32(boxMinZCodec.Read(r))
+	}
 	(*wireReportMotto)(&m.Motto).Decode(r)
 	(*wireNullTime)(&m.Closed).Decode(r)
-	m.Home.Decode(r)
-	m.Day = Day(r.ReadRange(0, 6))
-	m.Grade = Grade(r.ReadRange(0, 2))
-	m.Rank = roster.Rank(r.ReadBits(8))
+	word13 := r.Peek(0)
+	word14 := r.Peek(32)
+	word15 := r.Peek(64)
+	m.Home.X = math.Float32frombits(uint32(word13 & 0xffffffff))
+	m.Home.Y = math.Float32frombits(uint32(word14 & 0xffffffff))
+	m.Home.Z = math.Float32frombits(uint32(word15 & 0xffffffff))
+	day := word15 >> 32 & 0x7
+	m.Day = Day(day)
+	grade := word15 >> 35 & 0x3
+	m.Grade = Grade(grade)
+	m.Rank = roster.Rank(word15 >> 37 & 0xff)
+	if day > 6 ||
+		grade > 2 ||
+		!r.Skip(109) { // the general calls report the error
+		m.Home.X = r.ReadFloat32()
+		m.Home.Y = r.ReadFloat32()
+		m.Home.Z = r.ReadFloat32()
+		m.Day = Day(r.ReadRange(0, 6))
+		m.Grade = Grade(r.ReadRange(0, 2))
+		m.Rank = roster.Rank(r.ReadBits(8))
+	}
 	wire.Clear(m.Present)
 	for entries := wire.Fill(m.Present, 3); r.ReadBool(); {
 		var k Grade
 		var v struct{}
-		k = Grade(r.ReadRange(0, 2))
+		code := r.Peek(0) & 0x3
+		k = Grade(code)
+		if code > 2 ||
+			!r.Skip(2) { // the general calls report the error
+			k = Grade(r.ReadRange(0, 2))
+		}
 		(*wireEmpty)(&v).Decode(r)
 		m.Present = entries.Admit(r, k, v)
 	}
@@ -1760,8 +2245,35 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Boxes, 2); r.ReadBool(); {
 		var k uint8
 		var v geom.Box
-		k = uint8(r.ReadBits(8))
-		(*wireReportBoxes)(&v).Decode(r)
+		word16 := r.Peek(0)
+		k = uint8(word16 & 0xff)
+		minX := word16 >> 8 & 0xf
+		v.Min.X = float32(wire.Level(minX, 0, 1))
+		minY := word16 >> 12 & 0xf
+		v.Min.Y = float32(wire.Level(minY, 0, 1))
+		minZ := word16 >> 16 & 0xf
+		v.Min.Z = float32(wire.Level(minZ, 0, 1))
+		maxX := word16 >> 20 & 0xf
+		v.Max.X = float32(wire.Level(maxX, 0, 1))
+		maxY := word16 >> 24 & 0xf
+		v.Max.Y = float32(wire.Level(maxY, 0, 1))
+		maxZ := word16 >> 28 & 0xf
+		v.Max.Z = float32(wire.Level(maxZ, 0, 1))
+		if minX > 9 ||
+			minY > 9 ||
+			minZ > 9 ||
+			maxX > 9 ||
+			maxY > 9 ||
+			maxZ > 9 ||
+			!r.Skip(32) { // the general calls report the error
+			k = uint8(r.ReadBits(8))
+			v.Min.X = float32(geomBoxMinXCodec.Read(r))
+			v.Min.Y = float32(geomBoxMinYCodec.Read(r))
+			v.Min.Z = float32(geomBoxMinZCodec.Read(r))
+			v.Max.X = float32(geomBoxMinXCodec.Read(r))
+			v.Max.Y = float32(geomBoxMinYCodec.Read(r))
+			v.Max.Z = float32(geomBoxMinZCodec.Read(r))
+		}
 		m.Boxes = entries.Admit(r, k, v)
 	}
 }
@@ -2506,9 +3018,11 @@ func (m *Report) AppendCodes(codes []uint64) []uint64 {
 	codes = (*wireReportMotto)(&m.Motto).AppendCodes(codes)
 	codes = (*wireNullTime)(&m.Closed).AppendCodes(codes)
 	codes = m.Home.AppendCodes(codes)
-	codes = append(codes, wire.EnumCode(m.Day, dayMembers))
-	codes = append(codes, wire.EnumCode(m.Grade, gradeMembers))
-	codes = append(codes, uint64(m.Rank))
+	codes = append(codes,
+		wire.EnumCode(m.Day, dayMembers),
+		wire.EnumCode(m.Grade, gradeMembers),
+		uint64(m.Rank),
+	)
 	codes = append(codes, uint64(len(m.Present)))
 	for k, v := range wire.Sorted(m.Present) {
 		codes = append(codes, wire.EnumCode(k, gradeMembers))
@@ -2634,14 +3148,43 @@ type wireReportBounds geom.Box
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireReportBounds) Encode(w *bitstream.Writer) {
-	(*wireBoxMin)(&m.Min).Encode(w)
-	(*wireBoxMin)(&m.Max).Encode(w)
+	w.WriteBits(boxMinXCodec.Encode(float64(m.Min.X))|
+		boxMinYCodec.Encode(float64(m.Min.Y))<<9|
+		boxMinZCodec.Encode(float64(m.Min.Z))<<14|
+		boxMinXCodec.Encode(float64(m.Max.X))<<23|
+		boxMinYCodec.Encode(float64(m.Max.Y))<<32|
+		boxMinZCodec.Encode(float64(m.Max.Z))<<37, 46)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireReportBounds) Decode(r *bitstream.Reader) {
-	(*wireBoxMin)(&m.Min).Decode(r)
-	(*wireBoxMin)(&m.Max).Decode(r)
+	word := r.Peek(0)
+	minX := word & 0x1ff
+	m.Min.X = float32(wire.Level(minX, -200, 0.5))
+	minY := word >> 9 & 0x1f
+	m.Min.Y = float32(wire.Level(minY, 0, 0.5))
+	minZ := word >> 14 & 0x1ff
+	m.Min.Z = float32(wire.Level(minZ, -200, 0.5))
+	maxX := word >> 23 & 0x1ff
+	m.Max.X = float32(wire.Level(maxX, -200, 0.5))
+	maxY := word >> 32 & 0x1f
+	m.Max.Y = float32(wire.Level(maxY, 0, 0.5))
+	maxZ := word >> 37 & 0x1ff
+	m.Max.Z = float32(wire.Level(maxZ, -200, 0.5))
+	if minX > 400 ||
+		minY > 20 ||
+		minZ > 400 ||
+		maxX > 400 ||
+		maxY > 20 ||
+		maxZ > 400 ||
+		!r.Skip(46) { // the general calls report the error
+		m.Min.X = float32(boxMinXCodec.Read(r))
+		m.Min.Y = float32(boxMinYCodec.Read(r))
+		m.Min.Z = float32(boxMinZCodec.Read(r))
+		m.Max.X = float32(boxMinXCodec.Read(r))
+		m.Max.Y = float32(boxMinYCodec.Read(r))
+		m.Max.Z = float32(boxMinZCodec.Read(r))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -2721,14 +3264,43 @@ type wireReportBoxes geom.Box
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireReportBoxes) Encode(w *bitstream.Writer) {
-	(*wireGeomBoxMin)(&m.Min).Encode(w)
-	(*wireGeomBoxMin)(&m.Max).Encode(w)
+	w.WriteBits(geomBoxMinXCodec.Encode(float64(m.Min.X))|
+		geomBoxMinYCodec.Encode(float64(m.Min.Y))<<4|
+		geomBoxMinZCodec.Encode(float64(m.Min.Z))<<8|
+		geomBoxMinXCodec.Encode(float64(m.Max.X))<<12|
+		geomBoxMinYCodec.Encode(float64(m.Max.Y))<<16|
+		geomBoxMinZCodec.Encode(float64(m.Max.Z))<<20, 24)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireReportBoxes) Decode(r *bitstream.Reader) {
-	(*wireGeomBoxMin)(&m.Min).Decode(r)
-	(*wireGeomBoxMin)(&m.Max).Decode(r)
+	word := r.Peek(0)
+	minX := word & 0xf
+	m.Min.X = float32(wire.Level(minX, 0, 1))
+	minY := word >> 4 & 0xf
+	m.Min.Y = float32(wire.Level(minY, 0, 1))
+	minZ := word >> 8 & 0xf
+	m.Min.Z = float32(wire.Level(minZ, 0, 1))
+	maxX := word >> 12 & 0xf
+	m.Max.X = float32(wire.Level(maxX, 0, 1))
+	maxY := word >> 16 & 0xf
+	m.Max.Y = float32(wire.Level(maxY, 0, 1))
+	maxZ := word >> 20 & 0xf
+	m.Max.Z = float32(wire.Level(maxZ, 0, 1))
+	if minX > 9 ||
+		minY > 9 ||
+		minZ > 9 ||
+		maxX > 9 ||
+		maxY > 9 ||
+		maxZ > 9 ||
+		!r.Skip(24) { // the general calls report the error
+		m.Min.X = float32(geomBoxMinXCodec.Read(r))
+		m.Min.Y = float32(geomBoxMinYCodec.Read(r))
+		m.Min.Z = float32(geomBoxMinZCodec.Read(r))
+		m.Max.X = float32(geomBoxMinXCodec.Read(r))
+		m.Max.Y = float32(geomBoxMinYCodec.Read(r))
+		m.Max.Z = float32(geomBoxMinZCodec.Read(r))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -2890,16 +3462,24 @@ type wireVector geom.Vector
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *wireVector) Encode(w *bitstream.Writer) {
-	w.WriteFloat32(m.X)
-	w.WriteFloat32(m.Y)
-	w.WriteFloat32(m.Z)
+	w.WriteBits(uint64(math.Float32bits(m.X))|
+		uint64(math.Float32bits(m.Y))<<32, 64)
+	w.WriteBits(uint64(math.Float32bits(m.Z)), 32)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *wireVector) Decode(r *bitstream.Reader) {
-	m.X = r.ReadFloat32()
-	m.Y = r.ReadFloat32()
-	m.Z = r.ReadFloat32()
+	word := r.Peek(0)
+	word2 := r.Peek(32)
+	word3 := r.Peek(64)
+	m.X = math.Float32frombits(uint32(word & 0xffffffff))
+	m.Y = math.Float32frombits(uint32(word2 & 0xffffffff))
+	m.Z = math.Float32frombits(uint32(word3 & 0xffffffff))
+	if !r.Skip(96) { // the general calls report the error
+		m.X = r.ReadFloat32()
+		m.Y = r.ReadFloat32()
+		m.Z = r.ReadFloat32()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -2966,9 +3546,11 @@ func (m *wireVector) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *wireVector) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, uint64(math.Float32bits(m.X)))
-	codes = append(codes, uint64(math.Float32bits(m.Y)))
-	codes = append(codes, uint64(math.Float32bits(m.Z)))
+	codes = append(codes,
+		uint64(math.Float32bits(m.X)),
+		uint64(math.Float32bits(m.Y)),
+		uint64(math.Float32bits(m.Z)),
+	)
 	return codes
 }
 
@@ -2987,6 +3569,12 @@ var (
 	geomBoxMinXCodec = quantize.MustFloat(0, 9, 1)
 	geomBoxMinYCodec = quantize.MustFloat(0, 9, 1)
 	geomBoxMinZCodec = quantize.MustFloat(0, 9, 1)
+	guardAtXCodec    = quantize.MustFloat(-100, 100, 0.5)
+	guardAtYCodec    = quantize.MustFloat(-100, 100, 0.5)
+	guardAtZCodec    = quantize.MustFloat(-100, 100, 0.5)
+	guardHomeXCodec  = quantize.MustFloat(0, 8, 1)
+	guardHomeYCodec  = quantize.MustFloat(0, 8, 1)
+	guardHomeZCodec  = quantize.MustFloat(0, 8, 1)
 	dayMembers       = []Day{
 		0, // Sunday
 		1, // Monday
@@ -2996,13 +3584,7 @@ var (
 		5, // Friday
 		6, // Saturday
 	}
-	guardAtXCodec   = quantize.MustFloat(-100, 100, 0.5)
-	guardAtYCodec   = quantize.MustFloat(-100, 100, 0.5)
-	guardAtZCodec   = quantize.MustFloat(-100, 100, 0.5)
-	guardHomeXCodec = quantize.MustFloat(0, 8, 1)
-	guardHomeYCodec = quantize.MustFloat(0, 8, 1)
-	guardHomeZCodec = quantize.MustFloat(0, 8, 1)
-	rankMembers     = []roster.Rank{
+	rankMembers = []roster.Rank{
 		0, // Recruit
 		1, // Captain
 		2, // General

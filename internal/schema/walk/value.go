@@ -39,6 +39,10 @@ func (w *Walker) Decode(s *schema.Struct) {
 
 // Write prints the writing of a value.
 func (w *Walker) Write(t *schema.Type, x Place) {
+	if w.joins(t) {
+		w.Target.WriteLeaf(t, x)
+		return
+	}
 	switch t.Kind {
 	case schema.Nested, schema.Union:
 		w.call(t, x, "Encode", "w")
@@ -56,6 +60,10 @@ func (w *Walker) Write(t *schema.Type, x Place) {
 
 // Read prints the reading of a value.
 func (w *Walker) Read(t *schema.Type, x Place) {
+	if w.joins(t) {
+		w.Target.ReadLeaf(t, x)
+		return
+	}
 	switch t.Kind {
 	case schema.Nested, schema.Union:
 		w.call(t, x, "Decode", "r")

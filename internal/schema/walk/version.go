@@ -28,13 +28,18 @@ func (w *Walker) readFields(s *schema.Struct, visit func(f *schema.Field, x Plac
 }
 
 func (w *Walker) knownFields(stream string, s *schema.Struct, visit func(f *schema.Field, x Place)) {
-	w.Fields(s, func(f *schema.Field, x Place) {
-		var known string
-		if f.Since > 0 {
-			known = w.Target.Invoke(stream, "Knows", f.Since)
+	for rest := s.Fields; len(rest) > 0; {
+		since, n := rest[0].Since, 1
+		for w.Joins != nil && n < len(rest) && rest[n].Since == since {
+			n++
 		}
-		w.When(known, func() { visit(f, x) })
-	})
+		var known string
+		if since > 0 {
+			known = w.Target.Invoke(stream, "Knows", since)
+		}
+		w.When(known, func() { w.visit(rest[:n], visit) })
+		rest = rest[n:]
+	}
 }
 
 // Fill prints the body of [FillMethod].

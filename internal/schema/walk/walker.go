@@ -9,6 +9,9 @@ import (
 // A Walker prints the bodies of generated methods through its Target.
 type Walker struct {
 	Target Target
+	// Joins, if it is set, reports whether the Target writes and reads an array or a
+	// struct as it does a leaf. Fields of one version then share a condition too.
+	Joins func(*schema.Type) bool
 
 	// Where the walk is, for the Target to read.
 	Field *schema.Field
@@ -23,7 +26,11 @@ type Loop struct {
 
 // Fields visits each field of a struct, and its place in the receiver.
 func (w *Walker) Fields(s *schema.Struct, visit func(f *schema.Field, x Place)) {
-	for _, f := range s.Fields {
+	w.visit(s.Fields, visit)
+}
+
+func (w *Walker) visit(fields []*schema.Field, visit func(f *schema.Field, x Place)) {
+	for _, f := range fields {
 		w.Field = f
 		visit(f, w.Target.FieldOf(Own, f))
 	}
@@ -65,6 +72,8 @@ func (w *Walker) When(condition string, body func()) {
 	}
 	w.Target.If(Branch{condition, body})
 }
+
+func (w *Walker) joins(t *schema.Type) bool { return w.Joins != nil && w.Joins(t) }
 
 func (w *Walker) call(t *schema.Type, x Place, method string, args ...any) {
 	w.Target.Do(w.Target.Call(t, x, method, args...))

@@ -36,22 +36,66 @@ func (m *Entity) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Entity) Encode(w *bitstream.Writer) {
-	w.WriteBits(uint64(m.ID), 12)
-	entityPositionCodec.Write(w, m.Position)
-	entityRotationCodec.Write(w, m.Rotation)
-	entityVelocityCodec.Write(w, m.Velocity)
-	w.WriteRange(int64(m.Health), 0, 100)
-	w.WriteBits(uint64(m.Flags), 7)
+	if uint64(m.ID) <= 4095 &&
+		uint64(m.Health) <= 100 &&
+		uint64(m.Flags) <= 127 {
+		w.WriteBits(uint64(m.ID)|
+			entityPositionAxis.Encode(float64(m.Position[0]))<<12|
+			entityPositionAxis.Encode(float64(m.Position[1]))<<28|
+			entityPositionAxis.Encode(float64(m.Position[2]))<<44, 60)
+		w.WriteBits(entityRotationCodec.Pack(&m.Rotation)|
+			entityVelocityAxis.Encode(float64(m.Velocity[0]))<<32|
+			entityVelocityAxis.Encode(float64(m.Velocity[1]))<<42|
+			entityVelocityAxis.Encode(float64(m.Velocity[2]))<<52, 62)
+		w.WriteBits(uint64(m.Health)|
+			uint64(m.Flags)<<7, 14)
+	} else { // the general calls, which report any error
+		w.WriteBits(uint64(m.ID), 12)
+		entityPositionCodec.Write(w, m.Position)
+		entityRotationCodec.Write(w, m.Rotation)
+		entityVelocityCodec.Write(w, m.Velocity)
+		w.WriteRange(int64(m.Health), 0, 100)
+		w.WriteBits(uint64(m.Flags), 7)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Entity) Decode(r *bitstream.Reader) {
-	m.ID = uint16(r.ReadBits(12))
-	m.Position = entityPositionCodec.Read(r)
-	m.Rotation = entityRotationCodec.Read(r)
-	m.Velocity = entityVelocityCodec.Read(r)
-	m.Health = uint8(r.ReadRange(0, 100))
-	m.Flags = uint8(r.ReadBits(7))
+	word := r.Peek(0)
+	word2 := r.Peek(44)
+	word3 := r.Peek(92)
+	m.ID = uint16(word & 0xfff)
+	position0 := word >> 12 & 0xffff
+	m.Position[0] = float32(wire.Level(position0, -20000, 0.1))
+	position1 := word >> 28 & 0xffff
+	m.Position[1] = float32(wire.Level(position1, -20000, 0.1))
+	position2 := word2 & 0xffff
+	m.Position[2] = float32(wire.Level(position2, -20000, 0.1))
+	velocity0 := word3 & 0x3ff
+	m.Velocity[0] = float32(wire.Level(velocity0, -500, 0.1))
+	velocity1 := word3 >> 10 & 0x3ff
+	m.Velocity[1] = float32(wire.Level(velocity1, -500, 0.1))
+	velocity2 := word3 >> 20 & 0x3ff
+	m.Velocity[2] = float32(wire.Level(velocity2, -500, 0.1))
+	health := word3 >> 30 & 0x7f
+	m.Health = uint8(health)
+	m.Flags = uint8(word3 >> 37 & 0x7f)
+	if position0 > 40000 ||
+		position1 > 40000 ||
+		position2 > 40000 ||
+		velocity0 > 1000 ||
+		velocity1 > 1000 ||
+		velocity2 > 1000 ||
+		health > 100 ||
+		!entityRotationCodec.Unpack(&m.Rotation, word2>>16&0xffffffff) ||
+		!r.Skip(136) { // the general calls report the error
+		m.ID = uint16(r.ReadBits(12))
+		m.Position = entityPositionCodec.Read(r)
+		m.Rotation = entityRotationCodec.Read(r)
+		m.Velocity = entityVelocityCodec.Read(r)
+		m.Health = uint8(r.ReadRange(0, 100))
+		m.Flags = uint8(r.ReadBits(7))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -62,7 +106,7 @@ func (m *Entity) EncodeDelta(w *bitstream.Writer, base *Entity) {
 	if wire.WriteIf(w, entityPositionCodec.Encode(m.Position) != entityPositionCodec.Encode(base.Position)) {
 		entityPositionCodec.Write(w, m.Position)
 	}
-	if wire.WriteIf(w, entityRotationCodec.Encode(m.Rotation) != entityRotationCodec.Encode(base.Rotation)) {
+	if wire.WriteIf(w, entityRotationCodec.Pack(&m.Rotation) != entityRotationCodec.Pack(&base.Rotation)) {
 		entityRotationCodec.Write(w, m.Rotation)
 	}
 	if wire.WriteIf(w, entityVelocityCodec.Encode(m.Velocity) != entityVelocityCodec.Encode(base.Velocity)) {
@@ -114,7 +158,7 @@ func (m *Entity) DecodeDelta(r *bitstream.Reader, base *Entity) {
 func (m *Entity) Equal(other *Entity) bool {
 	return m.ID == other.ID &&
 		entityPositionCodec.Encode(m.Position) == entityPositionCodec.Encode(other.Position) &&
-		entityRotationCodec.Encode(m.Rotation) == entityRotationCodec.Encode(other.Rotation) &&
+		entityRotationCodec.Pack(&m.Rotation) == entityRotationCodec.Pack(&other.Rotation) &&
 		entityVelocityCodec.Encode(m.Velocity) == entityVelocityCodec.Encode(other.Velocity) &&
 		m.Health == other.Health &&
 		m.Flags == other.Flags
@@ -132,22 +176,20 @@ func (m *Entity) CopyFrom(other *Entity) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Entity) WireRound() {
-	m.Position = entityPositionCodec.Decode(entityPositionCodec.Encode(m.Position))
-	m.Rotation = entityRotationCodec.Decode(entityRotationCodec.Encode(m.Rotation))
-	m.Velocity = entityVelocityCodec.Decode(entityVelocityCodec.Encode(m.Velocity))
+	m.Position[0] = float32(wire.Level(entityPositionAxis.Encode(float64(m.Position[0])), -20000, 0.1))
+	m.Position[1] = float32(wire.Level(entityPositionAxis.Encode(float64(m.Position[1])), -20000, 0.1))
+	m.Position[2] = float32(wire.Level(entityPositionAxis.Encode(float64(m.Position[2])), -20000, 0.1))
+	entityRotationCodec.Unpack(&m.Rotation, entityRotationCodec.Pack(&m.Rotation))
+	m.Velocity[0] = float32(wire.Level(entityVelocityAxis.Encode(float64(m.Velocity[0])), -500, 0.1))
+	m.Velocity[1] = float32(wire.Level(entityVelocityAxis.Encode(float64(m.Velocity[1])), -500, 0.1))
+	m.Velocity[2] = float32(wire.Level(entityVelocityAxis.Encode(float64(m.Velocity[2])), -500, 0.1))
 }
 
 // The codecs and tables of the fields above.
 var (
-	entityPositionCodec = quantize.MustVec3(
-		quantize.MustFloat(-2000, 2000, 0.1),
-		quantize.MustFloat(-2000, 2000, 0.1),
-		quantize.MustFloat(-2000, 2000, 0.1),
-	)
+	entityPositionAxis  = quantize.MustFloat(-2000, 2000, 0.1)
+	entityPositionCodec = quantize.MustVec3(entityPositionAxis, entityPositionAxis, entityPositionAxis)
 	entityRotationCodec = quantize.MustRotation(10)
-	entityVelocityCodec = quantize.MustVec3(
-		quantize.MustFloat(-50, 50, 0.1),
-		quantize.MustFloat(-50, 50, 0.1),
-		quantize.MustFloat(-50, 50, 0.1),
-	)
+	entityVelocityAxis  = quantize.MustFloat(-50, 50, 0.1)
+	entityVelocityCodec = quantize.MustVec3(entityVelocityAxis, entityVelocityAxis, entityVelocityAxis)
 )

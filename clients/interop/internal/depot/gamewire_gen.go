@@ -4,6 +4,7 @@ package depot
 
 import (
 	"maps"
+	"math"
 
 	"github.com/gamewire/gamewire/bitstream"
 	"github.com/gamewire/gamewire/game/message"
@@ -126,7 +127,10 @@ func (m *Bought) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Bought) Decode(r *bitstream.Reader) {
-	m.Count = uint16(r.ReadBits(16))
+	m.Count = uint16(r.Peek(0) & 0xffff)
+	if !r.Skip(16) { // the general calls report the error
+		m.Count = uint16(r.ReadBits(16))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -192,7 +196,10 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadBits(8))
+	m.Item = uint8(r.Peek(0) & 0xff)
+	if !r.Skip(8) { // the general calls report the error
+		m.Item = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -233,18 +240,34 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Controls) Encode(w *bitstream.Writer) {
-	controlsMoveCodec.Write(w, m.Move)
-	wire.WriteFloats(w, m.Aim[:])
-	w.WriteBool(m.Fire)
-	w.WriteBool(m.Launch)
+	w.WriteBits(controlsMoveAxis.Encode(float64(m.Move[0]))|
+		controlsMoveAxis.Encode(float64(m.Move[1]))<<5|
+		uint64(math.Float32bits(m.Aim[0]))<<10, 42)
+	w.WriteBits(uint64(math.Float32bits(m.Aim[1]))|
+		wire.BoolCode(m.Fire)<<32|
+		wire.BoolCode(m.Launch)<<33, 34)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Controls) Decode(r *bitstream.Reader) {
-	m.Move = controlsMoveCodec.Read(r)
-	wire.ReadFloats(r, m.Aim[:])
-	m.Fire = r.ReadBool()
-	m.Launch = r.ReadBool()
+	word := r.Peek(0)
+	word2 := r.Peek(42)
+	move0 := word & 0x1f
+	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
+	move1 := word >> 5 & 0x1f
+	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
+	m.Aim[0] = math.Float32frombits(uint32(word >> 10 & 0xffffffff))
+	m.Aim[1] = math.Float32frombits(uint32(word2 & 0xffffffff))
+	m.Fire = word2>>32&0x1 != 0
+	m.Launch = word2>>33&0x1 != 0
+	if move0 > 20 ||
+		move1 > 20 ||
+		!r.Skip(76) { // the general calls report the error
+		m.Move = controlsMoveCodec.Read(r)
+		wire.ReadFloats(r, m.Aim[:])
+		m.Fire = r.ReadBool()
+		m.Launch = r.ReadBool()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -305,7 +328,8 @@ func (m *Controls) CopyFrom(other *Controls) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Controls) WireRound() {
-	m.Move = controlsMoveCodec.Decode(controlsMoveCodec.Encode(m.Move))
+	m.Move[0] = float32(wire.Level(controlsMoveAxis.Encode(float64(m.Move[0])), -10, 0.1))
+	m.Move[1] = float32(wire.Level(controlsMoveAxis.Encode(float64(m.Move[1])), -10, 0.1))
 }
 
 // WireFinite reports whether no exact float is NaN or infinite.
@@ -324,33 +348,57 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Player) Encode(w *bitstream.Writer) {
-	playerPosCodec.Write(w, m.Pos)
-	playerFacingCodec.Write(w, float64(m.Facing))
+	if math.Abs(float64(m.Facing)) < 6.283185307179586 {
+		w.WriteBits(playerPosAxis.Encode(float64(m.Pos[0]))|
+			playerPosAxis.Encode(float64(m.Pos[1]))<<17|
+			wire.AngleCode(float64(m.Facing), 6.283185307179586, 12)<<34, 46)
+	} else { // the general calls, which report any error
+		playerPosCodec.Write(w, m.Pos)
+		playerFacingCodec.Write(w, float64(m.Facing))
+	}
 	wire.WriteRef(w, m.Ride)
 	wire.WriteString(w, m.Name, 24)
 	w.WriteBits(uint64(m.Ammo), 8)
 	wire.CheckCount(m.Bag, w, 8)
 	for k, v := range wire.Sorted(m.Bag) {
 		w.WriteBool(true)
-		w.WriteBits(uint64(k), 8)
-		w.WriteBits(uint64(v), 16)
+		w.WriteBits(uint64(k)|
+			uint64(v)<<8, 24)
 	}
 	w.WriteBool(false)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Player) Decode(r *bitstream.Reader) {
-	m.Pos = playerPosCodec.Read(r)
-	m.Facing = float32(playerFacingCodec.Read(r))
+	word := r.Peek(0)
+	pos0 := word & 0x1ffff
+	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
+	pos1 := word >> 17 & 0x1ffff
+	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
+	m.Facing = float32(playerFacingCodec.Decode(word >> 34 & 0xfff))
+	if pos0 > 100000 ||
+		pos1 > 100000 ||
+		!r.Skip(46) { // the general calls report the error
+		m.Pos = playerPosCodec.Read(r)
+		m.Facing = float32(playerFacingCodec.Read(r))
+	}
 	m.Ride = wire.ReadRef[Truck](r)
 	m.Name = wire.ReadString(r, m.Name, 24)
-	m.Ammo = uint8(r.ReadBits(8))
+	m.Ammo = uint8(r.Peek(0) & 0xff)
+	if !r.Skip(8) { // the general calls report the error
+		m.Ammo = uint8(r.ReadBits(8))
+	}
 	wire.Clear(m.Bag)
 	for entries := wire.Fill(m.Bag, 8); r.ReadBool(); {
 		var k uint8
 		var v uint16
-		k = uint8(r.ReadBits(8))
-		v = uint16(r.ReadBits(16))
+		word2 := r.Peek(0)
+		k = uint8(word2 & 0xff)
+		v = uint16(word2 >> 8 & 0xffff)
+		if !r.Skip(24) { // the general calls report the error
+			k = uint8(r.ReadBits(8))
+			v = uint16(r.ReadBits(16))
+		}
 		m.Bag = entries.Admit(r, k, v)
 	}
 }
@@ -461,13 +509,15 @@ func (m *Player) CopyFrom(other *Player) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Player) WireRound() {
-	m.Pos = playerPosCodec.Decode(playerPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(playerPosAxis.Encode(float64(m.Pos[0])), -50000, 0.01))
+	m.Pos[1] = float32(wire.Level(playerPosAxis.Encode(float64(m.Pos[1])), -50000, 0.01))
 	m.Facing = float32(playerFacingCodec.Decode(playerFacingCodec.Encode(float64(m.Facing))))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Player) WireAdvance(from, to *Player, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 	m.Facing = wire.AdvanceAngle(m.Facing, from.Facing, to.Facing, t, 6.283185307179586)
 }
 
@@ -529,17 +579,20 @@ func (m *Player) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range playerPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, playerFacingCodec.Encode(float64(m.Facing)))
+	codes = append(codes,
+		playerPosAxis.Encode(float64(m.Pos[0])),
+		playerPosAxis.Encode(float64(m.Pos[1])),
+		playerFacingCodec.Encode(float64(m.Facing)),
+	)
 	codes = wire.AppendRef(codes, m.Ride)
 	codes = wire.AppendBytes(codes, m.Name)
 	codes = append(codes, uint64(m.Ammo))
 	codes = append(codes, uint64(len(m.Bag)))
 	for k, v := range wire.Sorted(m.Bag) {
-		codes = append(codes, uint64(k))
-		codes = append(codes, uint64(v))
+		codes = append(codes,
+			uint64(k),
+			uint64(v),
+		)
 	}
 	return codes
 }
@@ -551,8 +604,10 @@ func (m *Player) SetCodes(codes []uint64) {
 
 // WireTakeCodes overwrites m from the first of codes, and returns the rest.
 func (m *Player) WireTakeCodes(codes []uint64) []uint64 {
-	m.Pos = playerPosCodec.Decode([2]uint64(codes[0:]))
-	codes = codes[2:]
+	m.Pos[0] = float32(playerPosAxis.Decode(codes[0]))
+	codes = codes[1:]
+	m.Pos[1] = float32(playerPosAxis.Decode(codes[0]))
+	codes = codes[1:]
 	m.Facing = float32(playerFacingCodec.Decode(codes[0]))
 	codes = codes[1:]
 	m.Ride = wire.TakeRef[Truck](&codes)
@@ -580,17 +635,30 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Pose) Encode(w *bitstream.Writer) {
-	posePosCodec.Write(w, m.Pos)
-	if wire.WriteIf(w, poseTurnCodec.Encode(m.Turn) != poseTurnCodec.Encode(poseTurnDefault)) {
-		poseTurnCodec.Write(w, m.Turn)
+	w.WriteBits(posePosAxis.Encode(float64(m.Pos[0]))|
+		posePosAxis.Encode(float64(m.Pos[1]))<<17, 34)
+	if wire.WriteIf(w, poseTurnCodec.Pack(&m.Turn) != poseTurnCodec.Pack(&poseTurnDefault)) {
+		w.WriteBits(poseTurnCodec.Pack(&m.Turn), 32)
 	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Pose) Decode(r *bitstream.Reader) {
-	m.Pos = posePosCodec.Read(r)
+	word := r.Peek(0)
+	pos0 := word & 0x1ffff
+	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
+	pos1 := word >> 17 & 0x1ffff
+	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
+	if pos0 > 100000 ||
+		pos1 > 100000 ||
+		!r.Skip(34) { // the general calls report the error
+		m.Pos = posePosCodec.Read(r)
+	}
 	if r.ReadBool() {
-		m.Turn = poseTurnCodec.Read(r)
+		if !poseTurnCodec.Unpack(&m.Turn, r.Peek(0)&0xffffffff) ||
+			!r.Skip(32) { // the general calls report the error
+			m.Turn = poseTurnCodec.Read(r)
+		}
 	} else {
 		m.Turn = poseTurnDefault
 	}
@@ -601,7 +669,7 @@ func (m *Pose) EncodeDelta(w *bitstream.Writer, base *Pose) {
 	if wire.WriteIf(w, posePosCodec.Encode(m.Pos) != posePosCodec.Encode(base.Pos)) {
 		posePosCodec.Write(w, m.Pos)
 	}
-	if wire.WriteIf(w, poseTurnCodec.Encode(m.Turn) != poseTurnCodec.Encode(base.Turn)) {
+	if wire.WriteIf(w, poseTurnCodec.Pack(&m.Turn) != poseTurnCodec.Pack(&base.Turn)) {
 		poseTurnCodec.Write(w, m.Turn)
 	}
 }
@@ -623,7 +691,7 @@ func (m *Pose) DecodeDelta(r *bitstream.Reader, base *Pose) {
 // Equal reports whether m and other are the same once quantized.
 func (m *Pose) Equal(other *Pose) bool {
 	return posePosCodec.Encode(m.Pos) == posePosCodec.Encode(other.Pos) &&
-		poseTurnCodec.Encode(m.Turn) == poseTurnCodec.Encode(other.Turn)
+		poseTurnCodec.Pack(&m.Turn) == poseTurnCodec.Pack(&other.Turn)
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -634,13 +702,15 @@ func (m *Pose) CopyFrom(other *Pose) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Pose) WireRound() {
-	m.Pos = posePosCodec.Decode(posePosCodec.Encode(m.Pos))
-	m.Turn = poseTurnCodec.Decode(poseTurnCodec.Encode(m.Turn))
+	m.Pos[0] = float32(wire.Level(posePosAxis.Encode(float64(m.Pos[0])), -50000, 0.01))
+	m.Pos[1] = float32(wire.Level(posePosAxis.Encode(float64(m.Pos[1])), -50000, 0.01))
+	poseTurnCodec.Unpack(&m.Turn, poseTurnCodec.Pack(&m.Turn))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Pose) WireAdvance(from, to *Pose, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 	m.Turn = wire.AdvanceRotation(m.Turn, from.Turn, to.Turn, t)
 }
 
@@ -662,16 +732,24 @@ func (m *Pose) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Pose) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range posePosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
-	codes = wire.AppendRotation(codes, poseTurnCodec.Encode(m.Turn))
+	codes = append(codes,
+		posePosAxis.Encode(float64(m.Pos[0])),
+		posePosAxis.Encode(float64(m.Pos[1])),
+	)
+	turn := poseTurnCodec.Pack(&m.Turn)
+	codes = append(codes,
+		turn&3,
+		turn>>2&0x3ff,
+		turn>>12&0x3ff,
+		turn>>22&0x3ff,
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Pose) SetCodes(codes []uint64) {
-	m.Pos = posePosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(posePosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(posePosAxis.Decode(codes[1]))
 	m.Turn = poseTurnCodec.Decode(wire.RotationAt(codes[2:]))
 }
 
@@ -683,12 +761,22 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Rocket) Encode(w *bitstream.Writer) {
-	rocketPosCodec.Write(w, m.Pos)
+	w.WriteBits(rocketPosAxis.Encode(float64(m.Pos[0]))|
+		rocketPosAxis.Encode(float64(m.Pos[1]))<<17, 34)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Rocket) Decode(r *bitstream.Reader) {
-	m.Pos = rocketPosCodec.Read(r)
+	word := r.Peek(0)
+	pos0 := word & 0x1ffff
+	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
+	pos1 := word >> 17 & 0x1ffff
+	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
+	if pos0 > 100000 ||
+		pos1 > 100000 ||
+		!r.Skip(34) { // the general calls report the error
+		m.Pos = rocketPosCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -719,12 +807,14 @@ func (m *Rocket) CopyFrom(other *Rocket) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Rocket) WireRound() {
-	m.Pos = rocketPosCodec.Decode(rocketPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(rocketPosAxis.Encode(float64(m.Pos[0])), -50000, 0.01))
+	m.Pos[1] = float32(wire.Level(rocketPosAxis.Encode(float64(m.Pos[1])), -50000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Rocket) WireAdvance(from, to *Rocket, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -762,15 +852,17 @@ func (m *Rocket) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Rocket) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range rocketPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		rocketPosAxis.Encode(float64(m.Pos[0])),
+		rocketPosAxis.Encode(float64(m.Pos[1])),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Rocket) SetCodes(codes []uint64) {
-	m.Pos = rocketPosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(rocketPosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(rocketPosAxis.Decode(codes[1]))
 }
 
 // The most that Say's Encode and EncodeDelta write.
@@ -995,23 +1087,15 @@ func (m *Truck) SetCodes(codes []uint64) {
 
 // The codecs and tables of the fields above.
 var (
-	controlsMoveCodec = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.1),
-		quantize.MustFloat(-1, 1, 0.1),
-	)
-	playerPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-500, 500, 0.01),
-		quantize.MustFloat(-500, 500, 0.01),
-	)
+	controlsMoveAxis  = quantize.MustFloat(-1, 1, 0.1)
+	controlsMoveCodec = quantize.MustVec2(controlsMoveAxis, controlsMoveAxis)
+	playerPosAxis     = quantize.MustFloat(-500, 500, 0.01)
+	playerPosCodec    = quantize.MustVec2(playerPosAxis, playerPosAxis)
 	playerFacingCodec = quantize.MustAngle(6.283185307179586, 12)
-	posePosCodec      = quantize.MustVec2(
-		quantize.MustFloat(-500, 500, 0.01),
-		quantize.MustFloat(-500, 500, 0.01),
-	)
-	poseTurnDefault = [4]float32{0, 0, 0, 1}
-	poseTurnCodec   = quantize.MustRotation(10)
-	rocketPosCodec  = quantize.MustVec2(
-		quantize.MustFloat(-500, 500, 0.01),
-		quantize.MustFloat(-500, 500, 0.01),
-	)
+	posePosAxis       = quantize.MustFloat(-500, 500, 0.01)
+	posePosCodec      = quantize.MustVec2(posePosAxis, posePosAxis)
+	poseTurnDefault   = [4]float32{0, 0, 0, 1}
+	poseTurnCodec     = quantize.MustRotation(10)
+	rocketPosAxis     = quantize.MustFloat(-500, 500, 0.01)
+	rocketPosCodec    = quantize.MustVec2(rocketPosAxis, rocketPosAxis)
 )

@@ -47,12 +47,21 @@ func (m *Bought) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Bought) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Gold), 0, 1000)
+	if uint64(m.Gold) <= 1000 {
+		w.WriteBits(uint64(m.Gold), 10)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gold), 0, 1000)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Bought) Decode(r *bitstream.Reader) {
-	m.Gold = uint16(r.ReadRange(0, 1000))
+	gold := r.Peek(0) & 0x3ff
+	m.Gold = uint16(gold)
+	if gold > 1000 ||
+		!r.Skip(10) { // the general calls report the error
+		m.Gold = uint16(r.ReadRange(0, 1000))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -118,7 +127,10 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadBits(8))
+	m.Item = uint8(r.Peek(0) & 0xff)
+	if !r.Skip(8) { // the general calls report the error
+		m.Item = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -159,12 +171,21 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Chest) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Gold), 0, 1000)
+	if uint64(m.Gold) <= 1000 {
+		w.WriteBits(uint64(m.Gold), 10)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gold), 0, 1000)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Chest) Decode(r *bitstream.Reader) {
-	m.Gold = uint16(r.ReadRange(0, 1000))
+	gold := r.Peek(0) & 0x3ff
+	m.Gold = uint16(gold)
+	if gold > 1000 ||
+		!r.Skip(10) { // the general calls report the error
+		m.Gold = uint16(r.ReadRange(0, 1000))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -326,7 +347,10 @@ func (m *Offer) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Offer) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadBits(8))
+	m.Item = uint8(r.Peek(0) & 0xff)
+	if !r.Skip(8) { // the general calls report the error
+		m.Item = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -386,7 +410,10 @@ func (m *Pulse) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Pulse) Decode(r *bitstream.Reader) {
-	m.Count = uint32(r.ReadBits(32))
+	m.Count = uint32(r.Peek(0) & 0xffffffff)
+	if !r.Skip(32) { // the general calls report the error
+		m.Count = uint32(r.ReadBits(32))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -562,13 +589,19 @@ func (m *Score) WireType() *message.Type {
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Score) Encode(w *bitstream.Writer) {
 	w.WriteBits(uint64(m.Hits), 32)
-	w.WriteSigned(m.Epoch, 64)
+	w.WriteBits(uint64(m.Epoch), 64)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Score) Decode(r *bitstream.Reader) {
-	m.Hits = uint32(r.ReadBits(32))
-	m.Epoch = r.ReadSigned(64)
+	word := r.Peek(0)
+	word2 := r.Peek(32) | r.Peek(64)<<32
+	m.Hits = uint32(word & 0xffffffff)
+	m.Epoch = int64(word2)
+	if !r.Skip(96) { // the general calls report the error
+		m.Hits = uint32(r.ReadBits(32))
+		m.Epoch = r.ReadSigned(64)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -619,12 +652,26 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Target) Encode(w *bitstream.Writer) {
-	targetPositionCodec.Write(w, m.Position)
+	w.WriteBits(targetPositionAxis.Encode(float64(m.Position[0]))|
+		targetPositionAxis.Encode(float64(m.Position[1]))<<18|
+		targetPositionAxis.Encode(float64(m.Position[2]))<<36, 54)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Target) Decode(r *bitstream.Reader) {
-	m.Position = targetPositionCodec.Read(r)
+	word := r.Peek(0)
+	position0 := word & 0x3ffff
+	m.Position[0] = float32(wire.Level(position0, -65536, 0.125))
+	position1 := word >> 18 & 0x3ffff
+	m.Position[1] = float32(wire.Level(position1, -65536, 0.125))
+	position2 := word >> 36 & 0x3ffff
+	m.Position[2] = float32(wire.Level(position2, -65536, 0.125))
+	if position0 > 131072 ||
+		position1 > 131072 ||
+		position2 > 131072 ||
+		!r.Skip(54) { // the general calls report the error
+		m.Position = targetPositionCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -655,12 +702,16 @@ func (m *Target) CopyFrom(other *Target) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Target) WireRound() {
-	m.Position = targetPositionCodec.Decode(targetPositionCodec.Encode(m.Position))
+	m.Position[0] = float32(wire.Level(targetPositionAxis.Encode(float64(m.Position[0])), -65536, 0.125))
+	m.Position[1] = float32(wire.Level(targetPositionAxis.Encode(float64(m.Position[1])), -65536, 0.125))
+	m.Position[2] = float32(wire.Level(targetPositionAxis.Encode(float64(m.Position[2])), -65536, 0.125))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Target) WireAdvance(from, to *Target, t float64) {
-	m.Position = wire.AdvanceVector(m.Position, from.Position, to.Position, t)
+	m.Position[0] = wire.AdvanceNumber(m.Position[0], from.Position[0], to.Position[0], t)
+	m.Position[1] = wire.AdvanceNumber(m.Position[1], from.Position[1], to.Position[1], t)
+	m.Position[2] = wire.AdvanceNumber(m.Position[2], from.Position[2], to.Position[2], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -693,22 +744,23 @@ func (m *Target) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Target) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range targetPositionCodec.Encode(m.Position) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		targetPositionAxis.Encode(float64(m.Position[0])),
+		targetPositionAxis.Encode(float64(m.Position[1])),
+		targetPositionAxis.Encode(float64(m.Position[2])),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Target) SetCodes(codes []uint64) {
-	m.Position = targetPositionCodec.Decode([3]uint64(codes[0:]))
+	m.Position[0] = float32(targetPositionAxis.Decode(codes[0]))
+	m.Position[1] = float32(targetPositionAxis.Decode(codes[1]))
+	m.Position[2] = float32(targetPositionAxis.Decode(codes[2]))
 }
 
 // The codecs and tables of the fields above.
 var (
-	targetPositionCodec = quantize.MustVec3(
-		quantize.MustFloat(-8192, 8192, 0.125),
-		quantize.MustFloat(-8192, 8192, 0.125),
-		quantize.MustFloat(-8192, 8192, 0.125),
-	)
+	targetPositionAxis  = quantize.MustFloat(-8192, 8192, 0.125)
+	targetPositionCodec = quantize.MustVec3(targetPositionAxis, targetPositionAxis, targetPositionAxis)
 )

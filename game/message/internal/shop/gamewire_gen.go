@@ -43,14 +43,29 @@ func (m *Bought) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Bought) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Item), 0, 100)
-	w.WriteRange(int64(m.Left), 0, 1000)
+	if uint64(m.Item) <= 100 &&
+		uint64(m.Left) <= 1000 {
+		w.WriteBits(uint64(m.Item)|
+			uint64(m.Left)<<7, 17)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Item), 0, 100)
+		w.WriteRange(int64(m.Left), 0, 1000)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Bought) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadRange(0, 100))
-	m.Left = uint16(r.ReadRange(0, 1000))
+	word := r.Peek(0)
+	item := word & 0x7f
+	m.Item = uint8(item)
+	left := word >> 7 & 0x3ff
+	m.Left = uint16(left)
+	if item > 100 ||
+		left > 1000 ||
+		!r.Skip(17) { // the general calls report the error
+		m.Item = uint8(r.ReadRange(0, 100))
+		m.Left = uint16(r.ReadRange(0, 1000))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -121,12 +136,21 @@ func (m *Buy) WireReply() *Bought {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Buy) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Item), 0, 100)
+	if uint64(m.Item) <= 100 {
+		w.WriteBits(uint64(m.Item), 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Item), 0, 100)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadRange(0, 100))
+	item := r.Peek(0) & 0x7f
+	m.Item = uint8(item)
+	if item > 100 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Item = uint8(r.ReadRange(0, 100))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -236,14 +260,29 @@ func (m *Price) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Price) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Gold), 0, 1000)
-	w.WriteRange(int64(m.Gems), 0, 10)
+	if uint64(m.Gold) <= 1000 &&
+		uint64(m.Gems) <= 10 {
+		w.WriteBits(uint64(m.Gold)|
+			uint64(m.Gems)<<10, 14)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gold), 0, 1000)
+		w.WriteRange(int64(m.Gems), 0, 10)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Price) Decode(r *bitstream.Reader) {
-	m.Gold = uint16(r.ReadRange(0, 1000))
-	m.Gems = uint8(r.ReadRange(0, 10))
+	word := r.Peek(0)
+	gold := word & 0x3ff
+	m.Gold = uint16(gold)
+	gems := word >> 10 & 0xf
+	m.Gems = uint8(gems)
+	if gold > 1000 ||
+		gems > 10 ||
+		!r.Skip(14) { // the general calls report the error
+		m.Gold = uint16(r.ReadRange(0, 1000))
+		m.Gems = uint8(r.ReadRange(0, 10))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -430,7 +469,11 @@ func (m *Wave) WireType() *message.Type {
 func (m *Wave) Encode(w *bitstream.Writer) {
 	w.WriteCount(len(m.Fingers), 5)
 	for i := range m.Fingers {
-		w.WriteRange(int64(m.Fingers[i]), 0, 9)
+		if uint64(m.Fingers[i]) <= 9 {
+			w.WriteBits(uint64(m.Fingers[i]), 4)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Fingers[i]), 0, 9)
+		}
 	}
 }
 
@@ -438,7 +481,12 @@ func (m *Wave) Encode(w *bitstream.Writer) {
 func (m *Wave) Decode(r *bitstream.Reader) {
 	m.Fingers = wire.Resize(m.Fingers, r.ReadCount(5, 4))
 	for i := range m.Fingers {
-		m.Fingers[i] = uint8(r.ReadRange(0, 9))
+		fingers := r.Peek(0) & 0xf
+		m.Fingers[i] = uint8(fingers)
+		if fingers > 9 ||
+			!r.Skip(4) { // the general calls report the error
+			m.Fingers[i] = uint8(r.ReadRange(0, 9))
+		}
 	}
 }
 

@@ -39,12 +39,21 @@ func (m *Bought) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Bought) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Item), 0, 100)
+	if uint64(m.Item) <= 100 {
+		w.WriteBits(uint64(m.Item), 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Item), 0, 100)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Bought) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadRange(0, 100))
+	item := r.Peek(0) & 0x7f
+	m.Item = uint8(item)
+	if item > 100 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Item = uint8(r.ReadRange(0, 100))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -105,12 +114,21 @@ func (m *Buy) WireReply() *Bought {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Buy) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Item), 0, 100)
+	if uint64(m.Item) <= 100 {
+		w.WriteBits(uint64(m.Item), 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Item), 0, 100)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadRange(0, 100))
+	item := r.Peek(0) & 0x7f
+	m.Item = uint8(item)
+	if item > 100 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Item = uint8(r.ReadRange(0, 100))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -165,12 +183,21 @@ func (m *Price) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Price) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Gold), 0, 1000)
+	if uint64(m.Gold) <= 1000 {
+		w.WriteBits(uint64(m.Gold), 10)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gold), 0, 1000)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Price) Decode(r *bitstream.Reader) {
-	m.Gold = uint16(r.ReadRange(0, 1000))
+	gold := r.Peek(0) & 0x3ff
+	m.Gold = uint16(gold)
+	if gold > 1000 ||
+		!r.Skip(10) { // the general calls report the error
+		m.Gold = uint16(r.ReadRange(0, 1000))
+	}
 }
 
 // EncodeDelta writes how m differs from base.

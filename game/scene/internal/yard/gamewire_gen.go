@@ -4,6 +4,7 @@ package yard
 
 import (
 	"maps"
+	"math"
 
 	"github.com/gamewire/gamewire/bitstream"
 	"github.com/gamewire/gamewire/game/message"
@@ -127,7 +128,10 @@ func (m *Bought) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Bought) Decode(r *bitstream.Reader) {
-	m.Count = uint16(r.ReadBits(16))
+	m.Count = uint16(r.Peek(0) & 0xffff)
+	if !r.Skip(16) { // the general calls report the error
+		m.Count = uint16(r.ReadBits(16))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -193,7 +197,10 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
-	m.Item = uint8(r.ReadBits(8))
+	m.Item = uint8(r.Peek(0) & 0xff)
+	if !r.Skip(8) { // the general calls report the error
+		m.Item = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -234,18 +241,34 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Input) Encode(w *bitstream.Writer) {
-	inputMoveCodec.Write(w, m.Move)
-	wire.WriteFloats(w, m.Aim[:])
-	w.WriteBool(m.Fire)
-	w.WriteBool(m.Launch)
+	w.WriteBits(inputMoveAxis.Encode(float64(m.Move[0]))|
+		inputMoveAxis.Encode(float64(m.Move[1]))<<5|
+		uint64(math.Float32bits(m.Aim[0]))<<10, 42)
+	w.WriteBits(uint64(math.Float32bits(m.Aim[1]))|
+		wire.BoolCode(m.Fire)<<32|
+		wire.BoolCode(m.Launch)<<33, 34)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Input) Decode(r *bitstream.Reader) {
-	m.Move = inputMoveCodec.Read(r)
-	wire.ReadFloats(r, m.Aim[:])
-	m.Fire = r.ReadBool()
-	m.Launch = r.ReadBool()
+	word := r.Peek(0)
+	word2 := r.Peek(42)
+	move0 := word & 0x1f
+	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
+	move1 := word >> 5 & 0x1f
+	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
+	m.Aim[0] = math.Float32frombits(uint32(word >> 10 & 0xffffffff))
+	m.Aim[1] = math.Float32frombits(uint32(word2 & 0xffffffff))
+	m.Fire = word2>>32&0x1 != 0
+	m.Launch = word2>>33&0x1 != 0
+	if move0 > 20 ||
+		move1 > 20 ||
+		!r.Skip(76) { // the general calls report the error
+		m.Move = inputMoveCodec.Read(r)
+		wire.ReadFloats(r, m.Aim[:])
+		m.Fire = r.ReadBool()
+		m.Launch = r.ReadBool()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -306,7 +329,8 @@ func (m *Input) CopyFrom(other *Input) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Input) WireRound() {
-	m.Move = inputMoveCodec.Decode(inputMoveCodec.Encode(m.Move))
+	m.Move[0] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[0])), -10, 0.1))
+	m.Move[1] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[1])), -10, 0.1))
 }
 
 // WireFinite reports whether no exact float is NaN or infinite.
@@ -325,35 +349,68 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Player) Encode(w *bitstream.Writer) {
-	playerPosCodec.Write(w, m.Pos)
-	playerFacingCodec.Write(w, float64(m.Facing))
+	if math.Abs(float64(m.Facing)) < 6.283185307179586 {
+		w.WriteBits(playerPosAxis.Encode(float64(m.Pos[0]))|
+			playerPosAxis.Encode(float64(m.Pos[1]))<<17|
+			wire.AngleCode(float64(m.Facing), 6.283185307179586, 12)<<34, 46)
+	} else { // the general calls, which report any error
+		playerPosCodec.Write(w, m.Pos)
+		playerFacingCodec.Write(w, float64(m.Facing))
+	}
 	wire.WriteRef(w, m.Ride)
 	wire.WriteString(w, m.Name, 24)
-	w.WriteRange(int64(m.Health), 0, 100)
-	w.WriteBits(uint64(m.Ammo), 8)
+	if uint64(m.Health) <= 100 {
+		w.WriteBits(uint64(m.Health)|
+			uint64(m.Ammo)<<7, 15)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Health), 0, 100)
+		w.WriteBits(uint64(m.Ammo), 8)
+	}
 	wire.CheckCount(m.Bag, w, 8)
 	for k, v := range wire.Sorted(m.Bag) {
 		w.WriteBool(true)
-		w.WriteBits(uint64(k), 8)
-		w.WriteBits(uint64(v), 16)
+		w.WriteBits(uint64(k)|
+			uint64(v)<<8, 24)
 	}
 	w.WriteBool(false)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Player) Decode(r *bitstream.Reader) {
-	m.Pos = playerPosCodec.Read(r)
-	m.Facing = float32(playerFacingCodec.Read(r))
+	word := r.Peek(0)
+	pos0 := word & 0x1ffff
+	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
+	pos1 := word >> 17 & 0x1ffff
+	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
+	m.Facing = float32(playerFacingCodec.Decode(word >> 34 & 0xfff))
+	if pos0 > 100000 ||
+		pos1 > 100000 ||
+		!r.Skip(46) { // the general calls report the error
+		m.Pos = playerPosCodec.Read(r)
+		m.Facing = float32(playerFacingCodec.Read(r))
+	}
 	m.Ride = wire.ReadRef[Truck](r)
 	m.Name = wire.ReadString(r, m.Name, 24)
-	m.Health = uint8(r.ReadRange(0, 100))
-	m.Ammo = uint8(r.ReadBits(8))
+	word2 := r.Peek(0)
+	health := word2 & 0x7f
+	m.Health = uint8(health)
+	m.Ammo = uint8(word2 >> 7 & 0xff)
+	if health > 100 ||
+		!r.Skip(15) { // the general calls report the error
+		m.Health = uint8(r.ReadRange(0, 100))
+		m.Ammo = uint8(r.ReadBits(8))
+	}
 	wire.Clear(m.Bag)
 	for entries := wire.Fill(m.Bag, 8); r.ReadBool(); {
 		var k uint8
 		var v uint16
-		k = uint8(r.ReadBits(8))
-		v = uint16(r.ReadBits(16))
+		word3 := r.Peek(0)
+		k = uint8(word3 & 0xff)
+		v = uint16(word3 >> 8 & 0xffff)
+		if !r.Skip(24) { // the general calls report the error
+			k = uint8(r.ReadBits(8))
+			v = uint16(r.ReadBits(16))
+		}
 		m.Bag = entries.Admit(r, k, v)
 	}
 }
@@ -474,13 +531,15 @@ func (m *Player) CopyFrom(other *Player) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Player) WireRound() {
-	m.Pos = playerPosCodec.Decode(playerPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(playerPosAxis.Encode(float64(m.Pos[0])), -50000, 0.01))
+	m.Pos[1] = float32(wire.Level(playerPosAxis.Encode(float64(m.Pos[1])), -50000, 0.01))
 	m.Facing = float32(playerFacingCodec.Decode(playerFacingCodec.Encode(float64(m.Facing))))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Player) WireAdvance(from, to *Player, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 	m.Facing = wire.AdvanceAngle(m.Facing, from.Facing, to.Facing, t, 6.283185307179586)
 }
 
@@ -546,18 +605,23 @@ func (m *Player) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range playerPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, playerFacingCodec.Encode(float64(m.Facing)))
+	codes = append(codes,
+		playerPosAxis.Encode(float64(m.Pos[0])),
+		playerPosAxis.Encode(float64(m.Pos[1])),
+		playerFacingCodec.Encode(float64(m.Facing)),
+	)
 	codes = wire.AppendRef(codes, m.Ride)
 	codes = wire.AppendBytes(codes, m.Name)
-	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
-	codes = append(codes, uint64(m.Ammo))
+	codes = append(codes,
+		wire.RangeCode(m.Health, 0, 100),
+		uint64(m.Ammo),
+	)
 	codes = append(codes, uint64(len(m.Bag)))
 	for k, v := range wire.Sorted(m.Bag) {
-		codes = append(codes, uint64(k))
-		codes = append(codes, uint64(v))
+		codes = append(codes,
+			uint64(k),
+			uint64(v),
+		)
 	}
 	return codes
 }
@@ -569,8 +633,10 @@ func (m *Player) SetCodes(codes []uint64) {
 
 // WireTakeCodes overwrites m from the first of codes, and returns the rest.
 func (m *Player) WireTakeCodes(codes []uint64) []uint64 {
-	m.Pos = playerPosCodec.Decode([2]uint64(codes[0:]))
-	codes = codes[2:]
+	m.Pos[0] = float32(playerPosAxis.Decode(codes[0]))
+	codes = codes[1:]
+	m.Pos[1] = float32(playerPosAxis.Decode(codes[0]))
+	codes = codes[1:]
 	m.Facing = float32(playerFacingCodec.Decode(codes[0]))
 	codes = codes[1:]
 	m.Ride = wire.TakeRef[Truck](&codes)
@@ -600,12 +666,22 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Rocket) Encode(w *bitstream.Writer) {
-	rocketPosCodec.Write(w, m.Pos)
+	w.WriteBits(rocketPosAxis.Encode(float64(m.Pos[0]))|
+		rocketPosAxis.Encode(float64(m.Pos[1]))<<17, 34)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Rocket) Decode(r *bitstream.Reader) {
-	m.Pos = rocketPosCodec.Read(r)
+	word := r.Peek(0)
+	pos0 := word & 0x1ffff
+	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
+	pos1 := word >> 17 & 0x1ffff
+	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
+	if pos0 > 100000 ||
+		pos1 > 100000 ||
+		!r.Skip(34) { // the general calls report the error
+		m.Pos = rocketPosCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -636,12 +712,14 @@ func (m *Rocket) CopyFrom(other *Rocket) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Rocket) WireRound() {
-	m.Pos = rocketPosCodec.Decode(rocketPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(rocketPosAxis.Encode(float64(m.Pos[0])), -50000, 0.01))
+	m.Pos[1] = float32(wire.Level(rocketPosAxis.Encode(float64(m.Pos[1])), -50000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Rocket) WireAdvance(from, to *Rocket, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -679,15 +757,17 @@ func (m *Rocket) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Rocket) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range rocketPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		rocketPosAxis.Encode(float64(m.Pos[0])),
+		rocketPosAxis.Encode(float64(m.Pos[1])),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Rocket) SetCodes(codes []uint64) {
-	m.Pos = rocketPosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(rocketPosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(rocketPosAxis.Decode(codes[1]))
 }
 
 // The most that Say's Encode and EncodeDelta write.
@@ -763,7 +843,10 @@ func (m *Score) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Score) Decode(r *bitstream.Reader) {
-	m.Points = uint16(r.ReadBits(16))
+	m.Points = uint16(r.Peek(0) & 0xffff)
+	if !r.Skip(16) { // the general calls report the error
+		m.Points = uint16(r.ReadBits(16))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -902,12 +985,22 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Truck) Encode(w *bitstream.Writer) {
-	truckPosCodec.Write(w, m.Pos)
+	w.WriteBits(truckPosAxis.Encode(float64(m.Pos[0]))|
+		truckPosAxis.Encode(float64(m.Pos[1]))<<17, 34)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Truck) Decode(r *bitstream.Reader) {
-	m.Pos = truckPosCodec.Read(r)
+	word := r.Peek(0)
+	pos0 := word & 0x1ffff
+	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
+	pos1 := word >> 17 & 0x1ffff
+	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
+	if pos0 > 100000 ||
+		pos1 > 100000 ||
+		!r.Skip(34) { // the general calls report the error
+		m.Pos = truckPosCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -938,12 +1031,14 @@ func (m *Truck) CopyFrom(other *Truck) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Truck) WireRound() {
-	m.Pos = truckPosCodec.Decode(truckPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(truckPosAxis.Encode(float64(m.Pos[0])), -50000, 0.01))
+	m.Pos[1] = float32(wire.Level(truckPosAxis.Encode(float64(m.Pos[1])), -50000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Truck) WireAdvance(from, to *Truck, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -981,34 +1076,28 @@ func (m *Truck) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Truck) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range truckPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		truckPosAxis.Encode(float64(m.Pos[0])),
+		truckPosAxis.Encode(float64(m.Pos[1])),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Truck) SetCodes(codes []uint64) {
-	m.Pos = truckPosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(truckPosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(truckPosAxis.Decode(codes[1]))
 }
 
 // The codecs and tables of the fields above.
 var (
-	inputMoveCodec = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.1),
-		quantize.MustFloat(-1, 1, 0.1),
-	)
-	playerPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-500, 500, 0.01),
-		quantize.MustFloat(-500, 500, 0.01),
-	)
+	inputMoveAxis     = quantize.MustFloat(-1, 1, 0.1)
+	inputMoveCodec    = quantize.MustVec2(inputMoveAxis, inputMoveAxis)
+	playerPosAxis     = quantize.MustFloat(-500, 500, 0.01)
+	playerPosCodec    = quantize.MustVec2(playerPosAxis, playerPosAxis)
 	playerFacingCodec = quantize.MustAngle(6.283185307179586, 12)
-	rocketPosCodec    = quantize.MustVec2(
-		quantize.MustFloat(-500, 500, 0.01),
-		quantize.MustFloat(-500, 500, 0.01),
-	)
-	truckPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-500, 500, 0.01),
-		quantize.MustFloat(-500, 500, 0.01),
-	)
+	rocketPosAxis     = quantize.MustFloat(-500, 500, 0.01)
+	rocketPosCodec    = quantize.MustVec2(rocketPosAxis, rocketPosAxis)
+	truckPosAxis      = quantize.MustFloat(-500, 500, 0.01)
+	truckPosCodec     = quantize.MustVec2(truckPosAxis, truckPosAxis)
 )

@@ -28,14 +28,28 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Input) Encode(w *bitstream.Writer) {
-	wire.WriteFlags(w, uint64(m.Buttons), 0x5)
-	m.Held.Encode(w)
+	heldWeapon := slices.Index(weaponMembers, m.Held.Weapon)
+	if uint64(m.Buttons)&^0x5 == 0 &&
+		heldWeapon >= 0 {
+		w.WriteBits(uint64(m.Buttons)|
+			uint64(heldWeapon)<<3, 4)
+	} else { // the general calls, which report any error
+		wire.WriteFlags(w, uint64(m.Buttons), 0x5)
+		wire.WriteEnum(w, m.Held.Weapon, weaponMembers)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Input) Decode(r *bitstream.Reader) {
-	m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
-	m.Held.Decode(r)
+	word := r.Peek(0)
+	buttons := word & 0x7
+	m.Buttons = Buttons(buttons)
+	m.Held.Weapon = wire.EnumValue(word>>3&0x1, weaponMembers)
+	if buttons&^0x5 != 0 ||
+		!r.Skip(4) { // the general calls report the error
+		m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
+		m.Held.Weapon = wire.ReadEnum(r, weaponMembers)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -86,12 +100,20 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Item) Encode(w *bitstream.Writer) {
-	wire.WriteEnum(w, m.Weapon, weaponMembers)
+	weapon := slices.Index(weaponMembers, m.Weapon)
+	if weapon >= 0 {
+		w.WriteBits(uint64(weapon), 1)
+	} else { // the general calls, which report any error
+		wire.WriteEnum(w, m.Weapon, weaponMembers)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Item) Decode(r *bitstream.Reader) {
-	m.Weapon = wire.ReadEnum(r, weaponMembers)
+	m.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
+	if !r.Skip(1) { // the general calls report the error
+		m.Weapon = wire.ReadEnum(r, weaponMembers)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -169,31 +191,65 @@ func (m *Loot) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Loot) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Gold), 0, 1000)
+	if uint64(m.Gold) <= 1000 {
+		w.WriteBits(uint64(m.Gold), 10)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gold), 0, 1000)
+	}
 	w.WriteCount(len(m.Items), 4)
 	for i := range m.Items {
-		m.Items[i].Encode(w)
+		itemsWeapon := slices.Index(weaponMembers, m.Items[i].Weapon)
+		if itemsWeapon >= 0 {
+			w.WriteBits(uint64(itemsWeapon), 1)
+		} else { // the general calls, which report any error
+			wire.WriteEnum(w, m.Items[i].Weapon, weaponMembers)
+		}
 	}
 	if wire.WriteIf(w, m.Best != nil) {
-		m.Best.Encode(w)
+		bestWeapon := slices.Index(weaponMembers, m.Best.Weapon)
+		if bestWeapon >= 0 {
+			w.WriteBits(uint64(bestWeapon), 1)
+		} else { // the general calls, which report any error
+			wire.WriteEnum(w, m.Best.Weapon, weaponMembers)
+		}
 	}
-	wire.WriteFlags(w, uint64(m.Buttons), 0x5)
+	if uint64(m.Buttons)&^0x5 == 0 {
+		w.WriteBits(uint64(m.Buttons), 3)
+	} else { // the general calls, which report any error
+		wire.WriteFlags(w, uint64(m.Buttons), 0x5)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Loot) Decode(r *bitstream.Reader) {
-	m.Gold = uint16(r.ReadRange(0, 1000))
+	gold := r.Peek(0) & 0x3ff
+	m.Gold = uint16(gold)
+	if gold > 1000 ||
+		!r.Skip(10) { // the general calls report the error
+		m.Gold = uint16(r.ReadRange(0, 1000))
+	}
 	m.Items = wire.Resize(m.Items, r.ReadCount(4, 1))
 	for i := range m.Items {
-		m.Items[i].Decode(r)
+		m.Items[i].Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
+		if !r.Skip(1) { // the general calls report the error
+			m.Items[i].Weapon = wire.ReadEnum(r, weaponMembers)
+		}
 	}
 	if r.ReadBool() {
 		m.Best = wire.Ensure(m.Best)
-		m.Best.Decode(r)
+		m.Best.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
+		if !r.Skip(1) { // the general calls report the error
+			m.Best.Weapon = wire.ReadEnum(r, weaponMembers)
+		}
 	} else {
 		m.Best = nil
 	}
-	m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
+	buttons := r.Peek(0) & 0x7
+	m.Buttons = Buttons(buttons)
+	if buttons&^0x5 != 0 ||
+		!r.Skip(3) { // the general calls report the error
+		m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -335,12 +391,20 @@ func (m *Order) WireReply() *Shipment {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Order) Encode(w *bitstream.Writer) {
-	wire.WriteEnum(w, m.Weapon, weaponMembers)
+	weapon := slices.Index(weaponMembers, m.Weapon)
+	if weapon >= 0 {
+		w.WriteBits(uint64(weapon), 1)
+	} else { // the general calls, which report any error
+		wire.WriteEnum(w, m.Weapon, weaponMembers)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Order) Decode(r *bitstream.Reader) {
-	m.Weapon = wire.ReadEnum(r, weaponMembers)
+	m.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
+	if !r.Skip(1) { // the general calls report the error
+		m.Weapon = wire.ReadEnum(r, weaponMembers)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -381,27 +445,60 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Player) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Health), 0, 100)
-	if wire.WriteIf(w, m.Weapon != 4) {
-		wire.WriteEnum(w, m.Weapon, weaponMembers)
+	if uint64(m.Health) <= 100 {
+		w.WriteBits(uint64(m.Health), 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Health), 0, 100)
 	}
-	wire.WriteFlags(w, uint64(m.Buttons), 0x5)
-	for i := range m.Bag {
-		m.Bag[i].Encode(w)
+	if wire.WriteIf(w, m.Weapon != 4) {
+		weapon := slices.Index(weaponMembers, m.Weapon)
+		if weapon >= 0 {
+			w.WriteBits(uint64(weapon), 1)
+		} else { // the general calls, which report any error
+			wire.WriteEnum(w, m.Weapon, weaponMembers)
+		}
+	}
+	bag0Weapon := slices.Index(weaponMembers, m.Bag[0].Weapon)
+	bag1Weapon := slices.Index(weaponMembers, m.Bag[1].Weapon)
+	if uint64(m.Buttons)&^0x5 == 0 &&
+		bag0Weapon >= 0 &&
+		bag1Weapon >= 0 {
+		w.WriteBits(uint64(m.Buttons)|
+			uint64(bag0Weapon)<<3|
+			uint64(bag1Weapon)<<4, 5)
+	} else { // the general calls, which report any error
+		wire.WriteFlags(w, uint64(m.Buttons), 0x5)
+		wire.WriteEnum(w, m.Bag[0].Weapon, weaponMembers)
+		wire.WriteEnum(w, m.Bag[1].Weapon, weaponMembers)
 	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Player) Decode(r *bitstream.Reader) {
-	m.Health = uint8(r.ReadRange(0, 100))
+	health := r.Peek(0) & 0x7f
+	m.Health = uint8(health)
+	if health > 100 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Health = uint8(r.ReadRange(0, 100))
+	}
 	if r.ReadBool() {
-		m.Weapon = wire.ReadEnum(r, weaponMembers)
+		m.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
+		if !r.Skip(1) { // the general calls report the error
+			m.Weapon = wire.ReadEnum(r, weaponMembers)
+		}
 	} else {
 		m.Weapon = 4
 	}
-	m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
-	for i := range m.Bag {
-		m.Bag[i].Decode(r)
+	word := r.Peek(0)
+	buttons := word & 0x7
+	m.Buttons = Buttons(buttons)
+	m.Bag[0].Weapon = wire.EnumValue(word>>3&0x1, weaponMembers)
+	m.Bag[1].Weapon = wire.EnumValue(word>>4&0x1, weaponMembers)
+	if buttons&^0x5 != 0 ||
+		!r.Skip(5) { // the general calls report the error
+		m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
+		m.Bag[0].Weapon = wire.ReadEnum(r, weaponMembers)
+		m.Bag[1].Weapon = wire.ReadEnum(r, weaponMembers)
 	}
 }
 
@@ -530,9 +627,11 @@ func (m *Player) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
-	codes = append(codes, wire.EnumCode(m.Weapon, weaponMembers))
-	codes = append(codes, uint64(m.Buttons)&0x5)
+	codes = append(codes,
+		wire.RangeCode(m.Health, 0, 100),
+		wire.EnumCode(m.Weapon, weaponMembers),
+		uint64(m.Buttons)&0x5,
+	)
 	for i := range m.Bag {
 		codes = m.Bag[i].AppendCodes(codes)
 	}
@@ -574,7 +673,12 @@ func (m *Shipment) Encode(w *bitstream.Writer) {
 	wire.WriteCompressed(w, 2, func(w *bitstream.Writer) {
 		w.WriteCount(len(m.Items), 9)
 		for i := range m.Items {
-			m.Items[i].Encode(w)
+			itemsWeapon := slices.Index(weaponMembers, m.Items[i].Weapon)
+			if itemsWeapon >= 0 {
+				w.WriteBits(uint64(itemsWeapon), 1)
+			} else { // the general calls, which report any error
+				wire.WriteEnum(w, m.Items[i].Weapon, weaponMembers)
+			}
 		}
 	})
 }
@@ -584,7 +688,10 @@ func (m *Shipment) Decode(r *bitstream.Reader) {
 	wire.ReadCompressed(r, 2, func(r *bitstream.Reader) {
 		m.Items = wire.Resize(m.Items, r.ReadCount(9, 1))
 		for i := range m.Items {
-			m.Items[i].Decode(r)
+			m.Items[i].Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
+			if !r.Skip(1) { // the general calls report the error
+				m.Items[i].Weapon = wire.ReadEnum(r, weaponMembers)
+			}
 		}
 	})
 }

@@ -46,7 +46,14 @@ func (m *Chest) Encode(w *bitstream.Writer) {
 	w.WriteBool(false)
 	w.WriteCount(len(m.Loot), 400)
 	for i := range m.Loot {
-		m.Loot[i].Encode(w)
+		item := &m.Loot[i]
+		if uint64(item.Level)-1 <= 8 {
+			w.WriteBits((uint64(item.Level)-1)|
+				wire.BoolCode(item.Tame)<<4, 5)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(item.Level), 1, 9)
+			w.WriteBool(item.Tame)
+		}
 	}
 	w.WriteCount(len(m.Deeds), 2)
 	for i := range m.Deeds {
@@ -64,12 +71,24 @@ func (m *Chest) Decode(r *bitstream.Reader) {
 		var k Weapon
 		var v uint8
 		k = weaponVersions.Read(r)
-		v = uint8(r.ReadBits(8))
+		v = uint8(r.Peek(0) & 0xff)
+		if !r.Skip(8) { // the general calls report the error
+			v = uint8(r.ReadBits(8))
+		}
 		m.Kills = entries.Admit(r, k, v)
 	}
 	m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 5))
 	for i := range m.Loot {
-		m.Loot[i].Decode(r)
+		item := &m.Loot[i]
+		word := r.Peek(0)
+		level := word & 0xf
+		item.Level = uint8(level + 1)
+		item.Tame = word>>4&0x1 != 0
+		if level > 8 ||
+			!r.Skip(5) { // the general calls report the error
+			item.Level = uint8(r.ReadRange(1, 9))
+			item.Tame = r.ReadBool()
+		}
 	}
 	m.Deeds = wire.Resize(m.Deeds, r.ReadCount(2, 1))
 	for i := range m.Deeds {
@@ -349,8 +368,11 @@ func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 	codes = wire.AppendBytes(codes, m.Label)
 	codes = append(codes, uint64(len(m.Kills)))
 	for k, v := range wire.Sorted(m.Kills) {
-		codes = append(codes, weaponVersions.Code(k, 1), weaponVersions.Code(k, 2))
-		codes = append(codes, uint64(v))
+		codes = append(codes,
+			weaponVersions.Code(k, 1),
+			weaponVersions.Code(k, 2),
+			uint64(v),
+		)
 	}
 	codes = append(codes, uint64(len(m.Loot)))
 	for i := range m.Loot {
@@ -544,7 +566,10 @@ func (m *Emote) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Emote) Decode(r *bitstream.Reader) {
-	m.Face = uint8(r.ReadBits(8))
+	m.Face = uint8(r.Peek(0) & 0xff)
+	if !r.Skip(8) { // the general calls report the error
+		m.Face = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -589,7 +614,11 @@ func (m *Input) Encode(w *bitstream.Writer) {
 	m.Held.Encode(w)
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Zoom != 1) {
-			w.WriteRange(int64(m.Zoom), 0, 8)
+			if uint64(m.Zoom) <= 8 {
+				w.WriteBits(uint64(m.Zoom), 4)
+			} else { // the general calls, which report any error
+				w.WriteRange(int64(m.Zoom), 0, 8)
+			}
 		}
 	}
 }
@@ -600,7 +629,12 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Held.Decode(r)
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Zoom = uint8(r.ReadRange(0, 8))
+			zoom := r.Peek(0) & 0xf
+			m.Zoom = uint8(zoom)
+			if zoom > 8 ||
+				!r.Skip(4) { // the general calls report the error
+				m.Zoom = uint8(r.ReadRange(0, 8))
+			}
 		} else {
 			m.Zoom = 1
 		}
@@ -686,7 +720,11 @@ func (m *Item) Encode(w *bitstream.Writer) {
 	weaponVersions.Write(w, m.Weapon)
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Wear != 100) {
-			w.WriteRange(int64(m.Wear), 0, 100)
+			if uint64(m.Wear) <= 100 {
+				w.WriteBits(uint64(m.Wear), 7)
+			} else { // the general calls, which report any error
+				w.WriteRange(int64(m.Wear), 0, 100)
+			}
 		}
 	}
 }
@@ -696,7 +734,12 @@ func (m *Item) Decode(r *bitstream.Reader) {
 	m.Weapon = weaponVersions.Read(r)
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Wear = uint8(r.ReadRange(0, 100))
+			wear := r.Peek(0) & 0x7f
+			m.Wear = uint8(wear)
+			if wear > 100 ||
+				!r.Skip(7) { // the general calls report the error
+				m.Wear = uint8(r.ReadRange(0, 100))
+			}
 		} else {
 			m.Wear = 100
 		}
@@ -780,8 +823,11 @@ func (m *Item) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Item) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, weaponVersions.Code(m.Weapon, 1), weaponVersions.Code(m.Weapon, 2))
-	codes = append(codes, wire.RangeCode(m.Wear, 0, 100))
+	codes = append(codes,
+		weaponVersions.Code(m.Weapon, 1),
+		weaponVersions.Code(m.Weapon, 2),
+		wire.RangeCode(m.Wear, 0, 100),
+	)
 	return codes
 }
 
@@ -813,10 +859,18 @@ func (m *Loot) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Loot) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Gold), 0, 1000)
+	if uint64(m.Gold) <= 1000 {
+		w.WriteBits(uint64(m.Gold), 10)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gold), 0, 1000)
+	}
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Gems != 3) {
-			w.WriteRange(int64(m.Gems), 0, 10)
+			if uint64(m.Gems) <= 10 {
+				w.WriteBits(uint64(m.Gems), 4)
+			} else { // the general calls, which report any error
+				w.WriteRange(int64(m.Gems), 0, 10)
+			}
 		}
 	}
 	w.WriteCount(len(m.Items), 4)
@@ -828,25 +882,31 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 	}
 	wire.WriteFlags(w, uint64(m.Buttons)&^wire.Unless(w.Knows(2), 0x10), 0x15&^wire.Unless(w.Knows(2), 0x10))
 	if w.Knows(2) {
-		m.Pet.Encode(w)
-	}
-	if w.Knows(2) {
+		if uint64(m.Pet.Level)-1 <= 8 {
+			w.WriteBits((uint64(m.Pet.Level)-1)|
+				wire.BoolCode(m.Pet.Tame)<<4, 5)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Pet.Level), 1, 9)
+			w.WriteBool(m.Pet.Tame)
+		}
 		if wire.WriteIf(w, m.From != "nobody") {
 			wire.WriteString(w, m.From, 12)
 		}
-	}
-	if w.Knows(2) {
 		wire.CheckCount(m.Stock, w, 4)
 		for k, v := range wire.Sorted(m.Stock) {
 			if (k != 2 || w.Knows(2)) && (k != 5 || w.Knows(2)) {
 				w.WriteBool(true)
 				weaponVersions.Write(w, k)
-				v.Encode(w)
+				if uint64(v.Level)-1 <= 8 {
+					w.WriteBits((uint64(v.Level)-1)|
+						wire.BoolCode(v.Tame)<<4, 5)
+				} else { // the general calls, which report any error
+					w.WriteRange(int64(v.Level), 1, 9)
+					w.WriteBool(v.Tame)
+				}
 			}
 		}
 		w.WriteBool(false)
-	}
-	if w.Knows(2) {
 		w.WriteCount(len(m.Deeds), 3)
 		for i := range m.Deeds {
 			encodeDeed(&m.Deeds[i], w)
@@ -856,10 +916,20 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Loot) Decode(r *bitstream.Reader) {
-	m.Gold = uint16(r.ReadRange(0, 1000))
+	gold := r.Peek(0) & 0x3ff
+	m.Gold = uint16(gold)
+	if gold > 1000 ||
+		!r.Skip(10) { // the general calls report the error
+		m.Gold = uint16(r.ReadRange(0, 1000))
+	}
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Gems = uint8(r.ReadRange(0, 10))
+			gems := r.Peek(0) & 0xf
+			m.Gems = uint8(gems)
+			if gems > 10 ||
+				!r.Skip(4) { // the general calls report the error
+				m.Gems = uint8(r.ReadRange(0, 10))
+			}
 		} else {
 			m.Gems = 3
 		}
@@ -876,26 +946,36 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 	}
 	m.Buttons = Buttons(wire.ReadFlags(r, 0x15&^wire.Unless(r.Knows(2), 0x10)))
 	if r.Knows(2) {
-		m.Pet.Decode(r)
-	}
-	if r.Knows(2) {
+		word := r.Peek(0)
+		petLevel := word & 0xf
+		m.Pet.Level = uint8(petLevel + 1)
+		m.Pet.Tame = word>>4&0x1 != 0
+		if petLevel > 8 ||
+			!r.Skip(5) { // the general calls report the error
+			m.Pet.Level = uint8(r.ReadRange(1, 9))
+			m.Pet.Tame = r.ReadBool()
+		}
 		if r.ReadBool() {
 			m.From = wire.ReadString(r, m.From, 12)
 		} else {
 			m.From = "nobody"
 		}
-	}
-	if r.Knows(2) {
 		wire.Clear(m.Stock)
 		for entries := wire.Fill(m.Stock, 4); r.ReadBool(); {
 			var k Weapon
 			var v Pet
 			k = weaponVersions.Read(r)
-			v.Decode(r)
+			word2 := r.Peek(0)
+			level := word2 & 0xf
+			v.Level = uint8(level + 1)
+			v.Tame = word2>>4&0x1 != 0
+			if level > 8 ||
+				!r.Skip(5) { // the general calls report the error
+				v.Level = uint8(r.ReadRange(1, 9))
+				v.Tame = r.ReadBool()
+			}
 			m.Stock = entries.Admit(r, k, v)
 		}
-	}
-	if r.Knows(2) {
 		m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
 		for i := range m.Deeds {
 			decodeDeed(&m.Deeds[i], r)
@@ -944,13 +1024,9 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 		if wire.WriteIf(w, !m.Pet.Equal(&base.Pet)) {
 			m.Pet.EncodeDelta(w, &base.Pet)
 		}
-	}
-	if w.Knows(2) {
 		if wire.WriteIf(w, m.From != base.From) {
 			wire.WriteString(w, m.From, 12)
 		}
-	}
-	if w.Knows(2) {
 		if wire.WriteIf(w, !maps.EqualFunc(m.Stock, base.Stock, func(a, b Pet) bool {
 			return a.Equal(&b)
 		})) {
@@ -976,8 +1052,6 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 			}
 			w.WriteBool(false)
 		}
-	}
-	if w.Knows(2) {
 		if wire.WriteIf(w, !slices.EqualFunc(m.Deeds, base.Deeds, func(a, b Deed) bool {
 			return equalDeed(&a, &b)
 		})) {
@@ -1054,15 +1128,11 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 		} else {
 			m.Pet.CopyFrom(&base.Pet)
 		}
-	}
-	if r.Knows(2) {
 		if r.ReadBool() {
 			m.From = wire.ReadString(r, m.From, 12)
 		} else {
 			m.From = base.From
 		}
-	}
-	if r.Knows(2) {
 		if r.ReadBool() {
 			m.Stock = wire.CopyKeys(m.Stock, base.Stock)
 			for k, v := range m.Stock {
@@ -1090,8 +1160,6 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 				m.Stock[k] = v
 			}
 		}
-	}
-	if r.Knows(2) {
 		if r.ReadBool() {
 			known := len(base.Deeds)
 			m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
@@ -1223,7 +1291,11 @@ func (m *Order) WireReply() *Shipment {
 func (m *Order) Encode(w *bitstream.Writer) {
 	weaponVersions.Write(w, m.Weapon)
 	if w.Knows(2) {
-		w.WriteRange(int64(m.Count), 1, 9)
+		if uint64(m.Count)-1 <= 8 {
+			w.WriteBits((uint64(m.Count) - 1), 4)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Count), 1, 9)
+		}
 	}
 }
 
@@ -1231,7 +1303,12 @@ func (m *Order) Encode(w *bitstream.Writer) {
 func (m *Order) Decode(r *bitstream.Reader) {
 	m.Weapon = weaponVersions.Read(r)
 	if r.Knows(2) {
-		m.Count = uint8(r.ReadRange(1, 9))
+		count := r.Peek(0) & 0xf
+		m.Count = uint8(count + 1)
+		if count > 8 ||
+			!r.Skip(4) { // the general calls report the error
+			m.Count = uint8(r.ReadRange(1, 9))
+		}
 	}
 	if !r.Knows(2) {
 		m.WireFill(r.Version())
@@ -1300,14 +1377,26 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Pet) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Level), 1, 9)
-	w.WriteBool(m.Tame)
+	if uint64(m.Level)-1 <= 8 {
+		w.WriteBits((uint64(m.Level)-1)|
+			wire.BoolCode(m.Tame)<<4, 5)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Level), 1, 9)
+		w.WriteBool(m.Tame)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Pet) Decode(r *bitstream.Reader) {
-	m.Level = uint8(r.ReadRange(1, 9))
-	m.Tame = r.ReadBool()
+	word := r.Peek(0)
+	level := word & 0xf
+	m.Level = uint8(level + 1)
+	m.Tame = word>>4&0x1 != 0
+	if level > 8 ||
+		!r.Skip(5) { // the general calls report the error
+		m.Level = uint8(r.ReadRange(1, 9))
+		m.Tame = r.ReadBool()
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -1374,8 +1463,10 @@ func (m *Pet) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Pet) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.RangeCode(m.Level, 1, 9))
-	codes = append(codes, wire.BoolCode(m.Tame))
+	codes = append(codes,
+		wire.RangeCode(m.Level, 1, 9),
+		wire.BoolCode(m.Tame),
+	)
 	return codes
 }
 
@@ -1393,7 +1484,11 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Player) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Health), 0, 100)
+	if uint64(m.Health) <= 100 {
+		w.WriteBits(uint64(m.Health), 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Health), 0, 100)
+	}
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Mana != 50) {
 			w.WriteBits(uint64(m.Mana), 8)
@@ -1407,16 +1502,30 @@ func (m *Player) Encode(w *bitstream.Writer) {
 		m.Bag[i].Encode(w)
 	}
 	if w.Knows(2) {
-		m.Pet.Encode(w)
+		if uint64(m.Pet.Level)-1 <= 8 {
+			w.WriteBits((uint64(m.Pet.Level)-1)|
+				wire.BoolCode(m.Pet.Tame)<<4, 5)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Pet.Level), 1, 9)
+			w.WriteBool(m.Pet.Tame)
+		}
 	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Player) Decode(r *bitstream.Reader) {
-	m.Health = uint8(r.ReadRange(0, 100))
+	health := r.Peek(0) & 0x7f
+	m.Health = uint8(health)
+	if health > 100 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Health = uint8(r.ReadRange(0, 100))
+	}
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Mana = uint8(r.ReadBits(8))
+			m.Mana = uint8(r.Peek(0) & 0xff)
+			if !r.Skip(8) { // the general calls report the error
+				m.Mana = uint8(r.ReadBits(8))
+			}
 		} else {
 			m.Mana = 50
 		}
@@ -1431,7 +1540,15 @@ func (m *Player) Decode(r *bitstream.Reader) {
 		m.Bag[i].Decode(r)
 	}
 	if r.Knows(2) {
-		m.Pet.Decode(r)
+		word := r.Peek(0)
+		petLevel := word & 0xf
+		m.Pet.Level = uint8(petLevel + 1)
+		m.Pet.Tame = word>>4&0x1 != 0
+		if petLevel > 8 ||
+			!r.Skip(5) { // the general calls report the error
+			m.Pet.Level = uint8(r.ReadRange(1, 9))
+			m.Pet.Tame = r.ReadBool()
+		}
 	}
 	if !r.Knows(2) {
 		m.WireFill(r.Version())
@@ -1624,10 +1741,14 @@ func (m *Player) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
-	codes = append(codes, uint64(m.Mana))
-	codes = append(codes, weaponVersions.Code(m.Weapon, 1), weaponVersions.Code(m.Weapon, 2))
-	codes = append(codes, uint64(m.Buttons)&0x5, uint64(m.Buttons)&0x10)
+	codes = append(codes,
+		wire.RangeCode(m.Health, 0, 100),
+		uint64(m.Mana),
+		weaponVersions.Code(m.Weapon, 1),
+		weaponVersions.Code(m.Weapon, 2),
+		uint64(m.Buttons)&0x5,
+		uint64(m.Buttons)&0x10,
+	)
 	for i := range m.Bag {
 		codes = m.Bag[i].AppendCodes(codes)
 	}

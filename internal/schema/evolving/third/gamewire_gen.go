@@ -70,7 +70,10 @@ func (m *Chest) Decode(r *bitstream.Reader) {
 		var k Weapon
 		var v uint8
 		k = weaponVersions.Read(r)
-		v = uint8(r.ReadBits(8))
+		v = uint8(r.Peek(0) & 0xff)
+		if !r.Skip(8) { // the general calls report the error
+			v = uint8(r.ReadBits(8))
+		}
 		m.Kills = entries.Admit(r, k, v)
 	}
 	m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 5))
@@ -397,8 +400,12 @@ func (m *Chest) AppendCodes(codes []uint64) []uint64 {
 	codes = wire.AppendBytes(codes, m.Label)
 	codes = append(codes, uint64(len(m.Kills)))
 	for k, v := range wire.Sorted(m.Kills) {
-		codes = append(codes, weaponVersions.Code(k, 1), weaponVersions.Code(k, 2), weaponVersions.Code(k, 3))
-		codes = append(codes, uint64(v))
+		codes = append(codes,
+			weaponVersions.Code(k, 1),
+			weaponVersions.Code(k, 2),
+			weaponVersions.Code(k, 3),
+			uint64(v),
+		)
 	}
 	codes = append(codes, uint64(len(m.Loot)))
 	for i := range m.Loot {
@@ -719,7 +726,10 @@ func (m *Emote) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Emote) Decode(r *bitstream.Reader) {
-	m.Face = uint8(r.ReadBits(8))
+	m.Face = uint8(r.Peek(0) & 0xff)
+	if !r.Skip(8) { // the general calls report the error
+		m.Face = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -850,7 +860,11 @@ func (m *Input) Encode(w *bitstream.Writer) {
 	m.Held.Encode(w)
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Zoom != 1) {
-			w.WriteRange(int64(m.Zoom), 0, 8)
+			if uint64(m.Zoom) <= 8 {
+				w.WriteBits(uint64(m.Zoom), 4)
+			} else { // the general calls, which report any error
+				w.WriteRange(int64(m.Zoom), 0, 8)
+			}
 		}
 	}
 }
@@ -861,7 +875,12 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Held.Decode(r)
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Zoom = uint8(r.ReadRange(0, 8))
+			zoom := r.Peek(0) & 0xf
+			m.Zoom = uint8(zoom)
+			if zoom > 8 ||
+				!r.Skip(4) { // the general calls report the error
+				m.Zoom = uint8(r.ReadRange(0, 8))
+			}
 		} else {
 			m.Zoom = 1
 		}
@@ -947,7 +966,11 @@ func (m *Item) Encode(w *bitstream.Writer) {
 	weaponVersions.Write(w, m.Weapon)
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Wear != 100) {
-			w.WriteRange(int64(m.Wear), 0, 100)
+			if uint64(m.Wear) <= 100 {
+				w.WriteBits(uint64(m.Wear), 7)
+			} else { // the general calls, which report any error
+				w.WriteRange(int64(m.Wear), 0, 100)
+			}
 		}
 	}
 }
@@ -957,7 +980,12 @@ func (m *Item) Decode(r *bitstream.Reader) {
 	m.Weapon = weaponVersions.Read(r)
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Wear = uint8(r.ReadRange(0, 100))
+			wear := r.Peek(0) & 0x7f
+			m.Wear = uint8(wear)
+			if wear > 100 ||
+				!r.Skip(7) { // the general calls report the error
+				m.Wear = uint8(r.ReadRange(0, 100))
+			}
 		} else {
 			m.Wear = 100
 		}
@@ -1041,8 +1069,12 @@ func (m *Item) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Item) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, weaponVersions.Code(m.Weapon, 1), weaponVersions.Code(m.Weapon, 2), weaponVersions.Code(m.Weapon, 3))
-	codes = append(codes, wire.RangeCode(m.Wear, 0, 100))
+	codes = append(codes,
+		weaponVersions.Code(m.Weapon, 1),
+		weaponVersions.Code(m.Weapon, 2),
+		weaponVersions.Code(m.Weapon, 3),
+		wire.RangeCode(m.Wear, 0, 100),
+	)
 	return codes
 }
 
@@ -1074,10 +1106,18 @@ func (m *Loot) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Loot) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Gold), 0, 1000)
+	if uint64(m.Gold) <= 1000 {
+		w.WriteBits(uint64(m.Gold), 10)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gold), 0, 1000)
+	}
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Gems != 3) {
-			w.WriteRange(int64(m.Gems), 0, 10)
+			if uint64(m.Gems) <= 10 {
+				w.WriteBits(uint64(m.Gems), 4)
+			} else { // the general calls, which report any error
+				w.WriteRange(int64(m.Gems), 0, 10)
+			}
 		}
 	}
 	w.WriteCount(len(m.Items), 4)
@@ -1090,13 +1130,9 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 	wire.WriteFlags(w, uint64(m.Buttons)&^wire.Unless(w.Knows(2), 0x10)&^wire.Unless(w.Knows(3), 0x2), 0x17&^wire.Unless(w.Knows(2), 0x10)&^wire.Unless(w.Knows(3), 0x2))
 	if w.Knows(2) {
 		m.Pet.Encode(w)
-	}
-	if w.Knows(2) {
 		if wire.WriteIf(w, m.From != "nobody") {
 			wire.WriteString(w, m.From, 12)
 		}
-	}
-	if w.Knows(2) {
 		wire.CheckCount(m.Stock, w, 4)
 		for k, v := range wire.Sorted(m.Stock) {
 			if (k != 2 || w.Knows(2)) && (k != 3 || w.Knows(3)) && (k != 5 || w.Knows(2)) {
@@ -1106,8 +1142,6 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 			}
 		}
 		w.WriteBool(false)
-	}
-	if w.Knows(2) {
 		w.WriteCount(len(m.Deeds), 3)
 		for i := range m.Deeds {
 			encodeDeed(&m.Deeds[i], w)
@@ -1115,25 +1149,15 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 	}
 	if w.Knows(3) {
 		wire.WriteTime(w, m.Expires)
-	}
-	if w.Knows(3) {
-		lootFacingCodec.Write(w, m.Facing)
-	}
-	if w.Knows(3) {
+		w.WriteBits(lootFacingCodec.Pack(&m.Facing), 32)
 		w.WriteCount(len(m.Pets), 2)
 		for i := range m.Pets {
 			m.Pets[i].Encode(w)
 		}
-	}
-	if w.Knows(3) {
 		w.WriteBytes(m.Seal, 4)
-	}
-	if w.Knows(3) {
 		if wire.WriteIf(w, m.Bonus.Valid) {
 			w.WriteBits(uint64(m.Bonus.Value), 8)
 		}
-	}
-	if w.Knows(3) {
 		for i := range m.Choice {
 			weaponVersions.Write(w, m.Choice[i])
 		}
@@ -1142,10 +1166,20 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Loot) Decode(r *bitstream.Reader) {
-	m.Gold = uint16(r.ReadRange(0, 1000))
+	gold := r.Peek(0) & 0x3ff
+	m.Gold = uint16(gold)
+	if gold > 1000 ||
+		!r.Skip(10) { // the general calls report the error
+		m.Gold = uint16(r.ReadRange(0, 1000))
+	}
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Gems = uint8(r.ReadRange(0, 10))
+			gems := r.Peek(0) & 0xf
+			m.Gems = uint8(gems)
+			if gems > 10 ||
+				!r.Skip(4) { // the general calls report the error
+				m.Gems = uint8(r.ReadRange(0, 10))
+			}
 		} else {
 			m.Gems = 3
 		}
@@ -1163,15 +1197,11 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 	m.Buttons = Buttons(wire.ReadFlags(r, 0x17&^wire.Unless(r.Knows(2), 0x10)&^wire.Unless(r.Knows(3), 0x2)))
 	if r.Knows(2) {
 		m.Pet.Decode(r)
-	}
-	if r.Knows(2) {
 		if r.ReadBool() {
 			m.From = wire.ReadString(r, m.From, 12)
 		} else {
 			m.From = "nobody"
 		}
-	}
-	if r.Knows(2) {
 		wire.Clear(m.Stock)
 		for entries := wire.Fill(m.Stock, 4); r.ReadBool(); {
 			var k Weapon
@@ -1180,8 +1210,6 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 			v.Decode(r)
 			m.Stock = entries.Admit(r, k, v)
 		}
-	}
-	if r.Knows(2) {
 		m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
 		for i := range m.Deeds {
 			decodeDeed(&m.Deeds[i], r)
@@ -1189,28 +1217,24 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 	}
 	if r.Knows(3) {
 		m.Expires = wire.ReadTime(r)
-	}
-	if r.Knows(3) {
-		m.Facing = lootFacingCodec.Read(r)
-	}
-	if r.Knows(3) {
+		if !lootFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) ||
+			!r.Skip(32) { // the general calls report the error
+			m.Facing = lootFacingCodec.Read(r)
+		}
 		m.Pets = wire.Resize(m.Pets, r.ReadCount(2, 5))
 		for i := range m.Pets {
 			m.Pets[i].Decode(r)
 		}
-	}
-	if r.Knows(3) {
 		m.Seal = r.ReadBytes(m.Seal[:0], 4)
-	}
-	if r.Knows(3) {
 		if r.ReadBool() {
 			m.Bonus.Valid = true
-			m.Bonus.Value = uint8(r.ReadBits(8))
+			m.Bonus.Value = uint8(r.Peek(0) & 0xff)
+			if !r.Skip(8) { // the general calls report the error
+				m.Bonus.Value = uint8(r.ReadBits(8))
+			}
 		} else {
 			m.Bonus = wire.Optional[uint8]{}
 		}
-	}
-	if r.Knows(3) {
 		for i := range m.Choice {
 			m.Choice[i] = weaponVersions.Read(r)
 		}
@@ -1258,13 +1282,9 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 		if wire.WriteIf(w, !m.Pet.Equal(&base.Pet)) {
 			m.Pet.EncodeDelta(w, &base.Pet)
 		}
-	}
-	if w.Knows(2) {
 		if wire.WriteIf(w, m.From != base.From) {
 			wire.WriteString(w, m.From, 12)
 		}
-	}
-	if w.Knows(2) {
 		if wire.WriteIf(w, !maps.EqualFunc(m.Stock, base.Stock, func(a, b Pet) bool {
 			return a.Equal(&b)
 		})) {
@@ -1290,8 +1310,6 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 			}
 			w.WriteBool(false)
 		}
-	}
-	if w.Knows(2) {
 		if wire.WriteIf(w, !slices.EqualFunc(m.Deeds, base.Deeds, func(a, b Deed) bool {
 			return equalDeed(&a, &b)
 		})) {
@@ -1309,13 +1327,9 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 		if wire.WriteIf(w, !wire.EqualTimes(m.Expires, base.Expires)) {
 			wire.WriteTime(w, m.Expires)
 		}
-	}
-	if w.Knows(3) {
-		if wire.WriteIf(w, lootFacingCodec.Encode(m.Facing) != lootFacingCodec.Encode(base.Facing)) {
+		if wire.WriteIf(w, lootFacingCodec.Pack(&m.Facing) != lootFacingCodec.Pack(&base.Facing)) {
 			lootFacingCodec.Write(w, m.Facing)
 		}
-	}
-	if w.Knows(3) {
 		if wire.WriteIf(w, !slices.EqualFunc(m.Pets, base.Pets, func(a, b Pet) bool {
 			return a.Equal(&b)
 		})) {
@@ -1328,20 +1342,14 @@ func (m *Loot) EncodeDelta(w *bitstream.Writer, base *Loot) {
 				}
 			}
 		}
-	}
-	if w.Knows(3) {
 		if wire.WriteIf(w, !slices.Equal(m.Seal, base.Seal)) {
 			w.WriteBytes(m.Seal, 4)
 		}
-	}
-	if w.Knows(3) {
 		if wire.WriteIf(w, m.Bonus.Valid != base.Bonus.Valid || (m.Bonus.Valid && m.Bonus.Value != base.Bonus.Value)) {
 			if wire.WriteIf(w, m.Bonus.Valid) {
 				w.WriteBits(uint64(m.Bonus.Value), 8)
 			}
 		}
-	}
-	if w.Knows(3) {
 		if wire.WriteIf(w, m.Choice != base.Choice) {
 			for i := range m.Choice {
 				if wire.WriteIf(w, m.Choice[i] != base.Choice[i]) {
@@ -1413,15 +1421,11 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 		} else {
 			m.Pet.CopyFrom(&base.Pet)
 		}
-	}
-	if r.Knows(2) {
 		if r.ReadBool() {
 			m.From = wire.ReadString(r, m.From, 12)
 		} else {
 			m.From = base.From
 		}
-	}
-	if r.Knows(2) {
 		if r.ReadBool() {
 			m.Stock = wire.CopyKeys(m.Stock, base.Stock)
 			for k, v := range m.Stock {
@@ -1449,8 +1453,6 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 				m.Stock[k] = v
 			}
 		}
-	}
-	if r.Knows(2) {
 		if r.ReadBool() {
 			known := len(base.Deeds)
 			m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
@@ -1476,15 +1478,11 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 		} else {
 			m.Expires = base.Expires
 		}
-	}
-	if r.Knows(3) {
 		if r.ReadBool() {
 			m.Facing = lootFacingCodec.Read(r)
 		} else {
 			m.Facing = base.Facing
 		}
-	}
-	if r.Knows(3) {
 		if r.ReadBool() {
 			known := len(base.Pets)
 			m.Pets = wire.Resize(m.Pets, r.ReadCount(2, 1))
@@ -1503,15 +1501,11 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 				m.Pets[i].CopyFrom(&base.Pets[i])
 			}
 		}
-	}
-	if r.Knows(3) {
 		if r.ReadBool() {
 			m.Seal = r.ReadBytes(m.Seal[:0], 4)
 		} else {
 			m.Seal = append(m.Seal[:0], base.Seal...)
 		}
-	}
-	if r.Knows(3) {
 		if r.ReadBool() {
 			if r.ReadBool() {
 				m.Bonus.Valid = true
@@ -1522,8 +1516,6 @@ func (m *Loot) DecodeDelta(r *bitstream.Reader, base *Loot) {
 		} else {
 			m.Bonus = base.Bonus
 		}
-	}
-	if r.Knows(3) {
 		if r.ReadBool() {
 			for i := range m.Choice {
 				if r.ReadBool() {
@@ -1559,7 +1551,7 @@ func (m *Loot) Equal(other *Loot) bool {
 			return equalDeed(&a, &b)
 		}) &&
 		wire.EqualTimes(m.Expires, other.Expires) &&
-		lootFacingCodec.Encode(m.Facing) == lootFacingCodec.Encode(other.Facing) &&
+		lootFacingCodec.Pack(&m.Facing) == lootFacingCodec.Pack(&other.Facing) &&
 		slices.EqualFunc(m.Pets, other.Pets, func(a, b Pet) bool {
 			return a.Equal(&b)
 		}) &&
@@ -1673,7 +1665,7 @@ func (m *Loot) WireRound() {
 		wireRoundDeed(&m.Deeds[i])
 	}
 	m.Expires = m.Expires.UTC()
-	m.Facing = lootFacingCodec.Decode(lootFacingCodec.Encode(m.Facing))
+	lootFacingCodec.Unpack(&m.Facing, lootFacingCodec.Pack(&m.Facing))
 	for i := range m.Pets {
 		m.Pets[i].WireRound()
 	}
@@ -1709,7 +1701,11 @@ func (m *Order) WireReply() *Shipment {
 func (m *Order) Encode(w *bitstream.Writer) {
 	weaponVersions.Write(w, m.Weapon)
 	if w.Knows(2) {
-		w.WriteRange(int64(m.Count), 1, 9)
+		if uint64(m.Count)-1 <= 8 {
+			w.WriteBits((uint64(m.Count) - 1), 4)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Count), 1, 9)
+		}
 	}
 }
 
@@ -1717,7 +1713,12 @@ func (m *Order) Encode(w *bitstream.Writer) {
 func (m *Order) Decode(r *bitstream.Reader) {
 	m.Weapon = weaponVersions.Read(r)
 	if r.Knows(2) {
-		m.Count = uint8(r.ReadRange(1, 9))
+		count := r.Peek(0) & 0xf
+		m.Count = uint8(count + 1)
+		if count > 8 ||
+			!r.Skip(4) { // the general calls report the error
+			m.Count = uint8(r.ReadRange(1, 9))
+		}
 	}
 	if !r.Knows(2) {
 		m.WireFill(r.Version())
@@ -1786,22 +1787,39 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Pet) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Level), 1, 9)
-	w.WriteBool(m.Tame)
+	if uint64(m.Level)-1 <= 8 {
+		w.WriteBits((uint64(m.Level)-1)|
+			wire.BoolCode(m.Tame)<<4, 5)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Level), 1, 9)
+		w.WriteBool(m.Tame)
+	}
 	if w.Knows(3) {
 		if wire.WriteIf(w, petSpeedCodec.Encode(float64(m.Speed)) != petSpeedCodec.Encode(float64(petSpeedDefault))) {
-			petSpeedCodec.Write(w, float64(m.Speed))
+			w.WriteBits(petSpeedCodec.Encode(float64(m.Speed)), 5)
 		}
 	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Pet) Decode(r *bitstream.Reader) {
-	m.Level = uint8(r.ReadRange(1, 9))
-	m.Tame = r.ReadBool()
+	word := r.Peek(0)
+	level := word & 0xf
+	m.Level = uint8(level + 1)
+	m.Tame = word>>4&0x1 != 0
+	if level > 8 ||
+		!r.Skip(5) { // the general calls report the error
+		m.Level = uint8(r.ReadRange(1, 9))
+		m.Tame = r.ReadBool()
+	}
 	if r.Knows(3) {
 		if r.ReadBool() {
-			m.Speed = float32(petSpeedCodec.Read(r))
+			speed := r.Peek(0) & 0x1f
+			m.Speed = float32(wire.Level(speed, 0, 0.5))
+			if speed > 16 ||
+				!r.Skip(5) { // the general calls report the error
+				m.Speed = float32(petSpeedCodec.Read(r))
+			}
 		} else {
 			m.Speed = petSpeedDefault
 		}
@@ -1879,7 +1897,7 @@ func (m *Pet) WireFill(known int) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Pet) WireRound() {
-	m.Speed = float32(petSpeedCodec.Decode(petSpeedCodec.Encode(float64(m.Speed))))
+	m.Speed = float32(wire.Level(petSpeedCodec.Encode(float64(m.Speed)), 0, 0.5))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -1900,9 +1918,11 @@ func (m *Pet) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Pet) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.RangeCode(m.Level, 1, 9))
-	codes = append(codes, wire.BoolCode(m.Tame))
-	codes = append(codes, petSpeedCodec.Encode(float64(m.Speed)))
+	codes = append(codes,
+		wire.RangeCode(m.Level, 1, 9),
+		wire.BoolCode(m.Tame),
+		petSpeedCodec.Encode(float64(m.Speed)),
+	)
 	return codes
 }
 
@@ -1921,7 +1941,11 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Player) Encode(w *bitstream.Writer) {
-	w.WriteRange(int64(m.Health), 0, 100)
+	if uint64(m.Health) <= 100 {
+		w.WriteBits(uint64(m.Health), 7)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Health), 0, 100)
+	}
 	if w.Knows(2) {
 		if wire.WriteIf(w, m.Mana != 50) {
 			w.WriteBits(uint64(m.Mana), 8)
@@ -1946,10 +1970,18 @@ func (m *Player) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Player) Decode(r *bitstream.Reader) {
-	m.Health = uint8(r.ReadRange(0, 100))
+	health := r.Peek(0) & 0x7f
+	m.Health = uint8(health)
+	if health > 100 ||
+		!r.Skip(7) { // the general calls report the error
+		m.Health = uint8(r.ReadRange(0, 100))
+	}
 	if r.Knows(2) {
 		if r.ReadBool() {
-			m.Mana = uint8(r.ReadBits(8))
+			m.Mana = uint8(r.Peek(0) & 0xff)
+			if !r.Skip(8) { // the general calls report the error
+				m.Mana = uint8(r.ReadBits(8))
+			}
 		} else {
 			m.Mana = 50
 		}
@@ -2199,10 +2231,16 @@ func (m *Player) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Player) AppendCodes(codes []uint64) []uint64 {
-	codes = append(codes, wire.RangeCode(m.Health, 0, 100))
-	codes = append(codes, uint64(m.Mana))
-	codes = append(codes, weaponVersions.Code(m.Weapon, 1), weaponVersions.Code(m.Weapon, 2), weaponVersions.Code(m.Weapon, 3))
-	codes = append(codes, uint64(m.Buttons)&0x5, uint64(m.Buttons)&0x10, uint64(m.Buttons)&0x2)
+	codes = append(codes,
+		wire.RangeCode(m.Health, 0, 100),
+		uint64(m.Mana),
+		weaponVersions.Code(m.Weapon, 1),
+		weaponVersions.Code(m.Weapon, 2),
+		weaponVersions.Code(m.Weapon, 3),
+		uint64(m.Buttons)&0x5,
+		uint64(m.Buttons)&0x10,
+		uint64(m.Buttons)&0x2,
+	)
 	for i := range m.Bag {
 		codes = m.Bag[i].AppendCodes(codes)
 	}

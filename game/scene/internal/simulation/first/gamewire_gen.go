@@ -31,7 +31,8 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Body) Encode(w *bitstream.Writer) {
-	bodyPosCodec.Write(w, m.Pos)
+	w.WriteBits(bodyPosAxis.Encode(float64(m.Pos[0]))|
+		bodyPosAxis.Encode(float64(m.Pos[1]))<<16, 32)
 	wire.WriteRef(w, m.Ride)
 	w.WriteBits(uint64(m.Changed), 16)
 	w.WriteCount(len(m.Secret), 4)
@@ -42,12 +43,27 @@ func (m *Body) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Body) Decode(r *bitstream.Reader) {
-	m.Pos = bodyPosCodec.Read(r)
+	word := r.Peek(0)
+	pos0 := word & 0xffff
+	m.Pos[0] = float32(wire.Level(pos0, -20000, 0.01))
+	pos1 := word >> 16 & 0xffff
+	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
+	if pos0 > 40000 ||
+		pos1 > 40000 ||
+		!r.Skip(32) { // the general calls report the error
+		m.Pos = bodyPosCodec.Read(r)
+	}
 	m.Ride = wire.ReadRef[Body](r)
-	m.Changed = uint16(r.ReadBits(16))
+	m.Changed = uint16(r.Peek(0) & 0xffff)
+	if !r.Skip(16) { // the general calls report the error
+		m.Changed = uint16(r.ReadBits(16))
+	}
 	m.Secret = wire.Resize(m.Secret, r.ReadCount(4, 16))
 	for i := range m.Secret {
-		m.Secret[i] = uint16(r.ReadBits(16))
+		m.Secret[i] = uint16(r.Peek(0) & 0xffff)
+		if !r.Skip(16) { // the general calls report the error
+			m.Secret[i] = uint16(r.ReadBits(16))
+		}
 	}
 }
 
@@ -126,12 +142,14 @@ func (m *Body) CopyFrom(other *Body) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Body) WireRound() {
-	m.Pos = bodyPosCodec.Decode(bodyPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(bodyPosAxis.Encode(float64(m.Pos[0])), -20000, 0.01))
+	m.Pos[1] = float32(wire.Level(bodyPosAxis.Encode(float64(m.Pos[1])), -20000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Body) WireAdvance(from, to *Body, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -182,9 +200,10 @@ func (m *Body) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Body) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range bodyPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		bodyPosAxis.Encode(float64(m.Pos[0])),
+		bodyPosAxis.Encode(float64(m.Pos[1])),
+	)
 	codes = wire.AppendRef(codes, m.Ride)
 	codes = append(codes, uint64(m.Changed))
 	codes = append(codes, uint64(len(m.Secret)))
@@ -201,8 +220,10 @@ func (m *Body) SetCodes(codes []uint64) {
 
 // WireTakeCodes overwrites m from the first of codes, and returns the rest.
 func (m *Body) WireTakeCodes(codes []uint64) []uint64 {
-	m.Pos = bodyPosCodec.Decode([2]uint64(codes[0:]))
-	codes = codes[2:]
+	m.Pos[0] = float32(bodyPosAxis.Decode(codes[0]))
+	codes = codes[1:]
+	m.Pos[1] = float32(bodyPosAxis.Decode(codes[0]))
+	codes = codes[1:]
 	m.Ride = wire.TakeRef[Body](&codes)
 	m.Changed = uint16(codes[0])
 	codes = codes[1:]
@@ -222,16 +243,28 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Input) Encode(w *bitstream.Writer) {
-	inputMoveCodec.Write(w, m.Move)
-	w.WriteBool(m.Launch)
-	w.WriteBits(uint64(m.Room), 8)
+	w.WriteBits(inputMoveAxis.Encode(float64(m.Move[0]))|
+		inputMoveAxis.Encode(float64(m.Move[1]))<<5|
+		wire.BoolCode(m.Launch)<<10|
+		uint64(m.Room)<<11, 19)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Input) Decode(r *bitstream.Reader) {
-	m.Move = inputMoveCodec.Read(r)
-	m.Launch = r.ReadBool()
-	m.Room = uint8(r.ReadBits(8))
+	word := r.Peek(0)
+	move0 := word & 0x1f
+	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
+	move1 := word >> 5 & 0x1f
+	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
+	m.Launch = word>>10&0x1 != 0
+	m.Room = uint8(word >> 11 & 0xff)
+	if move0 > 20 ||
+		move1 > 20 ||
+		!r.Skip(19) { // the general calls report the error
+		m.Move = inputMoveCodec.Read(r)
+		m.Launch = r.ReadBool()
+		m.Room = uint8(r.ReadBits(8))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -282,7 +315,8 @@ func (m *Input) CopyFrom(other *Input) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Input) WireRound() {
-	m.Move = inputMoveCodec.Decode(inputMoveCodec.Encode(m.Move))
+	m.Move[0] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[0])), -10, 0.1))
+	m.Move[1] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[1])), -10, 0.1))
 }
 
 // WireFinite reports whether no exact float is NaN or infinite.
@@ -317,7 +351,10 @@ func (m *Maybe) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Maybe) Decode(r *bitstream.Reader) {
-	m.Serial = uint32(r.ReadBits(32))
+	m.Serial = uint32(r.Peek(0) & 0xffffffff)
+	if !r.Skip(32) { // the general calls report the error
+		m.Serial = uint32(r.ReadBits(32))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -358,14 +395,25 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shot) Encode(w *bitstream.Writer) {
-	shotPosCodec.Write(w, m.Pos)
-	w.WriteBits(uint64(m.Changed), 16)
+	w.WriteBits(shotPosAxis.Encode(float64(m.Pos[0]))|
+		shotPosAxis.Encode(float64(m.Pos[1]))<<16|
+		uint64(m.Changed)<<32, 48)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shot) Decode(r *bitstream.Reader) {
-	m.Pos = shotPosCodec.Read(r)
-	m.Changed = uint16(r.ReadBits(16))
+	word := r.Peek(0)
+	pos0 := word & 0xffff
+	m.Pos[0] = float32(wire.Level(pos0, -20000, 0.01))
+	pos1 := word >> 16 & 0xffff
+	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
+	m.Changed = uint16(word >> 32 & 0xffff)
+	if pos0 > 40000 ||
+		pos1 > 40000 ||
+		!r.Skip(48) { // the general calls report the error
+		m.Pos = shotPosCodec.Read(r)
+		m.Changed = uint16(r.ReadBits(16))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -406,12 +454,14 @@ func (m *Shot) CopyFrom(other *Shot) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Shot) WireRound() {
-	m.Pos = shotPosCodec.Decode(shotPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(shotPosAxis.Encode(float64(m.Pos[0])), -20000, 0.01))
+	m.Pos[1] = float32(wire.Level(shotPosAxis.Encode(float64(m.Pos[1])), -20000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Shot) WireAdvance(from, to *Shot, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -449,16 +499,18 @@ func (m *Shot) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Shot) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range shotPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, uint64(m.Changed))
+	codes = append(codes,
+		shotPosAxis.Encode(float64(m.Pos[0])),
+		shotPosAxis.Encode(float64(m.Pos[1])),
+		uint64(m.Changed),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Shot) SetCodes(codes []uint64) {
-	m.Pos = shotPosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(shotPosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(shotPosAxis.Decode(codes[1]))
 	m.Changed = uint16(codes[2])
 }
 
@@ -489,7 +541,10 @@ func (m *Sure) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Sure) Decode(r *bitstream.Reader) {
-	m.Serial = uint32(r.ReadBits(32))
+	m.Serial = uint32(r.Peek(0) & 0xffffffff)
+	if !r.Skip(32) { // the general calls report the error
+		m.Serial = uint32(r.ReadBits(32))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -524,16 +579,10 @@ func (m *Sure) WireRound() {
 
 // The codecs and tables of the fields above.
 var (
-	bodyPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-200, 200, 0.01),
-		quantize.MustFloat(-200, 200, 0.01),
-	)
-	inputMoveCodec = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.1),
-		quantize.MustFloat(-1, 1, 0.1),
-	)
-	shotPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-200, 200, 0.01),
-		quantize.MustFloat(-200, 200, 0.01),
-	)
+	bodyPosAxis    = quantize.MustFloat(-200, 200, 0.01)
+	bodyPosCodec   = quantize.MustVec2(bodyPosAxis, bodyPosAxis)
+	inputMoveAxis  = quantize.MustFloat(-1, 1, 0.1)
+	inputMoveCodec = quantize.MustVec2(inputMoveAxis, inputMoveAxis)
+	shotPosAxis    = quantize.MustFloat(-200, 200, 0.01)
+	shotPosCodec   = quantize.MustVec2(shotPosAxis, shotPosAxis)
 )

@@ -35,7 +35,8 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Body) Encode(w *bitstream.Writer) {
-	bodyPosCodec.Write(w, m.Pos)
+	w.WriteBits(bodyPosAxis.Encode(float64(m.Pos[0]))|
+		bodyPosAxis.Encode(float64(m.Pos[1]))<<16, 32)
 	wire.WriteRef(w, m.Ride)
 	w.WriteBits(uint64(m.Changed), 16)
 	w.WriteCount(len(m.Secret), 4)
@@ -49,15 +50,33 @@ func (m *Body) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Body) Decode(r *bitstream.Reader) {
-	m.Pos = bodyPosCodec.Read(r)
+	word := r.Peek(0)
+	pos0 := word & 0xffff
+	m.Pos[0] = float32(wire.Level(pos0, -20000, 0.01))
+	pos1 := word >> 16 & 0xffff
+	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
+	if pos0 > 40000 ||
+		pos1 > 40000 ||
+		!r.Skip(32) { // the general calls report the error
+		m.Pos = bodyPosCodec.Read(r)
+	}
 	m.Ride = wire.ReadRef[Body](r)
-	m.Changed = uint16(r.ReadBits(16))
+	m.Changed = uint16(r.Peek(0) & 0xffff)
+	if !r.Skip(16) { // the general calls report the error
+		m.Changed = uint16(r.ReadBits(16))
+	}
 	m.Secret = wire.Resize(m.Secret, r.ReadCount(4, 16))
 	for i := range m.Secret {
-		m.Secret[i] = uint16(r.ReadBits(16))
+		m.Secret[i] = uint16(r.Peek(0) & 0xffff)
+		if !r.Skip(16) { // the general calls report the error
+			m.Secret[i] = uint16(r.ReadBits(16))
+		}
 	}
 	if r.Knows(2) {
-		m.Extra = uint16(r.ReadBits(16))
+		m.Extra = uint16(r.Peek(0) & 0xffff)
+		if !r.Skip(16) { // the general calls report the error
+			m.Extra = uint16(r.ReadBits(16))
+		}
 	}
 	if !r.Knows(2) {
 		m.WireFill(r.Version())
@@ -163,12 +182,14 @@ func (m *Body) WireFill(known int) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Body) WireRound() {
-	m.Pos = bodyPosCodec.Decode(bodyPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(bodyPosAxis.Encode(float64(m.Pos[0])), -20000, 0.01))
+	m.Pos[1] = float32(wire.Level(bodyPosAxis.Encode(float64(m.Pos[1])), -20000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Body) WireAdvance(from, to *Body, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -225,9 +246,10 @@ func (m *Body) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Body) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range bodyPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		bodyPosAxis.Encode(float64(m.Pos[0])),
+		bodyPosAxis.Encode(float64(m.Pos[1])),
+	)
 	codes = wire.AppendRef(codes, m.Ride)
 	codes = append(codes, uint64(m.Changed))
 	codes = append(codes, uint64(len(m.Secret)))
@@ -245,8 +267,10 @@ func (m *Body) SetCodes(codes []uint64) {
 
 // WireTakeCodes overwrites m from the first of codes, and returns the rest.
 func (m *Body) WireTakeCodes(codes []uint64) []uint64 {
-	m.Pos = bodyPosCodec.Decode([2]uint64(codes[0:]))
-	codes = codes[2:]
+	m.Pos[0] = float32(bodyPosAxis.Decode(codes[0]))
+	codes = codes[1:]
+	m.Pos[1] = float32(bodyPosAxis.Decode(codes[0]))
+	codes = codes[1:]
 	m.Ride = wire.TakeRef[Body](&codes)
 	m.Changed = uint16(codes[0])
 	codes = codes[1:]
@@ -268,12 +292,22 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Crate) Encode(w *bitstream.Writer) {
-	cratePosCodec.Write(w, m.Pos)
+	w.WriteBits(cratePosAxis.Encode(float64(m.Pos[0]))|
+		cratePosAxis.Encode(float64(m.Pos[1]))<<16, 32)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Crate) Decode(r *bitstream.Reader) {
-	m.Pos = cratePosCodec.Read(r)
+	word := r.Peek(0)
+	pos0 := word & 0xffff
+	m.Pos[0] = float32(wire.Level(pos0, -20000, 0.01))
+	pos1 := word >> 16 & 0xffff
+	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
+	if pos0 > 40000 ||
+		pos1 > 40000 ||
+		!r.Skip(32) { // the general calls report the error
+		m.Pos = cratePosCodec.Read(r)
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -304,12 +338,14 @@ func (m *Crate) CopyFrom(other *Crate) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Crate) WireRound() {
-	m.Pos = cratePosCodec.Decode(cratePosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(cratePosAxis.Encode(float64(m.Pos[0])), -20000, 0.01))
+	m.Pos[1] = float32(wire.Level(cratePosAxis.Encode(float64(m.Pos[1])), -20000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Crate) WireAdvance(from, to *Crate, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -351,15 +387,17 @@ func (m *Crate) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Crate) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range cratePosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
+	codes = append(codes,
+		cratePosAxis.Encode(float64(m.Pos[0])),
+		cratePosAxis.Encode(float64(m.Pos[1])),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Crate) SetCodes(codes []uint64) {
-	m.Pos = cratePosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(cratePosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(cratePosAxis.Decode(codes[1]))
 }
 
 // The most that Input's Encode and EncodeDelta write.
@@ -370,9 +408,10 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Input) Encode(w *bitstream.Writer) {
-	inputMoveCodec.Write(w, m.Move)
-	w.WriteBool(m.Launch)
-	w.WriteBits(uint64(m.Room), 8)
+	w.WriteBits(inputMoveAxis.Encode(float64(m.Move[0]))|
+		inputMoveAxis.Encode(float64(m.Move[1]))<<5|
+		wire.BoolCode(m.Launch)<<10|
+		uint64(m.Room)<<11, 19)
 	if w.Knows(2) {
 		w.WriteBool(m.Newer)
 	}
@@ -380,9 +419,20 @@ func (m *Input) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Input) Decode(r *bitstream.Reader) {
-	m.Move = inputMoveCodec.Read(r)
-	m.Launch = r.ReadBool()
-	m.Room = uint8(r.ReadBits(8))
+	word := r.Peek(0)
+	move0 := word & 0x1f
+	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
+	move1 := word >> 5 & 0x1f
+	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
+	m.Launch = word>>10&0x1 != 0
+	m.Room = uint8(word >> 11 & 0xff)
+	if move0 > 20 ||
+		move1 > 20 ||
+		!r.Skip(19) { // the general calls report the error
+		m.Move = inputMoveCodec.Read(r)
+		m.Launch = r.ReadBool()
+		m.Room = uint8(r.ReadBits(8))
+	}
 	if r.Knows(2) {
 		m.Newer = r.ReadBool()
 	}
@@ -463,7 +513,8 @@ func (m *Input) WireFill(known int) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Input) WireRound() {
-	m.Move = inputMoveCodec.Decode(inputMoveCodec.Encode(m.Move))
+	m.Move[0] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[0])), -10, 0.1))
+	m.Move[1] = float32(wire.Level(inputMoveAxis.Encode(float64(m.Move[1])), -10, 0.1))
 }
 
 // WireFinite reports whether no exact float is NaN or infinite.
@@ -498,7 +549,10 @@ func (m *Maybe) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Maybe) Decode(r *bitstream.Reader) {
-	m.Serial = uint32(r.ReadBits(32))
+	m.Serial = uint32(r.Peek(0) & 0xffffffff)
+	if !r.Skip(32) { // the general calls report the error
+		m.Serial = uint32(r.ReadBits(32))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -589,14 +643,25 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shot) Encode(w *bitstream.Writer) {
-	shotPosCodec.Write(w, m.Pos)
-	w.WriteBits(uint64(m.Changed), 16)
+	w.WriteBits(shotPosAxis.Encode(float64(m.Pos[0]))|
+		shotPosAxis.Encode(float64(m.Pos[1]))<<16|
+		uint64(m.Changed)<<32, 48)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shot) Decode(r *bitstream.Reader) {
-	m.Pos = shotPosCodec.Read(r)
-	m.Changed = uint16(r.ReadBits(16))
+	word := r.Peek(0)
+	pos0 := word & 0xffff
+	m.Pos[0] = float32(wire.Level(pos0, -20000, 0.01))
+	pos1 := word >> 16 & 0xffff
+	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
+	m.Changed = uint16(word >> 32 & 0xffff)
+	if pos0 > 40000 ||
+		pos1 > 40000 ||
+		!r.Skip(48) { // the general calls report the error
+		m.Pos = shotPosCodec.Read(r)
+		m.Changed = uint16(r.ReadBits(16))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -637,12 +702,14 @@ func (m *Shot) CopyFrom(other *Shot) {
 
 // WireRound changes m to what a peer would decode.
 func (m *Shot) WireRound() {
-	m.Pos = shotPosCodec.Decode(shotPosCodec.Encode(m.Pos))
+	m.Pos[0] = float32(wire.Level(shotPosAxis.Encode(float64(m.Pos[0])), -20000, 0.01))
+	m.Pos[1] = float32(wire.Level(shotPosAxis.Encode(float64(m.Pos[1])), -20000, 0.01))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
 func (m *Shot) WireAdvance(from, to *Shot, t float64) {
-	m.Pos = wire.AdvanceVector(m.Pos, from.Pos, to.Pos, t)
+	m.Pos[0] = wire.AdvanceNumber(m.Pos[0], from.Pos[0], to.Pos[0], t)
+	m.Pos[1] = wire.AdvanceNumber(m.Pos[1], from.Pos[1], to.Pos[1], t)
 }
 
 // WireBlend makes m, which is neither of them, the state t of the way between from and to.
@@ -685,16 +752,18 @@ func (m *Shot) WireCheck() error {
 
 // AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
 func (m *Shot) AppendCodes(codes []uint64) []uint64 {
-	for _, a := range shotPosCodec.Encode(m.Pos) {
-		codes = append(codes, a)
-	}
-	codes = append(codes, uint64(m.Changed))
+	codes = append(codes,
+		shotPosAxis.Encode(float64(m.Pos[0])),
+		shotPosAxis.Encode(float64(m.Pos[1])),
+		uint64(m.Changed),
+	)
 	return codes
 }
 
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Shot) SetCodes(codes []uint64) {
-	m.Pos = shotPosCodec.Decode([2]uint64(codes[0:]))
+	m.Pos[0] = float32(shotPosAxis.Decode(codes[0]))
+	m.Pos[1] = float32(shotPosAxis.Decode(codes[1]))
 	m.Changed = uint16(codes[2])
 }
 
@@ -725,7 +794,10 @@ func (m *Sure) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Sure) Decode(r *bitstream.Reader) {
-	m.Serial = uint32(r.ReadBits(32))
+	m.Serial = uint32(r.Peek(0) & 0xffffffff)
+	if !r.Skip(32) { // the general calls report the error
+		m.Serial = uint32(r.ReadBits(32))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
@@ -760,20 +832,12 @@ func (m *Sure) WireRound() {
 
 // The codecs and tables of the fields above.
 var (
-	bodyPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-200, 200, 0.01),
-		quantize.MustFloat(-200, 200, 0.01),
-	)
-	cratePosCodec = quantize.MustVec2(
-		quantize.MustFloat(-200, 200, 0.01),
-		quantize.MustFloat(-200, 200, 0.01),
-	)
-	inputMoveCodec = quantize.MustVec2(
-		quantize.MustFloat(-1, 1, 0.1),
-		quantize.MustFloat(-1, 1, 0.1),
-	)
-	shotPosCodec = quantize.MustVec2(
-		quantize.MustFloat(-200, 200, 0.01),
-		quantize.MustFloat(-200, 200, 0.01),
-	)
+	bodyPosAxis    = quantize.MustFloat(-200, 200, 0.01)
+	bodyPosCodec   = quantize.MustVec2(bodyPosAxis, bodyPosAxis)
+	cratePosAxis   = quantize.MustFloat(-200, 200, 0.01)
+	cratePosCodec  = quantize.MustVec2(cratePosAxis, cratePosAxis)
+	inputMoveAxis  = quantize.MustFloat(-1, 1, 0.1)
+	inputMoveCodec = quantize.MustVec2(inputMoveAxis, inputMoveAxis)
+	shotPosAxis    = quantize.MustFloat(-200, 200, 0.01)
+	shotPosCodec   = quantize.MustVec2(shotPosAxis, shotPosAxis)
 )
