@@ -49,7 +49,7 @@ var All = []Case{
 	{"replicate", []string{"release"}, nil, replication},
 	{"arena", []string{"release"}, []int{1600}, arena},
 	{"bits", []string{"gamewire", "bitio"}, nil, bitFields},
-	{"entity", []string{"gamewire", "protobuf", "msgp"}, nil, entities},
+	{"entity", []string{"gamewire", "hand-written", "protobuf", "msgp"}, nil, entities},
 }
 
 // A trial is a case at one size.

@@ -16,13 +16,17 @@ func bitFields(t trial) (results.Table, error) {
 	table, err := compareCodecs(t, codec.BitCodecs(), codec.Fields, "a field")
 	table.Title = "Bit fields of 1 to 32 bits, mixed"
 	table.Check("bitio", "write_ratio", "bitio's write time / Gamewire's", results.AtLeast, 3.5)
-	table.Check("bitio", "read_ratio", "bitio's read time / Gamewire's", results.AtLeast, 2.5)
+	table.Check("bitio", "read_ratio", "bitio's read time / Gamewire's", results.AtLeast, 3.2)
 	return table, err
 }
 
 func entities(t trial) (results.Table, error) {
 	table, err := compareCodecs(t, codec.EntityCodecs(), codec.Entities, "an entity")
 	table.Title = "One entity: id, position, rotation, velocity, health and flags"
+	table.Check("hand-written", "our_write", "Gamewire's encode time / hand-written code's", results.AtMost, 1.5)
+	table.Check("hand-written", "our_read", "Gamewire's decode time / hand-written code's", results.AtMost, 1.5)
+	table.Check("msgp", "our_write", "Gamewire's encode time / msgp's", results.AtMost, 1)
+	table.Check("msgp", "our_read", "Gamewire's decode time / msgp's", results.AtMost, 0.5)
 	table.Check("protobuf", "size_ratio", "protobuf's size / Gamewire's", results.AtLeast, 3)
 	table.Check("protobuf", "write_ratio", "protobuf's encode time / Gamewire's", results.AtLeast, 1)
 	table.Check("protobuf", "read_ratio", "protobuf's decode time / Gamewire's", results.AtLeast, 2.5)
@@ -63,6 +67,8 @@ func compareCodecs(t trial, codecs map[string]codec.Codec, batch int, item strin
 		r.Compare("size_ratio", r["bytes"], rounds["gamewire"]["bytes"], results.Ratio)
 		r.Compare("write_ratio", r["write"], rounds["gamewire"]["write"], results.Ratio)
 		r.Compare("read_ratio", r["read"], rounds["gamewire"]["read"], results.Ratio)
+		r.Compare("our_write", rounds["gamewire"]["write"], r["write"], results.Ratio)
+		r.Compare("our_read", rounds["gamewire"]["read"], r["read"], results.Ratio)
 		table.Rows = append(table.Rows, r.Row(name))
 	}
 	return table, nil

@@ -40,13 +40,18 @@ func (b *entityBatch) size() (bytes int) {
 	return bytes
 }
 
+func (b *entityBatch) sameOnceQuantized() bool {
+	return slices.EqualFunc(b.entities[:], b.decoded[:], func(x, y Entity) bool { return x.Equal(&y) })
+}
+
 // EntityCodecs returns the contenders on entities, by name.
-// Gamewire quantizes, and the others keep every bit of each float.
+// Gamewire and the hand-written codec quantize, and the others keep every bit of each float.
 func EntityCodecs() map[string]Codec {
 	return map[string]Codec{
-		"gamewire": &gamewireEntities{newEntityBatch()},
-		"protobuf": newProtoEntities(),
-		"msgp":     &msgpEntities{newEntityBatch()},
+		"gamewire":     &gamewireEntities{newEntityBatch()},
+		"hand-written": &handEntities{entityBatch: newEntityBatch()},
+		"protobuf":     newProtoEntities(),
+		"msgp":         &msgpEntities{newEntityBatch()},
 	}
 }
 
@@ -77,9 +82,7 @@ func (c *gamewireEntities) Decode() error {
 	return nil
 }
 
-func (c *gamewireEntities) Verify() bool {
-	return slices.EqualFunc(c.entities[:], c.decoded[:], func(a, b Entity) bool { return a.Equal(&b) })
-}
+func (c *gamewireEntities) Verify() bool { return c.sameOnceQuantized() }
 
 type msgpEntities struct{ entityBatch }
 
