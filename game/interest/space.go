@@ -135,6 +135,7 @@ func (s *space) search(dst []item, area bounds) []item {
 
 // searchNear searches the buckets in near, and empties that. It first reads them in
 // a tight loop, in which the processor can wait for many cache misses at once.
+// BenchmarkInterest shows the gain, in its large world.
 func (s *space) searchNear(dst []item, area *bounds) []item {
 	var sum uint64
 	for _, b := range s.near {
