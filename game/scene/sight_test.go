@@ -240,7 +240,9 @@ func TestFollowNeverLiftsTheRuleOfASeatsCamera(t *testing.T) {
 
 func TestASeatThatStopsLookingKeepsItsLastView(t *testing.T) {
 	stops := map[string]func(*player, *scene.Seat){
-		"away":   func(p *player, _ *scene.Seat) { require.NoError(t, p.socket.SetLinks(netsim.Link{Loss: 1}, netsim.Link{Loss: 1})) },
+		"away": func(p *player, _ *scene.Seat) {
+			require.NoError(t, p.socket.SetLinks(netsim.Link{Loss: 1}, netsim.Link{Loss: 1}))
+		},
 		"kicked": func(_ *player, seat *scene.Seat) { seat.Kick("") },
 	}
 	for name, stop := range stops {
