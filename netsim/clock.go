@@ -18,7 +18,21 @@ func (t instant) add(d time.Duration) instant {
 	return t + min(instant(max(d, 0)), never-1-t)
 }
 
-func (n *Network) timeAt(t instant) time.Time { return n.epoch.Add(time.Duration(t)) }
+// virtualEpoch is midnight UTC on 1 January 2000, in Unix seconds.
+const virtualEpoch = 946_684_800
+
+// virtualTime is timeAt on a virtual clock. It takes a fraction of the time of Time.Add.
+func virtualTime(t instant) time.Time {
+	const second = uint64(time.Second)
+	return time.Unix(virtualEpoch+int64(uint64(t)/second), int64(uint64(t)%second)).UTC()
+}
+
+func (n *Network) timeAt(t instant) time.Time {
+	if n.realTime == nil {
+		return virtualTime(t)
+	}
+	return n.epoch.Add(time.Duration(t))
+}
 
 // instantAt converts a deadline or a wake-up. The zero time means never.
 func (n *Network) instantAt(t time.Time) instant {
@@ -115,9 +129,11 @@ func (n *Network) runUntil(end instant) {
 	}
 	for n.landFlights(end); n.alarms.next() <= end; n.landFlights(end) {
 		n.now = n.alarms.next()
+		n.shown.Store(int64(n.now))
 		n.ring()
 	}
 	n.now = max(n.now, end)
+	n.shown.Store(int64(n.now))
 }
 
 // landFlights handles the flights due by end. On a virtual clock it stops at

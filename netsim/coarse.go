@@ -1,6 +1,9 @@
 package netsim
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // SetClockStep gives the socket a clock that moves in steps of d, as a
 // process's does on Windows, where d is 15.6 ms. Now and the arrival times from
@@ -12,28 +15,29 @@ import "time"
 func (s *Socket) SetClockStep(d time.Duration) {
 	s.net.lock()
 	defer s.net.unlock()
-	s.stepper.clock.step = instant(d)
+	s.stepper.clock.step.Store(int64(d))
 	s.scheduleStep()
 }
 
 // A coarseClock is one socket's view of the network's clock. The zero value is exact.
 type coarseClock struct {
-	step instant
+	step atomic.Int64 // so that a virtual clock is read without the network's lock
 }
 
 // read returns what the clock shows at t.
-func (c coarseClock) read(t instant) instant {
-	if c.step <= 0 {
+func (c *coarseClock) read(t instant) instant {
+	step := instant(c.step.Load())
+	if step <= 0 {
 		return t
 	}
-	return t - t%c.step
+	return t - t%step
 }
 
 // reaches returns when the clock first shows t or later.
-func (c coarseClock) reaches(t instant) instant {
+func (c *coarseClock) reaches(t instant) instant {
 	shown := c.read(t)
 	if shown == t || t == never {
 		return t
 	}
-	return shown.add(time.Duration(c.step))
+	return shown.add(time.Duration(c.step.Load()))
 }

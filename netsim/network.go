@@ -3,6 +3,7 @@ package netsim
 import (
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,8 @@ type Network struct {
 	epoch        time.Time // the time at instant zero
 	linkCapacity int       // the most that one link holds, in datagram cost
 	realTime     *realTime // nil on a virtual clock
+
+	shown atomic.Int64 // now, on a virtual clock, for reading without the lock
 
 	mu      sync.Mutex // guards the rest, and every socket and pipe
 	now     instant
@@ -36,7 +39,7 @@ type Network struct {
 func New(seed uint64) *Network {
 	return &Network{
 		seed:         seed,
-		epoch:        time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC),
+		epoch:        virtualTime(0),
 		linkCapacity: 64 << 20,
 		sockets:      make(map[netip.AddrPort]*Socket),
 		generations:  make(map[packedAddr]uint32),

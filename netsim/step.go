@@ -19,9 +19,13 @@ func (s *Socket) Virtual() bool { return s.net.realTime == nil }
 
 // Now returns the time on the network's clock, as SetClockStep lets the socket read it.
 func (s *Socket) Now() time.Time {
-	s.net.lock()
-	defer s.net.unlock()
-	return s.net.timeAt(s.stepper.clock.read(s.net.now))
+	n := s.net
+	if n.realTime != nil {
+		n.lock()
+		defer n.unlock()
+		return n.timeAt(s.stepper.clock.read(n.now))
+	}
+	return virtualTime(s.stepper.clock.read(instant(n.shown.Load())))
 }
 
 // Rand returns the socket's own random stream. It follows from the network's

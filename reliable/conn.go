@@ -36,7 +36,7 @@ func (c *Conn) SendTracked(channel int, data []byte, tag uint64) error {
 type outgoing = channel.Outgoing
 
 func (c *Conn) send(index int, m *outgoing) error {
-	return c.driver().Send(c.driver().Endpoint().Now(), index, m)
+	return c.driver().Send(c.driver().Endpoint().SendTime(index), index, m)
 }
 
 // Flush sends this connection's queued messages now, without waiting for its group's Flush.

@@ -52,7 +52,7 @@ func (g *Group) Conns() iter.Seq[*Conn] {
 // One that refuses it does not stop the others, and the error names each such.
 func (g *Group) Broadcast(channel int, data []byte) error {
 	var errs []error
-	now := g.driver().Endpoint().Now()
+	now := g.driver().Endpoint().SendTime(channel)
 	for _, c := range g.driver().Members() {
 		if err := c.Send(now, channel, &outgoing{Data: data}); err != nil && !errors.Is(err, ErrClosed) {
 			errs = append(errs, fmt.Errorf("%v: %w", (*Conn)(c).path(), err))

@@ -3,7 +3,7 @@ package buffer
 // A Loan's block starts at minBlock bytes, and each that fills is followed by
 // one twice its size, up to maxBlock.
 const (
-	minBlock = MaxQueued
+	minBlock = 256
 	maxBlock = 16 << 10
 )
 
@@ -14,21 +14,21 @@ type Loan struct {
 	buffers [][]byte
 }
 
-// Copy lends a copy of a message of at most MaxQueued bytes. It is never nil.
-func (l *Loan) Copy(message []byte) []byte {
-	if len(message) >= cap(l.block)-len(l.block) {
-		l.nextBlock()
+// Copy lends a copy of some small messages.
+func (l *Loan) Copy(data []byte) []byte {
+	if len(data) > cap(l.block)-len(l.block) {
+		l.nextBlock(len(data))
 	}
 	start := len(l.block)
-	l.block = append(l.block, message...)
+	l.block = append(l.block, data...)
 	return l.block[start:len(l.block):len(l.block)]
 }
 
-func (l *Loan) nextBlock() {
+func (l *Loan) nextBlock(need int) {
 	if l.block != nil {
 		l.buffers = append(l.buffers, l.block)
 	}
-	l.block = Get(min(max(2*cap(l.block), minBlock), maxBlock))[:0]
+	l.block = Get(max(min(2*cap(l.block), maxBlock), minBlock, need))[:0]
 }
 
 // Add lends a buffer that came from Get, and takes charge of it.

@@ -1,10 +1,6 @@
 package buffer
 
 const (
-	// MaxQueued is the size of the largest message that a Queue takes. Beyond it,
-	// a buffer of its own costs less than the copies that a Queue makes.
-	MaxQueued = 512
-
 	// maxQueue bounds a Queue's memory, and so what one old message can keep in use.
 	maxQueue = 32 << 10
 
@@ -16,7 +12,7 @@ const (
 // A Queue holds small messages end to end, oldest first, so that many share the
 // cost of one buffer. The zero value is empty. It is not safe for concurrent use.
 //
-// A position counts the bytes that were pushed before it, and may wrap. The
+// A position counts the bytes that were added before it, and may wrap. The
 // caller keeps the messages' sizes.
 type Queue struct {
 	bytes []byte
@@ -31,14 +27,18 @@ func (q *Queue) Memory() int { return cap(q.bytes) }
 // End returns the position after the newest message.
 func (q *Queue) End() uint32 { return q.base + uint32(len(q.bytes)) }
 
-// Push adds a copy of a message, unless it is too large or the queue is full.
-func (q *Queue) Push(message []byte) bool {
-	if len(message) > MaxQueued || len(message) > cap(q.bytes)-len(q.bytes) && !q.makeRoom(len(message)) {
-		return false
-	}
-	q.bytes = append(q.bytes, message...)
-	return true
+// Room returns how many bytes Extend may add.
+func (q *Queue) Room() int { return cap(q.bytes) - len(q.bytes) }
+
+// Extend adds n bytes at the end, for the caller to fill.
+func (q *Queue) Extend(n int) []byte {
+	start := len(q.bytes)
+	q.bytes = q.bytes[:start+n]
+	return q.bytes[start:]
 }
+
+// From returns the bytes from a position on. They are valid until the queue changes.
+func (q *Queue) From(position uint32) []byte { return q.bytes[position-q.base:] }
 
 // Before returns the n bytes that end at a position. They are valid until the queue changes.
 func (q *Queue) Before(end uint32, n int) []byte {
@@ -54,8 +54,8 @@ func (q *Queue) PopTo(position uint32) {
 	}
 }
 
-// Unpush removes the newest n bytes.
-func (q *Queue) Unpush(n int) { q.bytes = q.bytes[:len(q.bytes)-n] }
+// Retract removes the newest n bytes.
+func (q *Queue) Retract(n int) { q.bytes = q.bytes[:len(q.bytes)-n] }
 
 // Trim gives back the storage that the queue can do without.
 func (q *Queue) Trim() {
@@ -82,8 +82,8 @@ func (q *Queue) reset() {
 	}
 }
 
-// makeRoom makes room for n more bytes at the end, if the queue may grow so far.
-func (q *Queue) makeRoom(n int) bool {
+// Reserve makes Room at least n, and reports whether the queue may grow so far.
+func (q *Queue) Reserve(n int) bool {
 	queued := len(q.bytes) - int(q.head)
 	size := queued + queued/2 + n // the spare part bounds how often a byte is moved
 	if queued == 0 {

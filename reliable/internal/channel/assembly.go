@@ -111,7 +111,7 @@ func (p *port) addEarly(a *assembly, offset int, data []byte) {
 func (p *port) deliverAssembly(at mono.Time, a *assembly) {
 	p.unfinished -= int64(cap(a.message)) + a.have.memory()
 	a.have.clear()
-	p.Inbox.addBuffer(p.index, at, a.message)
+	p.Inbox.addMessage(p.index, at, a.message)
 }
 
 // freeAssembly gives up on a message.

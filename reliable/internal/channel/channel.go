@@ -51,18 +51,22 @@ func (p *Packet) refer(channel uint8, kind wire.Kind, id uint64, bytes span) {
 	p.Refs = append(p.Refs, ref)
 }
 
-// referWhole refers to a whole reliable message. Those that follow each other
-// share a Ref, whose Length counts them.
-func (p *Packet) referWhole(channel uint8, id uint64) {
+// referWhole refers to whole reliable messages from id on. Those that follow each
+// other share a Ref, whose Length counts them.
+func (p *Packet) referWhole(channel uint8, id uint64, count int) {
 	if n := len(p.Refs); n > 0 {
 		last := &p.Refs[n-1]
 		if last.Kind == wire.FrameReliable && last.Channel == channel && last.ID+uint64(last.Length) == id {
-			last.Length++
+			last.Length += uint16(count)
 			return
 		}
 	}
-	p.Refs = append(p.Refs, recovery.Ref{ID: id, Length: 1, Channel: channel, Kind: wire.FrameReliable})
+	p.Refs = append(p.Refs, recovery.Ref{ID: id, Length: uint16(count), Channel: channel, Kind: wire.FrameReliable})
 }
+
+// maxSmall is the size of the largest message that shares a buffer with its neighbours.
+// Beyond it, a buffer of its own costs less than the copies that sharing takes.
+const maxSmall = 512
 
 // ErrViolation reports frames that no honest peer sends.
 var ErrViolation = errors.New("the peer exceeded a channel's limits")
@@ -88,6 +92,9 @@ type Receiver interface {
 	// Receive takes a message frame of the packet with the given number, and
 	// reports whether the message will never reach the game.
 	Receive(at mono.Time, number uint64, f *wire.Frame) (discarded bool, err error)
+	// ReceiveSeries takes all the messages of a series if each is new and within the limits, and
+	// reports whether it did. Otherwise it changes nothing, and Receive must judge each.
+	ReceiveSeries(at mono.Time, number uint64, series *wire.Series) bool
 	// Progress returns how much has arrived of the oldest unfinished message.
 	Progress() (have, size int)
 	// Drop frees unfinished messages.
@@ -101,4 +108,5 @@ type port struct {
 	index  uint8
 	mode   wire.Mode // the config's, which is a cache line further away
 	bulk   bool
+	whole  wire.Kind // the frame of its whole messages
 }

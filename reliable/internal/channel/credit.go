@@ -18,6 +18,14 @@ func (t tally) fits(cost int, released tally, window *wire.Limits) bool {
 		t.bytes-released.bytes+uint64(cost) <= uint64(window.Window)
 }
 
+// room returns what a window has free. t must not exceed it.
+func (t tally) room(released tally, window *wire.Limits) tally {
+	return tally{
+		messages: uint64(window.WindowMessages) - (t.messages - released.messages),
+		bytes:    uint64(window.Window) - (t.bytes - released.bytes),
+	}
+}
+
 // cost returns what a message counts against the window.
 //
 // A ReliableLatest receiver never sees the messages that are skipped, yet must
@@ -35,8 +43,8 @@ func (p *port) cost(size int, window *wire.Limits) int {
 func (r *ReliableReceiver) CreditDue() bool {
 	w := &r.config.Receive
 	return r.creditLost ||
-		r.released.messages-r.announced.messages > uint64(w.WindowMessages/4) ||
-		r.released.bytes-r.announced.bytes > uint64(min(w.Window/4, w.Window-w.MaxMessage))
+		r.released.messages-r.announced.messages > uint64(w.WindowMessages)/4 ||
+		r.released.bytes-r.announced.bytes > min(uint64(w.Window)/4, uint64(w.Window-w.MaxMessage))
 }
 
 // WriteCredit adds a credit frame, if it fits.

@@ -3,7 +3,9 @@ package channel
 import "github.com/gamewire/gamewire/reliable/internal/wire"
 
 // travelsWhole reports whether a message that leaves now needs no fragment frame.
-func (p *port) travelsWhole(size int) bool { return size <= min(p.FragmentSize, p.Format.MaxWhole) }
+func (p *port) travelsWhole(size int) bool { return size <= p.maxWhole() }
+
+func (p *port) maxWhole() int { return min(p.FragmentSize, p.Format.MaxWhole) }
 
 // fragment returns as much of the front of bytes as one frame may carry now.
 func (p *port) fragment(bytes span) span {

@@ -4,102 +4,74 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/ring"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
-
-// An EventKind says what an Event reports.
-type EventKind uint8
-
-// The kinds of event. Channels make the middle three.
-const (
-	Connected EventKind = iota + 1
-	Received
-	Delivered
-	Lost
-	Closed
-)
-
-// An Event is something that the game is told.
-type Event struct {
-	Kind    EventKind
-	Channel uint8
-	end     uint32 // in the inbox's queue, of a message that has no buffer of its own
-	At      mono.Time
-	Tag     uint64 // of a receipt; while a queued message waits, its size
-	Message []byte
-}
 
 // An Inbox holds a connection's events until the game takes them.
 type Inbox struct {
-	events   ring.Queue[Event]
-	small    buffer.Queue
-	messages int   // among the events
+	entries  ring.Queue[entry]
+	frames   buffer.Queue // of the entries that are series
+	events   int32
+	messages int32 // among the events
 	buffers  int64 // bytes, of the messages that have their own
 }
 
+// An entry is one event, or a series of small messages.
+type entry struct {
+	kind    EventKind
+	channel uint8
+	left    uint16 // bytes of the series that have yet to be taken; 0 if it is none
+	end     uint32 // where they end in the inbox's frames
+	at      mono.Time
+	tag     uint64
+	message []byte
+}
+
 // Len returns how many events wait.
-func (in *Inbox) Len() int { return in.events.Len() }
+func (in *Inbox) Len() int { return int(in.events) }
 
 // Note adds an event that is about the whole connection.
 func (in *Inbox) Note(kind EventKind, at mono.Time) { in.add(kind, 0, at) }
 
-func (in *Inbox) add(kind EventKind, channel uint8, at mono.Time) *Event {
-	ev := in.events.Add()
-	ev.Kind = kind
-	ev.Channel = channel
-	ev.At = at
-	return ev
+func (in *Inbox) add(kind EventKind, channel uint8, at mono.Time) *entry {
+	in.events++
+	e := in.entries.Add()
+	e.kind = kind
+	e.channel = channel
+	e.at = at
+	return e
 }
 
-// addCopy adds a copy of a message.
-func (in *Inbox) addCopy(channel uint8, at mono.Time, message []byte) {
-	if !in.small.Push(message) {
-		in.addBuffer(channel, at, buffer.Copy(message))
-		return
-	}
-	in.messages++
-	ev := in.add(Received, channel, at)
-	ev.end = in.small.End()
-	ev.Tag = uint64(len(message))
-}
-
-// addBuffer adds a message, and takes charge of its buffer.
-func (in *Inbox) addBuffer(channel uint8, at mono.Time, message []byte) {
+// addMessage adds a message, and takes charge of its buffer.
+func (in *Inbox) addMessage(channel uint8, at mono.Time, message []byte) {
 	in.messages++
 	in.buffers += int64(cap(message))
-	in.add(Received, channel, at).Message = message
+	in.add(Received, channel, at).message = message
 }
 
-// take moves the oldest event to ev, and its message to a loan. It returns the memory that the message took.
-func (in *Inbox) take(ev *Event, loan *buffer.Loan) (freed int) {
-	front := in.events.Front()
-	ev.Kind = front.Kind
-	ev.Channel = front.Channel
-	ev.At = front.At
-	ev.Tag = 0
-	switch {
-	case front.Kind != Received:
-		ev.Tag = front.Tag
-		ev.Message = nil
-	case front.Message != nil:
-		in.messages--
-		freed = cap(front.Message)
-		in.buffers -= int64(freed)
-		ev.Message = loan.Add(front.Message)
-	default:
-		in.messages--
-		freed = int(front.Tag)
-		ev.Message = loan.Copy(in.small.Before(front.end, freed))
-		in.small.PopTo(front.end)
+// addSeries adds copies of the count messages in the frames of a wire.Series.
+func (in *Inbox) addSeries(channel uint8, at mono.Time, frames []byte, count int) {
+	if in.frames.Room() < len(frames) && !in.frames.Reserve(len(frames)) {
+		for len(frames) > 0 {
+			var message []byte
+			message, frames = wire.NextMessage(frames)
+			in.addMessage(channel, at, buffer.Copy(message))
+		}
+		return
 	}
-	in.events.Drop()
-	return freed
+	copy(in.frames.Extend(len(frames)), frames)
+	e := in.add(Received, channel, at)
+	e.left = uint16(len(frames))
+	e.end = in.frames.End()
+	in.events += int32(count - 1)
+	in.messages += int32(count)
 }
 
 // memory returns the bytes that the inbox takes.
-func (in *Inbox) memory() int64 { return in.buffers + int64(in.events.Memory()+in.small.Memory()) }
+func (in *Inbox) memory() int64 { return in.buffers + int64(in.entries.Memory()+in.frames.Memory()) }
 
 // trim gives back the inbox's spare room.
 func (in *Inbox) trim() {
-	in.events.Trim()
-	in.small.Trim()
+	in.entries.Trim()
+	in.frames.Trim()
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -26,6 +25,7 @@ type link struct {
 	now      mono.Time
 	number   uint64
 	loss     Loss
+	oneByOne bool // no frames are taken as a series
 }
 
 func newLink(t *testing.T, mode wire.Mode, change func(*Config)) *link {
@@ -85,7 +85,16 @@ func (l *link) contents(p *Packet) (data []string) {
 // arrive hands a packet to one end, and returns what its ack would say.
 func (l *link) arrive(s *Set, p *Packet) recovery.Fate {
 	fate := recovery.Acked
-	for _, f := range l.frames(p) {
+	for rest := p.Bytes(); len(rest) > 0; {
+		var series wire.Series
+		if !l.oneByOne && s.ReceiveSeries(l.now, p.Number, &series, rest) {
+			rest = rest[len(series.Frames):]
+			continue
+		}
+		var f wire.Frame
+		var err error
+		rest, err = f.Parse(rest, format)
+		require.NoError(l.t, err)
 		discarded, _, err := s.Receive(l.now, p.Number, &f)
 		require.NoError(l.t, err)
 		if discarded {
@@ -110,10 +119,9 @@ func (l *link) deliver(packets ...*Packet) {
 
 // poll returns an end's events: a message's data, "+a" for Delivered and "-a" for Lost.
 func poll(s *Set) (events []string) {
-	var ev Event
-	var loan buffer.Loan
+	var ev Reader
 	for s.Inbox.Len() > 0 {
-		if s.Take(&ev, &loan); ev.Kind == Received {
+		if s.Take(&ev); ev.Kind == Received {
 			events = append(events, string(ev.Message))
 		} else {
 			events = append(events, map[EventKind]string{Delivered: "+", Lost: "-"}[ev.Kind]+string(rune(ev.Tag)))

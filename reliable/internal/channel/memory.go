@@ -79,14 +79,6 @@ func (s *Set) Awaits(f *wire.Frame) bool {
 	return ok && f.ExpandID(r.next) <= r.next
 }
 
-// memory returns what a message takes while it is being sent, beside its outbox's queue. A transfer's buffer is the game's.
-func (m *message) memory() int64 {
-	if m.transfer != nil {
-		return queueEntry
-	}
-	return queueEntry + int64(cap(m.own))
-}
-
 // borrow returns a buffer for an unfinished message.
 func (p *port) borrow(size int) []byte {
 	b := buffer.Get(size)

@@ -3,6 +3,7 @@ package channel
 import (
 	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // Overhead is what a message counts against SendQueue beyond its size, so that
@@ -25,7 +26,7 @@ type Transfer struct {
 
 // A message is an Outgoing that a sender has accepted.
 type message struct {
-	own      []byte // nil if the outbox's queue has its bytes
+	own      []byte // nil if it is small, and its frame is in the outbox's queue
 	transfer *Transfer
 	tag      uint64
 	end      uint32 // where that queue ended once it was accepted
@@ -36,11 +37,11 @@ type message struct {
 // An outbox is what both kinds of sender do with the messages that they hold.
 type outbox struct {
 	port
-	small    buffer.Queue
-	bytes    int   // in the messages
-	messages int32 // accepted and not finished with
-	receipts int32 // promised and not yet read
-	largest  int32 // message ever accepted
+	small    buffer.Queue // frames, ready to be copied to a packet
+	bytes    int          // in the messages
+	messages int32        // accepted and not finished with
+	receipts int32        // promised and not yet read
+	largest  int32        // message accepted before Open
 }
 
 func (o *outbox) queue() *outbox { return o }
@@ -54,26 +55,59 @@ func (o *outbox) fits(size int) bool {
 // accept takes charge of a message, and fills in m, which is zero.
 func (o *outbox) accept(m *message, from *Outgoing) {
 	size := len(from.Data)
-	before := o.small.Memory()
-	switch {
-	case from.Transfer != nil:
-		m.own = from.Data
-		m.transfer = from.Transfer
-	case !o.small.Push(from.Data):
-		m.own = buffer.Copy(from.Data)
-	}
-	m.end = o.small.End()
 	m.size = int32(size)
-	o.outbound += m.memory() + int64(o.small.Memory()-before)
+	o.outbound += queueEntry
 	o.messages++
 	o.bytes += size
 	o.countUnsent(size)
-	o.largest = max(o.largest, m.size)
 	if from.Tracked {
 		m.tracked = true
 		m.tag = from.Tag
 		o.receipts++
 	}
+	frameSize := wire.WholeSize(o.whole, size)
+	if from.Transfer != nil || size > maxSmall || o.small.Room() < frameSize && !o.reserve(frameSize) {
+		o.acceptApart(m, from)
+		return
+	}
+	frame := o.small.Extend(frameSize)
+	m.end = o.small.End()
+	wire.PutWhole(frame, o.whole, o.index, from.Data)
+}
+
+// acceptApart keeps a message's bytes outside the queue.
+func (o *outbox) acceptApart(m *message, from *Outgoing) {
+	m.end = o.small.End()
+	m.transfer = from.Transfer
+	switch {
+	case m.transfer == nil:
+		m.own = buffer.Copy(from.Data)
+		o.outbound += int64(cap(m.own))
+	case from.Data == nil:
+		m.own = []byte{}
+	default:
+		m.own = from.Data
+	}
+}
+
+func (o *outbox) reserve(size int) bool {
+	before := o.small.Memory()
+	ok := o.small.Reserve(size)
+	o.outbound += int64(o.small.Memory() - before)
+	return ok
+}
+
+// frameStart returns the position of a small message's frame.
+func (o *outbox) frameStart(m *message) uint32 {
+	return m.end - uint32(wire.WholeSize(o.whole, int(m.size)))
+}
+
+// freeSmall is free for several small messages, of so many bytes in all.
+func (o *outbox) freeSmall(count, bytes int) {
+	o.outbound -= int64(count) * queueEntry
+	o.freed += int64(count)*queueEntry + int64(bytes)
+	o.messages -= int32(count)
+	o.bytes -= bytes
 }
 
 // data returns a message's bytes, valid until a message is accepted or freed.
@@ -93,19 +127,20 @@ func (o *outbox) countUnsent(change int) {
 
 // free finishes with a message. Any bytes that it has in the queue stay there until reclaim.
 func (o *outbox) free(m *message) {
-	memory := m.memory()
-	o.outbound -= memory
-	o.messages--
-	o.bytes -= int(m.size)
 	if m.own == nil {
-		o.freed += memory + int64(m.size)
+		o.freeSmall(1, int(m.size))
 		return
 	}
-	o.freed += memory
-	if m.transfer == nil {
+	memory := int64(queueEntry)
+	if m.transfer == nil { // a transfer's buffer is the game's
+		memory += int64(cap(m.own))
 		buffer.Put(m.own)
 	}
 	m.own = nil
+	o.outbound -= memory
+	o.freed += memory
+	o.messages--
+	o.bytes -= int(m.size)
 }
 
 // reclaim frees the queue up to the end of a message. That one and all before it are finished with.
@@ -131,7 +166,7 @@ func (o *outbox) report(now mono.Time, m *message, kind EventKind) {
 }
 
 func (o *outbox) receipt(now mono.Time, tag uint64, kind EventKind) {
-	o.Inbox.add(kind, o.index, now).Tag = tag
+	o.Inbox.add(kind, o.index, now).tag = tag
 }
 
 // discard gives up on a message, of which the first sent bytes have left.

@@ -3,6 +3,8 @@ package channel
 import (
 	"cmp"
 	"slices"
+
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // A Plan is an endpoint's channels, and the order in which they fill a packet.
@@ -12,6 +14,7 @@ type Plan struct {
 	live, bulk [][]int // tiers of equal rank, highest first
 	liveMask   uint32
 	urgentMask uint32 // the reliable ones
+	timedMask  uint32 // those on which a message needs the time of its sending
 	mostSlots  int64  // the bytes that all tables of slots can come to
 }
 
@@ -23,6 +26,9 @@ func NewPlan(channels []Config) *Plan {
 		order[i] = i
 		if c.Receive.Mode.Reliable() {
 			p.mostSlots += 2 * int64(c.Receive.WindowMessages) * int64(slotBytes)
+		}
+		if mode := c.Receive.Mode; mode == wire.ReliableLatest || !mode.Reliable() {
+			p.timedMask |= 1 << i
 		}
 		if !c.Bulk {
 			p.liveMask |= 1 << i
@@ -50,3 +56,6 @@ func NewPlan(channels []Config) *Plan {
 	}
 	return p
 }
+
+// Timed reports whether Push uses the time on a channel: for a lifetime, or for the receipt of a replaced message.
+func (p *Plan) Timed(index int) bool { return p.timedMask>>(uint(index)%wire.MaxChannels)&1 != 0 }

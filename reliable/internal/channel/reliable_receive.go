@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/ring"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -23,7 +24,8 @@ type ReliableReceiver struct {
 // A slot is the state of one id. While it is unseen, it is zero.
 type slot struct {
 	assembly
-	closed bool // handed to the game, or skipped
+	closed bool   // handed to the game, skipped, or held by an earlier slot
+	series uint16 // if not zero, message is the frames of so many, from this id on
 }
 
 func (s *slot) complete() bool { return s.message != nil && s.missing == 0 }
@@ -45,27 +47,79 @@ func (r *ReliableReceiver) Receive(at mono.Time, _ uint64, f *wire.Frame) (disca
 		if err := r.admit(f.Size); err != nil {
 			return false, err
 		}
-		r.Inbox.addCopy(r.index, at, f.Data)
+		r.Inbox.addMessage(r.index, at, buffer.Copy(f.Data))
 		r.next, r.given = id+1, id+1
 		return false, nil
 	}
 	if err := r.receiveInSlot(at, id, f); err != nil {
 		return false, err
 	}
-	if front := r.slots.Front(); front.closed || front.complete() {
-		r.advance(at)
-	}
+	r.advance(at)
 	return false, nil
+}
+
+// ReceiveSeries takes all of a series or nothing.
+func (r *ReliableReceiver) ReceiveSeries(at mono.Time, _ uint64, series *wire.Series) bool {
+	window := &r.config.Receive
+	id := series.ExpandID(r.next)
+	count := uint64(series.Count)
+	cost := uint64(r.cost(series.Bytes, window))
+	free := r.admitted.room(r.released, window)
+	inTurn := id == r.next && r.slots.Len() == 0
+	switch {
+	case series.Kind != r.whole, series.Largest > window.MaxMessage, count > free.messages, cost > free.bytes:
+		return false
+	case r.mode == wire.ReliableLatest && (count > 1 || !inTurn):
+		return false
+	case inTurn:
+		r.Inbox.addSeries(r.index, at, series.Frames, series.Count)
+		r.next += count
+		r.given = r.next
+	case id < r.next || id+count-r.next > uint64(window.WindowMessages) || !r.unseen(id, series.Count):
+		return false
+	default:
+		r.placeSeries(at, id, series)
+	}
+	r.admitted.messages += count
+	r.admitted.bytes += cost
+	return true
+}
+
+// unseen reports whether nothing has come of count ids.
+func (r *ReliableReceiver) unseen(id uint64, count int) bool {
+	first := int(id - r.next)
+	for i := first; i < min(first+count, r.slots.Len()); i++ {
+		if s := r.slots.At(i); s.closed || s.message != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// placeSeries takes a series of unseen messages while there is a gap.
+func (r *ReliableReceiver) placeSeries(at mono.Time, id uint64, series *wire.Series) {
+	r.slot(id + uint64(series.Count) - 1)
+	first := int(id - r.next)
+	for i := range series.Count {
+		r.slots.At(first + i).closed = true
+	}
+	if r.mode == wire.ReliableOrdered && first > 0 {
+		s := r.slots.At(first)
+		s.closed = false
+		s.series = uint16(series.Count)
+		s.message = r.borrow(len(series.Frames))
+		copy(s.message, series.Frames)
+		return
+	}
+	r.Inbox.addSeries(r.index, at, series.Frames, series.Count)
+	r.advance(at)
 }
 
 // receiveInSlot takes a frame that is part of a message, or is out of turn.
 func (r *ReliableReceiver) receiveInSlot(at mono.Time, id uint64, f *wire.Frame) error {
 	s := r.slot(id)
-	switch {
-	case s.closed || s.complete():
+	if s.closed || s.complete() {
 		return nil
-	case s.message == nil && f.Kind == wire.FrameReliable:
-		return r.receiveWhole(at, id, s, f.Data)
 	}
 	if err := r.fill(s, f); err != nil {
 		return err
@@ -77,34 +131,30 @@ func (r *ReliableReceiver) receiveInSlot(at mono.Time, id uint64, f *wire.Frame)
 	return nil
 }
 
-// receiveWhole takes a message that needs no assembling, for an unseen slot.
-func (r *ReliableReceiver) receiveWhole(at mono.Time, id uint64, s *slot, message []byte) error {
-	if err := r.admit(len(message)); err != nil {
-		return err
-	}
-	if r.mode == wire.ReliableOrdered && id != r.next {
-		s.message = r.borrow(len(message))
-		copy(s.message, message)
-		return nil
-	}
-	r.Inbox.addCopy(r.index, at, message)
-	s.closed = true
-	r.given = id + 1
-	return nil
-}
-
 // advance moves next past the ids that are closed, and delivers the messages that waited for them.
 func (r *ReliableReceiver) advance(at mono.Time) {
-	before := r.slots.Memory()
-	for ; r.slots.Len() > 0; r.next++ {
-		if s := r.slots.Front(); s.complete() {
-			r.deliverAssembly(at, &s.assembly)
-		} else if !s.closed {
+	count := 0
+	for ; count < r.slots.Len(); count++ {
+		s := r.slots.At(count)
+		if s.closed {
+			continue
+		}
+		if !s.complete() {
 			break
 		}
-		r.slots.Drop()
+		if s.series == 0 {
+			r.deliverAssembly(at, &s.assembly)
+			continue
+		}
+		r.Inbox.addSeries(r.index, at, s.message, int(s.series))
+		r.giveBack(s.message)
 	}
-	r.unfinished += int64(r.slots.Memory() - before)
+	if count > 0 {
+		before := r.slots.Memory()
+		r.slots.DropN(count)
+		r.unfinished += int64(r.slots.Memory() - before)
+		r.next += uint64(count)
+	}
 }
 
 // slot returns the state of an id, and makes room for it if need be.

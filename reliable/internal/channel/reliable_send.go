@@ -64,7 +64,7 @@ func (s *ReliableSender) replace(now mono.Time, from *Outgoing) bool {
 		return false
 	}
 	if m.own == nil {
-		s.small.Unpush(size)
+		s.small.Retract(wire.WholeSize(s.whole, size))
 	}
 	s.discard(now, m, 0)
 	*m = message{}
@@ -164,14 +164,57 @@ func (s *ReliableSender) writeAgain(p *Packet, f *flight, id uint64) bool {
 
 // fillNew adds the pieces that have never been sent, as far as they fit.
 func (s *ReliableSender) fillNew(p *Packet) {
-	for f := s.partlySent(); f == nil || s.writeRest(p, f); {
-		if f = s.startable(); f == nil || !s.start(p, f) {
+	for {
+		if f := s.partlySent(); f != nil && !s.writeRest(p, f) {
 			return
 		}
-		if !f.cut {
-			f = nil
+		if s.queued.Len()-s.flights > 1 { // so the channel is not ReliableLatest
+			s.startSeries(p)
+		}
+		if f := s.startable(); f == nil || !s.start(p, f) {
+			return
 		}
 	}
+}
+
+// startSeries is start for the small messages that are next, in one copy.
+func (s *ReliableSender) startSeries(p *Packet) {
+	next := &s.queued.At(s.flights).message
+	if next.own != nil {
+		return
+	}
+	start := s.frameStart(next)
+	frames := s.small.From(start)
+	free := s.started.room(s.credited, &s.peer)
+	maxCount := min(min(s.queued.Len(), s.peer.WindowMessages)-s.flights, int(free.messages))
+	maxSize := int32(s.maxWhole())
+	room := p.Room()
+
+	var count, bytes, end, lastSize int
+	for ; count < maxCount; count++ {
+		f := s.queued.At(s.flights + count)
+		if f.own != nil || f.size > maxSize || int(f.end-start) > room || uint64(bytes+int(f.size)) > free.bytes {
+			break
+		}
+		wire.SetID(frames[end:], s.started.messages+uint64(count))
+		f.sent = f.size
+		f.airborne = 1
+		end = int(f.end - start)
+		lastSize = int(f.size)
+		bytes += lastSize
+	}
+	if count == 0 {
+		return
+	}
+	p.Series(frames[:end], lastSize)
+	p.referWhole(s.index, s.started.messages, count)
+	for i := 0; s.config.Urgent && i < count; i++ {
+		s.scheduleRepeats(p, s.queued.At(s.flights+i), s.started.messages+uint64(i))
+	}
+	s.countUnsent(-bytes)
+	s.started.messages += uint64(count)
+	s.started.bytes += uint64(bytes)
+	s.flights += count
 }
 
 // start gives the next message an id, if its first piece fits in p.
@@ -231,7 +274,7 @@ func (s *ReliableSender) writeWhole(p *Packet, f *flight, id uint64) bool {
 		return false
 	}
 	f.airborne++
-	p.referWhole(s.index, id)
+	p.referWhole(s.index, id, 1)
 	return true
 }
 
@@ -254,7 +297,11 @@ func (s *ReliableSender) Settle(now mono.Time, ref recovery.Ref, fate recovery.F
 }
 
 func (s *ReliableSender) settleWhole(now mono.Time, first uint64, count int, fate recovery.Fate) {
-	for id := first; id < first+uint64(count); id++ {
+	id := first
+	if fate == recovery.Acked {
+		id += uint64(s.acknowledgeSmall(first, count))
+	}
+	for ; id < first+uint64(count); id++ {
 		f := s.flight(id)
 		if f == nil || f.skipped {
 			continue
@@ -271,6 +318,26 @@ func (s *ReliableSender) settleWhole(now mono.Time, first uint64, count int, fat
 			s.settle(now, f, piece{id, span{0, f.size}}, fate)
 		}
 	}
+}
+
+// acknowledgeSmall finishes messages from id on for as long as that takes no more
+// than counting them, and returns how many it did.
+func (s *ReliableSender) acknowledgeSmall(id uint64, most int) (count int) {
+	back := s.started.messages - id
+	if back > uint64(s.flights) {
+		return 0
+	}
+	bytes := 0
+	for first := s.flights - int(back); count < most; count++ {
+		f := s.queued.At(first + count)
+		if f.own != nil || f.done || f.cut || f.isDue || f.tracked {
+			break
+		}
+		f.done = true
+		bytes += int(f.size)
+	}
+	s.freeSmall(count, bytes)
+	return count
 }
 
 func (s *ReliableSender) settle(now mono.Time, f *flight, at piece, fate recovery.Fate) {
@@ -348,16 +415,20 @@ func (s *ReliableSender) finish(now mono.Time, f *flight) {
 // retire removes the oldest flights that are done. An ordered message is only
 // Delivered once all before it are, since until then the peer's game cannot have it.
 func (s *ReliableSender) retire(now mono.Time) {
-	var end uint32
-	before := s.flights
-	for ; s.flights > 0 && s.queued.Front().done; s.flights-- {
-		m := &s.queued.Front().message
-		s.report(now, m, Delivered)
-		end = m.end
-		s.queued.Drop()
+	count := 0
+	for ; count < s.flights; count++ {
+		f := s.queued.At(count)
+		if !f.done {
+			break
+		}
+		if f.tracked {
+			s.report(now, &f.message, Delivered)
+		}
 	}
-	if s.flights < before {
-		s.reclaim(end)
+	if count > 0 {
+		s.reclaim(s.queued.At(count - 1).end)
+		s.queued.DropN(count)
+		s.flights -= count
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
@@ -52,19 +51,19 @@ func (s *Set) Init(plan *Plan) {
 
 func (s *Set) port(index int) port {
 	config := &s.plan.Channels[index]
-	return port{Shared: &s.Shared, config: config, index: uint8(index), mode: config.Receive.Mode, bulk: config.Bulk}
+	p := port{Shared: &s.Shared, config: config, index: uint8(index), mode: config.Receive.Mode, bulk: config.Bulk, whole: wire.FrameUnreliable}
+	if p.mode.Reliable() {
+		p.whole = wire.FrameReliable
+	}
+	return p
 }
 
 // sender returns a channel's outbound half, and makes it if need be.
 func (s *Set) sender(index int) Sender {
-	if out := s.halves[index].sender; out != nil {
-		return out
-	}
-	return s.makeSender(index)
-}
-
-func (s *Set) makeSender(index int) Sender {
 	h := &s.halves[index]
+	if h.sender != nil {
+		return h.sender
+	}
 	if p := s.port(index); p.mode.Reliable() {
 		h.sender = &ReliableSender{outbox: outbox{port: p}}
 	} else {
@@ -78,14 +77,10 @@ func (s *Set) makeSender(index int) Sender {
 
 // receiver returns a channel's inbound half, and makes it if need be.
 func (s *Set) receiver(index int) Receiver {
-	if in := s.halves[index].receiver; in != nil {
-		return in
-	}
-	return s.makeReceiver(index)
-}
-
-func (s *Set) makeReceiver(index int) Receiver {
 	h := &s.halves[index]
+	if h.receiver != nil {
+		return h.receiver
+	}
 	if p := s.port(index); p.mode.Reliable() {
 		h.receiver = &ReliableReceiver{port: p}
 	} else {
@@ -134,24 +129,31 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 		}
 	}
 	// Through the interface, m would escape to the heap.
-	var queued, stillReady bool
-	switch out := s.sender(index).(type) {
+	var queued, staysReady bool
+	switch out := s.halves[index].sender.(type) {
 	case *ReliableSender:
 		queued = out.Push(now, m)
-		stillReady = out.mode != wire.ReliableLatest
+		staysReady = out.mode != wire.ReliableLatest
 	case *unreliableSender:
 		if m.Transfer != nil {
 			return errNotReliable(index)
 		}
 		queued = out.Push(now, m)
-		stillReady = queued
+		staysReady = queued
+	default:
+		s.sender(index)
+		return s.Push(now, index, m)
 	}
-	if !stillReady || s.ready&(1<<uint(index)) == 0 {
+	if !staysReady || s.ready>>(uint(index)%wire.MaxChannels)&1 == 0 {
 		s.lastOut = s.halves[index].sender
 		s.refresh(index)
 	}
 	if !queued {
 		return ErrQueueFull
+	}
+	if s.common == 0 {
+		o := s.lastOut.queue()
+		o.largest = max(o.largest, int32(len(m.Data)))
 	}
 	return nil
 }
@@ -159,7 +161,7 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 // Prefetch starts loading the inbox, and the channels that are likely to be used next.
 func (s *Set) Prefetch() {
 	prefetch.Of(&s.halves[0])
-	s.Inbox.events.Prefetch()
+	s.Inbox.entries.Prefetch()
 	switch out := s.lastOut.(type) {
 	case *ReliableSender:
 		prefetch.Of(out)
@@ -297,23 +299,15 @@ func (s *Set) Receive(at mono.Time, number uint64, f *wire.Frame) (discarded, se
 	return discarded, false, err
 }
 
-// Take moves the oldest event from the inbox to ev, and frees the room that it held.
-// Its message becomes part of a loan.
-func (s *Set) Take(ev *Event, loan *buffer.Loan) {
-	s.freed += int64(s.Inbox.take(ev, loan))
-	switch ev.Kind {
-	case Received:
-		switch in := s.halves[ev.Channel].receiver.(type) {
-		case *ReliableReceiver:
-			if in.Release(len(ev.Message)); in.CreditDue() {
-				s.credit |= 1 << ev.Channel
-			}
-		case *unreliableReceiver:
-			in.Release(len(ev.Message))
-		}
-	case Delivered, Lost:
-		s.halves[ev.Channel].sender.queue().receipts--
+// ReceiveSeries takes the series of small messages at the front of payload, if there is one and it
+// needs no closer look. Otherwise Receive must be given that many frames, and at least one.
+func (s *Set) ReceiveSeries(at mono.Time, number uint64, series *wire.Series, payload []byte) (taken bool) {
+	series.Parse(payload, min(maxSmall, s.Format.MaxWhole))
+	if series.Count == 0 || series.Channel >= s.common {
+		return false
 	}
+	s.lastIn = s.receiver(series.Channel)
+	return s.lastIn.ReceiveSeries(at, number, series)
 }
 
 // Progress returns how much has arrived of a channel's oldest unfinished message.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -41,23 +42,31 @@ func (r *unreliableReceiver) Receive(at mono.Time, number uint64, f *wire.Frame)
 		}
 		return r.receiveFragment(at, number-f.ID, f)
 	}
-	if !r.admit(number, f.Size) {
+	if !r.admit(number, 1, f.Size) {
 		return true, nil
 	}
-	r.Inbox.addCopy(r.index, at, f.Data)
+	r.Inbox.addMessage(r.index, at, buffer.Copy(f.Data))
 	return false, nil
 }
 
-// admit counts a message as unread, unless it is stale or there is no room.
+func (r *unreliableReceiver) ReceiveSeries(at mono.Time, number uint64, series *wire.Series) bool {
+	if series.Kind != r.whole || series.Largest > r.config.Receive.MaxMessage || !r.admit(number, series.Count, series.Bytes) {
+		return false
+	}
+	r.Inbox.addSeries(r.index, at, series.Frames, series.Count)
+	return true
+}
+
+// admit counts messages as unread, unless they are stale or there is no room.
 // It is the newcomer that gives way, because those before it have been
 // promised to the game by their receipts.
-func (r *unreliableReceiver) admit(first uint64, size int) bool {
+func (r *unreliableReceiver) admit(first uint64, count, size int) bool {
 	window := &r.config.Receive
-	if r.stale(first) || r.unread == window.WindowMessages || size > window.Window-r.unreadBytes {
+	if r.stale(first) || count > window.WindowMessages-r.unread || size > window.Window-r.unreadBytes {
 		return false
 	}
 	r.newest = first
-	r.unread++
+	r.unread += count
 	r.unreadBytes += size
 	return true
 }
@@ -88,7 +97,7 @@ func (r *unreliableReceiver) receiveFragment(at mono.Time, first uint64, f *wire
 		return false, err
 	}
 	whole := r.remove(i)
-	if !r.admit(first, f.Size) {
+	if !r.admit(first, 1, f.Size) {
 		r.freeAssembly(&whole.assembly)
 		return true, nil
 	}

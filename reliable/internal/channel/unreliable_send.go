@@ -36,7 +36,7 @@ type watch struct {
 
 // Push queues a message, or reports that the queue is full.
 func (s *unreliableSender) Push(now mono.Time, from *Outgoing) bool {
-	for s.Ready() && s.expired(now, false) {
+	for s.Ready() && s.stale(now) {
 		s.dropFront(now)
 	}
 	if !s.fits(len(from.Data)) {
@@ -58,15 +58,15 @@ func (s *unreliableSender) Open(now mono.Time, _ wire.Limits) {
 
 func (s *unreliableSender) Ready() bool { return s.open && s.waiting.Len() > 0 }
 
-// expired reports whether the front message has outlived its use without starting to leave.
-// Lag counts only if the path has held it up: waiting for a Flush is no backlog.
-func (s *unreliableSender) expired(now mono.Time, held bool) bool {
-	return s.sent == 0 && (now.Sub(s.waiting.Front().queuedAt) > s.config.Lifetime || held && s.lags())
+// stale reports whether the front message has outlived its lifetime without starting to leave.
+func (s *unreliableSender) stale(now mono.Time) bool {
+	return now.Sub(s.waiting.Front().queuedAt) > s.config.Lifetime && s.sent == 0
 }
 
+// lags reports whether the front message is too far behind the newest, and has not started to leave.
 func (s *unreliableSender) lags() bool {
 	lag := s.waiting.At(s.waiting.Len() - 1).queuedAt.Sub(s.waiting.Front().queuedAt)
-	return s.config.MaxLag > 0 && lag > s.config.MaxLag
+	return s.config.MaxLag > 0 && lag > s.config.MaxLag && s.sent == 0
 }
 
 // dropFront gives up on the front message.
@@ -86,8 +86,12 @@ func (s *unreliableSender) pop(m *message) {
 
 func (s *unreliableSender) Fill(p *Packet) {
 	for s.Ready() {
-		if s.expired(p.Now, p.Held) {
+		// Lag counts only if the path has held messages up: waiting for a Flush is no backlog.
+		if s.stale(p.Now) || p.Held && s.lags() {
 			s.dropFront(p.Now)
+			continue
+		}
+		if s.waiting.Len() > 1 && s.sent == 0 && s.fillSeries(p) {
 			continue
 		}
 		m := &s.waiting.Front().message
@@ -110,7 +114,36 @@ func (s *unreliableSender) Fill(p *Packet) {
 	}
 }
 
-// watch asks for the fate of a piece of the front message.
+// fillSeries adds the small messages at the front in one copy, and reports whether there were any.
+func (s *unreliableSender) fillSeries(p *Packet) bool {
+	start := s.frameStart(&s.waiting.Front().message)
+	room := p.Room()
+	maxSize := int32(s.maxWhole())
+	var last *message
+	var count, bytes int
+	for ; count < s.waiting.Len(); count++ {
+		m := &s.waiting.At(count).message
+		if m.own != nil || m.size > maxSize || int(m.end-start) > room {
+			break
+		}
+		if m.tracked {
+			s.watch(p, m, span{0, m.size})
+		}
+		bytes += int(m.size)
+		last = m
+	}
+	if last == nil {
+		return false
+	}
+	p.Series(s.small.Before(last.end, int(last.end-start)), int(last.size))
+	s.countUnsent(-bytes)
+	s.freeSmall(count, bytes)
+	s.reclaim(last.end)
+	s.waiting.DropN(count)
+	return true
+}
+
+// watch asks for the fate of a piece of the message that is leaving.
 func (s *unreliableSender) watch(p *Packet, m *message, piece span) {
 	if s.sent == 0 {
 		s.watches.Push(watch{m.tag, max(1, int(m.size))}) // an empty message counts as a byte

@@ -92,16 +92,29 @@ func (c *Conn) UserData() any {
 	return c.data
 }
 
-// Send queues a message for the group's next Flush.
+// SendTime returns the time for a Send on a channel. That is zero where it makes
+// no difference, since reading the clock costs more than the rest of a small Send.
+func (e *Endpoint) SendTime(index int) mono.Time {
+	if e.config.Session.Plan.Timed(index) {
+		return e.loop.now()
+	}
+	return 0
+}
+
+// Send queues a message for the group's next Flush. now comes from SendTime.
 func (c *Conn) Send(now mono.Time, index int, m *channel.Outgoing) error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	err := c.session.Send(now, index, m)
 	if err == nil && c.unflushed != c.group {
 		c.group.markUnflushed(now, c)
 	}
-	c.charge(now)
-	c.announce() // an older message may have given way, and have a receipt
+	if !c.account.Covers(c.session.Held()) {
+		c.charge(now)
+	}
+	if !c.listed && c.session.Events() > 0 { // an older message may have given way, and have a receipt
+		c.announce()
+	}
+	c.mu.Unlock()
 	return err
 }
 

@@ -56,7 +56,7 @@ func (c *Conn) MoveTo(g *Group) error {
 	c.moves++
 	g.add(c)
 	if c.unflushed != nil {
-		g.markUnflushed(c.e.loop.now(), c)
+		g.markUnflushed(0, c)
 	}
 	c.announce()
 	return nil
@@ -102,13 +102,16 @@ func (g *Group) Members() []*Conn {
 	return g.roster
 }
 
-// markUnflushed notes that c, which is locked, has messages for the next Flush.
+// markUnflushed notes that c, which is locked, has messages for the next Flush. now is zero if it is not known.
 func (g *Group) markUnflushed(now mono.Time, c *Conn) {
 	c.unflushed = g
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.unflushed = append(g.unflushed, c)
 	if len(g.unflushed) == 1 {
+		if now == 0 {
+			now = g.e.loop.now()
+		}
 		g.e.timers.Set(&g.timer, now.Add(maxUnflushed))
 	}
 }

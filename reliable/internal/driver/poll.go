@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/prefetch"
@@ -48,9 +47,9 @@ type readyConn struct {
 // A poll is the part of a group that only its poller touches.
 type poll struct {
 	running atomic.Bool
-	conns   []readyConn // what the current or an interrupted poll has yet to yield
-	next    int         // in conns
-	lent    buffer.Loan // the messages that the game was given
+	conns   []readyConn    // what the current or an interrupted poll has yet to yield
+	next    int            // in conns
+	reader  channel.Reader // has the messages that the game was given
 
 	// The latest event's time, which all the messages of a packet share.
 	at   mono.Time
@@ -67,7 +66,7 @@ func (g *Group) BeginPoll() {
 	if !p.running.CompareAndSwap(false, true) {
 		panic("reliable: Poll called while the same group is being polled")
 	}
-	p.lent.Recall()
+	p.reader.Recall()
 
 	g.mu.Lock()
 	p.conns = append(p.conns, g.ready...)
@@ -100,6 +99,7 @@ func (r *readyConn) countEvents() {
 }
 
 // Next takes the poll's next event, and reports whether there was one.
+// ev must be as the last call of this poll left it.
 func (g *Group) Next(ev *Event) bool {
 	p := &g.poll
 	for ; p.next < len(p.conns); p.next++ {
@@ -127,16 +127,27 @@ func (g *Group) EndPoll() {
 // take removes a connection's next event, unless it has moved to another group.
 func (g *Group) take(ready *readyConn, ev *Event) bool {
 	c := ready.conn
+	reader := &g.poll.reader
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.moves != ready.moves {
+	switch {
+	case c.moves != ready.moves:
+		c.mu.Unlock()
+		reader.Leave()
 		return false
-	}
-	if c.joined {
+	case reader.InSeries():
+		c.session.TakeEvent(reader)
+		ev.Data = reader.Message
+	case c.joined:
 		c.joined = false
 		*ev = Event{Kind: Joined, Conn: c, At: g.e.config.Wall()}
-	} else {
+	default:
 		g.takeQueued(c, ev)
+	}
+	if c.session.CreditDue() && ev.Kind != Joined {
+		g.e.timers.Set(&c.timer, 0) // at once, whether or not the game flushes
+	}
+	if !reader.InSeries() {
+		c.charge(reader.At)
 	}
 	ready.events--
 	if ready.events == 0 {
@@ -144,15 +155,14 @@ func (g *Group) take(ready *readyConn, ev *Event) bool {
 		c.listed = false
 		c.announce()
 	}
+	c.mu.Unlock()
 	return true
 }
 
 func (g *Group) takeQueued(c *Conn, ev *Event) {
 	p := &g.poll
-	var queued channel.Event
-	if creditDue := c.session.TakeEvent(&queued, &p.lent); creditDue {
-		g.e.timers.Set(&c.timer, 0) // at once, whether or not the game flushes
-	}
+	c.session.TakeEvent(&p.reader)
+	queued := &p.reader.Event
 	if queued.At != p.at || p.at == 0 {
 		p.at = queued.At
 		p.wall = g.e.timeOf(queued.At)
@@ -182,7 +192,6 @@ func (g *Group) takeQueued(c *Conn, ev *Event) {
 			c.closeAccount()
 		}
 	}
-	c.charge(queued.At)
 }
 
 // pendingEvents counts the connection's events. It is locked.

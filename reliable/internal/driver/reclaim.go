@@ -18,11 +18,12 @@ const pressureCheck = 100 * time.Millisecond
 
 // charge brings the connection's memory account up to date. It is locked.
 func (c *Conn) charge(now mono.Time) {
-	if !c.route.Listed() {
-		return // see closeAccount
+	held := c.session.Held()
+	if c.account.Covers(held) || !c.route.Listed() { // see closeAccount
+		return
 	}
 	budget := c.e.config.Session.Memory
-	if c.account.Update(budget, c.session.Held()) && budget.Excess() > 0 {
+	if c.account.Update(budget, held) && budget.Excess() > 0 {
 		c.e.reclaimer.arm(now)
 	}
 }

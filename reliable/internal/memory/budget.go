@@ -41,13 +41,14 @@ const (
 // refers to no connection.
 type Budget struct {
 	limit    int64
+	shared   int64 // the part that is not kept for small holders
 	used     atomic.Int64
 	accounts atomic.Int64 // that are open
 	refusals atomic.Uint64
 }
 
 // NewBudget returns a budget of that many bytes.
-func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit, shared: limit - limit/reserveShare} }
 
 // Used returns the sum of all accounts.
 func (b *Budget) Used() int64 { return b.used.Load() }
@@ -61,8 +62,8 @@ func (b *Budget) Small() int64 { return min(maxSmall, b.limit/2/max(b.accounts.L
 
 // Fits reports whether a connection that holds so many bytes may take more.
 func (b *Budget) Fits(held, more int64) bool {
-	free := b.limit - b.limit/reserveShare - b.used.Load()
-	return held <= free/freeShare && more <= free || held+more <= b.Small()
+	free := b.shared - b.used.Load()
+	return held*freeShare <= free && more <= free || held+more <= b.Small()
 }
 
 // Allows is Fits, and counts a refusal.
@@ -97,9 +98,12 @@ func Stuck(before, after Usage) bool {
 // It is not safe for concurrent use.
 type Account struct{ charged int64 }
 
+// Covers reports whether Update would change nothing.
+func (a *Account) Covers(held int64) bool { return held < a.charged && a.charged-held <= 2*step }
+
 // Update records what the connection holds now, and reports whether that raised the total.
 func (a *Account) Update(b *Budget, held int64) (grew bool) {
-	if held < a.charged && a.charged-held <= 2*step {
+	if a.Covers(held) {
 		return false
 	}
 	if a.charged == 0 {

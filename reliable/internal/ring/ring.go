@@ -77,9 +77,22 @@ func (q *Queue[T]) Pop() T {
 func (q *Queue[T]) Drop() {
 	var zero T
 	q.items[q.head] = zero
-	q.head = (q.head + 1) & uint32(len(q.items)-1)
-	q.n--
-	if q.n > 0 {
+	q.advance(1)
+}
+
+// DropN removes the n items at the front.
+func (q *Queue[T]) DropN(n int) {
+	front := q.items[q.head:]
+	if n > len(front) {
+		clear(q.items[:n-len(front)])
+	}
+	clear(front[:min(n, len(front))])
+	q.advance(uint32(n))
+}
+
+func (q *Queue[T]) advance(n uint32) {
+	q.head = (q.head + n) & uint32(len(q.items)-1)
+	if q.n -= n; q.n > 0 {
 		return
 	}
 	q.head = 0 // a queue that keeps emptying then stays in the same cache lines

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/chacha20poly1305"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
@@ -215,8 +214,8 @@ func (v *fuzzVictim) poll() {
 	var messages, bytes [wire.MaxChannels]int
 	for v.session.Events() > 0 {
 		require.False(v.t, v.closed, "an event after Closed")
-		var ev channel.Event
-		switch v.session.TakeEvent(&ev, new(buffer.Loan)); ev.Kind {
+		var ev channel.Reader
+		switch v.session.TakeEvent(&ev); ev.Kind {
 		case channel.Received:
 			messages[ev.Channel]++
 			bytes[ev.Channel] += len(ev.Message)

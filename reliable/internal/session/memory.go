@@ -54,7 +54,7 @@ func (s *Session) mayQueue(m *channel.Outgoing) bool {
 	if m.Transfer != nil {
 		more = 0
 	}
-	return s.config.Memory.Fits(s.Held(), int64(more)) || s.allows((*Session).Held, more)
+	return s.allows((*Session).Held, more)
 }
 
 // mayReceive reports whether the budget allows the messages among a packet's

@@ -85,7 +85,16 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 	s.witness = s.witness || len(payload) == 0 && h.Ask == wire.AskNow
 	var discarded, refused bool
 	slowed := !s.mayReceive(&sc.frame, payload)
-	for f := &sc.frame; len(payload) > 0; {
+	singles := 0 // frames to take one by one, before another series is looked for
+	for f := &sc.frame; len(payload) > 0; singles-- {
+		if singles <= 0 && !slowed && s.state < lingering {
+			if s.channels.ReceiveSeries(in.At, h.Number, &sc.series, payload) {
+				s.alive.messageAt = s.now
+				payload = payload[len(sc.series.Frames):]
+				continue
+			}
+			singles = sc.series.Count
+		}
 		if payload, err = f.Parse(payload, s.channels.Format); err != nil {
 			return err
 		}

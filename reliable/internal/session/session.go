@@ -11,7 +11,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/gamewire/gamewire/reliable/internal/buffer"
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/congestion"
 	"github.com/gamewire/gamewire/reliable/internal/memory"
@@ -49,6 +48,7 @@ type Terms struct {
 type Scratch struct {
 	packet channel.Packet
 	frame  wire.Frame
+	series wire.Series
 	nonce  nonce
 	runs   [wire.MaxRuns]byte
 	plain  [wire.MaxDatagram]byte
@@ -147,7 +147,7 @@ func (s *Session) Send(now mono.Time, index int, m *channel.Outgoing) error {
 	if s.ending != nil {
 		return ErrClosed
 	}
-	if !s.mayQueue(m) {
+	if !s.config.Memory.Fits(s.Held(), int64(len(m.Data))) && !s.mayQueue(m) {
 		return cmp.Or(s.channels.Check(index, m), errSlowed)
 	}
 	return s.channels.Push(now, index, m)
@@ -168,12 +168,11 @@ func (s *Session) Flush(now mono.Time) { s.sending, s.throttle.flushedAt = true,
 // Events returns how many events wait for the game.
 func (s *Session) Events() int { return s.channels.Inbox.Len() }
 
-// TakeEvent moves the oldest event to ev, and its message to a loan. It reports
-// whether that freed credit which the peer should now be sent.
-func (s *Session) TakeEvent(ev *channel.Event, loan *buffer.Loan) (transmit bool) {
-	s.channels.Take(ev, loan)
-	return s.channels.CreditDue() && s.exchanging()
-}
+// TakeEvent moves the oldest event to r.
+func (s *Session) TakeEvent(r *channel.Reader) { s.channels.Take(r) }
+
+// CreditDue reports whether the events taken have freed credit which the peer should now be sent.
+func (s *Session) CreditDue() bool { return s.channels.CreditDue() && s.exchanging() }
 
 // Progress returns how much has arrived of a channel's oldest unfinished message.
 func (s *Session) Progress(index int) (have, size int) { return s.channels.Progress(index) }

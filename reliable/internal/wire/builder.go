@@ -6,8 +6,8 @@ import "encoding/binary"
 // fitted, and adds nothing if it did not.
 //
 // A whole message needs no length if it is the last frame, which is not known
-// until later. The first is written without one, and the others with: so in a
-// packet of one message nothing moves, and in a packet of many only two do.
+// until later. So a lone one is written without, and the length is slipped in if
+// another frame follows. The last of a series has one, which Bytes may take out.
 type Builder struct {
 	buf   []byte
 	limit int
@@ -72,36 +72,40 @@ func (b *Builder) Reliable(channel int, id uint64, data []byte) bool {
 }
 
 func (b *Builder) whole(first Kind, id uint64, data []byte) bool {
-	head := 1
-	if first&FrameReliable != 0 {
-		head += idSize
-	}
+	head := headSize(first)
 	if !b.reserve(head + len(data)) {
 		return false
 	}
-	start := len(b.buf)
-	body := start + head
-	extra := 0
-	if b.last >= 0 && body+maxLengthSize+len(data) <= b.limit {
-		extra = varintLen(uint64(len(data)))
-	} else {
-		first |= toEnd
+	b.last = len(b.buf)
+	b.body = b.last + head
+	b.extra = 0
+	b.buf = b.buf[:b.body+len(data)]
+	frame := b.buf[b.last:]
+	frame[0] = byte(first | toEnd)
+	if head > 1 {
+		SetID(frame, id)
 	}
-	b.last = start
-	b.body = body
-	b.extra = extra
-	b.buf = b.buf[:body+extra+len(data)]
-	frame := b.buf[start:]
-	if head == 1 {
-		frame[0] = byte(first)
-	} else {
-		binary.LittleEndian.PutUint32(frame, uint32(first)|uint32(id)<<8)
-	}
-	if extra > 0 {
-		binary.PutUvarint(frame[head:], uint64(len(data)))
-	}
-	copy(frame[head+extra:], data)
+	copy(frame[head:], data)
 	return true
+}
+
+// Room returns how many bytes of frames Series would take.
+func (b *Builder) Room() int {
+	room := b.limit - len(b.buf)
+	if b.last >= 0 && b.extra == 0 {
+		room -= varintLen(uint64(len(b.buf) - b.body))
+	}
+	return room
+}
+
+// Series adds frames that PutWhole wrote, of which the last holds lastSize bytes. They must fit in Room.
+func (b *Builder) Series(frames []byte, lastSize int) {
+	b.reserve(len(frames))
+	b.buf = append(b.buf, frames...)
+	kind := Kind(frames[0])
+	b.last = len(b.buf) - WholeSize(kind, lastSize)
+	b.body = b.last + headSize(kind)
+	b.extra = len(b.buf) - lastSize - b.body
 }
 
 // UnreliableFragment adds a piece of a message whose first piece left back packets ago.

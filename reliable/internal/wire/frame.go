@@ -31,9 +31,6 @@ const (
 // replay window still admits, at some 300 messages a packet.
 const idSize = 3
 
-// maxLengthSize is the most that the length of a whole message takes.
-const maxLengthSize = 2
-
 // fragmentOverhead is what a datagram keeps beside a fragment: the widest
 // header, the tag, the widest fragment frame and the shortest ack.
 const fragmentOverhead = 9 + TagSize + 19 + 4
