@@ -17,6 +17,9 @@ func (e *Endpoint) SetLookup(f func(ctx context.Context, network, host string) (
 // Costs returns what the endpoint's driver has spent.
 func (e *Endpoint) Costs() driver.Costs { return e.driver().Costs() }
 
+// AddCarrier gives the endpoint a carrier of the test's own.
+func (e *Endpoint) AddCarrier(open driver.Opener) error { return e.driver().AddCarrier(open) }
+
 // Remembered counts the entries of all the endpoint's tables.
 func (e *Endpoint) Remembered() int { return e.Costs().TableEntries }
 

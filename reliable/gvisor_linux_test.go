@@ -19,7 +19,7 @@ func TestListenHearsUnderGVisor(t *testing.T) {
 	}
 	self, err := os.Executable()
 	require.NoError(t, err)
-	out, err := sandboxed(self, "-test.v", "-test.run", "TestEverySocketPathCarriesAGame")
+	out, err := sandboxed(self, "-test.v", "-test.run", "TestEverySocketPathCarriesAGame|TestABackloggedSocket/^8_cores")
 	require.NoError(t, err, "%s", out)
 	require.Contains(t, string(out), "--- PASS: TestEverySocketPathCarriesAGameOverIPv4AndIPv6/listen_127.0.0.1:0")
 }

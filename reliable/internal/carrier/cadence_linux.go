@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	nap = time.Millisecond
-
 	// Napping starts when the sender has changed busyCount times within busySpan,
 	// and ends when a nap gathers fewer than worthNap datagrams.
 	busyCount = 12

@@ -18,6 +18,9 @@ const (
 	// ReadSize holds any valid datagram. A longer one is cut, and is still
 	// seen to be too long.
 	ReadSize = wire.MaxDatagram + 20
+
+	// Nap is how long a busy reader lets datagrams gather.
+	Nap = time.Millisecond
 )
 
 // A Carrier moves datagrams to and from peers. One goroutine reads; any number may write.
@@ -34,6 +37,24 @@ type Carrier interface {
 	Write(b *Batch) (failed int)
 	Close() error
 	LocalAddr() net.Addr
+}
+
+// Shared is what a Carrier may also offer, so that several goroutines can read it.
+type Shared interface {
+	// Backlogged reports whether Read is falling behind many peers.
+	Backlogged() bool
+	// Tap returns one more reader. Read is not called until all are released.
+	Tap() Tap
+}
+
+// A Tap is one goroutine's way into a Shared carrier.
+type Tap interface {
+	// Take returns the next datagrams without waiting, and reports whether it may
+	// have left more. They are valid until the next call.
+	Take() (datagrams []Datagram, more bool)
+	// Backlogged reports whether Take has fallen behind since it last said so.
+	Backlogged() bool
+	Release()
 }
 
 // A Datagram is one that arrived.

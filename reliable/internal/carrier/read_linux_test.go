@@ -38,16 +38,16 @@ func napShare(c *cadence, now *mono.Time, step time.Duration, read func() []Data
 func TestOnlyABusyCrowdMakesTheReaderNap(t *testing.T) {
 	var c cadence
 	var now mono.Time
-	assert.Zero(t, napShare(&c, &now, nap, func() []Datagram { return fromPeers(64, 1) }), "one fast peer")
-	assert.Zero(t, napShare(&c, &now, 2*nap, func() []Datagram { return fromPeers(2, 2) }), "a slow crowd")
-	assert.Greater(t, napShare(&c, &now, nap, func() []Datagram { return fromPeers(10, 10) }), 0.99, "a busy crowd")
-	assert.Zero(t, napShare(&c, &now, nap, func() []Datagram { return nil }), "silence")
+	assert.Zero(t, napShare(&c, &now, Nap, func() []Datagram { return fromPeers(64, 1) }), "one fast peer")
+	assert.Zero(t, napShare(&c, &now, 2*Nap, func() []Datagram { return fromPeers(2, 2) }), "a slow crowd")
+	assert.Greater(t, napShare(&c, &now, Nap, func() []Datagram { return fromPeers(10, 10) }), 0.99, "a busy crowd")
+	assert.Zero(t, napShare(&c, &now, Nap, func() []Datagram { return nil }), "silence")
 }
 
 func TestPeersThatWaitForAnswersAreSeldomKeptWaiting(t *testing.T) {
 	var c cadence
 	var now mono.Time
-	assert.Less(t, napShare(&c, &now, nap/10, func() []Datagram { return fromPeers(2, 2) }), 5/10_000.0)
+	assert.Less(t, napShare(&c, &now, Nap/10, func() []Datagram { return fromPeers(2, 2) }), 5/10_000.0)
 }
 
 func TestAKernelTimestampIsBelievedUnlessTheWallClockHasStepped(t *testing.T) {
@@ -90,11 +90,11 @@ func TestAReaderNapsUnderLoadAndThenBlocksUntilWoken(t *testing.T) {
 	}
 	require.True(t, napped)
 
-	time.AfterFunc(20*nap, func() { send(7) })
+	time.AfterFunc(20*Nap, func() { send(7) })
 	datagrams, _, err := s.Read()
 	require.NoError(t, err)
 	assert.Len(t, datagrams, 1, "it did not come back empty-handed")
-	time.AfterFunc(nap, func() { _ = s.Close() })
+	time.AfterFunc(Nap, func() { _ = s.Close() })
 	_, _, err = s.Read()
 	assert.Error(t, err)
 }

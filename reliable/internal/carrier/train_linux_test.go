@@ -48,5 +48,5 @@ func TestTrainsThatArriveWholeAreCutBackIntoTheirDatagrams(t *testing.T) {
 		}
 		require.Equal(t, sent, got, "round %d", round)
 	}
-	assert.Equal(t, maxUDP, to.(*batched).slot, "the reader never asked for trains")
+	assert.Equal(t, maxUDP, to.(*batched).size, "the reader never asked for trains")
 }

@@ -62,6 +62,8 @@ func (b *background) startReading(a *attachment) {
 
 func (b *background) read(a *attachment) {
 	ws := b.e.borrowWorkspace()
+	shared, _ := a.Carrier.(carrier.Shared)
+	crew := &crew{b: b, from: a, source: shared}
 	wasBusy := false
 	for failures := 0; ; {
 		began := ws.now
@@ -78,6 +80,9 @@ func (b *background) read(a *attachment) {
 				b.e.runTimers(ws)
 			}
 			ws.write()
+			if shared != nil && shared.Backlogged() {
+				crew.drain(ws)
+			}
 			continue
 		}
 

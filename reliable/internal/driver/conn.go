@@ -35,6 +35,7 @@ type Conn struct {
 	data      any
 	timer     timer.Timer[timerOwner]
 	changed   chan struct{} // if not nil, closed at the next activity
+	held      *heldPacket   // those that came early, lowest number first
 	dial      *dial         // while it is being dialled
 
 	account memory.Account
@@ -152,7 +153,11 @@ func (c *Conn) finish(ws *workspace) {
 	c.e.timers.Set(&c.timer, min(deadline, c.session.Deadline()))
 	c.charge(ws.now)
 	ended := c.retire()
-	c.announce()
+	if ws.inCrew && ended == nil {
+		c.announceLater(ws)
+	} else {
+		c.announce()
+	}
 	c.wakeWatchers()
 	if ended == nil {
 		c.mu.Unlock()

@@ -202,18 +202,23 @@ func (c *Conn) pendingEvents() int {
 	return c.session.Events()
 }
 
+// hasNews reports whether the connection has events that its group has yet to hear of. It is locked.
+func (c *Conn) hasNews() bool { return !c.listed && !c.finished && c.pendingEvents() > 0 }
+
 // announce tells the connection's group that it has events, if that is news. It is locked.
 func (c *Conn) announce() {
-	if c.listed || c.finished || c.pendingEvents() == 0 {
-		return
+	if c.hasNews() {
+		c.group.mu.Lock()
+		c.group.list(c)
+		c.group.mu.Unlock()
 	}
+}
+
+// list notes that c has events. Both are locked.
+func (g *Group) list(c *Conn) {
 	c.listed = true
-	g := c.group
-	g.mu.Lock()
 	g.ready = append(g.ready, readyConn{conn: c, moves: c.moves})
-	first := len(g.ready) == 1
-	g.mu.Unlock()
-	if first {
+	if len(g.ready) == 1 {
 		g.wake()
 	}
 }

@@ -34,9 +34,35 @@ func countDrop(dropped dropCounter) {
 	}
 }
 
+// A dropTally counts a run of drops for one reason, so that a flood does not
+// make every reader write to one counter for every datagram.
+type dropTally struct {
+	counter dropCounter
+	n       uint64
+}
+
+func (t *dropTally) add(dropped dropCounter) {
+	if dropped == nil {
+		return
+	}
+	if dropped != t.counter {
+		t.flush()
+		t.counter = dropped
+	}
+	t.n++
+}
+
+func (t *dropTally) flush() {
+	if t.n > 0 {
+		t.counter.Add(t.n)
+		t.n = 0
+	}
+}
+
 // receive takes each datagram to whatever it is for.
 func (e *Endpoint) receive(ws *workspace, from *attachment, datagrams []carrier.Datagram) {
 	size := 0
+	var drops dropTally
 	if len(datagrams) > 1 {
 		e.routes.Prefetch(datagrams)
 	}
@@ -46,8 +72,9 @@ func (e *Endpoint) receive(ws *workspace, from *attachment, datagrams []carrier.
 		if d.Path.Link == nil {
 			d.Path.Link = from.udpLink
 		}
-		countDrop(e.handleDatagram(ws, d))
+		drops.add(e.handleDatagram(ws, d))
 	}
+	drops.flush()
 	e.counters.packetsReceived.Add(uint64(len(datagrams)))
 	e.counters.bytesReceived.Add(uint64(size))
 }
@@ -141,18 +168,30 @@ func (c *Conn) takeReset(ws *workspace, reset *wire.Reset) bool {
 
 func (c *Conn) receive(ws *workspace, in *session.Arrival) dropCounter {
 	c.mu.Lock()
+	if ws.inCrew && c.hold(ws, in) {
+		c.mu.Unlock()
+		return nil
+	}
+	if dropped := c.take(ws, in); dropped != nil {
+		c.mu.Unlock()
+		return dropped
+	}
+	c.releaseHeld(ws, 0)
+	c.finish(ws)
+	return nil
+}
+
+// take gives the session a packet. The connection is locked.
+func (c *Conn) take(ws *workspace, in *session.Arrival) dropCounter {
 	elsewhere := c.session.Path() != in.Path
 	switch c.session.Receive(ws.now, &ws.scratch, in) {
 	case session.Replayed:
-		c.mu.Unlock()
 		return &c.e.counters.replayed
 	case session.Forged:
-		c.mu.Unlock()
 		return &c.e.counters.forged
 	}
 	if elsewhere && c.seat != nil && c.session.Path() == in.Path {
 		c.e.acceptor.moved(c.seat, in.Path)
 	}
-	c.finish(ws)
 	return nil
 }

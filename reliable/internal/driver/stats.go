@@ -7,7 +7,7 @@ type counters struct {
 	packetsReceived, bytesReceived, readErrors        atomic.Uint64
 	malformed, unknown, forged, replayed, overload    atomic.Uint64
 	refused, refusedAddress, closedUser, closedMemory atomic.Uint64
-	batchesSent, timersFired                          atomic.Uint64
+	batchesSent, timersFired, helpersStarted          atomic.Uint64
 
 	open atomic.Int64 // connections that have not ended
 }
@@ -75,17 +75,19 @@ func (e *Endpoint) Stats() Stats {
 
 // Costs are what the driver itself has spent. Tests hold it to them without a stopwatch.
 type Costs struct {
-	BatchesSent  uint64
-	TimersFired  uint64
-	TableEntries int // held just now, for connections, handshakes and timers
+	BatchesSent    uint64
+	TimersFired    uint64
+	HelpersStarted uint64 // to read a carrier
+	TableEntries   int    // held just now, for connections, handshakes and timers
 }
 
 // Costs returns the driver's costs so far.
 func (e *Endpoint) Costs() Costs {
 	costs := Costs{
-		BatchesSent:  e.counters.batchesSent.Load(),
-		TimersFired:  e.counters.timersFired.Load(),
-		TableEntries: e.routes.Size() + e.timers.Len(),
+		BatchesSent:    e.counters.batchesSent.Load(),
+		TimersFired:    e.counters.timersFired.Load(),
+		HelpersStarted: e.counters.helpersStarted.Load(),
+		TableEntries:   e.routes.Size() + e.timers.Len(),
 	}
 	if a := e.acceptor; a != nil {
 		a.mu.Lock()

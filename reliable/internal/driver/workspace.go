@@ -17,6 +17,9 @@ type workspace struct {
 	batch   carrier.Batch
 	part    carrier.Batch // of batch, for one carrier
 	conns   []*Conn       // spare memory for a group's list
+	inCrew  bool          // whether other goroutines are reading the same carrier
+	holds   []hold        // of a crew member's batch
+	news    []news        // the same
 	arrival session.Arrival
 	scratch session.Scratch
 	inbound [carrier.ReadSize]byte // for a loop that has no buffers of its own
