@@ -62,11 +62,16 @@ type virtualLoop struct {
 	one   [1]carrier.Datagram
 }
 
-func (l *virtualLoop) now() mono.Time               { return mono.Time(l.clock.Now().Sub(l.e.config.Epoch)) }
+func (l *virtualLoop) now() mono.Time               { return l.since(l.clock.Now()) }
 func (l *virtualLoop) offload(job func(*workspace)) { l.jobs.Push(job) } // only a step makes jobs
 func (l *virtualLoop) timerShards() int             { return 1 }
 func (l *virtualLoop) shareTimers()                 {}
 func (l *virtualLoop) wait()                        {}
+
+// since is Time.Sub without its costly check for overflow.
+func (l *virtualLoop) since(t time.Time) mono.Time {
+	return mono.Time(t.UnixNano() - l.e.config.Epoch.UnixNano())
+}
 
 func (l *virtualLoop) adopt(pc net.PacketConn, _ carrier.Options) (carrier.Carrier, error) {
 	v, virtual := AsVirtual(pc)
@@ -101,7 +106,7 @@ func (l *virtualLoop) step(a *attachment, socket VirtualSocket) {
 		l.one[0] = carrier.Datagram{
 			Data: ws.inbound[:n],
 			Path: wire.Path{Remote: carrier.Canonical(from)},
-			At:   mono.Time(at.Sub(l.e.config.Epoch)),
+			At:   l.since(at),
 		}
 		l.e.receive(ws, a, l.one[:])
 	}

@@ -31,7 +31,7 @@ type signer struct {
 
 // NewGate returns a gate for the server with the given key. secret must be random.
 func NewGate(static *KeyPair, secret Key) *Gate {
-	derive := hmac.New(sha256.New, static.private.Bytes())
+	derive := hmac.New(sha256.New, static.secret[:])
 	derive.Write([]byte("gamewire reset"))
 	resetKey := derive.Sum(nil)
 	g := &Gate{public: static.Public}

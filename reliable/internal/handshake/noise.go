@@ -29,7 +29,8 @@ func splitKeys(toServer, toClient *noise.CipherState) Keys {
 // A KeyPair is an X25519 key pair. It is immutable.
 type KeyPair struct {
 	Public  Key
-	private *ecdh.PrivateKey
+	secret  Key
+	private *ecdh.PrivateKey // of secret
 }
 
 // NewKeyPair derives the public key from a private one.
@@ -38,11 +39,11 @@ func NewKeyPair(private Key) (*KeyPair, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &KeyPair{Public: Key(k.PublicKey().Bytes()), private: k}, nil
+	return &KeyPair{Public: Key(k.PublicKey().Bytes()), secret: private, private: k}, nil
 }
 
 func (k *KeyPair) noise() noise.DHKey {
-	return noise.DHKey{Private: k.private.Bytes(), Public: k.Public[:]}
+	return noise.DHKey{Private: k.secret[:], Public: k.Public[:]}
 }
 
 // keyring is Noise's 25519 function over key pairs that already exist. The
@@ -56,7 +57,7 @@ func (*keyring) DHName() string                                   { return noise
 
 func (r *keyring) DH(private, public []byte) ([]byte, error) {
 	pair := r.ephemeral
-	if r.static != nil && subtle.ConstantTimeCompare(private, r.static.private.Bytes()) == 1 {
+	if r.static != nil && subtle.ConstantTimeCompare(private, r.static.secret[:]) == 1 {
 		pair = r.static
 	}
 	peer, err := ecdh.X25519().NewPublicKey(public)
@@ -67,9 +68,9 @@ func (r *keyring) DH(private, public []byte) ([]byte, error) {
 }
 
 // config describes Noise_NK_25519_ChaChaPoly_SHA256.
-func (r *keyring) config(init *wire.Init) noise.Config {
+func (r *keyring) config(init *wire.Init, sha256 noise.HashFunc) noise.Config {
 	return noise.Config{
-		CipherSuite: noise.NewCipherSuite(r, noise.CipherChaChaPoly, noise.HashSHA256),
+		CipherSuite: noise.NewCipherSuite(r, noise.CipherChaChaPoly, sha256),
 		Pattern:     noise.HandshakeNK,
 		Prologue:    init.Prologue(),
 	}
@@ -111,7 +112,7 @@ func (i *Initiator) Init(reply *wire.Reply) ([]byte, error) {
 
 func (i *Initiator) start() (init wire.Init, err error) {
 	init = wire.Init{Offer: offer(), Version: wire.Version}
-	config := (&keyring{ephemeral: i.ephemeral}).config(&init)
+	config := (&keyring{ephemeral: i.ephemeral}).config(&init, noise.HashSHA256)
 	config.Initiator, config.PeerStatic = true, i.serverKey[:]
 	i.state = nil
 	state, err := noise.NewHandshakeState(config)
@@ -147,7 +148,9 @@ func (i *Initiator) Finish(response *wire.Response) (keys Keys, params wire.Para
 // the private half of a new ephemeral key.
 func Respond(static *KeyPair, secret Key, init *wire.Init, decide func(client *wire.Params) wire.Params) ([]byte, Keys, error) {
 	ring := &keyring{static: static}
-	config := ring.config(init)
+	sha256 := spareDigests.Get().(*digests)
+	defer sha256.release()
+	config := ring.config(init, sha256)
 	config.StaticKeypair = static.noise()
 	state, err := noise.NewHandshakeState(config)
 	if err != nil {

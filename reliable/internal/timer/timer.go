@@ -58,7 +58,9 @@ func (q *Queue[O]) Init(shards int, wakeAt func(mono.Time)) {
 // It stores the deadline and then reads the place; Run clears the place and
 // then reads the deadline. So at least one of them sees what the other did.
 func (q *Queue[O]) Set(t *Timer[O], at mono.Time) {
-	t.deadline.Store(int64(at))
+	if t.deadline.Load() != int64(at) { // a load is the cheaper
+		t.deadline.Store(int64(at))
+	}
 	if int64(at) >= t.placedAt.Load() {
 		return
 	}
