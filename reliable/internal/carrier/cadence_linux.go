@@ -28,6 +28,11 @@ type cadence struct {
 	naps     int // since napping began
 	gathered int // in this nap
 
+	// A crowd that sends in bursts fills one nap, and leaves the next empty. Once
+	// that has been seen, napping ends after one, until the bell rings too soon.
+	brief  bool
+	wokeAt mono.Time
+
 	last    netip.AddrPort
 	changes int
 	since   mono.Time // when the count of changes began; in the future while resting
@@ -37,9 +42,12 @@ type cadence struct {
 func (c *cadence) observe(now mono.Time, datagrams []Datagram, drained bool) {
 	if c.napping {
 		if c.gathered += len(datagrams); drained {
-			c.wake(now)
+			c.endNap(now)
 		}
 		return
+	}
+	if now.Sub(c.wokeAt) <= Nap {
+		c.brief = false
 	}
 	if now < c.since {
 		return
@@ -54,17 +62,18 @@ func (c *cadence) observe(now mono.Time, datagrams []Datagram, drained bool) {
 		}
 	}
 	if c.changes >= busyCount && drained {
-		*c = cadence{napping: true}
+		*c = cadence{napping: true, brief: c.brief}
 	}
 }
 
-func (c *cadence) wake(now mono.Time) {
+func (c *cadence) endNap(now mono.Time) {
 	switch {
-	case c.gathered >= worthNap:
-		c.naps, c.gathered = c.naps+1, 0
-	case c.naps == 0 && c.gathered > 0:
+	case c.gathered >= worthNap && !c.brief:
+		c.naps++
+		c.gathered = 0
+	case c.naps == 0 && 0 < c.gathered && c.gathered < worthNap:
 		*c = cadence{since: now.Add(restAfterMiss)}
 	default:
-		*c = cadence{since: now}
+		*c = cadence{since: now, wokeAt: now, brief: c.naps <= 1}
 	}
 }

@@ -44,6 +44,22 @@ func TestOnlyABusyCrowdMakesTheReaderNap(t *testing.T) {
 	assert.Zero(t, napShare(&c, &now, Nap, func() []Datagram { return nil }), "silence")
 }
 
+func TestACrowdThatSendsInBurstsCostsOneNapABurst(t *testing.T) {
+	var c cadence
+	var now mono.Time
+	step := 0
+	bursts := func() []Datagram { // each takes two steps of five
+		step++
+		if step%5 < 2 {
+			return fromPeers(16, 16)
+		}
+		return nil
+	}
+	napShare(&c, &now, Nap+Nap/10, bursts)
+	assert.InDelta(t, 1.0/5, napShare(&c, &now, Nap+Nap/10, bursts), 0.01)
+	assert.Greater(t, napShare(&c, &now, Nap/2, func() []Datagram { return fromPeers(10, 10) }), 0.99, "then steadily")
+}
+
 func TestPeersThatWaitForAnswersAreSeldomKeptWaiting(t *testing.T) {
 	var c cadence
 	var now mono.Time

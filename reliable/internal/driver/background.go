@@ -17,6 +17,10 @@ const (
 	// coming round every millisecond anyway, runs the timers.
 	busySlack = 4 * time.Millisecond
 
+	// tidyAhead is how far ahead a reader looks for timers that have receded.
+	// It spans the gaps between the packets of a few clients.
+	tidyAhead = 8 * time.Millisecond
+
 	// Read errors can be transient: UDP sockets report ICMP messages that way,
 	// under names that vary by system. Back off after 64 in a row, and fail after 264.
 	errorsBeforeBackoff = 64
@@ -65,6 +69,7 @@ func (b *background) read(a *attachment) {
 	shared, _ := a.Carrier.(carrier.Shared)
 	crew := &crew{b: b, from: a, source: shared}
 	wasBusy := false
+	var tidiedAt mono.Time
 	for failures := 0; ; {
 		began := ws.now
 		datagrams, busy, err := a.Read()
@@ -82,6 +87,10 @@ func (b *background) read(a *attachment) {
 			ws.write()
 			if shared != nil && shared.Backlogged() {
 				crew.drain(ws)
+			}
+			if ws.now.Sub(tidiedAt) > tidyAhead/2 {
+				tidiedAt = ws.now
+				b.e.timers.Tidy(ws.now.Add(tidyAhead))
 			}
 			continue
 		}

@@ -3,6 +3,7 @@
 package timer
 
 import (
+	"math"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -90,6 +91,20 @@ func (q *Queue[O]) Run(now mono.Time, fire func(O)) {
 	for i := range q.shards {
 		if s := &q.shards[(first+i)%len(q.shards)]; s.next.Load() <= int64(now) {
 			s.run(now, fire)
+		}
+	}
+	q.Refresh()
+}
+
+// Tidy moves on receded timers whose places come round by the given time, and
+// fires none. A goroutine that is awake anyway can so spare another a wake-up.
+func (q *Queue[O]) Tidy(by mono.Time) {
+	if !q.Due(by) {
+		return
+	}
+	for i := range q.shards {
+		if s := &q.shards[i]; s.next.Load() <= int64(by) {
+			s.run(math.MinInt64, nil)
 		}
 	}
 	q.Refresh()

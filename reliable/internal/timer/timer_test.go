@@ -61,6 +61,21 @@ func TestRecededTimersCostFewWakeUps(t *testing.T) {
 	assert.LessOrEqual(t, runs, len(timers)/maxEarlyMoves+1)
 }
 
+func TestTidyingPutsOffTheWakeUpAndFiresNothing(t *testing.T) {
+	var q Queue[int]
+	var receded, due Timer[int]
+	var wake mono.Time
+	q.Init(2, func(at mono.Time) { wake = at })
+	receded.Init(1)
+	due.Init(2)
+	q.Set(&receded, 10)
+	q.Set(&receded, 30)
+	q.Set(&due, 15)
+	q.Tidy(20)
+	assert.EqualValues(t, 15, wake)
+	assert.Equal(t, 2, q.Len())
+}
+
 // Only the queue's own requests move the clock here, so a lost one leaves a timer unfired.
 func TestNoWakeUpIsLostBetweenGoroutines(t *testing.T) {
 	const owners, rounds = 8, 2000
