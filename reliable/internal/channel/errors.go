@@ -18,7 +18,7 @@ func (s *Set) check(index, size int) error {
 	switch {
 	case index < 0 || index >= len(s.halves):
 		return fmt.Errorf("%w: there is no channel %d; Config.Channels has 0 to %d", ErrChannel, index, len(s.halves)-1)
-	case s.common > 0 && index >= s.common:
+	case s.common > 0 && index >= int(s.common):
 		return fmt.Errorf("%w: the peer has no channel %d, only 0 to %d", ErrChannel, index, s.common-1)
 	case size <= int(s.halves[index].maxSend):
 		return nil

@@ -55,7 +55,7 @@ func (s *Set) MostSlotGrowth() int64 { return s.plan.mostSlots }
 
 // SlotGrowth returns how much a frame that comes out of turn would add to its receiver's table of slots.
 func (s *Set) SlotGrowth(f *wire.Frame) int {
-	if f.Channel >= s.common {
+	if f.Channel >= int(s.common) {
 		return 0
 	}
 	r, ok := s.receiver(f.Channel).(*ReliableReceiver)
@@ -72,7 +72,7 @@ func (s *Set) SlotGrowth(f *wire.Frame) int {
 // Awaits reports whether a frame is part of the one message that a reliable
 // channel needs before it can free any memory.
 func (s *Set) Awaits(f *wire.Frame) bool {
-	if f.Channel >= s.common || s.Inbox.messages > 0 {
+	if f.Channel >= int(s.common) || s.Inbox.messages > 0 {
 		return false
 	}
 	r, ok := s.receiver(f.Channel).(*ReliableReceiver)

@@ -20,11 +20,11 @@ type Set struct {
 	credit    uint32 // receivers with credit to announce
 	repeating uint32 // urgent senders that may have repeats
 	turn      uint32 // rotates channels of equal rank
-	lastOut   Sender // the halves that were last used
-	lastIn    Receiver
+	lastOut   uint8  // the channels that were last used
+	lastIn    uint8
+	common    int32 // channels that both sides have; 0 until Open
 	plan      *Plan
 	halves    []halves
-	common    int // channels that both sides have; 0 until Open
 	Shared
 }
 
@@ -69,7 +69,7 @@ func (s *Set) sender(index int) Sender {
 	} else {
 		h.sender = &unreliableSender{outbox: outbox{port: p}}
 	}
-	if index < s.common {
+	if index < int(s.common) {
 		h.sender.Open(0, h.peer())
 	}
 	return h.sender
@@ -94,7 +94,7 @@ func (s *Set) receiver(index int) Receiver {
 func (s *Set) Open(now mono.Time, peer []wire.Limits, format wire.Format) error {
 	s.Format = format
 	s.FragmentSize = format.MaxWhole
-	s.common = min(len(peer), len(s.halves))
+	s.common = int32(min(len(peer), len(s.halves)))
 	for i, limits := range peer[:s.common] {
 		h := &s.halves[i]
 		h.maxMessage = int32(limits.MaxMessage)
@@ -145,14 +145,14 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 		return s.Push(now, index, m)
 	}
 	if !staysReady || s.ready>>(uint(index)%wire.MaxChannels)&1 == 0 {
-		s.lastOut = s.halves[index].sender
+		s.lastOut = uint8(index)
 		s.refresh(index)
 	}
 	if !queued {
 		return ErrQueueFull
 	}
 	if s.common == 0 {
-		o := s.lastOut.queue()
+		o := s.halves[index].sender.queue()
 		o.largest = max(o.largest, int32(len(m.Data)))
 	}
 	return nil
@@ -160,15 +160,14 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 
 // Prefetch starts loading the inbox, and the channels that are likely to be used next.
 func (s *Set) Prefetch() {
-	prefetch.Of(&s.halves[0])
 	s.Inbox.entries.Prefetch()
-	switch out := s.lastOut.(type) {
+	switch out := s.halves[s.lastOut].sender.(type) {
 	case *ReliableSender:
 		prefetch.Of(out)
 	case *unreliableSender:
 		prefetch.Of(out)
 	}
-	switch in := s.lastIn.(type) {
+	switch in := s.halves[s.lastIn].receiver.(type) {
 	case *ReliableReceiver:
 		prefetch.Of(in)
 	case *unreliableReceiver:
@@ -284,15 +283,15 @@ func (s *Set) Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate) (send 
 func (s *Set) Receive(at mono.Time, number uint64, f *wire.Frame) (discarded, send bool, err error) {
 	i := f.Channel
 	unreliable := f.Kind == wire.FrameUnreliable || f.Kind == wire.FrameUnreliableFragment
-	if i >= s.common || s.plan.Channels[i].Receive.Mode.Reliable() == unreliable {
+	if i >= int(s.common) || s.plan.Channels[i].Receive.Mode.Reliable() == unreliable {
 		return false, false, ErrViolation
 	}
 	if f.Kind == wire.FrameCredit {
 		err := s.sender(i).(*ReliableSender).Credit(f)
 		return false, s.refresh(i), err
 	}
-	s.lastIn = s.receiver(i)
-	discarded, err = s.lastIn.Receive(at, number, f)
+	s.lastIn = uint8(i)
+	discarded, err = s.receiver(i).Receive(at, number, f)
 	if !unreliable {
 		s.refreshCredit(i)
 	}
@@ -303,16 +302,16 @@ func (s *Set) Receive(at mono.Time, number uint64, f *wire.Frame) (discarded, se
 // needs no closer look. Otherwise Receive must be given that many frames, and at least one.
 func (s *Set) ReceiveSeries(at mono.Time, number uint64, series *wire.Series, payload []byte) (taken bool) {
 	series.Parse(payload, min(maxSmall, s.Format.MaxWhole))
-	if series.Count == 0 || series.Channel >= s.common {
+	if series.Count == 0 || series.Channel >= int(s.common) {
 		return false
 	}
-	s.lastIn = s.receiver(series.Channel)
-	return s.lastIn.ReceiveSeries(at, number, series)
+	s.lastIn = uint8(series.Channel)
+	return s.receiver(series.Channel).ReceiveSeries(at, number, series)
 }
 
 // Progress returns how much has arrived of a channel's oldest unfinished message.
 func (s *Set) Progress(index int) (have, size int) {
-	if index < 0 || index >= s.common || s.halves[index].receiver == nil {
+	if index < 0 || index >= int(s.common) || s.halves[index].receiver == nil {
 		return 0, 0
 	}
 	return s.halves[index].receiver.Progress()

@@ -2,7 +2,6 @@ package congestion
 
 import (
 	"math"
-	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
 )
@@ -76,10 +75,16 @@ type burstLimiter struct {
 
 // SentLive notes a packet of live data, after Sent. more says whether live data still waits.
 func (c *Controller) SentLive(now mono.Time, size int, more bool) {
-	b := &c.bursts
-	if !more && b.backlog == 0 && b.linkRate == 0 {
-		return
+	if b := c.bursts; more || b != nil && (b.backlog > 0 || b.linkRate > 0) {
+		c.sentInBurst(now, size, more)
 	}
+}
+
+func (c *Controller) sentInBurst(now mono.Time, size int, more bool) {
+	if c.bursts == nil {
+		c.bursts = new(burstLimiter)
+	}
+	b := c.bursts
 	t := &b.train
 	if more && b.backlog == 0 && t.first == 0 {
 		*t = train{first: c.next - 1, startedAt: now, leaving: true}
@@ -101,20 +106,21 @@ func (c *Controller) SentLive(now mono.Time, size int, more bool) {
 }
 
 // NextLive returns when another packet of live data may leave, for the sake of a short queue.
-func (c *Controller) NextLive() mono.Time { return c.bursts.pacer.Next() }
+func (c *Controller) NextLive() mono.Time {
+	if c.bursts == nil {
+		return 0
+	}
+	return c.bursts.pacer.Next()
+}
 
 // TimingTrain reports whether a round trip is wanted from the packet just sent.
 func (c *Controller) TimingTrain() bool {
-	b := &c.bursts
-	return b.train.has(c.next-1) && (b.suspects > 0 || b.linkRate > 0)
+	b := c.bursts
+	return b.follows(c.next-1) && (b.suspects > 0 || b.linkRate > 0)
 }
 
-// measured takes in how far a packet's round trip was above the lowest.
-func (b *burstLimiter) measured(p Packet, excess time.Duration) {
-	if b.train.has(p.Number) {
-		b.train.measured(p, excess)
-	}
-}
+// follows reports whether a packet is in the train that is being followed. b may be nil.
+func (b *burstLimiter) follows(number uint64) bool { return b != nil && b.train.has(number) }
 
 // settle takes in the fate of a packet that left during the train. pace is what the window allows.
 func (b *burstLimiter) settle(p Packet, lost bool, pace Rate) {

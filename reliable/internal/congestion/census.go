@@ -58,24 +58,9 @@ func (c *census) read(now mono.Time) int {
 }
 
 // A turnout counts the connections that have reported something in a round.
-type turnout struct {
-	all     atomic.Int32
-	players atomic.Int32
-}
+type turnout struct{ all, players int32 }
 
-func (t *turnout) add(player bool) {
-	t.all.Add(1)
-	if player {
-		t.players.Add(1)
-	}
-}
-
-func (t *turnout) count() int { return int(t.all.Load()) }
-
-func (t *turnout) reset() {
-	t.all.Store(0)
-	t.players.Store(0)
-}
+func (t *turnout) count() int { return int(t.all) }
 
 // speaksFor reports whether they say something about a link that so many connections share.
 //
@@ -83,5 +68,5 @@ func (t *turnout) reset() {
 // fills its own path, but a player that suffers with them shows a shared one.
 func (t *turnout) speaksFor(active int) bool {
 	n := t.count()
-	return n >= quorum || n >= minQuorum && 2*n >= active && t.players.Load() > 0
+	return n >= quorum || n >= minQuorum && 2*n >= active && t.players > 0
 }

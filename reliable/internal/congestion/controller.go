@@ -64,34 +64,34 @@ type Packet struct {
 // A Controller holds a connection's congestion window. Sizes are in bytes.
 type Controller struct {
 	datagram    float64
-	pathSize    int // of the largest datagram that the path now carries
 	window      float64
 	ratePerByte float64 // the rate that each byte of window allows
 	next        uint64  // the number of the next packet
 
-	peak     int // the most in flight in this round trip
-	lastPeak int // and in the one before
+	peak     int32 // the most in flight in this round trip
+	lastPeak int32 // and in the one before
+	pathSize int32 // of the largest datagram that the path now carries
 
-	growth     float64 // what the window gains in a round trip
-	slowStart  bool    // doubling each round trip, until the first sign of congestion
-	capacity   float64 // the window that the path last seemed to hold without a queue
-	cutAt      uint64  // packets before this one predate the last cut
-	roundEnd   uint64  // the packet whose ack ends this round trip
-	sawNoQueue bool    // in this round trip
+	slowStart  bool // doubling each round trip, until the first sign of congestion
+	sawNoQueue bool // in this round trip
+	silent     bool // the peer has not been heard since packets were abandoned
 
-	silent bool // the peer has not been heard since packets were abandoned
+	growth   float64 // what the window gains in a round trip
+	capacity float64 // the window that the path last seemed to hold without a queue
+	cutAt    uint64  // packets before this one predate the last cut
+	roundEnd uint64  // the packet whose ack ends this round trip
 
+	back    returnPath
+	bursts  *burstLimiter // nil until live data has taken two packets in a row
+	policer *policerState // nil until loss has been tested
 	delay   delayEstimator
 	queue   queueState
 	loss    lossClassifier
-	policer policerState
-	back    returnPath
-	bursts  burstLimiter
 }
 
 // Init starts afresh, on a new path whose first packet is numbered next.
 func (c *Controller) Init(datagram int, rttGuess time.Duration, next uint64) {
-	*c = Controller{datagram: float64(datagram), pathSize: datagram, next: next, cutAt: next, slowStart: true}
+	*c = Controller{datagram: float64(datagram), pathSize: int32(datagram), next: next, cutAt: next, slowStart: true}
 	c.delay.init(rttGuess)
 	c.loss.restart(next)
 	c.setWindow(initialWindow * c.datagram)
@@ -110,7 +110,7 @@ func (c *Controller) Narrowed(now mono.Time, next uint64) {
 }
 
 // SetPathSize notes the size of the largest datagram that the path now carries.
-func (c *Controller) SetPathSize(size int) { c.pathSize = size }
+func (c *Controller) SetPathSize(size int) { c.pathSize = int32(size) }
 
 // Window returns the bytes that may be in flight. That includes those which have
 // arrived, and whose acks wait in a queue on the way back.
@@ -151,7 +151,7 @@ func (c *Controller) Silent() bool { return c.silent }
 // Sent notes a packet that has left.
 func (c *Controller) Sent(number uint64, inFlight int) {
 	c.next = number + 1
-	c.peak = max(c.peak, inFlight)
+	c.peak = max(c.peak, int32(inFlight))
 }
 
 // windowInUse reports whether the window mattered when p left.
@@ -177,7 +177,9 @@ func (c *Controller) Acked(p Packet) {
 // Abandoned notes a packet that was given up on because the peer fell silent.
 // Whatever the path is like when it comes back, it is measured anew.
 func (c *Controller) Abandoned(p Packet) {
-	c.bursts.train = train{}
+	if c.bursts != nil {
+		c.bursts.train = train{}
+	}
 	if p.Number < c.cutAt && c.silent {
 		return
 	}

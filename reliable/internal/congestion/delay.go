@@ -46,14 +46,14 @@ const (
 // falls by unprompted is the path's noise, and a rise must exceed that to count.
 type delayEstimator struct {
 	recent      [medianSamples]time.Duration // the latest samples, newest first
-	samples     int                          // how many came since resetFloor, up to one more than fit
 	current     time.Duration                // their median
 	floor       time.Duration                // the least median since then
 	peak        time.Duration                // the greatest of late
 	noise       time.Duration                // the largest recent fall from a peak
 	lowest      time.Duration                // the least sample ever
 	lowestLarge time.Duration                // the least from a large packet
-	smallToSkip int                          // small samples still to pass over
+	samples     uint8                        // how many came since resetFloor, up to one more than fit
+	smallToSkip uint8                        // small samples still to pass over
 	wasReset    bool                         // whether resetFloor has been called
 	clock       clockEstimator
 }

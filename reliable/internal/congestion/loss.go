@@ -59,15 +59,15 @@ type lossClassifier struct {
 type batch struct {
 	from       uint64 // its first packet
 	until      uint64 // it ends no sooner than this one
-	packets    int
-	limited    int // packets sent as fast as allowed
+	lastLost   uint64
 	bytes      int
 	lostBytes  int
-	lost       int
-	runs       int // of consecutive losses
-	run        int // packets in the current one
-	longestRun int
-	lastLost   uint64
+	packets    int32
+	limited    int32 // packets sent as fast as allowed
+	lost       int32
+	runs       int32 // of consecutive losses
+	run        int32 // packets in the current one
+	longestRun int32
 }
 
 // rate counts each run of losses as one, since a radio link loses in bursts and
@@ -129,7 +129,7 @@ func (l *lossClassifier) add(p Packet, lost bool, next uint64) lossVerdict {
 		l.countLoss(p)
 		return lossVerdict{} // losses are reported in clumps; a batch that ended in one would be biased
 	}
-	size := minBatch + int(batchPerLoss*min(l.usualRate, maxBatchLoss))
+	size := minBatch + int32(batchPerLoss*min(l.usualRate, maxBatchLoss))
 	if l.packets < size || p.Number < l.until {
 		return lossVerdict{}
 	}

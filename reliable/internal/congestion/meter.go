@@ -2,7 +2,6 @@ package congestion
 
 import (
 	"math"
-	"sync/atomic"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
@@ -27,12 +26,8 @@ const (
 )
 
 // A meter measures what an endpoint's connections get through together.
-// count may be called from any goroutine.
 type meter struct {
-	arrivedBytes atomic.Int64
-	liveBytes    atomic.Int64 // arrived or lost
-	bulkBytes    atomic.Int64 // arrived
-
+	total   meterMark               // the bytes so far
 	marks   [maxMeterSpan]meterMark // the newest first
 	arrived Rate
 	live    Rate // the highest of late, since a full link delays the news of it
@@ -43,26 +38,14 @@ type meter struct {
 type meterMark struct {
 	at      mono.Time
 	arrived int64
-	live    int64
-	bulk    int64
+	live    int64 // arrived or lost
+	bulk    int64 // arrived
 }
 
 // since returns the rates from an earlier mark to this one.
 func (m meterMark) since(earlier meterMark) (arrived, live, bulk Rate) {
 	span := Rate(m.at.Sub(earlier.at).Seconds())
 	return Rate(m.arrived-earlier.arrived) / span, Rate(m.live-earlier.live) / span, Rate(m.bulk-earlier.bulk) / span
-}
-
-func (m *meter) count(p Packet, lost bool) {
-	if !lost {
-		m.arrivedBytes.Add(int64(p.Size))
-	}
-	switch {
-	case !p.Bulk:
-		m.liveBytes.Add(int64(p.Size))
-	case !lost:
-		m.bulkBytes.Add(int64(p.Size))
-	}
 }
 
 // jumped reports whether the rate over the latest span is clearly above the mean.
@@ -75,7 +58,8 @@ func jumped(mean, latest Rate, span time.Duration) bool {
 
 // read updates the rates. now must be later than at the last call.
 func (m *meter) read(now mono.Time) {
-	mark := meterMark{at: now, arrived: m.arrivedBytes.Load(), live: m.liveBytes.Load(), bulk: m.bulkBytes.Load()}
+	mark := m.total
+	mark.at = now
 	n := minMeterSpan
 	for n < maxMeterSpan && mark.arrived-m.marks[n-1].arrived < meterBytes {
 		n++

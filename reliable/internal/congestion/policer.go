@@ -21,9 +21,9 @@ type policerState struct {
 	confirmed bool    // the time before, it was much the same
 }
 
-// suspected reports whether a window of so many datagrams should grow with care.
+// suspected reports whether a window of so many datagrams should grow with care. s may be nil.
 func (s *policerState) suspected(datagrams float64) bool {
-	return s.confirmed || s.limit > 0 && datagrams < smallWindow
+	return s != nil && (s.confirmed || s.limit > 0 && datagrams < smallWindow)
 }
 
 // Lost notes a packet that later ones overtook.
@@ -31,7 +31,7 @@ func (c *Controller) Lost(p Packet) { c.countFate(p, true) }
 
 // countFate counts a packet, and acts on what the lossClassifier finds.
 func (c *Controller) countFate(p Packet, lost bool) {
-	if c.bursts.train.has(p.Number) {
+	if c.bursts.follows(p.Number) {
 		c.bursts.settle(p, lost, c.LiveRate())
 	}
 	verdict := c.loss.add(p, lost, c.next)
@@ -45,7 +45,10 @@ func (c *Controller) countFate(p Packet, lost bool) {
 
 // startLossTest slows to what got through, when the given share did not.
 func (c *Controller) startLossTest(p Packet, lost float64) {
-	before := &c.policer
+	if c.policer == nil {
+		c.policer = new(policerState)
+	}
+	before := c.policer
 	before.window = min(c.window, c.usedWindow(p))
 	before.capacity = c.capacity
 	before.slowStart = c.slowStart
@@ -57,7 +60,7 @@ func (c *Controller) startLossTest(p Packet, lost float64) {
 
 // endLossTest gives back all but the share of loss that the sender caused.
 func (c *Controller) endLossTest(caused float64) {
-	before := &c.policer
+	before := c.policer
 	if caused == 0 {
 		c.capacity = before.capacity
 		c.slowStart = before.slowStart

@@ -45,10 +45,10 @@ const (
 type queueState struct {
 	overSince     mono.Time     // when the queue passed the threshold, or 0
 	lastFloor     time.Duration // at the last cut
-	competingLeft int           // cuts still to be made as if beside a loss-based flow
+	competingLeft int8          // cuts still to be made as if beside a loss-based flow
 
-	probeAt      mono.Time // when a raised floor is next probed
 	probingFloor bool
+	probeAt      mono.Time     // when a raised floor is next probed
 	probedFloor  time.Duration // what the last probe found
 	refilledAt   mono.Time     // when the queue will be as it was before that probe
 
@@ -64,7 +64,9 @@ func (q *queueState) competing() bool { return q.competingLeft > 0 }
 // Measured takes in a packet's round trip. It returns how long the packet may
 // have spent in a queue that other connections share, if that is known.
 func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) (shared time.Duration, known bool) {
-	c.bursts.measured(p, max(rtt-c.delay.lowest, 0)+c.delay.clock.step())
+	if c.bursts.follows(p.Number) {
+		c.bursts.train.measured(p, max(rtt-c.delay.lowest, 0)+c.delay.clock.step())
+	}
 	back, known := c.back.queue(now, rtt, rtt-c.delay.base())
 	if !known {
 		return 0, false
@@ -80,7 +82,7 @@ func (c *Controller) Measured(now mono.Time, p Packet, rtt time.Duration) (share
 }
 
 // large reports whether p is over half of a datagram. On a narrow path that is less.
-func (c *Controller) large(p Packet) bool { return 2*p.Size > min(int(c.datagram), c.pathSize) }
+func (c *Controller) large(p Packet) bool { return 2*p.Size > min(int(c.datagram), int(c.pathSize)) }
 
 // answerDelay cuts the window if a round trip shows a queue.
 func (c *Controller) answerDelay(now mono.Time, p Packet, rtt time.Duration) {
@@ -160,7 +162,9 @@ func (c *Controller) drain(now mono.Time, p Packet, rtt time.Duration) {
 		c.delay.noise = min(c.delay.noise, q.idleNoise)
 	}
 	c.slowStart = false
-	c.policer = policerState{}
+	if c.policer != nil {
+		*c.policer = policerState{}
+	}
 	used := min(c.window, c.usedWindow(p))
 	if q.competing() {
 		c.capacity = max(c.capacity, used*competingGain)

@@ -29,11 +29,11 @@ const (
 // zero and the rise in the whole round trip, and holding it there also takes
 // out the clocks' drift.
 type returnPath struct {
-	stamping  bool           // the peer is sending timestamps
-	stampedAt mono.Time      // when the last one arrived
-	delay     wire.Timestamp // of its ack
-	base      wire.Timestamp // the delay with no queue
+	stampedAt mono.Time      // when the last timestamp arrived
 	allowance time.Duration  // the longest queue of late
+	delay     wire.Timestamp // of the last timestamp's ack
+	base      wire.Timestamp // the delay with no queue
+	stamping  bool           // the peer is sending timestamps
 }
 
 // Stamped takes in the timestamp of an ack, before its Measured.

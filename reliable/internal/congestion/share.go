@@ -28,14 +28,12 @@ type Share struct {
 	maxRate  Rate // 0 for none
 	capPacer Pacer
 
-	// A packet may leave while the credit is above phase, in datagrams. Phases are
-	// spread from 0 to 1, so that connections do not all fit an extra packet at once.
-	phase float64
-
-	credit   int   // bytes of past turns that have yet to be sent
-	turn     int64 // where the booked turn starts
-	turnSize int   // 0 if none is booked
-	waited   bool  // for the last turn
+	credit   int    // bytes of past turns that have yet to be sent
+	turn     int64  // where the booked turn starts
+	turnSize uint16 // 0 if none is booked
+	waited   bool   // for the last turn
+	lane     uint8
+	number   uint32 // in the order of joining
 
 	census     censusEntry
 	delayRound uint32 // the last that it voted in
@@ -43,9 +41,17 @@ type Share struct {
 }
 
 // Init joins an uplink.
-func (s *Share) Init(u *Uplink) {
-	_, phase := math.Modf(float64(u.shares.Add(1)) * math.Phi)
-	*s = Share{uplink: u, phase: phase}
+func (s *Share) Init(u *Uplink) { *s = Share{uplink: u, number: u.join()} }
+
+// SetLane says which of the endpoint's goroutines is driving the connection, counting from 0.
+// It matters only for speed.
+func (s *Share) SetLane(lane uint8) { s.lane = lane }
+
+// threshold returns the credit above which a packet may leave. Thresholds are spread
+// over a datagram, so that connections do not all fit an extra packet at once.
+func (s *Share) threshold(datagram int) int {
+	_, phase := math.Modf(float64(s.number) * math.Phi)
+	return int(phase * float64(datagram))
 }
 
 // SetCap bounds the connection's rate of bulk data. Zero is no bound.
@@ -71,10 +77,10 @@ func (s *Share) NextBulk(now mono.Time, datagram int, slack time.Duration) mono.
 		s.waited = false
 		return now
 	}
-	for s.credit <= int(s.phase*float64(datagram)) {
+	for threshold := s.threshold(datagram); s.credit <= threshold; {
 		if s.turnSize == 0 {
-			s.turnSize = min(max(pace.rate.Bytes(turnTime), datagram), maxTurn*datagram)
-			s.turn = schedule.book(&pace, now, s.turnSize, slack)
+			s.turnSize = uint16(min(max(pace.rate.Bytes(turnTime), datagram), maxTurn*datagram))
+			s.turn = schedule.book(&pace, now, int(s.turnSize), slack)
 			s.waited = false
 		}
 		if at := pace.timeOf(s.turn); at > now {
@@ -82,7 +88,7 @@ func (s *Share) NextBulk(now mono.Time, datagram int, slack time.Duration) mono.
 			raise(&schedule.waited)
 			return min(at, now.Add(maxTurnWait))
 		}
-		s.credit += s.turnSize
+		s.credit += int(s.turnSize)
 		s.turnSize = 0
 	}
 	return now
@@ -115,7 +121,7 @@ func (s *Share) Measured(now mono.Time, p Packet, queue time.Duration) {
 		queue -= minThreshold
 	}
 	if u.current(p) {
-		u.queue.tally.vote(&s.delayRound, queue, u.census.player(&s.census))
+		u.queue.tally.vote(u.lane(s.lane), &s.delayRound, queue, u.census.player(&s.census))
 	}
 	u.tick(now)
 }
@@ -123,12 +129,15 @@ func (s *Share) Measured(now mono.Time, p Packet, queue time.Duration) {
 // Settled takes in whether a packet arrived or was lost.
 func (s *Share) Settled(p Packet, lost bool) {
 	u := s.uplink
-	u.meter.count(p, lost)
+	lane := u.lane(s.lane)
+	lane.countBytes(p, lost)
 	if u.current(p) {
-		u.loss.tally.vote(&s.loss, lost, u.census.player(&s.census))
+		u.loss.tally.vote(lane, &s.loss, lost, u.census.player(&s.census))
 	}
 }
 
 // Probed takes in a probe of the path's size that arrived. It took up the link
 // as bulk data does, but its loss would have said nothing.
-func (s *Share) Probed(size int) { s.uplink.meter.count(Packet{Size: size, Bulk: true}, false) }
+func (s *Share) Probed(size int) {
+	s.uplink.lane(s.lane).countBytes(Packet{Size: size, Bulk: true}, false)
+}

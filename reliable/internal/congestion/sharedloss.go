@@ -24,12 +24,11 @@ const (
 
 // A lossTally estimates the chance of loss from how many packets each
 // connection sends before its first. So one that loses everything counts once.
-// Votes may come from any goroutine, as a delayTally's do.
 type lossTally struct {
 	round   atomic.Uint32
-	voters  atomic.Int32
+	voters  int32
 	losers  turnout
-	packets atomic.Int32
+	packets int32
 }
 
 // A lossVoter is one connection's place in a lossTally.
@@ -38,26 +37,27 @@ type lossVoter struct {
 	left  int32 // packets that it may still vote with
 }
 
-func (t *lossTally) vote(v *lossVoter, lost, player bool) {
+// vote counts a packet in a lane. It may be called from any goroutine.
+func (t *lossTally) vote(l *lane, v *lossVoter, lost, player bool) {
 	if round := t.round.Load(); v.round != round {
 		*v = lossVoter{round: round, left: maxLossVotes}
-		t.voters.Add(1)
+		l.lossVoters.Add(1)
 	}
 	if v.left == 0 {
 		return
 	}
 	v.left--
-	t.packets.Add(1)
+	l.lossPackets.Add(1)
 	if lost {
 		v.left = 0
-		t.losers.add(player)
+		l.losers.add(player)
 	}
 }
 
 func (t *lossTally) restart() {
-	t.voters.Store(0)
-	t.losers.reset()
-	t.packets.Store(0)
+	t.voters = 0
+	t.losers = turnout{}
+	t.packets = 0
 	t.round.Add(1)
 }
 
@@ -79,9 +79,9 @@ func (l *sharedLoss) restart(now mono.Time) {
 
 // read ends the round if it has seen enough, and returns the chance of loss.
 func (l *sharedLoss) read(now mono.Time, active int) (level float64, ok bool) {
-	voters := int(l.tally.voters.Load())
+	voters := int(l.tally.voters)
 	losers := l.tally.losers.count()
-	packets := int(l.tally.packets.Load())
+	packets := int(l.tally.packets)
 	crowd := max(voters, l.lastVoters)
 	if losers < crowd/lossBreadth || !l.tally.losers.speaksFor(active) {
 		full := fullLossVotes * max(crowd, quorum*lossBreadth)
@@ -104,7 +104,7 @@ func (l *sharedLoss) read(now mono.Time, active int) (level float64, ok bool) {
 // calm reports whether no cut awaits its result, or the round so far shows that
 // it has worked. A whole round takes seconds at a low rate.
 func (l *sharedLoss) calm(active int) bool {
-	expected := float64(l.tally.packets.Load()) * l.signal.atCut
+	expected := float64(l.tally.packets) * l.signal.atCut
 	chance := min(quorum, active/lossBreadth)
 	return !l.signal.testing || float64(l.tally.losers.count()+chance) < expected/2
 }

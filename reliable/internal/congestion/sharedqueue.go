@@ -33,25 +33,23 @@ const (
 )
 
 // A delayTally takes one queueing delay from each connection in a round.
-//
-// Votes may come from any goroutine. One that crosses the end of a round may
-// count in either or in neither, which does no harm.
 type delayTally struct {
 	round   atomic.Uint32
 	votes   turnout
-	buckets [delayBuckets]atomic.Int32
+	buckets [delayBuckets]int32
 }
 
-// vote counts a delay, unless its connection last voted in this round.
-func (t *delayTally) vote(lastRound *uint32, delay time.Duration, player bool) {
+// vote counts a delay in a lane, unless its connection last voted in this round.
+// It may be called from any goroutine.
+func (t *delayTally) vote(l *lane, lastRound *uint32, delay time.Duration, player bool) {
 	round := t.round.Load()
 	if *lastRound == round {
 		return
 	}
 	*lastRound = round
 	bucket := math.Sqrt(float64(max(delay, 0) / bucketUnit))
-	t.buckets[int(min(bucket, delayBuckets-1))].Add(1)
-	t.votes.add(player)
+	l.delays[int(min(bucket, delayBuckets-1))].Add(1)
+	l.delayVotes.add(player)
 }
 
 // read returns the delay that most connections have at least.
@@ -60,7 +58,7 @@ func (t *delayTally) read() time.Duration {
 	// The rank is lowered by about its standard deviation, since few votes are noisy.
 	rank := int32(votes/delayQuantile - math.Sqrt(votes)/2)
 	for bucket := range t.buckets {
-		if rank -= t.buckets[bucket].Load(); rank < 0 {
+		if rank -= t.buckets[bucket]; rank < 0 {
 			return time.Duration(bucket*bucket) * bucketUnit
 		}
 	}
@@ -68,10 +66,8 @@ func (t *delayTally) read() time.Duration {
 }
 
 func (t *delayTally) restart() {
-	for bucket := range t.buckets {
-		t.buckets[bucket].Store(0)
-	}
-	t.votes.reset()
+	clear(t.buckets[:])
+	t.votes = turnout{}
 	t.round.Add(1)
 }
 

@@ -55,6 +55,8 @@ type Uplink struct {
 	cutAt    atomic.Int64  // packets sent before this time predate the last cut
 	readAt   atomic.Int64  // when the next reading is due
 
+	moreLanes atomic.Pointer[[]lane] // after the first
+
 	// mu guards what is not atomic below. It is only ever tried, once in a
 	// readInterval, and no other lock is taken under it.
 	mu        sync.Mutex
@@ -69,6 +71,8 @@ type Uplink struct {
 	lastRead  mono.Time
 	bulkUntil mono.Time // bulk data may be the cause of a rise until then
 	settleAt  mono.Time // when votes count again after a cut; Never until they come, and 0 once they count
+
+	firstLane lane
 }
 
 // NewUplink returns an uplink whose bulk data never exceeds a rate. Zero is no bound.
@@ -101,6 +105,7 @@ func (u *Uplink) tick(now mono.Time) {
 	if u.bulkSent.Swap(false) {
 		u.bulkUntil = now.Add(bulkMemory)
 	}
+	u.gather()
 	u.meter.read(now)
 	u.active = u.census.read(now)
 

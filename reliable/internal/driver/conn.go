@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"container/list"
 	"runtime"
 	"sync"
 
@@ -48,7 +47,7 @@ type Conn struct {
 	token       any
 	connectData string
 	cleanup     *runtime.Cleanup
-	member      *list.Element // in its group
+	member      int // its place among its group's members, from 1; guarded by the group's lock
 }
 
 func (e *Endpoint) newConn(protocol string) *Conn {

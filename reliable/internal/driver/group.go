@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"container/list"
 	"sync"
 	"time"
 
@@ -23,8 +22,9 @@ type Group struct {
 	ready     []readyConn
 	unflushed []*Conn
 	timer     timer.Timer[timerOwner]
-	members   list.List
-	roster    []*Conn // members as a slice that is never changed; nil when out of date
+	members   []*Conn // in the order that they joined, with nil for those that have left
+	left      int
+	roster    []*Conn // members without the gaps, never changed in place; nil when out of date
 
 	poll poll
 }
@@ -66,8 +66,9 @@ func (c *Conn) MoveTo(g *Group) error {
 func (g *Group) add(c *Conn) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if c.member == nil {
-		c.member = g.members.PushBack(c)
+	if c.member == 0 {
+		g.members = append(g.members, c)
+		c.member = len(g.members)
 		g.roster = nil
 	}
 }
@@ -75,18 +76,37 @@ func (g *Group) add(c *Conn) {
 func (g *Group) remove(c *Conn) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if c.member != nil {
-		g.members.Remove(c.member)
-		c.member = nil
-		g.roster = nil
+	if c.member == 0 {
+		return
 	}
+	g.members[c.member-1] = nil
+	c.member = 0
+	g.roster = nil
+	if g.left++; g.left > len(g.members)/2 {
+		g.members = g.present()
+		g.left = 0
+		for i, other := range g.members {
+			other.member = i + 1
+		}
+	}
+}
+
+// present returns a new slice of the members. The group is locked.
+func (g *Group) present() []*Conn {
+	conns := make([]*Conn, 0, len(g.members)-g.left)
+	for _, c := range g.members {
+		if c != nil {
+			conns = append(conns, c)
+		}
+	}
+	return conns
 }
 
 // Len returns the number of members.
 func (g *Group) Len() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.members.Len()
+	return len(g.members) - g.left
 }
 
 // Members returns the members in the order that they joined. The caller must not change the slice.
@@ -94,10 +114,7 @@ func (g *Group) Members() []*Conn {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.roster == nil {
-		g.roster = make([]*Conn, 0, g.members.Len())
-		for element := g.members.Front(); element != nil; element = element.Next() {
-			g.roster = append(g.roster, element.Value.(*Conn))
-		}
+		g.roster = g.present()
 	}
 	return g.roster
 }

@@ -20,16 +20,18 @@ const (
 // An Acker decides when to acknowledge, and what to say. An ack rides on
 // whatever packet leaves next; Due says when one must leave for its sake.
 type Acker struct {
-	due      mono.Time
-	delay    time.Duration
-	at       mono.Time // when the largest packet arrived
-	wide     bool      // whether its number took four bytes
-	news     bool      // whether a packet arrived since the last ack
-	askedNow bool      // whether one of those asked for its ack at once
-	hurry    uint8     // packets still to acknowledge at once
-	written  uint8     // acks so far, modulo 256
-	floors   [ackMemory]uint64
 	Window
+	due      mono.Time
+	at       mono.Time // when the largest packet arrived
+	delay    time.Duration
+	wide     bool  // whether the largest packet's number took four bytes
+	news     bool  // whether a packet arrived since the last ack
+	askedNow bool  // whether one of those asked for its ack at once
+	hurry    uint8 // packets still to acknowledge at once
+	written  uint8 // acks so far, modulo 256
+
+	// floors are the low bits of the packet numbers that the next acks must reach back to.
+	floors [ackMemory]uint32
 }
 
 // Init sets how long an ack may wait for a ride.
@@ -51,7 +53,7 @@ func (a *Acker) Arrived(at mono.Time, h *wire.Header, discarded bool) {
 	if late {
 		// Its sender may count it lost by now, unless the next acks reach back to it.
 		for i := range a.floors {
-			a.floors[i] = min(a.floors[i], h.Number)
+			a.floors[i] = uint32(min(a.expand(a.floors[i]), h.Number))
 		}
 	}
 
@@ -67,6 +69,12 @@ func (a *Acker) Arrived(at mono.Time, h *wire.Header, discarded bool) {
 	}
 }
 
+// expand returns a floor in full. None is beyond the packet that is next in turn.
+func (a *Acker) expand(floor uint32) uint64 {
+	next := a.largest + 1
+	return next - uint64(uint32(next)-floor)
+}
+
 // Due returns when an ack must be sent, even alone.
 func (a *Acker) Due() mono.Time { return a.due }
 
@@ -80,8 +88,8 @@ func (a *Acker) AskedNow() bool { return a.askedNow }
 // At least one packet must have arrived.
 func (a *Acker) Write(now mono.Time, room *[wire.MaxRuns]byte) wire.Ack {
 	floor := &a.floors[a.written%ackMemory]
-	runs := a.appendRuns(room[:0], min(*floor, a.largest))
-	*floor = a.largest + 1
+	runs := a.appendRuns(room[:0], min(a.expand(*floor), a.largest))
+	*floor = uint32(a.largest + 1)
 	a.written++
 	a.news = false
 	a.askedNow = false

@@ -80,8 +80,8 @@ type Ledger struct {
 	acked    uint64             // the largest number acknowledged
 	route    uint64             // the first number sent on the present route
 	resumed  uint64             // the first packet since a silence ended, until one is measured
-	inFlight int
-	bulk     int // the part of inFlight that is bulk data
+	inFlight int32
+	bulk     int32 // the part of inFlight that is bulk data
 	refs     ring.Queue[Ref]
 	firstRef uint32
 
@@ -113,7 +113,7 @@ func (l *Ledger) Next() uint64 { return l.first + uint64(l.packets.Len()) }
 func (l *Ledger) LargestAcked() uint64 { return l.acked }
 
 // InFlight returns the bytes whose fate is unknown, and how many of them are not bulk data.
-func (l *Ledger) InFlight() (all, live int) { return l.inFlight, l.inFlight - l.bulk }
+func (l *Ledger) InFlight() (all, live int) { return int(l.inFlight), int(l.inFlight - l.bulk) }
 
 // Awaiting reports whether a packet that asked for an ack is still unsettled.
 func (l *Ledger) Awaiting() bool { return l.probe.awaited > 0 }
@@ -136,7 +136,7 @@ func (l *Ledger) Sent(p Packet, refs []Ref) {
 		l.forget()
 	}
 	l.count(&p, 1)
-	p.InFlight = int32(l.inFlight)
+	p.InFlight = l.inFlight
 	p.refs, p.firstRef = uint16(len(refs)), l.firstRef+uint32(l.refs.Len())
 	for _, ref := range refs {
 		l.refs.Push(ref)
@@ -215,10 +215,10 @@ func (l *Ledger) measure(at mono.Time, n uint64, hold wire.Hold) {
 func (l *Ledger) packet(n uint64) *Packet { return l.packets.At(int(n - l.first)) }
 
 // count adds a packet to the totals in flight, or with sign -1 takes it off.
-func (l *Ledger) count(p *Packet, sign int) {
-	l.inFlight += sign * int(p.Size)
+func (l *Ledger) count(p *Packet, sign int32) {
+	l.inFlight += sign * int32(p.Size)
 	if p.Bulk {
-		l.bulk += sign * int(p.Size)
+		l.bulk += sign * int32(p.Size)
 	}
 	if p.Ask != wire.AskNone {
 		l.probe.awaited += sign

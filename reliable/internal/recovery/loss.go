@@ -29,13 +29,24 @@ const (
 // it called lost turns up, it stops counting packets and waits that much
 // longer, as RACK does (RFC 8985, section 6.2).
 type lossDetector struct {
-	at     mono.Time     // when the oldest overtaken packet will count as lost
+	at      mono.Time // when the oldest overtaken packet will count as lost
+	rate    float64
+	seen    int
+	total   uint64
+	history *lossHistory // nil until a packet has been judged lost
+}
+
+type lossHistory struct {
 	slack  time.Duration // extra time allowed for reordering
-	rate   float64
-	seen   int
-	total  uint64
 	runs   lossRuns
 	recent [4]verdict
+}
+
+func (d *lossDetector) slack() time.Duration {
+	if d.history == nil {
+		return 0
+	}
+	return d.history.slack
 }
 
 // lossRuns measures how losses cluster.
@@ -73,7 +84,12 @@ func (l *Ledger) LossRate() float64 { return l.loss.rate }
 
 // LossAfterLoss returns the share of recent losses that came right after another.
 // Where losses are independent, it is the same as LossRate.
-func (l *Ledger) LossAfterLoss() float64 { return float64(l.loss.runs.again) }
+func (l *Ledger) LossAfterLoss() float64 {
+	if l.loss.history == nil {
+		return 0
+	}
+	return float64(l.loss.history.runs.again)
+}
 
 // LostPackets returns how many packets have been judged lost.
 func (l *Ledger) LostPackets() uint64 { return l.loss.total }
@@ -85,6 +101,9 @@ func (d *lossDetector) count(lost bool) {
 		x = 1
 		d.total++
 	}
+	if x == d.rate { // as on a clean link
+		return
+	}
 	d.rate += (x - d.rate) / float64(max(d.seen, minLossMemory))
 	if d.rate < 1e-9 {
 		d.rate = 0 // before it becomes a denormal, which is slow
@@ -93,13 +112,17 @@ func (d *lossDetector) count(lost bool) {
 
 // arrived takes back the verdict on any packet in [lo, hi).
 func (d *lossDetector) arrived(now mono.Time, lo, hi uint64, rtt *RTT) {
-	for i, v := range d.recent {
+	h := d.history
+	if h == nil {
+		return
+	}
+	for i, v := range &h.recent {
 		if lo <= v.number && v.number < hi {
 			late := max(now.Sub(v.sentAt)-rtt.Smoothed, granularity)
-			d.slack = min(max(d.slack, late+late/4), max(rtt.Smoothed, minSlackLimit))
+			h.slack = min(max(h.slack, late+late/4), max(rtt.Smoothed, minSlackLimit))
 			d.rate = max(0, d.rate-1/float64(max(d.seen, minLossMemory)))
 			d.total--
-			d.recent[i] = verdict{}
+			h.recent[i] = verdict{}
 		}
 	}
 }
@@ -117,16 +140,20 @@ func (l *Ledger) detectLoss(now mono.Time) {
 	rtt := max(l.RTT.Smoothed, l.RTT.latest)
 	for l.forget(); l.first < l.acked; l.forget() {
 		p := l.packets.At(0)
-		deadline := p.SentAt.Add(rtt + max(rtt/8, d.slack, granularity))
-		if now < deadline && (d.slack > 0 || l.acked-l.first < packetThreshold) {
+		deadline := p.SentAt.Add(rtt + max(rtt/8, d.slack(), granularity))
+		if now < deadline && (d.slack() > 0 || l.acked-l.first < packetThreshold) {
 			d.at = deadline
 			return
 		}
-		if p.ordinary() {
-			d.recent[d.total%uint64(len(d.recent))] = verdict{l.first, p.SentAt}
-			d.runs.lost(l.first)
+		if d.history == nil {
+			d.history = new(lossHistory)
 		}
-		d.slack -= d.slack / 64 // reordering that has stopped is slowly forgotten
+		h := d.history
+		if p.ordinary() {
+			h.recent[d.total%uint64(len(h.recent))] = verdict{l.first, p.SentAt}
+			h.runs.lost(l.first)
+		}
+		h.slack -= h.slack / 64 // reordering that has stopped is slowly forgotten
 		l.settle(now, l.first, Lost)
 	}
 }

@@ -12,6 +12,9 @@ const (
 	// but a player must not wait seconds for a link that has already healed.
 	maxBackoff = 400 * time.Millisecond
 
+	// maxDoublings take the shortest wait past maxBackoff.
+	maxDoublings = 8
+
 	// minProbeWait keeps a short path from heaping probes on a peer that is merely busy.
 	minProbeWait = 15 * time.Millisecond
 
@@ -22,11 +25,11 @@ const (
 // A probeTimer notices that acks have stopped (RFC 9002, section 6.2).
 type probeTimer struct {
 	ackDelay time.Duration // the peer's
-	awaited  int           // unsettled packets that asked for an ack
-	last     mono.Time     // when the newest of them left
-	held     bool          // whether the peer may hold that one's ack
+	last     mono.Time     // when the newest packet that asked for an ack left
 	since    mono.Time     // when an ack last came, or the wait for one began
-	count    int           // probes since the last ack
+	awaited  int32         // unsettled packets that asked for an ack
+	count    uint8         // probes since the last ack, up to maxDoublings
+	held     bool          // whether the peer may hold the newest one's ack
 }
 
 func (t *probeTimer) sent(p *Packet) {
@@ -48,7 +51,7 @@ func (l *Ledger) probeAt() mono.Time {
 	if t.held {
 		wait += t.ackDelay
 	}
-	return t.last.Add(min(wait<<min(t.count, 8), max(wait, maxBackoff)))
+	return t.last.Add(min(wait<<t.count, max(wait, maxBackoff)))
 }
 
 // abandonAt is when the silence amounts to persistent congestion (RFC 9002,
@@ -86,7 +89,7 @@ func (l *Ledger) Tick(now mono.Time) (probe bool) {
 	if now < l.probeAt() {
 		return false
 	}
-	l.probe.count++
+	l.probe.count = min(l.probe.count+1, maxDoublings)
 	l.probe.last = now
 	for i := range l.packets.Len() {
 		if p := l.packets.At(i); !p.settled && p.refs > 0 {

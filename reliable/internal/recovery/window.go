@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -18,7 +19,19 @@ const (
 // to write acks. Packet numbers start at 1. The zero value is empty.
 type Window struct {
 	largest uint64
-	words   [windowWords]struct{ arrived, discarded uint64 }
+	words   *bitmap // nil for as long as every packet has arrived in turn, and been kept
+}
+
+type bitmap [windowWords]struct{ arrived, discarded uint64 }
+
+// newBitmap returns the bitmap of a window that lacks nothing up to largest.
+func newBitmap(largest uint64) *bitmap {
+	b := new(bitmap)
+	for i := range min(largest/64, windowWords-1) {
+		b[(largest/64-1-i)%windowWords].arrived = math.MaxUint64
+	}
+	b[largest/64%windowWords].arrived = math.MaxUint64 >> (63 - largest%64)
+	return b
 }
 
 // Largest returns the highest packet number that arrived, or 0.
@@ -29,11 +42,18 @@ func (w *Window) Fresh(n uint64) bool {
 	if n > w.largest {
 		return true
 	}
-	return n > 0 && w.largest-n < windowSpan && w.words[n/64%windowWords].arrived&(1<<(n%64)) == 0
+	return w.words != nil && n > 0 && w.largest-n < windowSpan && w.words[n/64%windowWords].arrived&(1<<(n%64)) == 0
 }
 
 // Add records a fresh, authentic packet, and whether a message in it was thrown away.
 func (w *Window) Add(n uint64, discarded bool) {
+	if w.words == nil {
+		if n == w.largest+1 && !discarded {
+			w.largest = n
+			return
+		}
+		w.words = newBitmap(w.largest)
+	}
 	if n > w.largest {
 		for i := range min(n/64-w.largest/64, windowWords) {
 			word := &w.words[(n/64-i)%windowWords]
@@ -76,6 +96,9 @@ func (w *Window) appendRuns(runs []byte, floor uint64) []byte {
 // run returns the fate of packet top, and how many packets from it downwards
 // share that fate, up to limit.
 func (w *Window) run(top, limit uint64) (kind wire.Run, n uint64) {
+	if w.words == nil {
+		return wire.RunArrived, limit
+	}
 	// Gather the 64 packets that end at top, with top in the highest bit.
 	hi, lo := &w.words[top/64%windowWords], &w.words[(top/64-1)%windowWords]
 	shift := 63 - top%64

@@ -53,7 +53,7 @@ func (q *Queue[T]) Prefetch() {
 // than Push for a large item.
 func (q *Queue[T]) Add() *T {
 	if q.Len() == len(q.items) {
-		q.resize(max(2, 2*len(q.items)))
+		q.resize(max(1, 2*len(q.items)))
 	}
 	item := q.At(q.Len())
 	q.n++

@@ -36,7 +36,7 @@ func TestPopLetsGoOfTheItem(t *testing.T) {
 	var q Queue[*int]
 	q.Push(new(1))
 	q.Pop()
-	assert.Equal(t, []*int{nil, nil}, q.items)
+	assert.Equal(t, []*int{nil}, q.items)
 }
 
 func burst(q *Queue[int], n int) {

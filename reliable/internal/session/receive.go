@@ -44,6 +44,7 @@ func (s *Session) Receive(now mono.Time, sc *Scratch, in *Arrival) Verdict {
 	}
 
 	s.advance(now)
+	s.throttle.share.SetLane(sc.Lane)
 	s.alive.heard(s.now)
 	s.resets.count = 0
 	s.counters.received(now, len(in.Data))

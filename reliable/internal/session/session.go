@@ -46,6 +46,8 @@ type Terms struct {
 
 // Scratch is working memory that one goroutine lends to any session it drives.
 type Scratch struct {
+	Lane uint8 // differs among goroutines that receive at the same time, counting from 0
+
 	packet channel.Packet
 	frame  wire.Frame
 	series wire.Series

@@ -32,7 +32,7 @@ type Stats struct {
 // A meter counts one direction's traffic.
 type meter struct {
 	packets, bytes    uint64
-	current, previous uint64 // bytes in this rateWindow and the last
+	current, previous uint32 // bytes in this rateWindow and the last
 }
 
 type counters struct {
@@ -48,7 +48,7 @@ func (c *counters) count(now mono.Time, m *meter, size int) {
 	c.roll(now)
 	m.packets++
 	m.bytes += uint64(size)
-	m.current += uint64(size)
+	m.current += uint32(size)
 }
 
 func (c *counters) roll(now mono.Time) {
