@@ -35,6 +35,11 @@ func (b *buffer) grow(words int) {
 // write appends v, which must fit in n bits, of at most 64.
 func (b *buffer) write(v uint64, n int) {
 	b.reserve(0)
+	b.writeReserved(v, n)
+}
+
+// writeReserved is write for bits that there is room for.
+func (b *buffer) writeReserved(v uint64, n int) {
 	put(b.words, b.n, v)
 	b.n += n
 }

@@ -17,7 +17,7 @@ const (
 	defaultMaxListBytes                = 64 << 20
 )
 
-// A layout is a Config that has been checked. It never changes.
+// A layout is a Config that has been checked. It never changes, but for the sheets of its shapes.
 type layout struct {
 	kinds       []*kind
 	byType      map[reflect.Type]*kind
@@ -56,6 +56,7 @@ type shape struct {
 	defaults []uint64 // a row
 	plain    *plan
 	lists    form
+	sheet    *sheet // only in a World
 }
 
 func newLayout(cfg Config) (*layout, error) {

@@ -65,7 +65,6 @@ func plainPlan(s *shape) *plan {
 	n := len(s.columns)
 	p := &plan{rules: slices.Repeat([]*rule{{refs: 1}}, n), lists: make([]*table, n+1), refs: 1, bare: true}
 	p.arrange()
-	p.compile(s)
 	return p
 }
 
@@ -80,7 +79,6 @@ func flatModel(l *layout, plain *model) *model {
 			p := plainPlan(&k.public)
 			p.rules, p.flat = slices.Repeat([]*rule{{dense: true, refs: 1}}, n), true
 			p.serial = 1
-			p.compile(&k.public)
 			m.plans[planIndex(k, modeUpdate)] = p
 		}
 	}

@@ -12,12 +12,11 @@ import (
 // That is the code itself, except that a Float's whole values are moved above
 // all bit patterns, where neighbours differ by one.
 type column struct {
-	field     int   // index in the kind
-	classes   int   // of its numbers
-	unused    uint8 // 64 less its width
-	indexBits uint8 // of one of its symbols
-	float     bool
-	levels    uint64 // its Field's, which only a World knows
+	field   int   // index in the kind
+	classes int   // of its numbers
+	unused  uint8 // 64 less its width
+	float   bool
+	levels  uint64 // its Field's, which only a World knows
 }
 
 const (
@@ -30,9 +29,7 @@ func newColumn(field int, f Field) column {
 	if f.Float {
 		width = 33
 	}
-	c := column{field: field, classes: classes(width), unused: uint8(64 - width), float: f.Float, levels: f.Levels}
-	c.indexBits = uint8(indexBits(c.symbols()))
-	return c
+	return column{field, classes(width), uint8(64 - width), f.Float, f.Levels}
 }
 
 func (c *column) width() int { return 64 - int(c.unused) }

@@ -2,99 +2,121 @@ package replicate
 
 import "slices"
 
-// A program is a plan in the form that a [rowWriter] runs fastest. Whatever a rule reads
-// is in one array of inputs, so the usual prediction is a sum of products with no branch.
+// A sheetCell is what a [rowWriter] has worked out about one column of the row in hand.
+type sheetCell struct {
+	features    [featureAge]int64 // a rate is kept only if the program lists it
+	trendSignal uint8
+	missSignal  uint8
+	coded       bool
+
+	unused    uint8 // as in the column
+	indexBits uint8 // of one of its symbols
+	byDefault uint64
+
+	now, older uint64
+	miss       uint64 // in zigzag form
+	spent      uint64 // the bits of all its values so far
+}
+
+// A sheet is a World's scratch for writing rows of one shape.
+type sheet struct {
+	cells     []sheetCell
+	age       int64
+	ageSignal uint8
+	noSignal  uint8 // always zero
+	ruleMiss  int64 // what the rule of a general step has missed by
+}
+
+func newSheet(s *shape) *sheet {
+	t := &sheet{cells: make([]sheetCell, len(s.columns))}
+	for i, c := range s.columns {
+		t.cells[i] = sheetCell{unused: c.unused, indexBits: uint8(indexBits(c.symbols())), byDefault: s.defaults[i]}
+	}
+	return t
+}
+
+// A program is a plan in the form that a rowWriter runs fastest. Its steps point into
+// the shape's sheet, so the usual prediction is a sum of products, with no branch and no index.
 type program struct {
-	steps []step // in the plan's order
-	rates []int  // the columns whose rates are inputs
+	steps []step // in the plan's order, and linked in it
+	rates []int  // the columns whose rates its terms read
+	dense []bool // by column
 }
 
 // A step codes one column.
 type step struct {
+	next    *step
+	cell    *sheetCell
 	rule    *rule
-	terms   [fitTerms]product // those that the rule lacks have no weight
-	signals [2]int32          // inputs
+	target  *int64           // what the terms predict
+	inputs  [fitTerms]*int64 // their features
+	weights [fitTerms]int32  // zero for those that the rule lacks
+	signals [2]*uint8
 	column  int32
-	field   int32
-	unused  uint8 // as in the column
+	unused  uint8 // of the target's bits
 
-	general bool // whether the rule must make the prediction, in place of terms
+	general bool // whether the rule itself must predict, since it is no sum of products
 	early   bool // whether it reads a column that is coded later, and so sees the baseline's
 	follows bool // whether the column bears on the basis of later ones
 }
 
-// A product is a weight times an input.
-type product struct{ input, weight int32 }
-
-// The row has these inputs, and then each column has the others.
-const (
-	zeroInput = iota
-	ageInput
-	ageSignalInput
-	rowInputs
-)
-
-const (
-	trendInput = iota
-	changeInput
-	rateInput
-	trendSignalInput
-	missSignalInput
-	codedInput // zero if the column is left out of the row
-	columnInputs
-)
-
-func firstInput(column int) int { return rowInputs + columnInputs*column }
+func newProgram(columns int) program {
+	return program{make([]step, 0, columns), make([]int, 0, columns), make([]bool, 0, columns)}
+}
 
 // compile makes a plan's program, once its rules are final and arranged.
 func (p *plan) compile(s *shape) {
-	p.steps = p.steps[:0]
+	p.steps = resize(p.steps, len(p.order))
+	p.dense = resize(p.dense, len(p.order))
 	p.rates = p.rates[:0]
 	for at, i := range p.order {
-		r, c := p.rules[i], &s.columns[i]
-		next := step{rule: r, column: int32(i), field: int32(c.field), unused: c.unused}
-		next.signals = [2]int32{signalInput(r.signals[0]), signalInput(r.signals[1])}
+		r, c, next := p.rules[i], &s.sheet.cells[i], &p.steps[at]
+		*next = step{cell: c, rule: r, column: int32(i), target: &c.features[featureChange], unused: c.unused}
+		if at > 0 {
+			p.steps[at-1].next = next
+		}
+		p.dense[i] = r.dense
+		next.signals = [2]*uint8{s.sheet.signal(r.signals[0]), s.sheet.signal(r.signals[1])}
 		next.follows = r.role == roleRotation || p.noise > 0 && r.paces()
+		next.general = r.role == roleReal || r.role == roleAngle
 		for _, t := range r.terms {
 			next.early = next.early || slices.ContainsFunc(p.order[at:], t.needs)
-			next.general = next.general || t.feature >= featureTurn
+			next.general = next.general || next.early || t.feature >= featureTurn
 		}
-		next.general = next.general || next.early || r.role == roleReal || r.role == roleAngle
-		if !next.general {
-			for j, t := range r.terms {
-				next.terms[j] = product{p.input(t), int32(t.weight)}
+		for j := range next.inputs {
+			next.inputs[j] = &s.sheet.age
+			if j < len(r.terms) && !next.general {
+				next.inputs[j] = p.input(s.sheet, r.terms[j])
+				next.weights[j] = int32(r.terms[j].weight)
 			}
 		}
-		p.steps = append(p.steps, next)
+		if next.general {
+			next.target = &s.sheet.ruleMiss
+			next.unused = 0
+		}
 	}
 }
 
 // input returns where a term's feature is.
-func (p *program) input(t term) int32 {
-	first := int32(firstInput(t.column))
-	switch t.feature {
-	case featureTrend:
-		return first + trendInput
-	case featureChange:
-		return first + changeInput
-	case featureRate:
-		if !slices.Contains(p.rates, t.column) {
-			p.rates = append(p.rates, t.column)
-		}
-		return first + rateInput
+func (p *program) input(s *sheet, t term) *int64 {
+	if t.feature == featureAge {
+		return &s.age
 	}
-	return ageInput
+	if t.feature == featureRate && !slices.Contains(p.rates, t.column) {
+		p.rates = append(p.rates, t.column)
+	}
+	return &s.cells[t.column].features[t.feature]
 }
 
-func signalInput(signal int) int32 {
+func (s *sheet) signal(signal int) *uint8 {
 	switch column := signal/2 - 1; signal {
 	case 0:
-		return zeroInput
+		return &s.noSignal
 	case 1:
-		return ageSignalInput
+		return &s.ageSignal
 	case trendSignal(column):
-		return int32(firstInput(column) + trendSignalInput)
+		return &s.cells[column].trendSignal
 	default:
-		return int32(firstInput(column) + missSignalInput)
+		return &s.cells[column].missSignal
 	}
 }

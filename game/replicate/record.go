@@ -86,8 +86,8 @@ func (e *encoder) writeTail(r *record, base *baseline) {
 		if base.private != nil {
 			row = base.private.row
 		}
-		e.rows.setBasis(row, nil, 1, 0)
-		e.rows.write(&e.own, &k.private, k.private.plain, s.entity.private.row, e.spent[k.index].fields)
+		e.rows.set(row, nil, 1, 0)
+		e.rows.write(&e.own, &k.private, k.private.plain, s.entity.private.row)
 		e.writeLists(slot, &k.private, s.entity.private, base.private)
 	}
 }

@@ -2,258 +2,275 @@ package replicate
 
 import "math/bits"
 
-// A rowWriter writes what a [rowReader] reads. Most of a server's time goes here, so all
-// that is rare is kept out of its loops. It is scratch.
+// A rowWriter writes what a [rowReader] reads. Most of a server's time goes here. Its
+// two main loops call nothing, so that they keep to registers, and leave to others all that is rare.
 type rowWriter struct {
-	out   *buffer
-	shape *shape
-	plan  *plan
-	row   []uint64
-	basis
+	basis // which must be set before each write
 
-	original []uint64 // the base, before any reframing
-
-	inputs []int64 // see program
-	scale  int64   // age / gap, in units of 2^-32 and rounded up
-
-	reframed [2][]uint64 // the base and older rows, once a rotation in them is reframed
+	reframed [2][]uint64 // see basis.reframe
 	known    []uint64    // what a reader has of the row so far
 }
 
-// write writes a row against the writer's basis, and adds the bits of each value to spent, by field.
-func (w *rowWriter) write(out *buffer, s *shape, p *plan, row, spent []uint64) {
-	w.out = out
-	w.shape = s
-	w.plan = p
-	w.row = row
-	w.start()
-	w.loadRates()
-	w.writeValues(spent)
-}
+// maxColumnBits is more than a column takes, in the list and in its value together.
+const maxColumnBits = 160
 
-// start loads the inputs, and lists the quiet columns that have changed.
-func (w *rowWriter) start() {
-	w.inputs = resize(w.inputs, firstInput(len(w.row)))
-	w.inputs[ageInput] = w.age
-	w.inputs[ageSignalInput] = int64(w.ageSignal())
-	w.scale = (w.age<<32 + w.gap - 1) / w.gap
-
-	quiet, rare := w.loadColumns()
+func (w *rowWriter) write(out *buffer, s *shape, p *plan, row []uint64) {
+	if len(row) == 0 {
+		return
+	}
+	out.reserve(maxColumnBits * len(row))
+	s.sheet.age = w.age
+	s.sheet.ageSignal = w.ageSignal()
+	quiet, rare := w.load(s.sheet.cells, p.dense, row)
 	after := 0
 	if rare {
-		after = w.loadRareColumns()
+		after = w.loadRare(out, s, p)
 	}
 	if quiet {
-		w.plan.lists[after].write(w.out, 0, len(w.plan.lists))
+		p.lists[after].write(out, 0, len(p.lists))
 	}
-}
+	w.loadRates(s, p, row)
 
-// maxScaled bounds the trends for which multiplying by a scale gives what dividing would.
-const maxScaled = 1 << 25
-
-// loadColumns reports whether any column is quiet, and whether any needs loadRareColumns.
-func (w *rowWriter) loadColumns() (quiet, rare bool) {
-	n := len(w.row)
-	bases, olders, columns, inputs := w.base[:n], w.older[:n], w.shape.columns[:n], w.inputs[rowInputs:]
-	var largest uint64
-	for i, now := range w.row {
-		in := (*[columnInputs]int64)(inputs[i*columnInputs:])
-		c, base, older := &columns[i], bases[i], olders[i]
-		change := c.diff(now, base)
-		in[changeInput] = change
-		in[missSignalInput] = 0
-		if base == older {
-			in[trendInput] = 0
-			in[trendSignalInput] = 0
-			in[codedInput] = 1
-			if !w.plan.rules[i].dense {
-				in[codedInput] = 0
-				quiet = true
-				rare = rare || change != 0
-			}
+	base := w.base // before any reframing
+	for next := &p.steps[0]; next != nil; next = next.next {
+		if !next.cell.coded {
 			continue
 		}
-		trend := c.diff(base, older)
-		size := zigzag(trend)
-		largest |= size
-		in[trendInput] = (trend*w.scale + trend>>63&(1<<32-1)) >> 32 // toward zero
-		in[trendSignalInput] = int64(bits.Len64(size | 1))
-		in[codedInput] = 1
+		i := int(next.column)
+		if next.general {
+			known := row
+			if next.early {
+				known = w.rowBefore(next, base, row)
+			}
+			s.sheet.ruleMiss = next.rule.miss(&s.columns[i], row[i], next.rule.predict(s, &w.basis, known, i))
+		}
+		var written bool
+		next, written = writeSteps(out, next)
+		if next == nil {
+			return
+		}
+		if i, c := int(next.column), next.cell; !written {
+			c.missSignal = 0 // as the choice of table must see it
+			c.spent += writeValue(out, s, next.table(), &w.basis, i, row[i], c.miss)
+			c.missSignal = uint8(bits.Len64(c.miss))
+		}
+		if next.follows {
+			w.follow(s, p, next, row)
+		}
 	}
-	return quiet, rare || largest >= 2*maxScaled
 }
 
-// loadRareColumns works out the trends that are too large to scale, and lists the quiet columns
+// A trend of up to scaledBits, in zigzag form, is carried on exactly by multiplying.
+const scaledBits = 26
+
+// load fills the cells. It reports whether any column is quiet, and whether any needs loadRare.
+func (w *rowWriter) load(cells []sheetCell, dense []bool, row []uint64) (quiet, rare bool) {
+	scale := (w.age<<32 + w.gap - 1) / w.gap // in units of 2^-32, rounded up
+	n := len(cells)
+	bases, olders := w.base[:n], w.older[:n]
+	row, dense = row[:n], dense[:n]
+	const isQuiet, isRare = 1, 2
+	var found uint64 // any bit above isQuiet counts as isRare
+	for i := range cells {
+		c, base, older := &cells[i], bases[i], olders[i]
+		unused := c.unused & 63
+		c.now = row[i]
+		c.older = older
+		c.features[featureChange] = int64(c.now-base) << unused >> unused
+		c.missSignal = 0
+		c.coded = true
+		if base != older {
+			trend := int64(base-older) << unused >> unused
+			size := zigzag(trend)
+			c.features[featureTrend] = (trend*scale + int64(uint32(trend>>63))) >> 32 // toward zero
+			c.trendSignal = uint8(bits.Len64(size | 1))
+			found |= size >> scaledBits << 1
+			continue
+		}
+		c.features[featureTrend] = 0
+		c.trendSignal = 0
+		if !dense[i] {
+			c.coded = false
+			found |= isQuiet
+			if c.now != base {
+				found |= isRare
+			}
+		}
+	}
+	return found&isQuiet != 0, found > isQuiet
+}
+
+// loadRare works out the trends that are too large to scale, and lists the quiet columns
 // that have changed. It returns 1 more than the last of those, or 0.
-func (w *rowWriter) loadRareColumns() (after int) {
-	for i := range w.row {
-		in := w.inputsOf(i)
-		switch {
-		case in[trendSignalInput] >= int64(bits.Len(2*maxScaled)):
-			w.loadTrend(i)
-		case in[codedInput] == 0 && in[changeInput] != 0:
-			w.plan.lists[after].write(w.out, i+1-after, len(w.plan.lists))
-			in[codedInput] = 1
+func (w *rowWriter) loadRare(out *buffer, s *shape, p *plan) (after int) {
+	for i := range s.sheet.cells {
+		switch c := &s.sheet.cells[i]; {
+		case c.trendSignal > scaledBits:
+			w.loadTrend(s, i)
+		case !c.coded && c.features[featureChange] != 0:
+			p.lists[after].write(out, i+1-after, len(p.lists))
+			c.coded = true
 			after = i + 1
 		}
 	}
 	return after
 }
 
-func (w *rowWriter) inputsOf(column int) *[columnInputs]int64 {
-	return (*[columnInputs]int64)(w.inputs[firstInput(column):])
+func (w *rowWriter) loadTrend(s *shape, column int) {
+	c, trend := &s.sheet.cells[column], s.columns[column].diff(w.base[column], w.older[column])
+	c.features[featureTrend] = w.carry(trend)
+	c.trendSignal = lengthOf(trend)
 }
 
-func (w *rowWriter) loadTrend(column int) {
-	in, trend := w.inputsOf(column), w.shape.columns[column].diff(w.base[column], w.older[column])
-	in[trendInput] = w.carry(trend)
-	in[trendSignalInput] = int64(lengthOf(trend))
-}
-
-func (w *rowWriter) loadRates() {
-	for _, column := range w.plan.rates {
-		w.inputs[firstInput(column)+rateInput] = w.rate(w.shape, w.row, column)
+func (w *rowWriter) loadRates(s *shape, p *plan, row []uint64) {
+	for _, column := range p.rates {
+		s.sheet.cells[column].features[featureRate] = w.rate(s, row, column)
 	}
 }
 
 // exactLengths has the length in bits of each number below exactClasses, in a hex digit each.
 const exactLengths = 0x33332210
 
-func (w *rowWriter) writeValues(spent []uint64) {
+// writeSteps writes the coded columns from a step on. It stops at one that needs more work, and
+// returns that: one whose miss has no short code, which it has not written, or one that it has
+// written and that is followed by more work. It returns nil at the end of the row.
+func writeSteps(out *buffer, s *step) (last *step, written bool) {
 	var pending uint64 // bits that are not yet in out
 	used := 0
-	steps, inputs := w.plan.steps, w.inputs
-	for k := range steps {
-		s := &steps[k]
-		in := (*[columnInputs]int64)(inputs[firstInput(int(s.column)):])
-		if in[codedInput] == 0 {
-			continue
-		}
-		sum := 1<<(weightShift-1) +
-			int64(s.terms[0].weight)*inputs[s.terms[0].input] +
-			int64(s.terms[1].weight)*inputs[s.terms[1].input] +
-			int64(s.terms[2].weight)*inputs[s.terms[2].input] +
-			int64(s.terms[3].weight)*inputs[s.terms[3].input]
-		miss := zigzag((in[changeInput] - sum>>weightShift) << (s.unused & 63) >> (s.unused & 63))
-		t := s.rule.table(contextOf(uint8(inputs[s.signals[0]]), uint8(inputs[s.signals[1]])))
-		if s.general || s.follows {
-			miss = w.generalMiss(k, sum>>weightShift, miss)
-		}
+	for {
+		c := s.cell
+		sum := int64(s.weights[0])**s.inputs[0] + int64(s.weights[1])**s.inputs[1] +
+			int64(s.weights[2])**s.inputs[2] + int64(s.weights[3])**s.inputs[3]
+		change := (sum + 1<<(weightShift-1)) >> weightShift
+		miss := zigzag((*s.target - change) << (s.unused & 63) >> (s.unused & 63))
+		c.miss = miss
+		t := s.table()
 
-		var entry, extra uint64
-		more := 0
-		if miss < exactClasses {
-			in[missSignalInput] = exactLengths >> (4 * miss) & 15
-			entry = t.nearEntry(int(miss))
-		} else {
-			more = bits.Len64(miss) - 1
-			in[missSignalInput] = int64(more + 1)
-			extra = miss &^ (1 << (more & 63))
-			if i := s.column; !hasShortcut(w.row[i], w.base[i], w.older[i], w.shape.defaults[i], miss, s.unused) {
-				entry = t.nearEntry(more + 5)
-			}
-		}
-		length := int(entry & maxLength)
-		if entry == 0 || used+length+more >= 64 {
-			w.out.write(pending, used)
-			pending, used = 0, 0
-			if entry == 0 {
-				spent[s.field] += writeValue(w.out, w.shape, t, &w.basis, int(s.column), w.row[s.column], miss)
-				continue
-			}
-		}
-		pending |= (entry>>lengthBits | extra<<(length&63)) << (used & 63) // a near class has at most 36 more
-		used += length + more
-		spent[s.field] += uint64(length + more)
-	}
-	w.out.write(pending, used)
-}
-
-// generalMiss returns the zigzag form of a step's miss, given the change that its terms predict and
-// their miss. It also does what the column means for those after it.
-func (w *rowWriter) generalMiss(step int, change int64, miss uint64) uint64 {
-	s := &w.plan.steps[step]
-	i, r := int(s.column), s.rule
-	if s.general {
-		known := w.row
-		if s.early {
-			known = w.rowBefore(step)
-		}
-		predicted := r.predict(w.shape, &w.basis, known, i)
-		change = int64(predicted - w.base[i])
-		miss = zigzag(r.miss(&w.shape.columns[i], w.row[i], predicted))
-	}
-	switch {
-	case !s.follows:
-	case r.role != roleRotation:
-		w.pace(w.shape.columns[i].diff(uint64(change), 0), unzigzag(miss), w.plan.noise)
-		w.loadRates()
-	case w.reframe(w.shape, i, w.row[i], &w.reframed):
-		for j := i + 1; j < i+rotationColumns; j++ {
-			w.inputsOf(j)[changeInput] = w.shape.columns[j].diff(w.row[j], w.base[j])
-			w.loadTrend(j)
-		}
-		w.loadRates()
-	}
-	return miss
-}
-
-// rowBefore returns the row as a reader has it before some step.
-func (w *rowWriter) rowBefore(step int) []uint64 {
-	w.known = append(w.known[:0], w.row...)
-	for _, i := range w.plan.order[step:] {
-		w.known[i] = w.original[i]
-	}
-	return w.known
-}
-
-// setBasis must come before each write.
-func (w *rowWriter) setBasis(base, older []uint64, age, gap uint64) {
-	w.basis.set(base, older, age, gap)
-	w.original = base
-}
-
-// writeFlat writes every column against the baseline, in the plain code.
-func writeFlat(out *buffer, s *shape, bases, row, spent []uint64) {
-	var pending uint64 // bits that are not yet in out
-	used := 0
-	bases, columns, defaults := bases[:len(row)], s.columns[:len(row)], s.defaults[:len(row)]
-	for i, n := range row {
-		c, base := &columns[i], bases[i]
 		var code uint64
-		length := 1
-		if n != base {
-			miss := zigzag(c.diff(n, base))
-			length = 1 + int(c.indexBits)
-			code = miss<<1 | 1
-			if miss >= exactClasses {
-				more := bits.Len64(miss) - 1
-				code = uint64(more+5)<<1 | 1 | miss&^(1<<(more&63))<<(length&63)
-				if length += more; more+5 >= nearSymbols || hasShortcut(n, base, base, defaults[i], miss, c.unused) {
-					out.write(pending, used)
-					pending, used = 0, 0
-					b := still(bases)
-					spent[c.field] += writeValue(out, s, nil, &b, i, n, miss)
-					continue
-				}
+		var length int
+		if miss < exactClasses {
+			c.missSignal = uint8(uint32(exactLengths)>>(4*miss)) & 15
+			entry := t.nearEntry(int(miss))
+			if entry == 0 {
+				break
 			}
+			code, length = entry>>lengthBits, int(entry&maxLength)
+		} else {
+			more := bits.Len64(miss|1) - 1
+			c.missSignal = uint8(more + 1)
+			entry := t.nearEntry(more + 5)
+			if entry == 0 || c.features[featureChange] == 0 || c.now == c.older || c.nearDefault(c.now, miss) {
+				break
+			}
+			code = entry>>lengthBits | miss&^(1<<(more&63))<<(entry&maxLength) // a near class has at most 36 more
+			length = int(entry&maxLength) + more
 		}
+		c.spent += uint64(length)
 		if used+length >= 64 {
-			out.write(pending, used)
+			out.writeReserved(pending, used)
 			pending, used = 0, 0
 		}
 		pending |= code << (used & 63)
 		used += length
-		spent[c.field] += uint64(length)
+
+		if s.follows {
+			written = true
+			break
+		}
+		before := s
+		for s = s.next; s != nil && !s.cell.coded; {
+			s = s.next
+		}
+		if s == nil {
+			break
+		}
+		if s.general {
+			s, written = before, true
+			break
+		}
 	}
-	out.write(pending, used)
+	out.writeReserved(pending, used)
+	return s, written
 }
 
-// hasShortcut reports whether [shape.symbol] would choose something else than the class of
-// a miss that is not small, for a number n of a column with some unused bits.
-func hasShortcut(n, base, older, byDefault, miss uint64, unused uint8) bool {
-	far := zigzag(int64(n-byDefault) << (unused & 63) >> (unused & 63))
-	return n == base || n == older || far == 0 || far < miss>>fromDefaultCost
+func (s *step) table() *table { return s.rule.table(contextOf(*s.signals[0], *s.signals[1])) }
+
+// nearDefault reports whether [shape.symbol] would code n from the default, given a miss that is not small.
+func (c *sheetCell) nearDefault(n, miss uint64) bool {
+	far := zigzag(int64(n-c.byDefault) << (c.unused & 63) >> (c.unused & 63))
+	return far < miss>>fromDefaultCost || far == 0
+}
+
+// follow does what a column that has been written means for those after it.
+func (w *rowWriter) follow(s *shape, p *plan, done *step, row []uint64) {
+	i, cells := int(done.column), s.sheet.cells
+	switch {
+	case done.rule.role != roleRotation:
+		miss := unzigzag(done.cell.miss)
+		w.pace(s.columns[i].diff(row[i]-uint64(miss), w.base[i]), miss, p.noise)
+	case w.reframe(s, i, row[i], &w.reframed):
+		for j := i + 1; j < i+rotationColumns; j++ {
+			cells[j].features[featureChange] = s.columns[j].diff(row[j], w.base[j])
+			cells[j].older = w.older[j]
+			w.loadTrend(s, j)
+		}
+	default:
+		return
+	}
+	w.loadRates(s, p, row)
+}
+
+// rowBefore returns the row as a reader has it before some step.
+func (w *rowWriter) rowBefore(s *step, base, row []uint64) []uint64 {
+	w.known = append(w.known[:0], row...)
+	for ; s != nil; s = s.next {
+		w.known[s.column] = base[s.column]
+	}
+	return w.known
+}
+
+// writeFlat writes every column against the baseline, in the plain code.
+func writeFlat(out *buffer, s *shape, base, row []uint64) {
+	out.reserve(maxColumnBits * len(row))
+	cells := s.sheet.cells
+	for i := writeFlatFrom(out, 0, cells, base, row); i < len(row); i = writeFlatFrom(out, i+1, cells, base, row) {
+		b := still(base)
+		cells[i].spent += writeValue(out, s, nil, &b, i, row[i], zigzag(s.columns[i].diff(row[i], base[i])))
+	}
+}
+
+// writeFlatFrom writes the columns from i on. It stops at one that needs writeValue, and returns its index.
+func writeFlatFrom(out *buffer, i int, cells []sheetCell, base, row []uint64) int {
+	var pending uint64 // bits that are not yet in out
+	used := 0
+	base, row = base[:len(cells)], row[:len(cells)]
+	for ; uint(i) < uint(len(cells)); i++ {
+		c, n := &cells[i], row[i]
+		code, length := uint64(0), 1
+		if n != base[i] {
+			miss := zigzag(int64(n-base[i]) << (c.unused & 63) >> (c.unused & 63))
+			length += int(c.indexBits)
+			if miss < exactClasses {
+				code = miss<<1 | 1
+			} else {
+				more := bits.Len64(miss|1) - 1
+				if n == c.byDefault || miss>>fromDefaultCost > 0 && (more+5 >= nearSymbols || c.nearDefault(n, miss)) {
+					break
+				}
+				code = uint64(more+5)<<1 | 1 | miss&^(1<<(more&63))<<(length&63)
+				length += more
+			}
+		}
+		c.spent += uint64(length)
+		if used+length >= 64 {
+			out.writeReserved(pending, used)
+			pending, used = 0, 0
+		}
+		pending |= code << (used & 63)
+		used += length
+	}
+	out.writeReserved(pending, used)
+	return i
 }
 
 // writeValue writes any value, and returns its bits.

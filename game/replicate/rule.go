@@ -171,7 +171,7 @@ func missSignal(column int) int   { return 3 + 2*column }
 
 func (b *basis) ageSignal() uint8 { return uint8(2 * bits.Len64(uint64(b.age))) }
 
-func contextOf(a, b uint8) int { return int(min((uint32(a)+uint32(b)+2)/3, contexts-1)) }
+func contextOf(a, b uint8) int { return int(min(uint(a)+uint(b)+2, 3*(contexts-1)) / 3) }
 
 func (r *rule) denseBit() uint8 {
 	if r.dense {

@@ -32,15 +32,14 @@ func (e *encoder) codeWithoutTrend(of *entity, m mode, base *baseline) *coding {
 
 func (e *encoder) writeRow(of *entity, p *plan, m mode, base *baseline) span {
 	k := of.kind
-	spent := &e.spent[k.index]
 	if p.flat {
-		writeFlat(&e.shared, &k.public, base.public.row, of.public.row, spent.fields)
+		writeFlat(&e.shared, &k.public, base.public.row, of.public.row)
 	} else {
 		e.setBasis(k, m, base)
-		e.rows.write(&e.shared, &k.public, p, of.public.row, spent.fields)
+		e.rows.write(&e.shared, &k.public, p, of.public.row)
 	}
 	body := e.shared.cut()
-	spent.coded += uint64(body.n)
+	e.spent[k.index].coded += uint64(body.n)
 	return body
 }
 
@@ -48,13 +47,13 @@ func (e *encoder) writeRow(of *entity, p *plan, m mode, base *baseline) span {
 func (e *encoder) setBasis(k *kind, m mode, base *baseline) {
 	switch {
 	case m == modeFresh:
-		e.rows.setBasis(k.public.defaults, nil, 1, 0)
+		e.rows.set(k.public.defaults, nil, 1, 0)
 	case m == modeReturn:
-		e.rows.setBasis(base.public.row, nil, 1, 0)
+		e.rows.set(base.public.row, nil, 1, 0)
 	case base.older == nil:
-		e.rows.setBasis(base.public.row, nil, e.tick-base.tick, 0)
+		e.rows.set(base.public.row, nil, e.tick-base.tick, 0)
 	default:
-		e.rows.setBasis(base.public.row, base.older.row, e.tick-base.tick, uint64(base.gap))
+		e.rows.set(base.public.row, base.older.row, e.tick-base.tick, uint64(base.gap))
 	}
 }
 
@@ -93,7 +92,7 @@ func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 
 // A tally counts the bits of one kind's rows.
 type tally struct {
-	fields      []uint64 // as coded
+	fields      []uint64 // of its lists, as coded; a sheet has those of a number
 	coded, sent uint64   // in public rows
 }
 
@@ -105,7 +104,12 @@ type tally struct {
 func (w *World) FieldBits(kind int) []uint64 {
 	t := &w.encoder.spent[kind]
 	bits := slices.Clone(t.fields)
-	for _, c := range w.layout.kinds[kind].public.columns {
+	k := w.layout.kinds[kind]
+	for i, c := range k.private.columns {
+		bits[c.field] = k.private.sheet.cells[i].spent
+	}
+	for i, c := range k.public.columns {
+		bits[c.field] = k.public.sheet.cells[i].spent
 		if t.coded != t.sent {
 			bits[c.field] = uint64(float64(bits[c.field]) * float64(t.sent) / float64(t.coded))
 		}

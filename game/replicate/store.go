@@ -68,7 +68,7 @@ func newStore(l *layout, reading bool) *store {
 func (s *store) makePlan() *plan {
 	p := newPlan(s.columns)
 	if !s.reading {
-		p.program = program{make([]step, 0, s.columns), make([]int, 0, s.columns)}
+		p.program = newProgram(s.columns)
 	}
 	return p
 }

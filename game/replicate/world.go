@@ -82,6 +82,10 @@ func newWorld(l *layout, plain bool) *World {
 	w.early = map[uint64]uint64{}
 	for i, k := range l.kinds {
 		w.encoder.spent = append(w.encoder.spent, tally{fields: make([]uint64, len(k.form.members))})
+		for _, s := range [...]*shape{&k.public, &k.private} {
+			s.sheet = newSheet(s)
+			s.plain.compile(s)
+		}
 		for half := range w.pools[i] {
 			p := &w.pools[i][half]
 			p.noLists.pool = p
