@@ -22,6 +22,14 @@ func keyOf(e *entity, p *plan, age, gap uint8) codingKey {
 	return codingKey{e.life, p.serial<<16 | uint64(gap)<<8 | uint64(age)}
 }
 
+// updateKey is keyOf for an update of up to maxAge. It also returns the record's gap.
+func updateKey(e *entity, p *plan, age, baseGap uint8) (key codingKey, gap uint8) {
+	if p.flat {
+		return keyOf(e, p, age, 0), 0
+	}
+	return keyOf(e, p, age, baseGap), age
+}
+
 // hash keeps the entities of one variant side by side, since a client looks up those in turn.
 func (k codingKey) hash() int { return int(k.variant*0x9e3779b97f4a7c15>>32 + k.life) }
 

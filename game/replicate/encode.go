@@ -2,6 +2,7 @@ package replicate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -57,7 +58,7 @@ func (e *encoder) encode(s *Sender, v *View, budget int) {
 		budget = max(budget-min(s.backlog(), budget/2), 1)
 	}
 	e.begin(s, budget)
-	bits := e.findChanges(8 * budget)
+	bits := e.codeChanges(8 * budget)
 	if lists && s.starved && s.backlog() > 0 {
 		e.giveWay()
 	} else if e.bridge(); bits > 8*budget || e.pack() > budget {
@@ -74,29 +75,62 @@ func (e *encoder) encode(s *Sender, v *View, budget int) {
 	e.sender = nil
 }
 
-// findChanges lists the slots that are not settled. It codes them until they take more
-// than room bits, and returns the bits of those.
-func (e *encoder) findChanges(room int) (bits int) {
-	slots, lists := e.sender.slots.all, e.sender.world.layout.lists
+// listChanges makes a record for each slot that is not settled. It fills in those that are
+// plain updates which another client has had, and returns their bits and how many are left.
+func (e *encoder) listChanges() (bits, left int) {
+	slots := e.sender.slots.all
 	changes := resize(e.changes, len(slots))
+	baseTick := e.tick - e.header.age
+	if e.header.age > maxAge || e.sender.modeler != nil { // which must see each row
+		baseTick = math.MaxUint64
+	}
 	n := 0
 	for i := range slots {
-		if slots[i].settled() {
+		s := &slots[i]
+		if s.settled() {
 			continue
 		}
 		r := &changes[n]
 		n++
 		*r = record{slot: int32(i)}
-		switch {
-		case bits > room:
-		case lists:
-			e.prepareChange(r)
-		default:
-			e.code(r, &slots[i])
+		left++
+		of := s.entity
+		if s.base.tick != baseTick || of == nil || baseTick < s.born || of.kind.form.lists || s.owned || s.base.private != nil || !e.held(s) {
+			continue
 		}
-		bits += r.bits()
+		key, gap := updateKey(of, e.model.plans[planIndex(of.kind, modeUpdate)], uint8(e.header.age), s.base.gap)
+		if c := e.codings.find(key); c != nil {
+			r.kind = int32(of.kind.index)
+			r.op = opUpdate
+			r.mode = modeUpdate
+			r.ready = true
+			r.gap = gap
+			r.body = c.body
+			bits += int(c.body.n)
+			left--
+		}
 	}
 	e.changes = changes[:n]
+	return bits, left
+}
+
+// codeChanges lists the changes, and codes them until they take more than room bits. It returns the bits of those.
+func (e *encoder) codeChanges(room int) int {
+	bits, left := e.listChanges()
+	slots, lists := e.sender.slots.all, e.sender.world.layout.lists
+	for i := 0; left > 0 && bits <= room; i++ {
+		r := &e.changes[i]
+		if r.ready {
+			continue
+		}
+		if lists {
+			e.prepareChange(r)
+		} else {
+			e.code(r, &slots[r.slot])
+		}
+		bits += r.bits()
+		left--
+	}
 	return bits
 }
 

@@ -79,14 +79,25 @@ func (e *encoder) fill(c *cursor, empty bool) (done bool) {
 			return false
 		}
 		e.writeRun(c, u)
-		for c.slot = end; len(c.changes) > 0 && int(c.changes[0].slot) < c.slot; {
-			c.changes = c.changes[1:]
-		}
+		c.slot = end
+		c.changes = recordsFrom(c.changes, end)
 		if u.op >= opUpdate { // it has a record for each slot
 			e.copyRecords(c.chosen[:u.n])
 			c.chosen = c.chosen[u.n:]
 		}
 	}
+}
+
+// recordsFrom returns the records of a slot and those after it.
+func recordsFrom(records []record, slot int) []record {
+	if len(records) == 0 || int(records[len(records)-1].slot) < slot {
+		return nil
+	}
+	i := 0
+	for int(records[i].slot) < slot {
+		i++
+	}
+	return records[i:]
 }
 
 // nextRun returns the longest run at the cursor whose records fit in room bits,
@@ -95,15 +106,18 @@ func (e *encoder) nextRun(c *cursor, room int, force bool) (u run, end int) {
 	if room < 0 && !force {
 		return u, c.slot
 	}
-	for end = c.slot; u.n < len(c.chosen); u.n++ {
-		r := &c.chosen[u.n]
-		if room -= r.bits(); r.op != c.chosen[0].op || !e.reaches(end, r) {
+	end = c.slot
+	chosen := c.chosen
+	for i := range chosen {
+		r := &chosen[i]
+		if r.op != chosen[0].op || int(r.slot) != end && !e.reaches(end, r) {
 			break
 		}
-		if room < 0 && (u.n > 0 || !force) {
+		if room -= r.bits(); room < 0 && (i > 0 || !force) {
 			return u, end
 		}
-		u.op, end = r.op, int(r.slot)+1
+		u = run{r.op, i + 1}
+		end = int(r.slot) + 1
 	}
 	if u.n > 0 {
 		return u, end

@@ -39,12 +39,8 @@ func (e *encoder) code(r *record, s *slot) {
 	p := e.model.plans[planIndex(k, m)]
 	var c *coding
 	if age := e.tick - base.tick; m == modeUpdate && age <= maxAge {
-		gap := uint8(0)
-		if !p.flat {
-			gap = base.gap
-			r.gap = uint8(age)
-		}
-		key := keyOf(of, p, uint8(age), gap)
+		var key codingKey
+		key, r.gap = updateKey(of, p, uint8(age), base.gap)
 		if c = e.codings.find(key); c == nil {
 			c = e.codings.add(key, e.writeRow(of, p, m, base))
 		}
@@ -57,7 +53,7 @@ func (e *encoder) code(r *record, s *slot) {
 	if e.sender.modeler != nil {
 		e.observe(s, m, base, c)
 	}
-	if k.tail {
+	if k.tail && (k.form.lists || s.owned || r.op != opUpdate) {
 		e.writeTail(r, base)
 		r.tail = e.own.cut()
 	}

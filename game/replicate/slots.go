@@ -215,6 +215,21 @@ func (t *slots) warm(w *World) {
 	t.warmth = sum
 }
 
+// warmNotes does the same for some notes and their slots, which have not been read for a tick or more.
+func (t *slots) warmNotes(notes []note) {
+	var sum uint64
+	all := t.all
+	if len(all) <= 2*len(notes) {
+		for i := range all {
+			sum += all[i].base.tick + all[i].id
+		}
+	}
+	for i := 0; i < len(notes); i += 2 {
+		sum += uint64(notes[i].sends)
+	}
+	t.warmth = sum
+}
+
 // bind gives the slot an entity, or empties it if that does not exist.
 func (s *slot) bind(e *entity, tick uint64) {
 	if e == nil || e.life == 0 {
@@ -323,6 +338,7 @@ func (t *slots) send(notes []note, records []record, tick uint64) {
 // ack makes the state in each note of some tick its slot's baseline, unless that is newer.
 // The notes then hold nothing.
 func (t *slots) ack(notes []note, tick uint64) {
+	t.warmNotes(notes)
 	all := t.all
 	for i := range notes {
 		n := &notes[i]
