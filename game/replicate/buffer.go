@@ -1,6 +1,9 @@
 package replicate
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // A buffer packs bits as a bitstream.Writer does, but in words, so that a string of
 // bits is cheap to copy to any position. The zero value is empty.
@@ -47,8 +50,9 @@ func (b *buffer) writeReserved(v uint64, n int) {
 // put stores v at the end of some bits. Whether it spills into the next word cannot be
 // predicted, so that word is always written.
 func put(words []uint64, at int, v uint64) {
-	words[at>>6+1] = v >> 1 >> (^at & 63)
-	words[at>>6] |= v << (at & 63)
+	spill, low := bits.Mul64(v, 1<<(at&63)) // a shift into two words
+	words[at>>6+1] = spill
+	words[at>>6] |= low
 }
 
 func (b *buffer) writeBool(set bool) {
@@ -71,7 +75,9 @@ func (b *buffer) writeBytes(data []byte) {
 // cut ends the span that is being written.
 func (b *buffer) cut() span {
 	s := span{int32(b.start >> 6), int32(b.n - b.start)}
-	b.write(0, -b.n&63)
+	b.n = (b.n + 63) &^ 63
+	b.reserve(0)
+	b.words[b.n>>6] = 0
 	b.start = b.n
 	return s
 }
@@ -96,13 +102,13 @@ func putSpan(words []uint64, at int, from []uint64, s span) (end int) {
 func (b *buffer) drain(data []byte) []byte {
 	first := len(data)
 	data = resize(data, first+(b.n+7)/8)
-	rest, words := data[first:], b.words
-	for ; len(rest) >= 8; rest = rest[8:] {
-		binary.LittleEndian.PutUint64(rest, words[0])
-		words = words[1:]
+	rest := data[first:]
+	whole := b.words[:len(rest)/8]
+	for i, word := range whole {
+		binary.LittleEndian.PutUint64(rest[8*i:8*i+8], word)
 	}
-	for i := range rest {
-		rest[i] = byte(words[0] >> (8 * i))
+	for i := 8 * len(whole); i < len(rest); i++ {
+		rest[i] = byte(b.words[len(whole)] >> (8 * (i & 7)))
 	}
 	b.reset()
 	return data

@@ -14,24 +14,28 @@ type coding struct {
 // A codingKey is all that the bits of a row depend on, within a tick.
 type codingKey struct {
 	life    uint64 // of the entity
-	variant uint64 // the plan, and the ages of the baselines
+	variant variant
 }
 
-// keyOf takes an age and a gap of zero where there is no such row.
-func keyOf(e *entity, p *plan, age, gap uint8) codingKey {
-	return codingKey{e.life, p.serial<<16 | uint64(gap)<<8 | uint64(age)}
+// A variant stands for a plan and the ages of the baselines. It is their number times an
+// odd one, which keeps variants apart and makes their high bits a good hash.
+type variant uint64
+
+// variantOf takes an age and a gap of zero where there is no such row.
+func variantOf(p *plan, age, gap uint8) variant {
+	return variant(p.serial<<16|uint64(gap)<<8|uint64(age)) * 0x9e3779b97f4a7c15
 }
 
-// updateKey is keyOf for an update of up to maxAge. It also returns the record's gap.
-func updateKey(e *entity, p *plan, age, baseGap uint8) (key codingKey, gap uint8) {
+// updateVariant is variantOf for an update of up to maxAge. It also returns the record's gap.
+func updateVariant(p *plan, age, baseGap uint8) (v variant, gap uint8) {
 	if p.flat {
-		return keyOf(e, p, age, 0), 0
+		return variantOf(p, age, 0), 0
 	}
-	return keyOf(e, p, age, baseGap), age
+	return variantOf(p, age, baseGap), age
 }
 
 // hash keeps the entities of one variant side by side, since a client looks up those in turn.
-func (k codingKey) hash() int { return int(k.variant*0x9e3779b97f4a7c15>>32 + k.life) }
+func (k codingKey) hash() int { return int(uint64(k.variant)>>32 + k.life) }
 
 // codings is a hash table of a tick's codings. It is searched for nearly every record, where
 // a map takes several times as long. Call reset before its first use.

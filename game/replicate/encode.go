@@ -2,7 +2,6 @@ package replicate
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -34,7 +33,8 @@ type encoder struct {
 	piece   []byte   // of the next model
 	changes []record // for each slot that is not settled, in order
 	ranked  []int32  // indexes of changes
-	chosen  []record // those that go, in order
+	chosen  []record // those that go, in order: changes, or else picked
+	picked  []record
 	own     buffer
 	parts   []part
 	pieces  []piece // in the last of parts
@@ -75,32 +75,48 @@ func (e *encoder) encode(s *Sender, v *View, budget int) {
 	e.sender = nil
 }
 
-// listChanges makes a record for each slot that is not settled. It fills in those that are
-// plain updates which another client has had, and returns their bits and how many are left.
-func (e *encoder) listChanges() (bits, left int) {
+// listChanges makes a record for each slot that is not settled.
+func (e *encoder) listChanges() {
 	slots := e.sender.slots.all
 	changes := resize(e.changes, len(slots))
-	baseTick := e.tick - e.header.age
-	if e.header.age > maxAge || e.sender.modeler != nil { // which must see each row
-		baseTick = math.MaxUint64
-	}
 	n := 0
 	for i := range slots {
-		s := &slots[i]
-		if s.settled() {
-			continue
+		if !slots[i].settled() {
+			changes[n] = record{slot: int32(i)}
+			n++
 		}
-		r := &changes[n]
-		n++
-		*r = record{slot: int32(i)}
-		left++
+	}
+	e.changes = changes[:n]
+}
+
+// reuseUpdates fills in the changes that are no more than a public row which another
+// client has had. It returns their bits, and how many changes are left.
+func (e *encoder) reuseUpdates() (bits, left int) {
+	slots, changes := e.sender.slots.all, e.changes
+	if e.header.age > maxAge || e.sender.modeler != nil { // which must see each row
+		return 0, len(changes)
+	}
+	baseTick := e.tick - e.header.age
+	var k *kind // and the next three: of the last record, since the next is likely to match
+	var v variant
+	var baseGap, gap uint8
+	left = len(changes)
+	for i := range changes {
+		r := &changes[i]
+		s := &slots[r.slot]
 		of := s.entity
-		if s.base.tick != baseTick || of == nil || baseTick < s.born || of.kind.form.lists || s.owned || s.base.private != nil || !e.held(s) {
+		if s.base.tick != baseTick || of == nil || baseTick < s.born || s.owned || s.base.private != nil || !e.held(s) {
 			continue
 		}
-		key, gap := updateKey(of, e.model.plans[planIndex(of.kind, modeUpdate)], uint8(e.header.age), s.base.gap)
-		if c := e.codings.find(key); c != nil {
-			r.kind = int32(of.kind.index)
+		if of.kind != k || s.base.gap != baseGap {
+			if of.kind.form.lists {
+				continue
+			}
+			k, baseGap = of.kind, s.base.gap
+			v, gap = updateVariant(e.model.plans[planIndex(k, modeUpdate)], uint8(e.header.age), baseGap)
+		}
+		if c := e.codings.find(codingKey{of.life, v}); c != nil {
+			r.kind = int32(k.index)
 			r.op = opUpdate
 			r.mode = modeUpdate
 			r.ready = true
@@ -110,13 +126,16 @@ func (e *encoder) listChanges() (bits, left int) {
 			left--
 		}
 	}
-	e.changes = changes[:n]
 	return bits, left
 }
 
 // codeChanges lists the changes, and codes them until they take more than room bits. It returns the bits of those.
 func (e *encoder) codeChanges(room int) int {
-	bits, left := e.listChanges()
+	e.listChanges()
+	bits, left := e.reuseUpdates()
+	if left > len(e.changes)/2 {
+		e.sender.warmRows(e.changes)
+	}
 	slots, lists := e.sender.slots.all, e.sender.world.layout.lists
 	for i := 0; left > 0 && bits <= room; i++ {
 		r := &e.changes[i]
@@ -149,25 +168,29 @@ func (e *encoder) begin(s *Sender, budget int) {
 // bridge chooses every change, and the few resting slots between two updates
 // that cost less to send again than to skip.
 func (e *encoder) bridge() {
-	e.chosen = e.chosen[:0]
+	e.picked = reserve(e.picked[:0], cap(e.changes))
 	changes, first := e.changes, 0 // of those that are not yet chosen
 	for i := range changes {
 		switch r := &changes[i]; {
 		case r.op == opUnknown:
-			e.chosen = append(e.chosen, changes[first:i]...)
+			e.picked = append(e.picked, changes[first:i]...)
 			first = i + 1
 		case i > 0 && changes[i-1].slot+1 < r.slot && r.op == opUpdate && changes[i-1].op == opUpdate:
-			e.chosen = append(e.chosen, changes[first:i]...)
+			e.picked = append(e.picked, changes[first:i]...)
 			first = i
 			e.chooseResting(changes[i-1].slot+1, r.slot)
 		}
 	}
-	e.chosen = append(e.chosen, changes[first:]...)
+	e.chosen = changes
+	if first > 0 {
+		e.picked = append(e.picked, changes[first:]...)
+		e.chosen = e.picked
+	}
 }
 
 // chooseResting chooses the settled slots from one up to another, if all are cheap updates.
 func (e *encoder) chooseResting(from, to int32) {
-	n, bits := len(e.chosen), 0
+	n, bits := len(e.picked), 0
 	for at := from; at < to; at++ {
 		resting, s := record{slot: at}, &e.sender.slots.all[at]
 		if s.entity == nil {
@@ -177,10 +200,10 @@ func (e *encoder) chooseResting(from, to int32) {
 			e.code(&resting, s)
 		}
 		if bits += resting.bits() + 1; resting.op != opUpdate || bits > 2*runBits {
-			e.chosen = e.chosen[:n]
+			e.picked = e.picked[:n]
 			return
 		}
-		e.chosen = append(e.chosen, resting)
+		e.picked = append(e.picked, resting)
 	}
 }
 
@@ -209,10 +232,11 @@ func (e *encoder) ration(v *View, budget int) {
 	e.ranked = slices.DeleteFunc(e.ranked[:n], func(i int32) bool { return e.changes[i].op == opUnknown })
 	n = len(e.ranked)
 	for {
-		e.chosen = e.chosen[:0]
+		e.picked = e.picked[:0]
 		for _, i := range e.ranked[:n] {
-			e.chosen = append(e.chosen, e.changes[i])
+			e.picked = append(e.picked, e.changes[i])
 		}
+		e.chosen = e.picked
 		slices.SortFunc(e.chosen, func(a, b record) int { return cmp.Compare(a.slot, b.slot) })
 		over := 8 * (e.pack() - budget)
 		switch {
@@ -285,11 +309,15 @@ func (e *encoder) count(records []record) {
 	if s.modeler != nil && s.modeler.standsIn {
 		return
 	}
-	for i := range records {
-		r := &records[i]
-		spent[r.kind].sent += uint64(r.body.n)
-		if r.op == opSpawn && r.mode == modeFresh {
-			s.stats.FullStates++
+	for len(records) > 0 {
+		kind, bits, n := records[0].kind, 0, 0
+		for ; n < len(records) && records[n].kind == kind; n++ {
+			bits += int(records[n].body.n)
+			if records[n].op == opSpawn && records[n].mode == modeFresh {
+				s.stats.FullStates++
+			}
 		}
+		spent[kind].sent += uint64(bits)
+		records = records[n:]
 	}
 }

@@ -40,11 +40,8 @@ func (e *encoder) endPart(records int) {
 	e.parts = append(e.parts, part{len(e.sender.data), records})
 }
 
-func (e *encoder) copyRecords(records []record) {
-	bits := 0
-	for i := range records {
-		bits += records[i].bits()
-	}
+// copyRecords writes records, which take some bits in all.
+func (e *encoder) copyRecords(records []record, bits int) {
 	e.w.reserve(bits)
 	words, at, shared := e.w.words, e.w.n, e.shared.words
 	for i := range records {
@@ -73,7 +70,7 @@ func (e *encoder) fill(c *cursor, empty bool) (done bool) {
 			e.writeRun(c, run{op: end})
 			return true
 		}
-		u, end := e.nextRun(c, limit-e.w.n, empty)
+		u, end, bits := e.nextRun(c, limit-e.w.n, empty)
 		if u.n == 0 {
 			e.writeRun(c, run{op: opStop})
 			return false
@@ -82,7 +79,7 @@ func (e *encoder) fill(c *cursor, empty bool) (done bool) {
 		c.slot = end
 		c.changes = recordsFrom(c.changes, end)
 		if u.op >= opUpdate { // it has a record for each slot
-			e.copyRecords(c.chosen[:u.n])
+			e.copyRecords(c.chosen[:u.n], bits)
 			c.chosen = c.chosen[u.n:]
 		}
 	}
@@ -101,10 +98,10 @@ func recordsFrom(records []record, slot int) []record {
 }
 
 // nextRun returns the longest run at the cursor whose records fit in room bits,
-// and the slot after it.
-func (e *encoder) nextRun(c *cursor, room int, force bool) (u run, end int) {
+// the slot after it, and the bits of those records.
+func (e *encoder) nextRun(c *cursor, room int, force bool) (u run, end, bits int) {
 	if room < 0 && !force {
-		return u, c.slot
+		return u, c.slot, 0
 	}
 	end = c.slot
 	chosen := c.chosen
@@ -113,14 +110,15 @@ func (e *encoder) nextRun(c *cursor, room int, force bool) (u run, end int) {
 		if r.op != chosen[0].op || int(r.slot) != end && !e.reaches(end, r) {
 			break
 		}
-		if room -= r.bits(); room < 0 && (i > 0 || !force) {
-			return u, end
+		if bits+r.bits() > room && (i > 0 || !force) {
+			return u, end, bits
 		}
+		bits += r.bits()
 		u = run{r.op, i + 1}
 		end = int(r.slot) + 1
 	}
 	if u.n > 0 {
-		return u, end
+		return u, end, bits
 	}
 
 	next := maxMaxEntities // slot with a record
@@ -141,7 +139,7 @@ func (e *encoder) nextRun(c *cursor, room int, force bool) (u run, end int) {
 		}
 	}
 	u.n = end - c.slot
-	return u, end
+	return u, end, bits
 }
 
 // reaches reports whether a run that has come to some slot can go on with r.

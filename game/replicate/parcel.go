@@ -105,7 +105,7 @@ func (e *encoder) wrap(s *slot, r *record) {
 	e.model = model
 
 	records := []record{*r}
-	e.copyRecords(records)
+	e.copyRecords(records, r.bits())
 	blocks := (e.w.n + 8*blockBytes - 1) / (8 * blockBytes)
 	p := take(&sender.spareParcels)
 	*p = parcel{data: resize(p.data, blocks*blockBytes), blocks: resize(p.blocks, blocks), unsent: blocks, missing: blocks}

@@ -39,8 +39,8 @@ func (e *encoder) code(r *record, s *slot) {
 	p := e.model.plans[planIndex(k, m)]
 	var c *coding
 	if age := e.tick - base.tick; m == modeUpdate && age <= maxAge {
-		var key codingKey
-		key, r.gap = updateKey(of, p, uint8(age), base.gap)
+		key := codingKey{life: of.life}
+		key.variant, r.gap = updateVariant(p, uint8(age), base.gap)
 		if c = e.codings.find(key); c == nil {
 			c = e.codings.add(key, e.writeRow(of, p, m, base))
 		}

@@ -56,28 +56,32 @@ type Stats struct {
 // A Sender belongs to the goroutine that uses its World.
 type Sender struct {
 	world   *World
-	edition *edition // nil unless world is one
-	slots   slots
-	lessons modelSync
-	chain   chain
-
-	modeler    *modeler // nil if Plain, and in a cohort
-	membership membership
-	maxMessage int
-
-	tick    uint64    // the last encoded
-	round   uint64    // how many ticks have been
-	acked   uint64    // the newest tick of which a message was acknowledged
-	lastTag uint64    // of the last message
 	flights []*flight // oldest first
+	round   uint64    // how many ticks have been encoded
+	warmed  uint64    // the last round after which warm ran
+	tick    uint64    // the last encoded
+	acked   uint64    // the newest tick of which a message was acknowledged
+	slots   slots
 
 	data     []byte
 	messages []Message
+	lastTag  uint64 // of the last message
 	stats    Stats
+
+	edition    *edition // nil unless world is one
+	modeler    *modeler // nil if Plain, and in a cohort
+	lessons    modelSync
+	maxMessage int
+	chain      chain
+	membership membership
 
 	parcels, spareParcels []*parcel
 	starved               bool // whether the last tick had no room for a piece of them
 	pieces                map[*flight]piece
+
+	// Where flights and messages begin, which saves a cache miss for each.
+	firstFlights [spareFlights]*flight
+	firstMessage [1]Message
 }
 
 // A Sender counts its tags from a random number below firstTags, so that a late
@@ -95,9 +99,10 @@ func (w *World) NewSender() *Sender {
 		maxMessage: w.layout.maxMessage,
 		lessons:    modelSync{model: w.plain.hold()},
 		lastTag:    rand.Uint64N(firstTags),
-		flights:    make([]*flight, 0, spareFlights),
 		data:       make([]byte, 0, defaultMaxMessage),
 	}
+	s.flights = s.firstFlights[:0]
+	s.messages = s.firstMessage[:0]
 	if w.shared != nil {
 		s.modeler = newModeler(w, w.plain)
 	}
@@ -157,7 +162,6 @@ func (s *Sender) Encode(v View, budget int) ([]Message, error) {
 		s.reviewChain()
 	}
 	s.lessons.advance(s.newestModel(&v), w.store, &w.encoder.w)
-	s.slots.warm(w)
 	s.slots.follow(w, &v)
 	if w.layout.refs {
 		w.encoder.mask(s, &v)
@@ -200,6 +204,7 @@ func checkOrder(ids []uint64) error {
 // Acks may be lost, repeated and reordered. An unknown tag is ignored, such as one
 // that is meant for the client's last Sender. A false ack harms only its own client.
 func (s *Sender) Ack(tag uint64) {
+	s.warm()
 	i := slices.IndexFunc(s.flights, func(f *flight) bool { return f.tag == tag || f.replicaTag == tag })
 	if i < 0 {
 		s.ackChained(tag)
@@ -208,6 +213,7 @@ func (s *Sender) Ack(tag uint64) {
 	f := s.flights[i]
 	s.flights = slices.Delete(s.flights, i, i+1)
 	s.chain.sawAck(f, s.round)
+	s.warmNotes(f.notes)
 	s.slots.ack(f.notes, f.tick)
 	f.holds = false
 	s.confirm(f)

@@ -23,7 +23,7 @@ func (e *encoder) codeWithoutTrend(of *entity, m mode, base *baseline) *coding {
 		e.unshared = coding{body: e.writeRow(of, p, m, base)}
 		return &e.unshared
 	}
-	key := keyOf(of, p, 0, 0)
+	key := codingKey{of.life, variantOf(p, 0, 0)}
 	if c := e.codings.find(key); c != nil {
 		return c
 	}

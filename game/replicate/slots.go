@@ -3,6 +3,7 @@ package replicate
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // maxGhosts bounds the empty slots that are kept in case their ids come back.
@@ -87,8 +88,6 @@ type slots struct {
 
 	keep    int      // ghosts
 	evicted []uint64 // the last ids that lost their slots
-
-	warmth uint64 // means nothing; it keeps the compiler from dropping warm's reads
 }
 
 // empty forgets all that the client had.
@@ -158,12 +157,13 @@ func (t *slots) followSame(order []int32, ids []uint64) int {
 func (t *slots) followOwned(ids []uint64) {
 	was := t.owned
 	t.owned = 0
-	kept := 0
+	kept, order := 0, t.byID
 	for _, id := range ids {
-		s := t.find(id)
-		if s == nil {
+		if order = t.seek(order, id); len(order) == 0 || t.all[order[0]].id != id {
 			continue
 		}
+		s := &t.all[order[0]]
+		order = order[1:]
 		if t.owned++; s.owned {
 			kept++
 		}
@@ -186,48 +186,12 @@ func (t *slots) followOwned(ids []uint64) {
 	}
 }
 
-// find returns the slot of an id, or nil.
-func (t *slots) find(id uint64) *slot {
-	at, found := slices.BinarySearchFunc(t.byID, id, func(i int32, id uint64) int { return cmp.Compare(t.all[i].id, id) })
-	if !found {
-		return nil
+// seek drops the slots of lower ids from the start of an order. Owned ids often come in a row.
+func (t *slots) seek(order []int32, id uint64) []int32 {
+	if len(order) == 0 || t.all[order[0]].id >= id {
+		return order
 	}
-	return &t.all[t.byID[at]]
-}
-
-// warm reads the states that are about to be coded, if other clients are unlikely to have. Each
-// is then a cache miss, and a tight loop lets the processor wait for many of those at once.
-func (t *slots) warm(w *World) {
-	if len(w.entities) <= 4*len(t.all) {
-		return
-	}
-	var sum uint64
-	for i := range t.all {
-		if s := &t.all[i]; s.entity != nil {
-			sum += s.entity.life + s.base.public.peek() + s.base.older.peek()
-		}
-	}
-	for i := range t.all {
-		if e := t.all[i].entity; e != nil {
-			sum += e.public.peek()
-		}
-	}
-	t.warmth = sum
-}
-
-// warmNotes does the same for some notes and their slots, which have not been read for a tick or more.
-func (t *slots) warmNotes(notes []note) {
-	var sum uint64
-	all := t.all
-	if len(all) <= 2*len(notes) {
-		for i := range all {
-			sum += all[i].base.tick + all[i].id
-		}
-	}
-	for i := 0; i < len(notes); i += 2 {
-		sum += uint64(notes[i].sends)
-	}
-	t.warmth = sum
+	return order[sort.Search(len(order), func(i int) bool { return t.all[order[i]].id >= id }):]
 }
 
 // bind gives the slot an entity, or empties it if that does not exist.
@@ -338,7 +302,6 @@ func (t *slots) send(notes []note, records []record, tick uint64) {
 // ack makes the state in each note of some tick its slot's baseline, unless that is newer.
 // The notes then hold nothing.
 func (t *slots) ack(notes []note, tick uint64) {
-	t.warmNotes(notes)
 	all := t.all
 	for i := range notes {
 		n := &notes[i]

@@ -71,7 +71,7 @@ func (p *pool) restock(s *shape, joined bool) {
 	p.taken, p.dry = 0, false
 }
 
-// peek reads a state, so that it is in the processor's cache. See [slots.warm].
+// peek reads a state, so that it is in the processor's cache. See warm.go.
 func (s *state) peek() uint64 {
 	if s == nil || len(s.row) == 0 {
 		return 0

@@ -40,7 +40,7 @@ type World struct {
 
 	codes, row []uint64 // scratch
 	split      split    // scratch
-	warmth     uint64   // means nothing; see slots.warm
+	warmth     uint64   // means nothing; see warm.go
 }
 
 // An entity is one id of a World.

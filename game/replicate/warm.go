@@ -1,0 +1,50 @@
+package replicate
+
+// A server has too many clients for its processor's cache, so each one's memory is cold
+// when its turn comes. A tight loop of reads lets the processor wait for many cache lines
+// at once. The sums mean nothing, and only keep the compiler from dropping the reads.
+
+// warm reads what an Ack and the next Encode will, once a round.
+func (s *Sender) warm() {
+	if s.warmed == s.round {
+		return
+	}
+	s.warmed = s.round
+	sum := s.lastTag + s.lessons.tag + s.chain.lostAt + s.membership.streak + uint64(len(s.firstMessage[0].Data))
+	for _, f := range s.flights[:min(len(s.flights), 2)] {
+		sum += f.tick
+	}
+	for i := 0; i < len(s.slots.byID); i += cacheLine / 4 {
+		sum += uint64(s.slots.byID[i])
+	}
+	for i := 0; i < len(s.data); i += cacheLine {
+		sum += uint64(s.data[i])
+	}
+	all := s.slots.all
+	for i := range all {
+		sum += all[i].base.tick
+	}
+	s.world.warmth = sum
+}
+
+const cacheLine = 64 // bytes
+
+// warmNotes reads some notes, which take half a line each.
+func (s *Sender) warmNotes(notes []note) {
+	var sum uint32
+	for i := 0; i < len(notes); i += 2 {
+		sum += notes[i].sends
+	}
+	s.world.warmth = uint64(sum)
+}
+
+// warmRows reads the states of the records that are yet to be coded.
+func (s *Sender) warmRows(records []record) {
+	var sum uint64
+	for i := range records {
+		if slot := &s.slots.all[records[i].slot]; !records[i].ready && slot.entity != nil {
+			sum += slot.entity.public.peek() + slot.base.public.peek() + slot.base.older.peek()
+		}
+	}
+	s.world.warmth = sum
+}
