@@ -117,12 +117,16 @@ func writeOctets[T string | []byte](w *Writer, b T) {
 	if w.fault.set {
 		return
 	}
-	for ; len(b) >= 8; b = b[8:] {
-		w.WriteBits(binary.LittleEndian.Uint64([]byte(b[:8])), 64)
-	}
 	var rest uint64
-	for i := len(b) - 1; i >= 0; i-- {
-		rest = rest<<8 | uint64(b[i])
+	if n := len(b); n >= 8 {
+		rest = binary.LittleEndian.Uint64([]byte(b[n-8:])) >> (64 - 8*uint(n%8))
+		for ; len(b) >= 8; b = b[8:] {
+			w.WriteBits(binary.LittleEndian.Uint64([]byte(b[:8])), 64)
+		}
+	} else {
+		for i := n - 1; i >= 0; i-- {
+			rest = rest<<8 | uint64(b[i])
+		}
 	}
 	w.WriteBits(rest, 8*len(b))
 }

@@ -30,19 +30,17 @@ const PeekBits = 57
 
 // Reset starts reading data from its first bit, and clears any error.
 func (r *Reader) Reset(data []byte) {
-	var tail uint64
-	if len(data) >= 8 {
-		tail = binary.LittleEndian.Uint64(data[len(data)-8:])
+	*r = Reader{} // with a field set, Go would build it aside and copy it
+	r.data = data
+	if n := len(data); n >= 8 {
+		r.tail = binary.LittleEndian.Uint64(data[n-8:])
+	} else if n >= 4 { // two loads that overlap
+		r.tail = uint64(binary.LittleEndian.Uint32(data))<<((64-8*n)&63) | uint64(binary.LittleEndian.Uint32(data[n-4:]))<<32
 	} else {
 		for _, b := range data {
-			tail = tail>>8 | uint64(b)<<56
+			r.tail = r.tail>>8 | uint64(b)<<56
 		}
 	}
-	r.data = data
-	r.pos = 0
-	r.tail = tail
-	r.err = nil
-	r.version = 0
 	if bits.UintSize == 32 && len(data) > math.MaxInt/8 {
 		r.Fail(fmt.Errorf("%w: an int cannot count the bits of %d bytes; split the input", ErrRange, len(data)))
 	}
@@ -50,14 +48,18 @@ func (r *Reader) Reset(data []byte) {
 
 // ReadBits reads an n-bit field. It is an error if n is outside 0..64.
 func (r *Reader) ReadBits(n int) uint64 {
+	// This is just within the compiler's inlining budget, and a test keeps it so.
 	pos := r.pos
-	i := pos / 8
-	if uint(n) > PeekBits || i+8 > uint(len(r.data)) {
-		return r.readChecked(n)
+	if uint(n) > PeekBits || pos/8+8 > uint(len(r.data)) {
+		return rarely(r.readChecked, n)
 	}
-	r.pos = pos + uint(n)
-	return binary.LittleEndian.Uint64(r.data[i:i+8:i+8]) >> (pos % 8) & (1<<uint(n) - 1)
+	r.pos += uint(n)
+	return binary.LittleEndian.Uint64(r.data[pos/8:pos/8+8]) >> (pos % 8) & (1<<uint(n) - 1)
 }
+
+// rarely calls read. A direct call would take most of ReadBits's inlining budget,
+// and the compiler charges far less for calling a parameter.
+func rarely(read func(int) uint64, n int) uint64 { return read(n) }
 
 // readChecked serves the widest fields and the end of the input, and finds errors.
 func (r *Reader) readChecked(n int) uint64 {

@@ -3,7 +3,6 @@ package bitstream
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 )
 
 // A Writer appends bit fields to a buffer, which grows as needed.
@@ -90,25 +89,37 @@ func (w *Writer) Len() int {
 // bits. Writing may continue afterwards, without the padding. The slice is
 // w's buffer, and is valid until the next write, Truncate or Reset.
 func (w *Writer) Bytes() []byte {
+	start := uint(len(w.buf))
+	n := (w.used + 7) / 8
+	end := start + n
+	if w.fault.set || end > uint(cap(w.buf)) {
+		return w.bytewise()
+	}
+	// Stores that overlap need no loop, and touch nothing beyond the result.
+	data, acc := w.buf[:end], w.acc
+	switch {
+	case n >= 4:
+		binary.LittleEndian.PutUint32(data[start:start+4:start+4], uint32(acc))
+		binary.LittleEndian.PutUint32(data[end-4:end:end], uint32(acc>>(8*(n-4)&63)))
+	case n >= 2:
+		binary.LittleEndian.PutUint16(data[start:start+2:start+2], uint16(acc))
+		data[end-1] = byte(acc >> (8 * (n - 1) & 63))
+	case n == 1:
+		data[start] = byte(acc)
+	}
+	return data
+}
+
+// bytewise is Bytes after an error, or when the buffer must grow.
+func (w *Writer) bytewise() []byte {
 	if w.fault.set {
 		w.rewind(w.fault.at())
 	}
-	whole, n := len(w.buf), (w.used+7)/8
-	if uint(cap(w.buf)-whole) < n {
-		w.buf = slices.Grow(w.buf, int(n))
+	data := w.buf
+	for shift := uint(0); shift < w.used; shift += 8 {
+		data = append(data, byte(w.acc>>shift))
 	}
-	data := w.buf[:whole+int(n)]
-	// Stores that overlap fill the last bytes with no loop, and touch none beyond.
-	switch rest := data[whole:]; {
-	case n >= 4:
-		binary.LittleEndian.PutUint32(rest, uint32(w.acc))
-		binary.LittleEndian.PutUint32(rest[n-4:], uint32(w.acc>>(8*(n-4)&63)))
-	case n >= 2:
-		binary.LittleEndian.PutUint16(rest, uint16(w.acc))
-		rest[n-1] = byte(w.acc >> (8 * (n - 1) & 63))
-	case n == 1:
-		rest[0] = byte(w.acc)
-	}
+	w.buf = data[:len(w.buf)]
 	return data
 }
 

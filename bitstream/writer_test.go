@@ -196,7 +196,8 @@ func TestTheCommonestCallsInline(t *testing.T) {
 	report, err := exec.CommandContext(t.Context(), goTool, "build", "-gcflags=-m", ".").CombinedOutput()
 	require.NoError(t, err, "%s", report)
 	for _, method := range []string{
-		"(*Writer).WriteBits", "(*Writer).WriteBool", "(*Reader).ReadBool", "(*Reader).Peek", "(*Reader).Skip",
+		"(*Writer).WriteBits", "(*Writer).WriteBool",
+		"(*Reader).Reset", "(*Reader).ReadBits", "(*Reader).ReadBool", "(*Reader).Peek", "(*Reader).Skip",
 	} {
 		assert.True(t, bytes.Contains(report, []byte("can inline "+method+"\n")),
 			"%s does not inline; go build -gcflags=-m=2 gives its cost", method)

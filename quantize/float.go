@@ -29,6 +29,7 @@ type Float struct {
 	last   int64   // hi's code
 	zero   uint64  // the code of 0, clamped
 	bits   int
+	inner  float64 // values from here to top are nearest to the level before hi
 	top    float64 // values from here up are nearest to hi
 
 	// Level k is origin + (first+k)*numerator/denominator. Counting from zero
@@ -77,6 +78,7 @@ func newFloat(given, l ladder) (*Float, error) {
 		below = f.level(f.last - 1)
 	}
 	f.top = min(mul(below+l.hi, 0.5), f.hi)
+	f.inner = min(below, f.top)
 	f.zero = f.Encode(0)
 	return f, nil
 }
@@ -146,10 +148,12 @@ func (f *Float) FitsFloat32() bool {
 // clamp, and NaN encodes as zero does. A decoded value keeps its code.
 func (f *Float) Encode(x float64) uint64 {
 	switch {
+	case x > f.lo && x < f.inner:
+		return uint64(int64(mul(x-f.ladder.lo, f.scale) + 0.5))
 	case x <= f.lo:
 		return 0
 	case x < f.top:
-		return uint64(min(int64(mul(x-f.ladder.lo, f.scale)+0.5), f.last-1))
+		return uint64(f.last - 1)
 	case x >= f.top:
 		return uint64(f.last)
 	default:

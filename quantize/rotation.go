@@ -98,7 +98,7 @@ func (c *Rotation) Pack(q *[4]float32) uint64 {
 		return c.join(3, 0, 0, 0)
 	}
 	// Which part is largest is hard to predict, so no branch depends on it.
-	largest := max(sizeKey(q, 0), sizeKey(q, 1), sizeKey(q, 2), sizeKey(q, 3)) & 3
+	largest := uint64(larger(larger(sizeKey(q, 0), sizeKey(q, 1)), larger(sizeKey(q, 2), sizeKey(q, 3))) & 3)
 	sent := &sentParts[largest]
 	scale := math.Copysign(c.scale, float64(q[largest])) / math.Sqrt(square)
 	first := int64(round(mul(float64(q[sent[0]&3]), scale)))
@@ -113,8 +113,13 @@ func (c *Rotation) Pack(q *[4]float32) uint64 {
 }
 
 // sizeKey returns a number that orders q's parts by size, and has i in its low two bits.
-func sizeKey(q *[4]float32, i uint64) uint64 {
-	return uint64(math.Float32bits(q[i])<<1)<<1 | i
+func sizeKey(q *[4]float32, i int64) int64 {
+	return int64(math.Float32bits(q[i])<<1)<<1 | i
+}
+
+// larger is max with no branch. Go compiles max to one when the result picks what to load.
+func larger(a, b int64) int64 {
+	return a - (a-b)&((a-b)>>63)
 }
 
 // packNearTie is Pack for any q that has a length, given its steps per unit.

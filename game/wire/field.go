@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
@@ -37,14 +39,37 @@ func WriteString(w *bitstream.Writer, s string, limit int) {
 // ReadString reads what [WriteString] wrote. If that is the text of old, it
 // returns old and allocates nothing.
 func ReadString(r *bitstream.Reader, old string, limit int) string {
-	var short [64]byte
+	const (
+		wordBytes = bitstream.PeekBits / 8
+		maxShort  = 8 * wordBytes
+		highBits  = 0x8080808080808080 // none is set in ASCII
+	)
+	at := uint(bits.Len(uint(limit)))
+	n := uint(r.Peek(0) & (1<<at - 1))
+	if n > maxShort || int(n) > limit || at > bitstream.PeekBits {
+		return readAnyString(r, old, limit)
+	}
+	var buf [maxShort + 8]byte
+	var all uint64
+	for i := uint(0); i < n; i += wordBytes {
+		word := r.Peek(at+8*i) & (1<<(8*min(n-i, wordBytes)) - 1)
+		binary.LittleEndian.PutUint64(buf[i:], word)
+		all |= word
+	}
+	text := buf[:n]
+	if all&highBits != 0 && !utf8.Valid(text) || !r.Skip(int(at+8*n)) {
+		return readAnyString(r, old, limit)
+	}
+	if string(text) == old {
+		return old
+	}
+	return string(text)
+}
+
+// readAnyString serves long strings, and finds errors.
+func readAnyString(r *bitstream.Reader, old string, limit int) string {
 	s := old
-	start := *r
-	if n := r.ReadCount(limit, 8); n <= len(short) {
-		if text := r.ReadRaw(short[:0], 8*n); string(text) != old {
-			s = string(text)
-		}
-	} else if n != len(old) || !skipString(r, old) {
+	if start := *r; !skipString(r, old, limit) {
 		*r = start
 		s = r.ReadString(limit)
 	}
@@ -56,7 +81,10 @@ func ReadString(r *bitstream.Reader, old string, limit int) string {
 }
 
 // skipString reads for as long as the input agrees with s.
-func skipString(r *bitstream.Reader, s string) (same bool) {
+func skipString(r *bitstream.Reader, s string, limit int) (same bool) {
+	if r.ReadCount(limit, 8) != len(s) {
+		return false
+	}
 	var chunk [64]byte
 	for len(s) > 0 {
 		n := min(len(s), len(chunk))
