@@ -63,7 +63,7 @@ func (m *Enlist) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Enlist) Decode(r *bitstream.Reader) {
 	m.Class = Class(r.Peek(0) & 0x3)
-	if !r.Skip(2) { // the general calls report the error
+	if !r.Skip(2) { // the general calls, which report any error
 		m.Class = Class(r.ReadBits(2))
 	}
 }
@@ -175,7 +175,7 @@ func (m *Garage) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Garage) Decode(r *bitstream.Reader) {
 	m.Rating = int16(r.Peek(0) & 0xffff)
-	if !r.Skip(16) { // the general calls report the error
+	if !r.Skip(16) { // the general calls, which report any error
 		m.Rating = int16(r.ReadSigned(16))
 	}
 }
@@ -245,9 +245,9 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Aim = float32(inputAimCodec.Decode(word >> 4 & 0x3fff))
 	m.Fire = word>>18&0x1 != 0
 	m.Rewind = word>>19&0x1 != 0
-	if throttle > 2 ||
-		steer > 2 ||
-		!r.Skip(20) { // the general calls report the error
+	if !(throttle <= 2 &&
+		steer <= 2 &&
+		r.Skip(20)) { // the general calls, which report any error
 		m.Throttle = int8(r.ReadRange(-1, 1))
 		m.Steer = int8(r.ReadRange(-1, 1))
 		m.Aim = float32(inputAimCodec.Read(r))
@@ -554,7 +554,7 @@ func (m *Score) Decode(r *bitstream.Reader) {
 	word := r.Peek(0)
 	m.Team = uint8(word & 0x1)
 	m.Class = Class(word >> 1 & 0x3)
-	if !r.Skip(3) { // the general calls report the error
+	if !r.Skip(3) { // the general calls, which report any error
 		m.Team = uint8(r.ReadBits(1))
 		m.Class = Class(r.ReadBits(2))
 	}
@@ -567,7 +567,7 @@ func (m *Score) Decode(r *bitstream.Reader) {
 	m.Medals = Medals(word2 & 0x1f)
 	m.Rating = int16(word2 >> 5 & 0xffff)
 	m.Change = int8(word2 >> 21 & 0xff)
-	if !r.Skip(29) { // the general calls report the error
+	if !r.Skip(29) { // the general calls, which report any error
 		m.Medals = Medals(r.ReadBits(5))
 		m.Rating = int16(r.ReadSigned(16))
 		m.Change = int8(r.ReadSigned(8))
@@ -740,8 +740,13 @@ func (m *Scoreboard) Encode(w *bitstream.Writer) {
 		w.WriteUvarint(uint64(m.Kills[i]))
 	}
 	w.WriteUvarint(uint64(m.EndTick))
-	w.WriteBool(m.Over)
-	w.WriteCount(len(m.Scores), 32)
+	if len(m.Scores) <= 32 {
+		w.WriteBits(wire.BoolCode(m.Over)|
+			uint64(len(m.Scores))<<1, 7)
+	} else { // the general calls, which report any error
+		w.WriteBool(m.Over)
+		w.WriteCount(len(m.Scores), 32)
+	}
 	for i := range m.Scores {
 		m.Scores[i].Encode(w)
 	}
@@ -753,8 +758,16 @@ func (m *Scoreboard) Decode(r *bitstream.Reader) {
 		m.Kills[i] = wire.Narrow[uint32](r, r.ReadUvarint())
 	}
 	m.EndTick = wire.Narrow[uint32](r, r.ReadUvarint())
-	m.Over = r.ReadBool()
-	m.Scores = wire.Resize(m.Scores, r.ReadCount(32, 87))
+	word := r.Peek(0)
+	m.Over = word&0x1 != 0
+	scoresLen := int(word >> 1 & 0x3f)
+	if !(scoresLen <= 32 &&
+		r.Remaining() >= 7+scoresLen*87 &&
+		r.Skip(7)) { // the general calls, which report any error
+		m.Over = r.ReadBool()
+		scoresLen = r.ReadCount(32, 87)
+	}
+	m.Scores = wire.Resize(m.Scores, scoresLen)
 	for i := range m.Scores {
 		m.Scores[i].Decode(r)
 	}
@@ -908,12 +921,12 @@ func (m *Shot) Decode(r *bitstream.Reader) {
 	outcome := word >> 40 & 0x3
 	m.Outcome = Outcome(outcome)
 	m.Yours = word>>42&0x1 != 0
-	if from0Code > 960 ||
-		from1Code > 640 ||
-		to0Code > 960 ||
-		to1Code > 640 ||
-		outcome > 2 ||
-		!r.Skip(43) { // the general calls report the error
+	if !(from0Code <= 960 &&
+		from1Code <= 640 &&
+		to0Code <= 960 &&
+		to1Code <= 640 &&
+		outcome <= 2 &&
+		r.Skip(43)) { // the general calls, which report any error
 		m.From = shotFromCodec.Read(r)
 		m.To = shotToCodec.Read(r)
 		m.Outcome = Outcome(r.ReadRange(0, 2))
@@ -1037,10 +1050,10 @@ func (m *Vehicle) Decode(r *bitstream.Reader) {
 	m.Speed = float32(wire.Level(speed, -160, 0.05))
 	m.Reload = uint8(word2 >> 18 & 0xff)
 	m.Shots = uint8(word2 >> 26 & 0xff)
-	if position0 > 24000 ||
-		position1 > 16000 ||
-		speed > 560 ||
-		!r.Skip(84) { // the general calls report the error
+	if !(position0 <= 24000 &&
+		position1 <= 16000 &&
+		speed <= 560 &&
+		r.Skip(84)) { // the general calls, which report any error
 		m.Class = Class(r.ReadBits(2))
 		m.Team = uint8(r.ReadBits(1))
 		m.Health = uint8(r.ReadBits(8))

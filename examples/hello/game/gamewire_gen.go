@@ -110,9 +110,9 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
 	m.Aim = float32(inputAimCodec.Decode(word >> 10 & 0xfff))
 	m.Fire = word>>22&0x1 != 0
-	if move0 > 20 ||
-		move1 > 20 ||
-		!r.Skip(23) { // the general calls report the error
+	if !(move0 <= 20 &&
+		move1 <= 20 &&
+		r.Skip(23)) { // the general calls, which report any error
 		m.Move = inputMoveCodec.Read(r)
 		m.Aim = float32(inputAimCodec.Read(r))
 		m.Fire = r.ReadBool()
@@ -208,10 +208,10 @@ func (m *Player) Decode(r *bitstream.Reader) {
 	m.Health = uint8(word >> 24 & 0x3)
 	reload := word >> 26 & 0xf
 	m.Reload = uint8(reload)
-	if pos0 > 4000 ||
-		pos1 > 4000 ||
-		reload > 10 ||
-		!r.Skip(30) { // the general calls report the error
+	if !(pos0 <= 4000 &&
+		pos1 <= 4000 &&
+		reload <= 10 &&
+		r.Skip(30)) { // the general calls, which report any error
 		m.Pos = playerPosCodec.Read(r)
 		m.Health = uint8(r.ReadBits(2))
 		m.Reload = uint8(r.ReadRange(0, 10))

@@ -39,9 +39,9 @@ func (m *Controls) Decode(r *bitstream.Reader) {
 	m.Move[0] = float32(wire.Level(move0, -10, 0.1))
 	move1 := word >> 5 & 0x1f
 	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
-	if move0 > 20 ||
-		move1 > 20 ||
-		!r.Skip(10) { // the general calls report the error
+	if !(move0 <= 20 &&
+		move1 <= 20 &&
+		r.Skip(10)) { // the general calls, which report any error
 		m.Move = controlsMoveCodec.Read(r)
 	}
 }
@@ -107,11 +107,11 @@ func (m *Cube) Decode(r *bitstream.Reader) {
 	m.Position[1] = float32(wire.Level(position1, -10000, 0.01))
 	position2 := word >> 30 & 0x7fff
 	m.Position[2] = float32(wire.Level(position2, -10000, 0.01))
-	if position0 > 20000 ||
-		position1 > 20000 ||
-		position2 > 20000 ||
-		!cubeRotationCodec.Unpack(&m.Rotation, word2&0xffffffff) ||
-		!r.Skip(77) { // the general calls report the error
+	if !(position0 <= 20000 &&
+		position1 <= 20000 &&
+		position2 <= 20000 &&
+		cubeRotationCodec.Unpack(&m.Rotation, word2&0xffffffff) &&
+		r.Skip(77)) { // the general calls, which report any error
 		m.Position = cubePositionCodec.Read(r)
 		m.Rotation = cubeRotationCodec.Read(r)
 	}
@@ -256,10 +256,10 @@ func (m *Player) Decode(r *bitstream.Reader) {
 	m.Position[1] = float32(wire.Level(position1, -10000, 0.01))
 	position2 := word >> 30 & 0x7fff
 	m.Position[2] = float32(wire.Level(position2, -10000, 0.01))
-	if position0 > 20000 ||
-		position1 > 20000 ||
-		position2 > 20000 ||
-		!r.Skip(45) { // the general calls report the error
+	if !(position0 <= 20000 &&
+		position1 <= 20000 &&
+		position2 <= 20000 &&
+		r.Skip(45)) { // the general calls, which report any error
 		m.Position = playerPositionCodec.Read(r)
 	}
 }
@@ -382,7 +382,7 @@ func (m *Welcome) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Welcome) Decode(r *bitstream.Reader) {
 	m.Players = uint16(r.Peek(0) & 0xffff)
-	if !r.Skip(16) { // the general calls report the error
+	if !r.Skip(16) { // the general calls, which report any error
 		m.Players = uint16(r.ReadBits(16))
 	}
 }

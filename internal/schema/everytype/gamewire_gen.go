@@ -58,7 +58,11 @@ func (m *Archive) Encode(w *bitstream.Writer) {
 	wire.WriteCompressed(w, 2450, func(w *bitstream.Writer) {
 		wire.WriteString(w, m.Title, 40)
 		w.WriteBytes(m.Data, 2000)
-		w.WriteCount(len(m.Items), 50)
+		if len(m.Items) <= 50 {
+			w.WriteBits(uint64(len(m.Items)), 6)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(m.Items), 50)
+		}
 		for i := range m.Items {
 			m.Items[i].Encode(w)
 		}
@@ -70,7 +74,13 @@ func (m *Archive) Decode(r *bitstream.Reader) {
 	wire.ReadCompressed(r, 2450, func(r *bitstream.Reader) {
 		m.Title = wire.ReadString(r, m.Title, 40)
 		m.Data = r.ReadBytes(m.Data[:0], 2000)
-		m.Items = wire.Resize(m.Items, r.ReadCount(50, 10))
+		itemsLen := int(r.Peek(0) & 0x3f)
+		if !(itemsLen <= 50 &&
+			r.Remaining() >= 6+itemsLen*10 &&
+			r.Skip(6)) { // the general calls, which report any error
+			itemsLen = r.ReadCount(50, 10)
+		}
+		m.Items = wire.Resize(m.Items, itemsLen)
 		for i := range m.Items {
 			m.Items[i].Decode(r)
 		}
@@ -299,16 +309,16 @@ func (m *Avatar) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		health := r.Peek(0) & 0x7f
 		m.Health = uint8(health)
-		if health > 100 ||
-			!r.Skip(7) { // the general calls report the error
+		if !(health <= 100 &&
+			r.Skip(7)) { // the general calls, which report any error
 			m.Health = uint8(r.ReadRange(0, 100))
 		}
 	} else {
 		m.Health = 100
 	}
 	if r.ReadBool() {
-		if !avatarFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) ||
-			!r.Skip(32) { // the general calls report the error
+		if !(avatarFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) &&
+			r.Skip(32)) { // the general calls, which report any error
 			m.Facing = avatarFacingCodec.Read(r)
 		}
 	} else {
@@ -329,11 +339,11 @@ func (m *Avatar) Decode(r *bitstream.Reader) {
 	m.Marks[0][1] = int8(word2 & 0xff)
 	m.Marks[1][0] = int8(word2 >> 8 & 0xff)
 	m.Marks[1][1] = int8(word2 >> 16 & 0xff)
-	if guns0Model > 2 ||
-		guns0Ammo > 30 ||
-		guns1Model > 2 ||
-		guns1Ammo > 30 ||
-		!r.Skip(78) { // the general calls report the error
+	if !(guns0Model <= 2 &&
+		guns0Ammo <= 30 &&
+		guns1Model <= 2 &&
+		guns1Ammo <= 30 &&
+		r.Skip(78)) { // the general calls, which report any error
 		m.Gold = uint32(r.ReadBits(32))
 		m.Guns[0].Model = Team(r.ReadRange(0, 2))
 		m.Guns[0].Ammo = uint8(r.ReadRange(0, 30))
@@ -658,7 +668,7 @@ func (m *Beacon) Decode(r *bitstream.Reader) {
 	m.Position.Z = math.Float64frombits(word3)
 	m.Round = uint8(word4 & 0xff)
 	m.Blend = uint8(word4 >> 8 & 0xff)
-	if !r.Skip(208) { // the general calls report the error
+	if !r.Skip(208) { // the general calls, which report any error
 		m.Position.X = r.ReadFloat64()
 		m.Position.Y = r.ReadFloat64()
 		m.Position.Z = r.ReadFloat64()
@@ -795,10 +805,10 @@ func (m *Body) Decode(r *bitstream.Reader) {
 	m.At[0] = float32(wire.Level(at0, -2000, 0.25))
 	at1 := word >> 12 & 0xfff
 	m.At[1] = float32(wire.Level(at1, -2000, 0.25))
-	if at0 > 4000 ||
-		at1 > 4000 ||
-		!bodyFacingCodec.Unpack(&m.Facing, word2&0xfffffffffff) ||
-		!r.Skip(68) { // the general calls report the error
+	if !(at0 <= 4000 &&
+		at1 <= 4000 &&
+		bodyFacingCodec.Unpack(&m.Facing, word2&0xfffffffffff) &&
+		r.Skip(68)) { // the general calls, which report any error
 		m.At = bodyAtCodec.Read(r)
 		m.Facing = bodyFacingCodec.Read(r)
 	}
@@ -984,7 +994,11 @@ func (m *Composites) WireType() *message.Type {
 func (m *Composites) Encode(w *bitstream.Writer) {
 	m.Maps.Encode(w)
 	encodeOrder(&m.Order, w)
-	w.WriteCount(len(m.Queue), 3)
+	if len(m.Queue) <= 3 {
+		w.WriteBits(uint64(len(m.Queue)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Queue), 3)
+	}
 	for i := range m.Queue {
 		encodeOrder(&m.Queue[i], w)
 	}
@@ -995,7 +1009,11 @@ func (m *Composites) Encode(w *bitstream.Writer) {
 	for i := range m.Escort {
 		wire.WriteRef(w, m.Escort[i])
 	}
-	w.WriteCount(len(m.Seen), 3)
+	if len(m.Seen) <= 3 {
+		w.WriteBits(uint64(len(m.Seen)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Seen), 3)
+	}
 	for i := range m.Seen {
 		wire.WriteRef(w, m.Seen[i])
 	}
@@ -1009,7 +1027,13 @@ func (m *Composites) Encode(w *bitstream.Writer) {
 func (m *Composites) Decode(r *bitstream.Reader) {
 	m.Maps.Decode(r)
 	decodeOrder(&m.Order, r)
-	m.Queue = wire.Resize(m.Queue, r.ReadCount(3, 2))
+	queueLen := int(r.Peek(0) & 0x3)
+	if !(queueLen <= 3 &&
+		r.Remaining() >= 2+queueLen*2 &&
+		r.Skip(2)) { // the general calls, which report any error
+		queueLen = r.ReadCount(3, 2)
+	}
+	m.Queue = wire.Resize(m.Queue, queueLen)
 	for i := range m.Queue {
 		decodeOrder(&m.Queue[i], r)
 	}
@@ -1023,7 +1047,13 @@ func (m *Composites) Decode(r *bitstream.Reader) {
 	for i := range m.Escort {
 		m.Escort[i] = wire.ReadRef[Avatar](r)
 	}
-	m.Seen = wire.Resize(m.Seen, r.ReadCount(3, 1))
+	seenLen := int(r.Peek(0) & 0x3)
+	if !(seenLen <= 3 &&
+		r.Remaining() >= 2+seenLen*1 &&
+		r.Skip(2)) { // the general calls, which report any error
+		seenLen = r.ReadCount(3, 1)
+	}
+	m.Seen = wire.Resize(m.Seen, seenLen)
 	for i := range m.Seen {
 		m.Seen[i] = wire.ReadRef[Rider](r)
 	}
@@ -1258,13 +1288,20 @@ const (
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Controls) Encode(w *bitstream.Writer) {
-	w.WriteBits(controlsMoveAxis.Encode(float64(m.Move[0]))|
-		controlsMoveAxis.Encode(float64(m.Move[1]))<<5|
-		uint64(math.Float32bits(m.Throttle))<<10, 42)
-	w.WriteBits(uint64(math.Float32bits(m.Aim[0]))|
-		uint64(math.Float32bits(m.Aim[1]))<<32, 64)
-	w.WriteBits(uint64(math.Float32bits(m.Aim[2])), 32)
-	w.WriteCount(len(m.Samples), 2)
+	if len(m.Samples) <= 2 {
+		w.WriteBits(controlsMoveAxis.Encode(float64(m.Move[0]))|
+			controlsMoveAxis.Encode(float64(m.Move[1]))<<5|
+			uint64(math.Float32bits(m.Throttle))<<10, 42)
+		w.WriteBits(uint64(math.Float32bits(m.Aim[0]))|
+			uint64(math.Float32bits(m.Aim[1]))<<32, 64)
+		w.WriteBits(uint64(math.Float32bits(m.Aim[2]))|
+			uint64(len(m.Samples))<<32, 34)
+	} else { // the general calls, which report any error
+		controlsMoveCodec.Write(w, m.Move)
+		w.WriteFloat32(m.Throttle)
+		wire.WriteFloats(w, m.Aim[:])
+		w.WriteCount(len(m.Samples), 2)
+	}
 	for i := range m.Samples {
 		w.WriteBits(math.Float64bits(m.Samples[i]), 64)
 	}
@@ -1295,17 +1332,21 @@ func (m *Controls) Decode(r *bitstream.Reader) {
 	m.Aim[0] = math.Float32frombits(uint32(word2 & 0xffffffff))
 	m.Aim[1] = math.Float32frombits(uint32(word3 & 0xffffffff))
 	m.Aim[2] = math.Float32frombits(uint32(word4 & 0xffffffff))
-	if move0 > 20 ||
-		move1 > 20 ||
-		!r.Skip(138) { // the general calls report the error
+	samplesLen := int(word4 >> 32 & 0x3)
+	if !(move0 <= 20 &&
+		move1 <= 20 &&
+		samplesLen <= 2 &&
+		r.Remaining() >= 140+samplesLen*64 &&
+		r.Skip(140)) { // the general calls, which report any error
 		m.Move = controlsMoveCodec.Read(r)
 		m.Throttle = r.ReadFloat32()
 		wire.ReadFloats(r, m.Aim[:])
+		samplesLen = r.ReadCount(2, 64)
 	}
-	m.Samples = wire.Resize(m.Samples, r.ReadCount(2, 64))
+	m.Samples = wire.Resize(m.Samples, samplesLen)
 	for i := range m.Samples {
 		m.Samples[i] = math.Float64frombits((r.Peek(0) | r.Peek(32)<<32))
-		if !r.Skip(64) { // the general calls report the error
+		if !r.Skip(64) { // the general calls, which report any error
 			m.Samples[i] = r.ReadFloat64()
 		}
 	}
@@ -1316,7 +1357,7 @@ func (m *Controls) Decode(r *bitstream.Reader) {
 		word5 := r.Peek(0)
 		k = uint8(word5 & 0xff)
 		v = math.Float32frombits(uint32(word5 >> 8 & 0xffffffff))
-		if !r.Skip(40) { // the general calls report the error
+		if !r.Skip(40) { // the general calls, which report any error
 			k = uint8(r.ReadBits(8))
 			v = r.ReadFloat32()
 		}
@@ -1325,7 +1366,7 @@ func (m *Controls) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		m.Zoom = wire.Ensure(m.Zoom)
 		*m.Zoom = Metres(math.Float32frombits(uint32(r.Peek(0) & 0xffffffff)))
-		if !r.Skip(32) { // the general calls report the error
+		if !r.Skip(32) { // the general calls, which report any error
 			*m.Zoom = Metres(r.ReadFloat32())
 		}
 	} else {
@@ -1618,8 +1659,8 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		health := r.Peek(0) & 0x7f
 		m.Health = uint8(health)
-		if health > 100 ||
-			!r.Skip(7) { // the general calls report the error
+		if !(health <= 100 &&
+			r.Skip(7)) { // the general calls, which report any error
 			m.Health = uint8(r.ReadRange(0, 100))
 		}
 	} else {
@@ -1627,7 +1668,7 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Debt = int32(r.Peek(0) & 0xffffffff)
-		if !r.Skip(32) { // the general calls report the error
+		if !r.Skip(32) { // the general calls, which report any error
 			m.Debt = int32(r.ReadSigned(32))
 		}
 	} else {
@@ -1635,7 +1676,7 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.All = (r.Peek(0) | r.Peek(32)<<32)
-		if !r.Skip(64) { // the general calls report the error
+		if !r.Skip(64) { // the general calls, which report any error
 			m.All = r.ReadBits(64)
 		}
 	} else {
@@ -1649,8 +1690,8 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		team := r.Peek(0) & 0x3
 		m.Team = Team(team)
-		if team > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(team <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			m.Team = Team(r.ReadRange(0, 2))
 		}
 	} else {
@@ -1659,8 +1700,8 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		status := r.Peek(0) & 0x3
 		m.Status = wire.EnumValue(status, statusMembers)
-		if status > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(status <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			m.Status = wire.ReadEnum(r, statusMembers)
 		}
 	} else {
@@ -1668,7 +1709,7 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Buttons = Buttons(r.Peek(0) & 0x7)
-		if !r.Skip(3) { // the general calls report the error
+		if !r.Skip(3) { // the general calls, which report any error
 			m.Buttons = Buttons(r.ReadBits(3))
 		}
 	} else {
@@ -1677,8 +1718,8 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		perks := (r.Peek(0) | r.Peek(32)<<32)
 		m.Perks = Perks(perks)
-		if perks&^0x8000000200000002 != 0 ||
-			!r.Skip(64) { // the general calls report the error
+		if !(perks&^0x8000000200000002 == 0 &&
+			r.Skip(64)) { // the general calls, which report any error
 			m.Perks = Perks(wire.ReadFlags(r, 0x8000000200000002))
 		}
 	} else {
@@ -1686,7 +1727,7 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Scale = math.Float32frombits(uint32(r.Peek(0) & 0xffffffff))
-		if !r.Skip(32) { // the general calls report the error
+		if !r.Skip(32) { // the general calls, which report any error
 			m.Scale = r.ReadFloat32()
 		}
 	} else {
@@ -1694,7 +1735,7 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Gravity = math.Float64frombits((r.Peek(0) | r.Peek(32)<<32))
-		if !r.Skip(64) { // the general calls report the error
+		if !r.Skip(64) { // the general calls, which report any error
 			m.Gravity = r.ReadFloat64()
 		}
 	} else {
@@ -1703,8 +1744,8 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		volume := r.Peek(0) & 0xf
 		m.Volume = float32(wire.Level(volume, 0, 0.1))
-		if volume > 10 ||
-			!r.Skip(4) { // the general calls report the error
+		if !(volume <= 10 &&
+			r.Skip(4)) { // the general calls, which report any error
 			m.Volume = float32(defaultsVolumeCodec.Read(r))
 		}
 	} else {
@@ -1712,7 +1753,7 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Heading = float32(defaultsHeadingCodec.Decode(r.Peek(0) & 0x3f))
-		if !r.Skip(6) { // the general calls report the error
+		if !r.Skip(6) { // the general calls, which report any error
 			m.Heading = float32(defaultsHeadingCodec.Read(r))
 		}
 	} else {
@@ -1723,7 +1764,7 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 		word2 := r.Peek(32)
 		m.Size[0] = math.Float32frombits(uint32(word & 0xffffffff))
 		m.Size[1] = math.Float32frombits(uint32(word2 & 0xffffffff))
-		if !r.Skip(64) { // the general calls report the error
+		if !r.Skip(64) { // the general calls, which report any error
 			wire.ReadFloats(r, m.Size[:])
 		}
 	} else {
@@ -1737,26 +1778,26 @@ func (m *Defaults) Decode(r *bitstream.Reader) {
 		m.Velocity[1] = float32(wire.Level(velocity1, -500, 0.1))
 		velocity2 := word3 >> 20 & 0x3ff
 		m.Velocity[2] = float32(wire.Level(velocity2, -500, 0.1))
-		if velocity0 > 1000 ||
-			velocity1 > 1000 ||
-			velocity2 > 1000 ||
-			!r.Skip(30) { // the general calls report the error
+		if !(velocity0 <= 1000 &&
+			velocity1 <= 1000 &&
+			velocity2 <= 1000 &&
+			r.Skip(30)) { // the general calls, which report any error
 			m.Velocity = defaultsVelocityCodec.Read(r)
 		}
 	} else {
 		m.Velocity = defaultsVelocityDefault
 	}
 	if r.ReadBool() {
-		if !defaultsUpCodec.Unpack(&m.Up, r.Peek(0)&0xfffff) ||
-			!r.Skip(20) { // the general calls report the error
+		if !(defaultsUpCodec.Unpack(&m.Up, r.Peek(0)&0xfffff) &&
+			r.Skip(20)) { // the general calls, which report any error
 			m.Up = defaultsUpCodec.Read(r)
 		}
 	} else {
 		m.Up = defaultsUpDefault
 	}
 	if r.ReadBool() {
-		if !defaultsFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) ||
-			!r.Skip(32) { // the general calls report the error
+		if !(defaultsFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) &&
+			r.Skip(32)) { // the general calls, which report any error
 			m.Facing = defaultsFacingCodec.Read(r)
 		}
 	} else {
@@ -2034,7 +2075,7 @@ func (m *Everything) Decode(r *bitstream.Reader) {
 	m.Keywords.ToString = word>>7&0x1 != 0
 	m.Keywords.GetType = word>>8&0x1 != 0
 	m.Keywords.Keywords = word>>9&0x1 != 0
-	if !r.Skip(10) { // the general calls report the error
+	if !r.Skip(10) { // the general calls, which report any error
 		m.Keywords.Class = r.ReadBool()
 		m.Keywords.Int = r.ReadBool()
 		m.Keywords.Static = r.ReadBool()
@@ -2221,12 +2262,12 @@ func (m *Floats) Decode(r *bitstream.Reader) {
 	m.Cursor[0] = float32(wire.Level(cursor0, -1000, 0.001))
 	cursor1 := word9 >> 43 & 0x7ff
 	m.Cursor[1] = float32(wire.Level(cursor1, -1000, 0.001))
-	if speed > 1000 ||
-		uneven > 23 ||
-		money > 2000000000000 ||
-		cursor0 > 2000 ||
-		cursor1 > 2000 ||
-		!r.Skip(374) { // the general calls report the error
+	if !(speed <= 1000 &&
+		uneven <= 23 &&
+		money <= 2000000000000 &&
+		cursor0 <= 2000 &&
+		cursor1 <= 2000 &&
+		r.Skip(374)) { // the general calls, which report any error
 		m.F32 = r.ReadFloat32()
 		m.F64 = r.ReadFloat64()
 		m.Speed = float32(floatsSpeedCodec.Read(r))
@@ -2255,16 +2296,16 @@ func (m *Floats) Decode(r *bitstream.Reader) {
 	m.Far[1] = float32(wire.Level(far1, -3000000, 0.01))
 	far2 := word12 & 0x7fffff
 	m.Far[2] = float32(wire.Level(far2, -3000000, 0.01))
-	if position0 > 40000 ||
-		position1 > 1000 ||
-		position2 > 40000 ||
-		far0 > 6000000 ||
-		far1 > 6000000 ||
-		far2 > 6000000 ||
-		!floatsAimCodec.Unpack(&m.Aim, word12>>23&0xffff) ||
-		!floatsFacingCodec.Unpack(&m.Facing, word13&0xffffffff) ||
-		!floatsPreciseCodec.Unpack(&m.Precise, word14&0x3fffffffffffffff) ||
-		!r.Skip(221) { // the general calls report the error
+	if !(position0 <= 40000 &&
+		position1 <= 1000 &&
+		position2 <= 40000 &&
+		far0 <= 6000000 &&
+		far1 <= 6000000 &&
+		far2 <= 6000000 &&
+		floatsAimCodec.Unpack(&m.Aim, word12>>23&0xffff) &&
+		floatsFacingCodec.Unpack(&m.Facing, word13&0xffffffff) &&
+		floatsPreciseCodec.Unpack(&m.Precise, word14&0x3fffffffffffffff) &&
+		r.Skip(221)) { // the general calls, which report any error
 		m.Position = floatsPositionCodec.Read(r)
 		m.Far = floatsFarCodec.Read(r)
 		m.Aim = floatsAimCodec.Read(r)
@@ -2623,19 +2664,42 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 	for i := range m.Tags {
 		wire.WriteString(w, m.Tags[i], 5)
 	}
-	w.WriteCount(len(m.Dice), 5)
+	if len(m.Dice) <= 5 {
+		w.WriteBits(uint64(len(m.Dice)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Dice), 5)
+	}
 	for i := range m.Dice {
 		if uint64(m.Dice[i])-1 <= 5 {
-			w.WriteBits((uint64(m.Dice[i]) - 1), 3)
+			w.WriteBits(uint64(m.Dice[i])-1, 3)
 		} else { // the general calls, which report any error
 			w.WriteRange(int64(m.Dice[i]), 1, 6)
 		}
 	}
-	w.WriteCount(len(m.Votes), 9)
-	for i := range m.Votes {
-		w.WriteBool(m.Votes[i])
+	if len(m.Votes) <= 9 {
+		w.WriteBits(uint64(len(m.Votes)), 4)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Votes), 9)
 	}
-	w.WriteCount(len(m.Teams), 3)
+	votesLeft := m.Votes[:]
+	for ; len(votesLeft) >= 8; votesLeft = votesLeft[8:] {
+		w.WriteBits(wire.BoolCode(votesLeft[0])|
+			wire.BoolCode(votesLeft[1])<<1|
+			wire.BoolCode(votesLeft[2])<<2|
+			wire.BoolCode(votesLeft[3])<<3|
+			wire.BoolCode(votesLeft[4])<<4|
+			wire.BoolCode(votesLeft[5])<<5|
+			wire.BoolCode(votesLeft[6])<<6|
+			wire.BoolCode(votesLeft[7])<<7, 8)
+	}
+	for i := range votesLeft {
+		w.WriteBool(votesLeft[i])
+	}
+	if len(m.Teams) <= 3 {
+		w.WriteBits(uint64(len(m.Teams)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Teams), 3)
+	}
 	for i := range m.Teams {
 		if uint64(m.Teams[i]) <= 2 {
 			w.WriteBits(uint64(m.Teams[i]), 2)
@@ -2643,36 +2707,68 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 			w.WriteRange(int64(m.Teams[i]), 0, 2)
 		}
 	}
-	w.WriteCount(len(m.Aims), 3)
+	if len(m.Aims) <= 3 {
+		w.WriteBits(uint64(len(m.Aims)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Aims), 3)
+	}
 	for i := range m.Aims {
 		w.WriteBits(groupsAimsCodec.Pack(&m.Aims[i]), 20)
 	}
-	w.WriteCount(len(m.Words), 3)
+	if len(m.Words) <= 3 {
+		w.WriteBits(uint64(len(m.Words)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Words), 3)
+	}
 	for i := range m.Words {
 		wire.WriteString(w, m.Words[i], 8)
 	}
-	w.WriteCount(len(m.Chunks), 2)
+	if len(m.Chunks) <= 2 {
+		w.WriteBits(uint64(len(m.Chunks)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Chunks), 2)
+	}
 	for i := range m.Chunks {
 		w.WriteBytes(m.Chunks[i], 4)
 	}
-	w.WriteCount(len(m.Rows), 3)
+	if len(m.Rows) <= 3 {
+		w.WriteBits(uint64(len(m.Rows)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Rows), 3)
+	}
 	for i := range m.Rows {
-		w.WriteCount(len(m.Rows[i]), 2)
+		if len(m.Rows[i]) <= 2 {
+			w.WriteBits(uint64(len(m.Rows[i])), 2)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(m.Rows[i]), 2)
+		}
 		for i2 := range m.Rows[i] {
 			w.WriteBits(uint64(uint16(m.Rows[i][i2])), 16)
 		}
 	}
-	w.WriteCount(len(m.Spans), 2)
+	if len(m.Spans) <= 2 {
+		w.WriteBits(uint64(len(m.Spans)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Spans), 2)
+	}
 	for i := range m.Spans {
 		item := &m.Spans[i]
 		w.WriteBits(uint64(uint8((*item)[0]))|
 			uint64(uint8((*item)[1]))<<8, 16)
 	}
-	w.WriteCount(len(m.Items), 4)
+	if len(m.Items) <= 4 {
+		w.WriteBits(uint64(len(m.Items)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Items), 4)
+	}
 	for i := range m.Items {
 		m.Items[i].Encode(w)
 	}
-	w.WriteCount(len(m.Nothings), 3)
+	if len(m.Nothings) <= 3 {
+		w.WriteBits(uint64(len(m.Nothings)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Nothings), 3)
+	}
 	for i := range m.Nothings {
 		m.Nothings[i].Encode(w)
 	}
@@ -2686,12 +2782,20 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 		m.Held.Encode(w)
 	}
 	if wire.WriteIf(w, m.Trail != nil) {
-		w.WriteCount(len(*m.Trail), 3)
+		if len(*m.Trail) <= 3 {
+			w.WriteBits(uint64(len(*m.Trail)), 2)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(*m.Trail), 3)
+		}
 		for i := range *m.Trail {
 			w.WriteBits(groupsTrailCodec.Encode(float64((*m.Trail)[i])), 3)
 		}
 	}
-	w.WriteCount(len(m.Slots), 2)
+	if len(m.Slots) <= 2 {
+		w.WriteBits(uint64(len(m.Slots)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Slots), 2)
+	}
 	for i := range m.Slots {
 		if wire.WriteIf(w, m.Slots[i] != nil) {
 			m.Slots[i].Encode(w)
@@ -2753,7 +2857,7 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	m.Matrix[1][1] = math.Float32frombits(uint32(word7 & 0xffffffff))
 	m.Matrix[1][2] = math.Float32frombits(uint32(word8 & 0xffffffff))
 	m.Matrix[1][3] = math.Float32frombits(uint32(word9 & 0xffffffff))
-	if !r.Skip(288) { // the general calls report the error
+	if !r.Skip(288) { // the general calls, which report any error
 		m.Digest[0] = uint8(r.ReadBits(8))
 		m.Digest[1] = uint8(r.ReadBits(8))
 		m.Digest[2] = uint8(r.ReadBits(8))
@@ -2773,76 +2877,156 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	for i := range m.Tags {
 		m.Tags[i] = wire.ReadString(r, m.Tags[i], 5)
 	}
-	m.Dice = wire.Resize(m.Dice, r.ReadCount(5, 3))
+	diceLen := int(r.Peek(0) & 0x7)
+	if !(diceLen <= 5 &&
+		r.Remaining() >= 3+diceLen*3 &&
+		r.Skip(3)) { // the general calls, which report any error
+		diceLen = r.ReadCount(5, 3)
+	}
+	m.Dice = wire.Resize(m.Dice, diceLen)
 	for i := range m.Dice {
 		dice := r.Peek(0) & 0x7
 		m.Dice[i] = uint8(dice + 1)
-		if dice > 5 ||
-			!r.Skip(3) { // the general calls report the error
+		if !(dice <= 5 &&
+			r.Skip(3)) { // the general calls, which report any error
 			m.Dice[i] = uint8(r.ReadRange(1, 6))
 		}
 	}
-	m.Votes = wire.Resize(m.Votes, r.ReadCount(9, 1))
-	for i := range m.Votes {
-		m.Votes[i] = r.ReadBool()
+	votesLen := int(r.Peek(0) & 0xf)
+	if !(votesLen <= 9 &&
+		r.Remaining() >= 4+votesLen*1 &&
+		r.Skip(4)) { // the general calls, which report any error
+		votesLen = r.ReadCount(9, 1)
 	}
-	m.Teams = wire.Resize(m.Teams, r.ReadCount(3, 2))
+	m.Votes = wire.Resize(m.Votes, votesLen)
+	votesLeft := m.Votes[:]
+	for ; len(votesLeft) >= 8; votesLeft = votesLeft[8:] {
+		word10 := r.Peek(0)
+		votesLeft[0] = word10&0x1 != 0
+		votesLeft[1] = word10>>1&0x1 != 0
+		votesLeft[2] = word10>>2&0x1 != 0
+		votesLeft[3] = word10>>3&0x1 != 0
+		votesLeft[4] = word10>>4&0x1 != 0
+		votesLeft[5] = word10>>5&0x1 != 0
+		votesLeft[6] = word10>>6&0x1 != 0
+		votesLeft[7] = word10>>7&0x1 != 0
+		if !r.Skip(8) {
+			break
+		}
+	}
+	for i := range votesLeft {
+		votesLeft[i] = r.ReadBool()
+	}
+	teamsLen := int(r.Peek(0) & 0x3)
+	if !(teamsLen <= 3 &&
+		r.Remaining() >= 2+teamsLen*2 &&
+		r.Skip(2)) { // the general calls, which report any error
+		teamsLen = r.ReadCount(3, 2)
+	}
+	m.Teams = wire.Resize(m.Teams, teamsLen)
 	for i := range m.Teams {
 		teams := r.Peek(0) & 0x3
 		m.Teams[i] = Team(teams)
-		if teams > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(teams <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			m.Teams[i] = Team(r.ReadRange(0, 2))
 		}
 	}
-	m.Aims = wire.Resize(m.Aims, r.ReadCount(3, 20))
+	aimsLen := int(r.Peek(0) & 0x3)
+	if !(aimsLen <= 3 &&
+		r.Remaining() >= 2+aimsLen*20 &&
+		r.Skip(2)) { // the general calls, which report any error
+		aimsLen = r.ReadCount(3, 20)
+	}
+	m.Aims = wire.Resize(m.Aims, aimsLen)
 	for i := range m.Aims {
-		if !groupsAimsCodec.Unpack(&m.Aims[i], r.Peek(0)&0xfffff) ||
-			!r.Skip(20) { // the general calls report the error
+		if !(groupsAimsCodec.Unpack(&m.Aims[i], r.Peek(0)&0xfffff) &&
+			r.Skip(20)) { // the general calls, which report any error
 			m.Aims[i] = groupsAimsCodec.Read(r)
 		}
 	}
-	m.Words = wire.Resize(m.Words, r.ReadCount(3, 4))
+	wordsLen := int(r.Peek(0) & 0x3)
+	if !(wordsLen <= 3 &&
+		r.Remaining() >= 2+wordsLen*4 &&
+		r.Skip(2)) { // the general calls, which report any error
+		wordsLen = r.ReadCount(3, 4)
+	}
+	m.Words = wire.Resize(m.Words, wordsLen)
 	for i := range m.Words {
 		m.Words[i] = wire.ReadString(r, m.Words[i], 8)
 	}
-	m.Chunks = wire.Resize(m.Chunks, r.ReadCount(2, 3))
+	chunksLen := int(r.Peek(0) & 0x3)
+	if !(chunksLen <= 2 &&
+		r.Remaining() >= 2+chunksLen*3 &&
+		r.Skip(2)) { // the general calls, which report any error
+		chunksLen = r.ReadCount(2, 3)
+	}
+	m.Chunks = wire.Resize(m.Chunks, chunksLen)
 	for i := range m.Chunks {
 		m.Chunks[i] = r.ReadBytes(m.Chunks[i][:0], 4)
 	}
-	m.Rows = wire.Resize(m.Rows, r.ReadCount(3, 2))
+	rowsLen := int(r.Peek(0) & 0x3)
+	if !(rowsLen <= 3 &&
+		r.Remaining() >= 2+rowsLen*2 &&
+		r.Skip(2)) { // the general calls, which report any error
+		rowsLen = r.ReadCount(3, 2)
+	}
+	m.Rows = wire.Resize(m.Rows, rowsLen)
 	for i := range m.Rows {
-		m.Rows[i] = wire.Resize(m.Rows[i], r.ReadCount(2, 16))
+		rowsLen2 := int(r.Peek(0) & 0x3)
+		if !(rowsLen2 <= 2 &&
+			r.Remaining() >= 2+rowsLen2*16 &&
+			r.Skip(2)) { // the general calls, which report any error
+			rowsLen2 = r.ReadCount(2, 16)
+		}
+		m.Rows[i] = wire.Resize(m.Rows[i], rowsLen2)
 		for i2 := range m.Rows[i] {
 			m.Rows[i][i2] = int16(r.Peek(0) & 0xffff)
-			if !r.Skip(16) { // the general calls report the error
+			if !r.Skip(16) { // the general calls, which report any error
 				m.Rows[i][i2] = int16(r.ReadSigned(16))
 			}
 		}
 	}
-	m.Spans = wire.Resize(m.Spans, r.ReadCount(2, 16))
+	spansLen := int(r.Peek(0) & 0x3)
+	if !(spansLen <= 2 &&
+		r.Remaining() >= 2+spansLen*16 &&
+		r.Skip(2)) { // the general calls, which report any error
+		spansLen = r.ReadCount(2, 16)
+	}
+	m.Spans = wire.Resize(m.Spans, spansLen)
 	for i := range m.Spans {
 		item := &m.Spans[i]
-		word10 := r.Peek(0)
-		(*item)[0] = int8(word10 & 0xff)
-		(*item)[1] = int8(word10 >> 8 & 0xff)
-		if !r.Skip(16) { // the general calls report the error
+		word11 := r.Peek(0)
+		(*item)[0] = int8(word11 & 0xff)
+		(*item)[1] = int8(word11 >> 8 & 0xff)
+		if !r.Skip(16) { // the general calls, which report any error
 			(*item)[0] = int8(r.ReadSigned(8))
 			(*item)[1] = int8(r.ReadSigned(8))
 		}
 	}
-	m.Items = wire.Resize(m.Items, r.ReadCount(4, 10))
+	itemsLen := int(r.Peek(0) & 0x7)
+	if !(itemsLen <= 4 &&
+		r.Remaining() >= 3+itemsLen*10 &&
+		r.Skip(3)) { // the general calls, which report any error
+		itemsLen = r.ReadCount(4, 10)
+	}
+	m.Items = wire.Resize(m.Items, itemsLen)
 	for i := range m.Items {
 		m.Items[i].Decode(r)
 	}
-	m.Nothings = wire.Resize(m.Nothings, r.ReadCount(3, 0))
+	nothingsLen := int(r.Peek(0) & 0x3)
+	if !(nothingsLen <= 3 &&
+		r.Skip(2)) { // the general calls, which report any error
+		nothingsLen = r.ReadCount(3, 0)
+	}
+	m.Nothings = wire.Resize(m.Nothings, nothingsLen)
 	for i := range m.Nothings {
 		m.Nothings[i].Decode(r)
 	}
 	if r.ReadBool() {
 		m.Target = wire.Ensure(m.Target)
 		*m.Target = uint16(r.Peek(0) & 0xffff)
-		if !r.Skip(16) { // the general calls report the error
+		if !r.Skip(16) { // the general calls, which report any error
 			*m.Target = uint16(r.ReadBits(16))
 		}
 	} else {
@@ -2862,19 +3046,31 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Trail = wire.Ensure(m.Trail)
-		*m.Trail = wire.Resize(*m.Trail, r.ReadCount(3, 3))
+		trailLen := int(r.Peek(0) & 0x3)
+		if !(trailLen <= 3 &&
+			r.Remaining() >= 2+trailLen*3 &&
+			r.Skip(2)) { // the general calls, which report any error
+			trailLen = r.ReadCount(3, 3)
+		}
+		*m.Trail = wire.Resize(*m.Trail, trailLen)
 		for i := range *m.Trail {
 			trail := r.Peek(0) & 0x7
 			(*m.Trail)[i] = float32(wire.Level(trail, 0, 0.25))
-			if trail > 4 ||
-				!r.Skip(3) { // the general calls report the error
+			if !(trail <= 4 &&
+				r.Skip(3)) { // the general calls, which report any error
 				(*m.Trail)[i] = float32(groupsTrailCodec.Read(r))
 			}
 		}
 	} else {
 		m.Trail = nil
 	}
-	m.Slots = wire.Resize(m.Slots, r.ReadCount(2, 1))
+	slotsLen := int(r.Peek(0) & 0x3)
+	if !(slotsLen <= 2 &&
+		r.Remaining() >= 2+slotsLen*1 &&
+		r.Skip(2)) { // the general calls, which report any error
+		slotsLen = r.ReadCount(2, 1)
+	}
+	m.Slots = wire.Resize(m.Slots, slotsLen)
 	for i := range m.Slots {
 		if r.ReadBool() {
 			m.Slots[i] = wire.Ensure(m.Slots[i])
@@ -2886,7 +3082,7 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		m.Timer.Valid = true
 		m.Timer.Value = math.Float32frombits(uint32(r.Peek(0) & 0xffffffff))
-		if !r.Skip(32) { // the general calls report the error
+		if !r.Skip(32) { // the general calls, which report any error
 			m.Timer.Value = r.ReadFloat32()
 		}
 	} else {
@@ -2894,17 +3090,17 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Spot.Valid = true
-		word11 := r.Peek(0)
-		spotValue0 := word11 & 0x3f
+		word12 := r.Peek(0)
+		spotValue0 := word12 & 0x3f
 		m.Spot.Value[0] = float32(wire.Level(spotValue0, -16, 0.5))
-		spotValue1 := word11 >> 6 & 0x3f
+		spotValue1 := word12 >> 6 & 0x3f
 		m.Spot.Value[1] = float32(wire.Level(spotValue1, -16, 0.5))
-		spotValue2 := word11 >> 12 & 0x3f
+		spotValue2 := word12 >> 12 & 0x3f
 		m.Spot.Value[2] = float32(wire.Level(spotValue2, -16, 0.5))
-		if spotValue0 > 32 ||
-			spotValue1 > 32 ||
-			spotValue2 > 32 ||
-			!r.Skip(18) { // the general calls report the error
+		if !(spotValue0 <= 32 &&
+			spotValue1 <= 32 &&
+			spotValue2 <= 32 &&
+			r.Skip(18)) { // the general calls, which report any error
 			m.Spot.Value = groupsSpotCodec.Read(r)
 		}
 	} else {
@@ -2935,8 +3131,8 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 			m.Sides[i].Valid = true
 			sidesValue := r.Peek(0) & 0x3
 			m.Sides[i].Value = wire.EnumValue(sidesValue, statusMembers)
-			if sidesValue > 2 ||
-				!r.Skip(2) { // the general calls report the error
+			if !(sidesValue <= 2 &&
+				r.Skip(2)) { // the general calls, which report any error
 				m.Sides[i].Value = wire.ReadEnum(r, statusMembers)
 			}
 		} else {
@@ -4391,9 +4587,9 @@ func (m *Gun) Decode(r *bitstream.Reader) {
 	m.Model = Team(model)
 	ammo := word >> 2 & 0x1f
 	m.Ammo = uint8(ammo)
-	if model > 2 ||
-		ammo > 30 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(model <= 2 &&
+		ammo <= 30 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Model = Team(r.ReadRange(0, 2))
 		m.Ammo = uint8(r.ReadRange(0, 30))
 	}
@@ -4542,11 +4738,19 @@ func (m *Hero) Encode(w *bitstream.Writer) {
 	m.Named.Encode(w)
 	m.Maps.Encode(w)
 	encodeOrder(&m.Order, w)
-	w.WriteCount(len(m.Queue), 3)
+	if len(m.Queue) <= 3 {
+		w.WriteBits(uint64(len(m.Queue)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Queue), 3)
+	}
 	for i := range m.Queue {
 		encodeOrder(&m.Queue[i], w)
 	}
-	w.WriteCount(len(m.Guns), 4)
+	if len(m.Guns) <= 4 {
+		w.WriteBits(uint64(len(m.Guns)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Guns), 4)
+	}
 	for i := range m.Guns {
 		item := &m.Guns[i]
 		if uint64(item.Model) <= 2 &&
@@ -4575,11 +4779,23 @@ func (m *Hero) Decode(r *bitstream.Reader) {
 	m.Named.Decode(r)
 	m.Maps.Decode(r)
 	decodeOrder(&m.Order, r)
-	m.Queue = wire.Resize(m.Queue, r.ReadCount(3, 2))
+	queueLen := int(r.Peek(0) & 0x3)
+	if !(queueLen <= 3 &&
+		r.Remaining() >= 2+queueLen*2 &&
+		r.Skip(2)) { // the general calls, which report any error
+		queueLen = r.ReadCount(3, 2)
+	}
+	m.Queue = wire.Resize(m.Queue, queueLen)
 	for i := range m.Queue {
 		decodeOrder(&m.Queue[i], r)
 	}
-	m.Guns = wire.Resize(m.Guns, r.ReadCount(4, 7))
+	gunsLen := int(r.Peek(0) & 0x7)
+	if !(gunsLen <= 4 &&
+		r.Remaining() >= 3+gunsLen*7 &&
+		r.Skip(3)) { // the general calls, which report any error
+		gunsLen = r.ReadCount(4, 7)
+	}
+	m.Guns = wire.Resize(m.Guns, gunsLen)
 	for i := range m.Guns {
 		item := &m.Guns[i]
 		word := r.Peek(0)
@@ -4587,9 +4803,9 @@ func (m *Hero) Decode(r *bitstream.Reader) {
 		item.Model = Team(model)
 		ammo := word >> 2 & 0x1f
 		item.Ammo = uint8(ammo)
-		if model > 2 ||
-			ammo > 30 ||
-			!r.Skip(7) { // the general calls report the error
+		if !(model <= 2 &&
+			ammo <= 30 &&
+			r.Skip(7)) { // the general calls, which report any error
 			item.Model = Team(r.ReadRange(0, 2))
 			item.Ammo = uint8(r.ReadRange(0, 30))
 		}
@@ -5273,8 +5489,8 @@ func (m *Integers) Encode(w *bitstream.Writer) {
 			uint64(m.Nibble)<<7|
 			(uint64(m.Offset)+300)<<11|
 			(uint64(m.High)-4000000000)<<21, 50)
-		w.WriteBits((uint64(m.Wide) + 9223372036854775808), 64)
-		w.WriteBits((m.Huge - 1), 63)
+		w.WriteBits(uint64(m.Wide)+9223372036854775808, 64)
+		w.WriteBits(m.Huge-1, 63)
 	} else { // the general calls, which report any error
 		w.WriteBool(m.Bool)
 		w.WriteSigned(int64(m.I8), 8)
@@ -5294,7 +5510,7 @@ func (m *Integers) Encode(w *bitstream.Writer) {
 	}
 	w.WriteRange(int64(m.Constant), 7, 7)
 	if uint64(m.Level)-1 <= 98 {
-		w.WriteBits((uint64(m.Level) - 1), 7)
+		w.WriteBits(uint64(m.Level)-1, 7)
 	} else { // the general calls, which report any error
 		w.WriteRange(int64(m.Level), 1, 99)
 	}
@@ -5348,12 +5564,12 @@ func (m *Integers) Decode(r *bitstream.Reader) {
 	m.Wide = int64(wide - 9223372036854775808)
 	huge := word7 & 0x7fffffffffffffff
 	m.Huge = huge + 1
-	if percent > 100 ||
-		offset > 800 ||
-		high > 294967295 ||
-		wide > 18446744073709551614 ||
-		huge > 9223372036854775806 ||
-		!r.Skip(418) { // the general calls report the error
+	if !(percent <= 100 &&
+		offset <= 800 &&
+		high <= 294967295 &&
+		wide <= 18446744073709551614 &&
+		huge <= 9223372036854775806 &&
+		r.Skip(418)) { // the general calls, which report any error
 		m.Bool = r.ReadBool()
 		m.I8 = int8(r.ReadSigned(8))
 		m.I16 = int16(r.ReadSigned(16))
@@ -5373,8 +5589,8 @@ func (m *Integers) Decode(r *bitstream.Reader) {
 	m.Constant = int32(r.ReadRange(7, 7))
 	level := r.Peek(0) & 0x7f
 	m.Level = int(level + 1)
-	if level > 98 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(level <= 98 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Level = int(r.ReadRange(1, 99))
 	}
 	m.VarI16 = wire.Narrow[int16](r, r.ReadVarint())
@@ -5390,10 +5606,10 @@ func (m *Integers) Decode(r *bitstream.Reader) {
 	m.Buttons = Buttons(word8 >> 4 & 0x7)
 	perks := word9
 	m.Perks = Perks(perks)
-	if team > 2 ||
-		status > 2 ||
-		perks&^0x8000000200000002 != 0 ||
-		!r.Skip(71) { // the general calls report the error
+	if !(team <= 2 &&
+		status <= 2 &&
+		perks&^0x8000000200000002 == 0 &&
+		r.Skip(71)) { // the general calls, which report any error
 		m.Team = Team(r.ReadRange(0, 2))
 		m.Status = wire.ReadEnum(r, statusMembers)
 		m.Buttons = Buttons(r.ReadBits(3))
@@ -5800,15 +6016,15 @@ func (m *Item) Encode(w *bitstream.Writer) {
 func (m *Item) Decode(r *bitstream.Reader) {
 	kind := r.Peek(0) & 0x3f
 	m.Kind = uint8(kind)
-	if kind > 40 ||
-		!r.Skip(6) { // the general calls report the error
+	if !(kind <= 40 &&
+		r.Skip(6)) { // the general calls, which report any error
 		m.Kind = uint8(r.ReadRange(0, 40))
 	}
 	if r.ReadBool() {
 		wear := r.Peek(0) & 0x7f
 		m.Wear = float32(wire.Level(wear, 0, 0.01))
-		if wear > 100 ||
-			!r.Skip(7) { // the general calls report the error
+		if !(wear <= 100 &&
+			r.Skip(7)) { // the general calls, which report any error
 			m.Wear = float32(itemWearCodec.Read(r))
 		}
 	} else {
@@ -5940,7 +6156,7 @@ func (m *Keywords) Decode(r *bitstream.Reader) {
 	m.ToString = word>>7&0x1 != 0
 	m.GetType = word>>8&0x1 != 0
 	m.Keywords = word>>9&0x1 != 0
-	if !r.Skip(10) { // the general calls report the error
+	if !r.Skip(10) { // the general calls, which report any error
 		m.Class = r.ReadBool()
 		m.Int = r.ReadBool()
 		m.Static = r.ReadBool()
@@ -6166,12 +6382,14 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 	wire.CheckCount(m.Lists, w, 2)
 	for k, v := range wire.Sorted(m.Lists) {
 		w.WriteBool(true)
-		if uint64(k) <= 2 {
-			w.WriteBits(uint64(k), 2)
+		if uint64(k) <= 2 &&
+			len(v) <= 3 {
+			w.WriteBits(uint64(k)|
+				uint64(len(v))<<2, 4)
 		} else { // the general calls, which report any error
 			w.WriteRange(int64(k), 0, 2)
+			w.WriteCount(len(v), 3)
 		}
-		w.WriteCount(len(v), 3)
 		for i2 := range v {
 			w.WriteBits(uint64(uint16(v[i2])), 16)
 		}
@@ -6218,7 +6436,11 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 		w.WriteBool(false)
 	}
 	w.WriteBool(false)
-	w.WriteCount(len(m.Rows), 2)
+	if len(m.Rows) <= 2 {
+		w.WriteBits(uint64(len(m.Rows)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Rows), 2)
+	}
 	for i := range m.Rows {
 		wire.CheckCount(m.Rows[i], w, 2)
 		for k2, v2 := range wire.Sorted(m.Rows[i]) {
@@ -6310,9 +6532,9 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		k = uint16(code)
 		code2 := word >> 10 & 0x1fff
 		v = uint16(code2)
-		if code > 999 ||
-			code2 > 5000 ||
-			!r.Skip(23) { // the general calls report the error
+		if !(code <= 999 &&
+			code2 <= 5000 &&
+			r.Skip(23)) { // the general calls, which report any error
 			k = uint16(r.ReadRange(0, 999))
 			v = uint16(r.ReadRange(0, 5000))
 		}
@@ -6325,7 +6547,7 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		word2 := r.Peek(0)
 		k = int8(word2 & 0xff)
 		v = word2>>8&0x1 != 0
-		if !r.Skip(9) { // the general calls report the error
+		if !r.Skip(9) { // the general calls, which report any error
 			k = int8(r.ReadSigned(8))
 			v = r.ReadBool()
 		}
@@ -6339,7 +6561,7 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		word4 := r.Peek(64) | r.Peek(96)<<32
 		k = word3
 		v = int64(word4)
-		if !r.Skip(128) { // the general calls report the error
+		if !r.Skip(128) { // the general calls, which report any error
 			k = r.ReadBits(64)
 			v = r.ReadSigned(64)
 		}
@@ -6351,7 +6573,7 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		var v float64
 		k = wire.Narrow[int](r, r.ReadVarint())
 		v = math.Float64frombits((r.Peek(0) | r.Peek(32)<<32))
-		if !r.Skip(64) { // the general calls report the error
+		if !r.Skip(64) { // the general calls, which report any error
 			v = r.ReadFloat64()
 		}
 		m.Long = entries.Admit(r, k, v)
@@ -6365,9 +6587,9 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		k = Team(code3)
 		code4 := word5 >> 2 & 0x1f
 		v = float32(wire.Level(code4, 0, 0.5))
-		if code3 > 2 ||
-			code4 > 20 ||
-			!r.Skip(7) { // the general calls report the error
+		if !(code3 <= 2 &&
+			code4 <= 20 &&
+			r.Skip(7)) { // the general calls, which report any error
 			k = Team(r.ReadRange(0, 2))
 			v = float32(mapsScoresCodec.Read(r))
 		}
@@ -6382,9 +6604,9 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		k = wire.EnumValue(code5, statusMembers)
 		code6 := word6 >> 2 & 0x3
 		v = Team(code6)
-		if code5 > 2 ||
-			code6 > 2 ||
-			!r.Skip(4) { // the general calls report the error
+		if !(code5 <= 2 &&
+			code6 <= 2 &&
+			r.Skip(4)) { // the general calls, which report any error
 			k = wire.ReadEnum(r, statusMembers)
 			v = Team(r.ReadRange(0, 2))
 		}
@@ -6412,8 +6634,8 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		var v [3]float32
 		word7 := r.Peek(0)
 		k = uint8(word7 & 0xff)
-		if !mapsSpotsCodec.Unpack(&v, word7>>8&0xfffff) ||
-			!r.Skip(28) { // the general calls report the error
+		if !(mapsSpotsCodec.Unpack(&v, word7>>8&0xfffff) &&
+			r.Skip(28)) { // the general calls, which report any error
 			k = uint8(r.ReadBits(8))
 			v = mapsSpotsCodec.Read(r)
 		}
@@ -6423,16 +6645,21 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.Fill(m.Lists, 2); r.ReadBool(); {
 		var k uint8
 		var v []int16
-		code7 := r.Peek(0) & 0x3
+		word8 := r.Peek(0)
+		code7 := word8 & 0x3
 		k = uint8(code7)
-		if code7 > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		codeLen := int(word8 >> 2 & 0x3)
+		if !(code7 <= 2 &&
+			codeLen <= 3 &&
+			r.Remaining() >= 4+codeLen*16 &&
+			r.Skip(4)) { // the general calls, which report any error
 			k = uint8(r.ReadRange(0, 2))
+			codeLen = r.ReadCount(3, 16)
 		}
-		v = wire.Resize(v, r.ReadCount(3, 16))
+		v = wire.Resize(v, codeLen)
 		for i2 := range v {
 			v[i2] = int16(r.Peek(0) & 0xffff)
-			if !r.Skip(16) { // the general calls report the error
+			if !r.Skip(16) { // the general calls, which report any error
 				v[i2] = int16(r.ReadSigned(16))
 			}
 		}
@@ -6444,8 +6671,8 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		var v *Item
 		code8 := r.Peek(0) & 0x3
 		k = uint8(code8)
-		if code8 > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(code8 <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			k = uint8(r.ReadRange(0, 2))
 		}
 		if r.ReadBool() {
@@ -6462,8 +6689,8 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		var v Order
 		code9 := r.Peek(0) & 0x3
 		k = Team(code9)
-		if code9 > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(code9 <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			k = Team(r.ReadRange(0, 2))
 		}
 		decodeOrder(&v, r)
@@ -6475,18 +6702,18 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		var v Stock
 		code10 := r.Peek(0) & 0x3
 		k = Team(code10)
-		if code10 > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(code10 <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			k = Team(r.ReadRange(0, 2))
 		}
 		wire.Clear(v)
 		for entries2 := wire.Fill(v, 2); r.ReadBool(); {
 			var k2 PlayerID
 			var v2 uint8
-			word8 := r.Peek(0)
-			k2 = PlayerID(word8 & 0xffffffff)
-			v2 = uint8(word8 >> 32 & 0xff)
-			if !r.Skip(40) { // the general calls report the error
+			word9 := r.Peek(0)
+			k2 = PlayerID(word9 & 0xffffffff)
+			v2 = uint8(word9 >> 32 & 0xff)
+			if !r.Skip(40) { // the general calls, which report any error
 				k2 = PlayerID(r.ReadBits(32))
 				v2 = uint8(r.ReadBits(8))
 			}
@@ -6494,16 +6721,22 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		}
 		m.Deep = entries.Admit(r, k, v)
 	}
-	m.Rows = wire.Resize(m.Rows, r.ReadCount(2, 1))
+	rowsLen := int(r.Peek(0) & 0x3)
+	if !(rowsLen <= 2 &&
+		r.Remaining() >= 2+rowsLen*1 &&
+		r.Skip(2)) { // the general calls, which report any error
+		rowsLen = r.ReadCount(2, 1)
+	}
+	m.Rows = wire.Resize(m.Rows, rowsLen)
 	for i := range m.Rows {
 		wire.Clear(m.Rows[i])
 		for entries2 := wire.Fill(m.Rows[i], 2); r.ReadBool(); {
 			var k2 PlayerID
 			var v2 uint8
-			word9 := r.Peek(0)
-			k2 = PlayerID(word9 & 0xffffffff)
-			v2 = uint8(word9 >> 32 & 0xff)
-			if !r.Skip(40) { // the general calls report the error
+			word10 := r.Peek(0)
+			k2 = PlayerID(word10 & 0xffffffff)
+			v2 = uint8(word10 >> 32 & 0xff)
+			if !r.Skip(40) { // the general calls, which report any error
 				k2 = PlayerID(r.ReadBits(32))
 				v2 = uint8(r.ReadBits(8))
 			}
@@ -6516,10 +6749,10 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries := wire.Fill(*m.Maybe, 2); r.ReadBool(); {
 			var k PlayerID
 			var v uint8
-			word10 := r.Peek(0)
-			k = PlayerID(word10 & 0xffffffff)
-			v = uint8(word10 >> 32 & 0xff)
-			if !r.Skip(40) { // the general calls report the error
+			word11 := r.Peek(0)
+			k = PlayerID(word11 & 0xffffffff)
+			v = uint8(word11 >> 32 & 0xff)
+			if !r.Skip(40) { // the general calls, which report any error
 				k = PlayerID(r.ReadBits(32))
 				v = uint8(r.ReadBits(8))
 			}
@@ -6533,7 +6766,7 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		var k uint32
 		var v wire.Ref[Rider]
 		k = uint32(r.Peek(0) & 0xffffffff)
-		if !r.Skip(32) { // the general calls report the error
+		if !r.Skip(32) { // the general calls, which report any error
 			k = uint32(r.ReadBits(32))
 		}
 		v = wire.ReadRef[Rider](r)
@@ -6543,26 +6776,26 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Accounts, 3, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k UUID
 		var v uint8
-		word11 := r.Peek(0)
-		word12 := r.Peek(56)
-		word13 := r.Peek(112)
-		k[0] = uint8(word11 & 0xff)
-		k[1] = uint8(word11 >> 8 & 0xff)
-		k[2] = uint8(word11 >> 16 & 0xff)
-		k[3] = uint8(word11 >> 24 & 0xff)
-		k[4] = uint8(word11 >> 32 & 0xff)
-		k[5] = uint8(word11 >> 40 & 0xff)
-		k[6] = uint8(word11 >> 48 & 0xff)
-		k[7] = uint8(word12 & 0xff)
-		k[8] = uint8(word12 >> 8 & 0xff)
-		k[9] = uint8(word12 >> 16 & 0xff)
-		k[10] = uint8(word12 >> 24 & 0xff)
-		k[11] = uint8(word12 >> 32 & 0xff)
-		k[12] = uint8(word12 >> 40 & 0xff)
-		k[13] = uint8(word12 >> 48 & 0xff)
-		k[14] = uint8(word13 & 0xff)
-		k[15] = uint8(word13 >> 8 & 0xff)
-		if !r.Skip(128) { // the general calls report the error
+		word12 := r.Peek(0)
+		word13 := r.Peek(56)
+		word14 := r.Peek(112)
+		k[0] = uint8(word12 & 0xff)
+		k[1] = uint8(word12 >> 8 & 0xff)
+		k[2] = uint8(word12 >> 16 & 0xff)
+		k[3] = uint8(word12 >> 24 & 0xff)
+		k[4] = uint8(word12 >> 32 & 0xff)
+		k[5] = uint8(word12 >> 40 & 0xff)
+		k[6] = uint8(word12 >> 48 & 0xff)
+		k[7] = uint8(word13 & 0xff)
+		k[8] = uint8(word13 >> 8 & 0xff)
+		k[9] = uint8(word13 >> 16 & 0xff)
+		k[10] = uint8(word13 >> 24 & 0xff)
+		k[11] = uint8(word13 >> 32 & 0xff)
+		k[12] = uint8(word13 >> 40 & 0xff)
+		k[13] = uint8(word13 >> 48 & 0xff)
+		k[14] = uint8(word14 & 0xff)
+		k[15] = uint8(word14 >> 8 & 0xff)
+		if !r.Skip(128) { // the general calls, which report any error
 			k[0] = uint8(r.ReadBits(8))
 			k[1] = uint8(r.ReadBits(8))
 			k[2] = uint8(r.ReadBits(8))
@@ -6581,7 +6814,7 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 			k[15] = uint8(r.ReadBits(8))
 		}
 		v = uint8(r.Peek(0) & 0xff)
-		if !r.Skip(8) { // the general calls report the error
+		if !r.Skip(8) { // the general calls, which report any error
 			v = uint8(r.ReadBits(8))
 		}
 		m.Accounts = entries.Admit(r, k, v)
@@ -6590,16 +6823,16 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Tiles, 5, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k [2]int16
 		var v [2]uint8
-		word14 := r.Peek(0)
-		code0 := word14 & 0x3
+		word15 := r.Peek(0)
+		code0 := word15 & 0x3
 		k[0] = int16(code0 - 1)
-		code1 := word14 >> 2 & 0x3
+		code1 := word15 >> 2 & 0x3
 		k[1] = int16(code1 - 1)
-		v[0] = uint8(word14 >> 4 & 0xff)
-		v[1] = uint8(word14 >> 12 & 0xff)
-		if code0 > 2 ||
-			code1 > 2 ||
-			!r.Skip(20) { // the general calls report the error
+		v[0] = uint8(word15 >> 4 & 0xff)
+		v[1] = uint8(word15 >> 12 & 0xff)
+		if !(code0 <= 2 &&
+			code1 <= 2 &&
+			r.Skip(20)) { // the general calls, which report any error
 			k[0] = int16(r.ReadRange(-1, 1))
 			k[1] = int16(r.ReadRange(-1, 1))
 			v[0] = uint8(r.ReadBits(8))
@@ -6611,11 +6844,11 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Hashes, 3, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k [2]uint64
 		var v map[[1]uint32]bool
-		word15 := r.Peek(0) | r.Peek(32)<<32
-		word16 := r.Peek(64) | r.Peek(96)<<32
-		k[0] = word15
-		k[1] = word16
-		if !r.Skip(128) { // the general calls report the error
+		word16 := r.Peek(0) | r.Peek(32)<<32
+		word17 := r.Peek(64) | r.Peek(96)<<32
+		k[0] = word16
+		k[1] = word17
+		if !r.Skip(128) { // the general calls, which report any error
 			k[0] = r.ReadBits(64)
 			k[1] = r.ReadBits(64)
 		}
@@ -6623,10 +6856,10 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries2 := wire.FillFunc(v, 2, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 			var k2 [1]uint32
 			var v2 bool
-			word17 := r.Peek(0)
-			k2[0] = uint32(word17 & 0xffffffff)
-			v2 = word17>>32&0x1 != 0
-			if !r.Skip(33) { // the general calls report the error
+			word18 := r.Peek(0)
+			k2[0] = uint32(word18 & 0xffffffff)
+			v2 = word18>>32&0x1 != 0
+			if !r.Skip(33) { // the general calls, which report any error
 				k2[0] = uint32(r.ReadBits(32))
 				v2 = r.ReadBool()
 			}
@@ -8276,8 +8509,13 @@ func (m *Named) Encode(w *bitstream.Writer) {
 			namedHomeAxis.Encode(float64(m.Home[2]))<<22, 33)
 	}
 	wire.WriteString(w, string(m.Label), 12)
-	w.WriteBool(bool(m.Lit))
-	w.WriteCount(len(m.Route), 3)
+	if len(m.Route) <= 3 {
+		w.WriteBits(wire.BoolCode(bool(m.Lit))|
+			uint64(len(m.Route))<<1, 3)
+	} else { // the general calls, which report any error
+		w.WriteBool(bool(m.Lit))
+		w.WriteCount(len(m.Route), 3)
+	}
 	for i := range m.Route {
 		item := &m.Route[i]
 		w.WriteBits(uint64(math.Float32bits((*item)[0]))|
@@ -8290,21 +8528,21 @@ func (m *Named) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Named) Decode(r *bitstream.Reader) {
 	m.Owner = PlayerID(r.Peek(0) & 0xffffffff)
-	if !r.Skip(32) { // the general calls report the error
+	if !r.Skip(32) { // the general calls, which report any error
 		m.Owner = PlayerID(r.ReadBits(32))
 	}
 	if r.ReadBool() {
 		rangeCode := r.Peek(0) & 0x3ff
 		m.Range = Metres(wire.Level(rangeCode, 0, 0.5))
-		if rangeCode > 1000 ||
-			!r.Skip(10) { // the general calls report the error
+		if !(rangeCode <= 1000 &&
+			r.Skip(10)) { // the general calls, which report any error
 			m.Range = Metres(namedRangeCodec.Read(r))
 		}
 	} else {
 		m.Range = namedRangeDefault
 	}
 	m.Depth = Metres(math.Float32frombits(uint32(r.Peek(0) & 0xffffffff)))
-	if !r.Skip(32) { // the general calls report the error
+	if !r.Skip(32) { // the general calls, which report any error
 		m.Depth = Metres(r.ReadFloat32())
 	}
 	if r.ReadBool() {
@@ -8315,27 +8553,35 @@ func (m *Named) Decode(r *bitstream.Reader) {
 		m.Home[1] = float32(wire.Level(home1, -1000, 0.1))
 		home2 := word >> 22 & 0x7ff
 		m.Home[2] = float32(wire.Level(home2, -1000, 0.1))
-		if home0 > 2000 ||
-			home1 > 2000 ||
-			home2 > 2000 ||
-			!r.Skip(33) { // the general calls report the error
+		if !(home0 <= 2000 &&
+			home1 <= 2000 &&
+			home2 <= 2000 &&
+			r.Skip(33)) { // the general calls, which report any error
 			m.Home = namedHomeCodec.Read(r)
 		}
 	} else {
 		m.Home = namedHomeDefault
 	}
 	m.Label = Label(wire.ReadString(r, string(m.Label), 12))
-	m.Lit = Switch(r.ReadBool())
-	m.Route = wire.Resize(m.Route, r.ReadCount(3, 96))
+	word2 := r.Peek(0)
+	m.Lit = word2&0x1 != 0
+	routeLen := int(word2 >> 1 & 0x3)
+	if !(routeLen <= 3 &&
+		r.Remaining() >= 3+routeLen*96 &&
+		r.Skip(3)) { // the general calls, which report any error
+		m.Lit = Switch(r.ReadBool())
+		routeLen = r.ReadCount(3, 96)
+	}
+	m.Route = wire.Resize(m.Route, routeLen)
 	for i := range m.Route {
 		item := &m.Route[i]
-		word2 := r.Peek(0)
-		word3 := r.Peek(32)
-		word4 := r.Peek(64)
-		(*item)[0] = math.Float32frombits(uint32(word2 & 0xffffffff))
-		(*item)[1] = math.Float32frombits(uint32(word3 & 0xffffffff))
-		(*item)[2] = math.Float32frombits(uint32(word4 & 0xffffffff))
-		if !r.Skip(96) { // the general calls report the error
+		word3 := r.Peek(0)
+		word4 := r.Peek(32)
+		word5 := r.Peek(64)
+		(*item)[0] = math.Float32frombits(uint32(word3 & 0xffffffff))
+		(*item)[1] = math.Float32frombits(uint32(word4 & 0xffffffff))
+		(*item)[2] = math.Float32frombits(uint32(word5 & 0xffffffff))
+		if !r.Skip(96) { // the general calls, which report any error
 			wire.ReadFloats(r, (*item)[:])
 		}
 	}
@@ -8633,9 +8879,9 @@ func decodeOrder(m *Order, r *bitstream.Reader) {
 		to1Code := word >> 11 & 0x7ff
 		item.To[1] = float32(wire.Level(to1Code, -1000, 0.1))
 		item.Speed = math.Float32frombits(uint32(word >> 22 & 0xffffffff))
-		if to0Code > 2000 ||
-			to1Code > 2000 ||
-			!r.Skip(54) { // the general calls report the error
+		if !(to0Code <= 2000 &&
+			to1Code <= 2000 &&
+			r.Skip(54)) { // the general calls, which report any error
 			item.To = walkToCodec.Read(r)
 			item.Speed = r.ReadFloat32()
 		}
@@ -8901,8 +9147,8 @@ func (m *Receipt) Encode(w *bitstream.Writer) {
 func (m *Receipt) Decode(r *bitstream.Reader) {
 	status := r.Peek(0) & 0x3
 	m.Status = wire.EnumValue(status, statusMembers)
-	if status > 2 ||
-		!r.Skip(2) { // the general calls report the error
+	if !(status <= 2 &&
+		r.Skip(2)) { // the general calls, which report any error
 		m.Status = wire.ReadEnum(r, statusMembers)
 	}
 }
@@ -8989,10 +9235,10 @@ func (m *Rider) Decode(r *bitstream.Reader) {
 	m.Body.At[0] = float32(wire.Level(bodyAt0, -2000, 0.25))
 	bodyAt1 := word >> 12 & 0xfff
 	m.Body.At[1] = float32(wire.Level(bodyAt1, -2000, 0.25))
-	if bodyAt0 > 4000 ||
-		bodyAt1 > 4000 ||
-		!bodyFacingCodec.Unpack(&m.Body.Facing, word2&0xfffffffffff) ||
-		!r.Skip(68) { // the general calls report the error
+	if !(bodyAt0 <= 4000 &&
+		bodyAt1 <= 4000 &&
+		bodyFacingCodec.Unpack(&m.Body.Facing, word2&0xfffffffffff) &&
+		r.Skip(68)) { // the general calls, which report any error
 		m.Body.At = bodyAtCodec.Read(r)
 		m.Body.Facing = bodyFacingCodec.Read(r)
 	}
@@ -9020,12 +9266,12 @@ func (m *Rider) Decode(r *bitstream.Reader) {
 	m.Home.X = math.Float64frombits(word6)
 	m.Home.Y = math.Float64frombits(word7)
 	m.Home.Z = math.Float64frombits(word8)
-	if fuel > 200 ||
-		gear > 10 ||
-		health > 100 ||
-		team > 2 ||
-		!riderLookCodec.Unpack(&m.Look, word3>>12&0xfffff) ||
-		!r.Skip(309) { // the general calls report the error
+	if !(fuel <= 200 &&
+		gear <= 10 &&
+		health <= 100 &&
+		team <= 2 &&
+		riderLookCodec.Unpack(&m.Look, word3>>12&0xfffff) &&
+		r.Skip(309)) { // the general calls, which report any error
 		m.Yaw = float32(riderYawCodec.Read(r))
 		m.Look = riderLookCodec.Read(r)
 		m.Fuel = float32(riderFuelCodec.Read(r))
@@ -9391,18 +9637,18 @@ func (m *Shot) Decode(r *bitstream.Reader) {
 	m.Origin[1] = float32(wire.Level(origin1, -20000, 0.1))
 	origin2 := word >> 34 & 0xffff
 	m.Origin[2] = float32(wire.Level(origin2, -20000, 0.1))
-	if origin0 > 40000 ||
-		origin1 > 40000 ||
-		origin2 > 40000 ||
-		!r.Skip(50) { // the general calls report the error
+	if !(origin0 <= 40000 &&
+		origin1 <= 40000 &&
+		origin2 <= 40000 &&
+		r.Skip(50)) { // the general calls, which report any error
 		m.Barrel = uint8(r.ReadBits(2))
 		m.Origin = shotOriginCodec.Read(r)
 	}
 	if r.ReadBool() {
 		health := r.Peek(0) & 0x7f
 		m.Health = uint8(health)
-		if health > 100 ||
-			!r.Skip(7) { // the general calls report the error
+		if !(health <= 100 &&
+			r.Skip(7)) { // the general calls, which report any error
 			m.Health = uint8(r.ReadRange(0, 100))
 		}
 	} else {
@@ -9484,7 +9730,7 @@ func (m *Spot) Decode(r *bitstream.Reader) {
 	m.X = math.Float64frombits(word)
 	m.Y = math.Float64frombits(word2)
 	m.Z = math.Float64frombits(word3)
-	if !r.Skip(192) { // the general calls report the error
+	if !r.Skip(192) { // the general calls, which report any error
 		m.X = r.ReadFloat64()
 		m.Y = r.ReadFloat64()
 		m.Z = r.ReadFloat64()
@@ -9591,9 +9837,9 @@ func (m *Walk) Decode(r *bitstream.Reader) {
 	to1Code := word >> 11 & 0x7ff
 	m.To[1] = float32(wire.Level(to1Code, -1000, 0.1))
 	m.Speed = math.Float32frombits(uint32(word >> 22 & 0xffffffff))
-	if to0Code > 2000 ||
-		to1Code > 2000 ||
-		!r.Skip(54) { // the general calls report the error
+	if !(to0Code <= 2000 &&
+		to1Code <= 2000 &&
+		r.Skip(54)) { // the general calls, which report any error
 		m.To = walkToCodec.Read(r)
 		m.Speed = r.ReadFloat32()
 	}

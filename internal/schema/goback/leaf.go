@@ -46,18 +46,24 @@ func primitiveOf(t *schema.Type) (primitive, bool) {
 }
 
 func (g *generator) WriteLeaf(t *schema.Type, x walk.Place) {
-	if g.joins(t) {
+	switch {
+	case g.joinsWhole(t):
 		g.join(t, x.Get, false)
-	} else {
+	case t.Leaf():
 		g.Do(g.writeCall(t, x.Get))
+	default:
+		g.writeItems(t, x.Get)
 	}
 }
 
 func (g *generator) ReadLeaf(t *schema.Type, x walk.Place) {
-	if g.joins(t) {
+	switch {
+	case g.joinsWhole(t):
 		g.join(t, x.Get, true)
-	} else {
+	case t.Leaf():
 		g.Do(g.readCall(t, x.Get))
+	default:
+		g.readItems(t, x.Get)
 	}
 }
 

@@ -19,10 +19,13 @@ type part struct {
 	code    string // a uint64
 
 	// For reading. Each function takes an expression for the code.
-	place   string
-	value   func(code string) string // must not panic, since it comes before the checks
-	refused func(code string) string // a condition, or nil if every code stands for a value
-	unpack  func(code string) string // instead of those two: a call that sets place, or returns false
+	place  string
+	value  func(code string) string // must not panic, since it comes before the checks
+	valid  func(code string) string // a condition, or nil if every code stands for a value
+	unpack func(code string) string // instead of those two: a call that sets place, or returns false
+
+	// For reading the length of a list, whose place is a new variable. It is the last of its run.
+	maxLen, itemBits int
 }
 
 // maxSearched is the most members that an enum with gaps may have in a run, which searches them in order.
@@ -191,10 +194,10 @@ func (g *generator) readPart(t *schema.Type, v string) part {
 	case t.Kind == schema.Flags:
 		p.value = func(code string) string { return g.from("uint64", t, code) }
 		if mask := t.Enum.Mask(); mask != all {
-			p.refused = func(code string) string { return fmt.Sprintf("%s&^%#x != 0", code, mask) }
+			p.valid = func(code string) string { return fmt.Sprintf("%s&^%#x == 0", code, mask) }
 		}
 	case t.Kind == schema.Int && narrows(t):
-		p.refused = func(code string) string { return fmt.Sprintf("uint64(%s) != %s", v, code) }
+		p.valid = func(code string) string { return fmt.Sprintf("uint64(%s) == %s", v, code) }
 	case t.Kind == schema.Quantized:
 		last = t.Scale.Codec().Levels() - 1
 		p.value = func(code string) string { return g.level(t, code) }
@@ -202,7 +205,7 @@ func (g *generator) readPart(t *schema.Type, v string) part {
 		p.unpack = func(code string) string { return g.Invoke(g.codec(t), "Unpack", floats(t, v), code) }
 	}
 	if last != all {
-		p.refused = func(code string) string { return fmt.Sprintf("%s > %d", code, last) }
+		p.valid = func(code string) string { return fmt.Sprintf("%s <= %d", code, last) }
 	}
 	return p
 }

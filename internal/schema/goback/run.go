@@ -24,12 +24,18 @@ type run struct {
 	reading bool
 	parts   []part
 	general []string // a statement for each leaf
+	breaks  bool     // a failed check leaves the loop around it, to general calls further on
 }
 
-// joins reports whether the leaves of t go into the run, with no loop or call.
-func (g *generator) joins(t *schema.Type) bool {
+// joinsWhole reports whether the leaves of t go into the run, with no loop or call.
+func (g *generator) joinsWhole(t *schema.Type) bool {
 	n := partCount(t)
 	return g.joining && n > 0 && n <= maxRunParts
+}
+
+// joins reports whether the walk leaves t to WriteLeaf and ReadLeaf.
+func (g *generator) joins(t *schema.Type) bool {
+	return g.joinsWhole(t) || g.joining && (t.Kind == schema.Array || t.Kind == schema.List)
 }
 
 // join adds the leaves of v to the run.
@@ -44,18 +50,30 @@ func (g *generator) join(t *schema.Type, v string, reading bool) {
 
 func (g *generator) joinLeaves(t *schema.Type, v string, reading bool) {
 	g.leaves(t, v, func(t *schema.Type, v string) {
-		if len(g.run.parts)+partCount(t) > maxRunParts {
-			g.flush()
-		}
-		g.run.reading = reading
 		if reading {
-			g.run.parts = append(g.run.parts, g.readParts(t, v)...)
-			g.run.general = append(g.run.general, g.readCall(t, v))
+			g.add(reading, g.readCall(t, v), g.readParts(t, v)...)
 		} else {
-			g.run.parts = append(g.run.parts, g.writeParts(t, v)...)
-			g.run.general = append(g.run.general, g.writeCall(t, v))
+			g.add(reading, g.writeCall(t, v), g.writeParts(t, v)...)
 		}
 	})
+}
+
+// add puts a leaf at the end of the run, or else begins another with it.
+func (g *generator) add(reading bool, general string, parts ...part) {
+	if len(g.run.parts)+len(parts) > maxRunParts {
+		g.flush()
+	}
+	g.run.reading = reading
+	g.run.parts = append(g.run.parts, parts...)
+	g.run.general = append(g.run.general, general)
+}
+
+// otherwise returns the inside of the block that follows a failed check.
+func (r run) otherwise() string {
+	if r.breaks {
+		return "\nbreak\n"
+	}
+	return " // the general calls, which report any error\n" + strings.Join(r.general, "\n") + "\n"
 }
 
 // leaves visits what is inside v's arrays and structs.
@@ -128,32 +146,46 @@ func (g *generator) writeRun(r run) {
 			terms = append(terms, shifted(p.code, "<<", at))
 			at += p.bits
 		}
+		if len(terms) == 1 {
+			terms[0] = ungrouped(terms[0])
+		}
 		g.p("w.WriteBits(%s, %d)", strings.Join(terms, "|\n"), at)
 	}
 	if fits != nil {
-		g.p("} else { // the general calls, which report any error\n%s\n}", strings.Join(r.general, "\n"))
+		g.p("} else {%s}", r.otherwise())
 	}
 }
 
 func (g *generator) readRun(r run) {
 	// All the input is taken first. After a store, Go would load r's fields again.
 	codes, size := g.peek(r.parts)
-	var refusals, unpacks []string
+	var checks, unpacks []string
 	for i, p := range r.parts {
 		code := codes[i]
-		if p.refused != nil {
+		if p.valid != nil {
 			code = g.local(localName(p.place))
 			g.Let(code, codes[i])
-			refusals = append(refusals, p.refused(code))
+			checks = append(checks, p.valid(code))
 		}
-		if p.unpack != nil {
-			unpacks = append(unpacks, "!"+p.unpack(code))
-		} else {
+		switch {
+		case p.unpack != nil:
+			unpacks = append(unpacks, p.unpack(code))
+		case p.maxLen > 0:
+			g.Let(p.place, p.value(code))
+			checks = append(checks, fmt.Sprintf("%s <= %d", p.place, p.maxLen))
+			if p.itemBits > 0 {
+				checks = append(checks, fmt.Sprintf("r.Remaining() >= %d+%s*%d", size, p.place, p.itemBits))
+			}
+		default:
 			g.p("%s = %s", p.place, p.value(code))
 		}
 	}
-	failures := slices.Concat(refusals, unpacks, []string{fmt.Sprintf("!r.Skip(%d)", size)})
-	g.p("if %s { // the general calls report the error\n%s\n}", strings.Join(failures, " ||\n"), strings.Join(r.general, "\n"))
+	checks = slices.Concat(checks, unpacks, []string{fmt.Sprintf("r.Skip(%d)", size)})
+	all := strings.Join(checks, " &&\n")
+	if len(checks) > 1 { // as a chain of ||, Go would lay out each check that passes as a jump
+		all = "(" + all + ")"
+	}
+	g.p("if !%s {%s}", all, r.otherwise())
 }
 
 // peek prints the loading of the words that hold parts. It returns an expression for each part's code, and their size.

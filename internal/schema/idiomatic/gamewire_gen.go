@@ -74,7 +74,7 @@ func (m *wireBase) Decode(r *bitstream.Reader) {
 	m.Owner[13] = uint8(word2 >> 48 & 0xff)
 	m.Owner[14] = uint8(word3 & 0xff)
 	m.Owner[15] = uint8(word3 >> 8 & 0xff)
-	if !r.Skip(128) { // the general calls report the error
+	if !r.Skip(128) { // the general calls, which report any error
 		m.Owner[0] = uint8(r.ReadBits(8))
 		m.Owner[1] = uint8(r.ReadBits(8))
 		m.Owner[2] = uint8(r.ReadBits(8))
@@ -177,10 +177,10 @@ func (m *wireBoxMin) Decode(r *bitstream.Reader) {
 	m.Y = float32(wire.Level(y, 0, 0.5))
 	z := word >> 14 & 0x1ff
 	m.Z = float32(wire.Level(z, -200, 0.5))
-	if x > 400 ||
-		y > 20 ||
-		z > 400 ||
-		!r.Skip(23) { // the general calls report the error
+	if !(x <= 400 &&
+		y <= 20 &&
+		z <= 400 &&
+		r.Skip(23)) { // the general calls, which report any error
 		m.X = float32(boxMinXCodec.Read(r))
 		m.Y = float32(boxMinYCodec.Read(r))
 		m.Z = float32(boxMinZCodec.Read(r))
@@ -414,10 +414,10 @@ func (m *wireGeomBoxMin) Decode(r *bitstream.Reader) {
 	m.Y = float32(wire.Level(y, 0, 1))
 	z := word >> 8 & 0xf
 	m.Z = float32(wire.Level(z, 0, 1))
-	if x > 9 ||
-		y > 9 ||
-		z > 9 ||
-		!r.Skip(12) { // the general calls report the error
+	if !(x <= 9 &&
+		y <= 9 &&
+		z <= 9 &&
+		r.Skip(12)) { // the general calls, which report any error
 		m.X = float32(geomBoxMinXCodec.Read(r))
 		m.Y = float32(geomBoxMinYCodec.Read(r))
 		m.Z = float32(geomBoxMinZCodec.Read(r))
@@ -584,7 +584,7 @@ func (m *Guard) Decode(r *bitstream.Reader) {
 	m.base.Owner[13] = uint8(word2 >> 48 & 0xff)
 	m.base.Owner[14] = uint8(word3 & 0xff)
 	m.base.Owner[15] = uint8(word3 >> 8 & 0xff)
-	if !r.Skip(128) { // the general calls report the error
+	if !r.Skip(128) { // the general calls, which report any error
 		m.base.Owner[0] = uint8(r.ReadBits(8))
 		m.base.Owner[1] = uint8(r.ReadBits(8))
 		m.base.Owner[2] = uint8(r.ReadBits(8))
@@ -622,14 +622,14 @@ func (m *Guard) Decode(r *bitstream.Reader) {
 	m.Home.Z = float32(wire.Level(homeZ, 0, 1))
 	day := word4 >> 39 & 0x7
 	m.Day = Day(day)
-	if atX > 400 ||
-		atY > 400 ||
-		atZ > 400 ||
-		homeX > 8 ||
-		homeY > 8 ||
-		homeZ > 8 ||
-		day > 6 ||
-		!r.Skip(42) { // the general calls report the error
+	if !(atX <= 400 &&
+		atY <= 400 &&
+		atZ <= 400 &&
+		homeX <= 8 &&
+		homeY <= 8 &&
+		homeZ <= 8 &&
+		day <= 6 &&
+		r.Skip(42)) { // the general calls, which report any error
 		m.At.X = float32(guardAtXCodec.Read(r))
 		m.At.Y = float32(guardAtYCodec.Read(r))
 		m.At.Z = float32(guardAtZCodec.Read(r))
@@ -897,10 +897,10 @@ func (m *wireGuardAt) Decode(r *bitstream.Reader) {
 	m.Y = float32(wire.Level(y, -200, 0.5))
 	z := word >> 18 & 0x1ff
 	m.Z = float32(wire.Level(z, -200, 0.5))
-	if x > 400 ||
-		y > 400 ||
-		z > 400 ||
-		!r.Skip(27) { // the general calls report the error
+	if !(x <= 400 &&
+		y <= 400 &&
+		z <= 400 &&
+		r.Skip(27)) { // the general calls, which report any error
 		m.X = float32(guardAtXCodec.Read(r))
 		m.Y = float32(guardAtYCodec.Read(r))
 		m.Z = float32(guardAtZCodec.Read(r))
@@ -1017,10 +1017,10 @@ func (m *wireGuardHome) Decode(r *bitstream.Reader) {
 	m.Y = float32(wire.Level(y, 0, 1))
 	z := word >> 8 & 0xf
 	m.Z = float32(wire.Level(z, 0, 1))
-	if x > 8 ||
-		y > 8 ||
-		z > 8 ||
-		!r.Skip(12) { // the general calls report the error
+	if !(x <= 8 &&
+		y <= 8 &&
+		z <= 8 &&
+		r.Skip(12)) { // the general calls, which report any error
 		m.X = float32(guardHomeXCodec.Read(r))
 		m.Y = float32(guardHomeYCodec.Read(r))
 		m.Z = float32(guardHomeZCodec.Read(r))
@@ -1246,7 +1246,7 @@ func (m *wireMember) Decode(r *bitstream.Reader) {
 	m.ID[13] = uint8(word2 >> 48 & 0xff)
 	m.ID[14] = uint8(word3 & 0xff)
 	m.ID[15] = uint8(word3 >> 8 & 0xff)
-	if !r.Skip(128) { // the general calls report the error
+	if !r.Skip(128) { // the general calls, which report any error
 		m.ID[0] = uint8(r.ReadBits(8))
 		m.ID[1] = uint8(r.ReadBits(8))
 		m.ID[2] = uint8(r.ReadBits(8))
@@ -1267,8 +1267,8 @@ func (m *wireMember) Decode(r *bitstream.Reader) {
 	if r.ReadBool() {
 		rank := r.Peek(0) & 0x3
 		m.Rank = roster.Rank(rank)
-		if rank > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(rank <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			m.Rank = roster.Rank(r.ReadRange(0, 2))
 		}
 	} else {
@@ -1276,8 +1276,8 @@ func (m *wireMember) Decode(r *bitstream.Reader) {
 	}
 	level := r.Peek(0) & 0x3f
 	m.Level = uint8(level)
-	if level > 60 ||
-		!r.Skip(6) { // the general calls report the error
+	if !(level <= 60 &&
+		r.Skip(6)) { // the general calls, which report any error
 		m.Level = uint8(r.ReadRange(0, 60))
 	}
 }
@@ -1496,7 +1496,7 @@ func (m *Place) Decode(r *bitstream.Reader) {
 	m.X = math.Float32frombits(uint32(word & 0xffffffff))
 	m.Y = math.Float32frombits(uint32(word2 & 0xffffffff))
 	m.Z = math.Float32frombits(uint32(word3 & 0xffffffff))
-	if !r.Skip(96) { // the general calls report the error
+	if !r.Skip(96) { // the general calls, which report any error
 		m.X = r.ReadFloat32()
 		m.Y = r.ReadFloat32()
 		m.Z = r.ReadFloat32()
@@ -1599,9 +1599,9 @@ func (m *wirePoint) Decode(r *bitstream.Reader) {
 	m.X = int(x)
 	y := word2
 	m.Y = int(y)
-	if uint64(m.X) != x ||
-		uint64(m.Y) != y ||
-		!r.Skip(128) { // the general calls report the error
+	if !(uint64(m.X) == x &&
+		uint64(m.Y) == y &&
+		r.Skip(128)) { // the general calls, which report any error
 		m.X = wire.Narrow[int](r, r.ReadSigned(64))
 		m.Y = wire.Narrow[int](r, r.ReadSigned(64))
 	}
@@ -1942,11 +1942,19 @@ func (m *Report) Encode(w *bitstream.Writer) {
 	if wire.WriteIf(w, m.Maybe.Valid) {
 		wire.WriteTime(w, time.Time(m.Maybe.Value))
 	}
-	w.WriteCount(len(m.History), 3)
+	if len(m.History) <= 3 {
+		w.WriteBits(uint64(len(m.History)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.History), 3)
+	}
 	for i := range m.History {
 		wire.WriteTime(w, m.History[i])
 	}
-	w.WriteCount(len(m.Bases), 2)
+	if len(m.Bases) <= 2 {
+		w.WriteBits(uint64(len(m.Bases)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Bases), 2)
+	}
 	for i := range m.Bases {
 		item := &m.Bases[i]
 		w.WriteBits(uint64(item.Owner[0])|
@@ -1966,7 +1974,11 @@ func (m *Report) Encode(w *bitstream.Writer) {
 			uint64(item.Owner[14])<<48|
 			uint64(item.Owner[15])<<56, 64)
 	}
-	w.WriteCount(len(m.Members), 2)
+	if len(m.Members) <= 2 {
+		w.WriteBits(uint64(len(m.Members)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Members), 2)
+	}
 	for i := range m.Members {
 		if wire.WriteIf(w, m.Members[i] != nil) {
 			(*wireMember)(m.Members[i]).Encode(w)
@@ -2052,7 +2064,7 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	m.base.Owner[13] = uint8(word2 >> 48 & 0xff)
 	m.base.Owner[14] = uint8(word3 & 0xff)
 	m.base.Owner[15] = uint8(word3 >> 8 & 0xff)
-	if !r.Skip(128) { // the general calls report the error
+	if !r.Skip(128) { // the general calls, which report any error
 		m.base.Owner[0] = uint8(r.ReadBits(8))
 		m.base.Owner[1] = uint8(r.ReadBits(8))
 		m.base.Owner[2] = uint8(r.ReadBits(8))
@@ -2088,9 +2100,9 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	m.Point.X = int(pointX)
 	pointY := word5
 	m.Point.Y = int(pointY)
-	if uint64(m.Point.X) != pointX ||
-		uint64(m.Point.Y) != pointY ||
-		!r.Skip(128) { // the general calls report the error
+	if !(uint64(m.Point.X) == pointX &&
+		uint64(m.Point.Y) == pointY &&
+		r.Skip(128)) { // the general calls, which report any error
 		m.Point.X = wire.Narrow[int](r, r.ReadSigned(64))
 		m.Point.Y = wire.Narrow[int](r, r.ReadSigned(64))
 	}
@@ -2107,11 +2119,23 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	} else {
 		m.Maybe = wire.Optional[Stamp]{}
 	}
-	m.History = wire.Resize(m.History, r.ReadCount(3, 70))
+	historyLen := int(r.Peek(0) & 0x3)
+	if !(historyLen <= 3 &&
+		r.Remaining() >= 2+historyLen*70 &&
+		r.Skip(2)) { // the general calls, which report any error
+		historyLen = r.ReadCount(3, 70)
+	}
+	m.History = wire.Resize(m.History, historyLen)
 	for i := range m.History {
 		m.History[i] = wire.ReadTime(r)
 	}
-	m.Bases = wire.Resize(m.Bases, r.ReadCount(2, 128))
+	basesLen := int(r.Peek(0) & 0x3)
+	if !(basesLen <= 2 &&
+		r.Remaining() >= 2+basesLen*128 &&
+		r.Skip(2)) { // the general calls, which report any error
+		basesLen = r.ReadCount(2, 128)
+	}
+	m.Bases = wire.Resize(m.Bases, basesLen)
 	for i := range m.Bases {
 		item := &m.Bases[i]
 		word6 := r.Peek(0)
@@ -2133,7 +2157,7 @@ func (m *Report) Decode(r *bitstream.Reader) {
 		item.Owner[13] = uint8(word7 >> 48 & 0xff)
 		item.Owner[14] = uint8(word8 & 0xff)
 		item.Owner[15] = uint8(word8 >> 8 & 0xff)
-		if !r.Skip(128) { // the general calls report the error
+		if !r.Skip(128) { // the general calls, which report any error
 			item.Owner[0] = uint8(r.ReadBits(8))
 			item.Owner[1] = uint8(r.ReadBits(8))
 			item.Owner[2] = uint8(r.ReadBits(8))
@@ -2152,7 +2176,13 @@ func (m *Report) Decode(r *bitstream.Reader) {
 			item.Owner[15] = uint8(r.ReadBits(8))
 		}
 	}
-	m.Members = wire.Resize(m.Members, r.ReadCount(2, 1))
+	membersLen := int(r.Peek(0) & 0x3)
+	if !(membersLen <= 2 &&
+		r.Remaining() >= 2+membersLen*1 &&
+		r.Skip(2)) { // the general calls, which report any error
+		membersLen = r.ReadCount(2, 1)
+	}
+	m.Members = wire.Resize(m.Members, membersLen)
 	for i := range m.Members {
 		if r.ReadBool() {
 			m.Members[i] = wire.Ensure(m.Members[i])
@@ -2180,13 +2210,13 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	m.Bounds.Max.Y = float32(wire.Level(boundsMaxY, 0, 0.5))
 	boundsMaxZ := word12 >> 14 & 0x1ff
 	m.Bounds.Max.Z = float32(wire.Level(boundsMaxZ, -200, 0.5))
-	if boundsMinX > 400 ||
-		boundsMinY > 20 ||
-		boundsMinZ > 400 ||
-		boundsMaxX > 400 ||
-		boundsMaxY > 20 ||
-		boundsMaxZ > 400 ||
-		!r.Skip(142) { // the general calls report the error
+	if !(boundsMinX <= 400 &&
+		boundsMinY <= 20 &&
+		boundsMinZ <= 400 &&
+		boundsMaxX <= 400 &&
+		boundsMaxY <= 20 &&
+		boundsMaxZ <= 400 &&
+		r.Skip(142)) { // the general calls, which report any error
 		m.Exact.X = r.ReadFloat32()
 		m.Exact.Y = r.ReadFloat32()
 		m.Exact.Z = r.ReadFloat32()
@@ -2210,9 +2240,9 @@ func (m *Report) Decode(r *bitstream.Reader) {
 	grade := word15 >> 35 & 0x3
 	m.Grade = Grade(grade)
 	m.Rank = roster.Rank(word15 >> 37 & 0xff)
-	if day > 6 ||
-		grade > 2 ||
-		!r.Skip(109) { // the general calls report the error
+	if !(day <= 6 &&
+		grade <= 2 &&
+		r.Skip(109)) { // the general calls, which report any error
 		m.Home.X = r.ReadFloat32()
 		m.Home.Y = r.ReadFloat32()
 		m.Home.Z = r.ReadFloat32()
@@ -2226,8 +2256,8 @@ func (m *Report) Decode(r *bitstream.Reader) {
 		var v struct{}
 		code := r.Peek(0) & 0x3
 		k = Grade(code)
-		if code > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(code <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			k = Grade(r.ReadRange(0, 2))
 		}
 		(*wireEmpty)(&v).Decode(r)
@@ -2259,13 +2289,13 @@ func (m *Report) Decode(r *bitstream.Reader) {
 		v.Max.Y = float32(wire.Level(maxY, 0, 1))
 		maxZ := word16 >> 28 & 0xf
 		v.Max.Z = float32(wire.Level(maxZ, 0, 1))
-		if minX > 9 ||
-			minY > 9 ||
-			minZ > 9 ||
-			maxX > 9 ||
-			maxY > 9 ||
-			maxZ > 9 ||
-			!r.Skip(32) { // the general calls report the error
+		if !(minX <= 9 &&
+			minY <= 9 &&
+			minZ <= 9 &&
+			maxX <= 9 &&
+			maxY <= 9 &&
+			maxZ <= 9 &&
+			r.Skip(32)) { // the general calls, which report any error
 			k = uint8(r.ReadBits(8))
 			v.Min.X = float32(geomBoxMinXCodec.Read(r))
 			v.Min.Y = float32(geomBoxMinYCodec.Read(r))
@@ -3171,13 +3201,13 @@ func (m *wireReportBounds) Decode(r *bitstream.Reader) {
 	m.Max.Y = float32(wire.Level(maxY, 0, 0.5))
 	maxZ := word >> 37 & 0x1ff
 	m.Max.Z = float32(wire.Level(maxZ, -200, 0.5))
-	if minX > 400 ||
-		minY > 20 ||
-		minZ > 400 ||
-		maxX > 400 ||
-		maxY > 20 ||
-		maxZ > 400 ||
-		!r.Skip(46) { // the general calls report the error
+	if !(minX <= 400 &&
+		minY <= 20 &&
+		minZ <= 400 &&
+		maxX <= 400 &&
+		maxY <= 20 &&
+		maxZ <= 400 &&
+		r.Skip(46)) { // the general calls, which report any error
 		m.Min.X = float32(boxMinXCodec.Read(r))
 		m.Min.Y = float32(boxMinYCodec.Read(r))
 		m.Min.Z = float32(boxMinZCodec.Read(r))
@@ -3287,13 +3317,13 @@ func (m *wireReportBoxes) Decode(r *bitstream.Reader) {
 	m.Max.Y = float32(wire.Level(maxY, 0, 1))
 	maxZ := word >> 20 & 0xf
 	m.Max.Z = float32(wire.Level(maxZ, 0, 1))
-	if minX > 9 ||
-		minY > 9 ||
-		minZ > 9 ||
-		maxX > 9 ||
-		maxY > 9 ||
-		maxZ > 9 ||
-		!r.Skip(24) { // the general calls report the error
+	if !(minX <= 9 &&
+		minY <= 9 &&
+		minZ <= 9 &&
+		maxX <= 9 &&
+		maxY <= 9 &&
+		maxZ <= 9 &&
+		r.Skip(24)) { // the general calls, which report any error
 		m.Min.X = float32(geomBoxMinXCodec.Read(r))
 		m.Min.Y = float32(geomBoxMinYCodec.Read(r))
 		m.Min.Z = float32(geomBoxMinZCodec.Read(r))
@@ -3475,7 +3505,7 @@ func (m *wireVector) Decode(r *bitstream.Reader) {
 	m.X = math.Float32frombits(uint32(word & 0xffffffff))
 	m.Y = math.Float32frombits(uint32(word2 & 0xffffffff))
 	m.Z = math.Float32frombits(uint32(word3 & 0xffffffff))
-	if !r.Skip(96) { // the general calls report the error
+	if !r.Skip(96) { // the general calls, which report any error
 		m.X = r.ReadFloat32()
 		m.Y = r.ReadFloat32()
 		m.Z = r.ReadFloat32()

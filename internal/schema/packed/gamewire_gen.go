@@ -89,7 +89,7 @@ func (m *Car) Encode(w *bitstream.Writer) {
 			wire.AngleCode(m.Turn, 256, 8)<<23|
 			(uint64(m.Whole)+128)<<31|
 			(uint64(m.Least)+9223372036854775808)<<39, 49)
-		w.WriteBits((m.Wide - 5), 59)
+		w.WriteBits(m.Wide-5, 59)
 	} else { // the general calls, which report any error
 		w.WriteSigned(int64(m.Age), 64)
 		wire.WriteEnum(w, m.Bores[0], boreMembers)
@@ -102,15 +102,55 @@ func (m *Car) Encode(w *bitstream.Writer) {
 		w.WriteRange(m.Least, -9223372036854775808, -9223372036854775000)
 		w.WriteRange(int64(m.Wide), 5, 400000000000000000)
 	}
-	for i := range m.Gears {
-		if uint64(m.Gears[i]) <= 5 {
-			w.WriteBits(uint64(m.Gears[i]), 3)
-		} else { // the general calls, which report any error
-			w.WriteRange(int64(m.Gears[i]), 0, 5)
+	gearsLeft := m.Gears[:]
+	for ; len(gearsLeft) >= 8; gearsLeft = gearsLeft[8:] {
+		if uint64(gearsLeft[0]) <= 5 &&
+			uint64(gearsLeft[1]) <= 5 &&
+			uint64(gearsLeft[2]) <= 5 &&
+			uint64(gearsLeft[3]) <= 5 &&
+			uint64(gearsLeft[4]) <= 5 &&
+			uint64(gearsLeft[5]) <= 5 &&
+			uint64(gearsLeft[6]) <= 5 &&
+			uint64(gearsLeft[7]) <= 5 {
+			w.WriteBits(uint64(gearsLeft[0])|
+				uint64(gearsLeft[1])<<3|
+				uint64(gearsLeft[2])<<6|
+				uint64(gearsLeft[3])<<9|
+				uint64(gearsLeft[4])<<12|
+				uint64(gearsLeft[5])<<15|
+				uint64(gearsLeft[6])<<18|
+				uint64(gearsLeft[7])<<21, 24)
+		} else {
+			break
 		}
 	}
-	for i := range m.Cells {
-		item := &m.Cells[i]
+	for i := range gearsLeft {
+		if uint64(gearsLeft[i]) <= 5 {
+			w.WriteBits(uint64(gearsLeft[i]), 3)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(gearsLeft[i]), 0, 5)
+		}
+	}
+	cellsLeft := m.Cells[:]
+	for ; len(cellsLeft) >= 5; cellsLeft = cellsLeft[5:] {
+		w.WriteBits(wire.BoolCode(cellsLeft[0][0])|
+			wire.BoolCode(cellsLeft[0][1])<<1|
+			wire.BoolCode(cellsLeft[0][2])<<2|
+			wire.BoolCode(cellsLeft[1][0])<<3|
+			wire.BoolCode(cellsLeft[1][1])<<4|
+			wire.BoolCode(cellsLeft[1][2])<<5|
+			wire.BoolCode(cellsLeft[2][0])<<6|
+			wire.BoolCode(cellsLeft[2][1])<<7|
+			wire.BoolCode(cellsLeft[2][2])<<8|
+			wire.BoolCode(cellsLeft[3][0])<<9|
+			wire.BoolCode(cellsLeft[3][1])<<10|
+			wire.BoolCode(cellsLeft[3][2])<<11|
+			wire.BoolCode(cellsLeft[4][0])<<12|
+			wire.BoolCode(cellsLeft[4][1])<<13|
+			wire.BoolCode(cellsLeft[4][2])<<14, 15)
+	}
+	for i := range cellsLeft {
+		item := &cellsLeft[i]
 		w.WriteBits(wire.BoolCode((*item)[0])|
 			wire.BoolCode((*item)[1])<<1|
 			wire.BoolCode((*item)[2])<<2, 3)
@@ -141,14 +181,14 @@ func (m *Car) Decode(r *bitstream.Reader) {
 	wheels3Travel := word >> 51 & 0x3f
 	m.Wheels[3].Travel = float32(wire.Level(wheels3Travel, -30, 0.01))
 	m.Wheels[3].Touches = word2&0x1 != 0
-	if mode > 2 ||
-		wheels0Travel > 60 ||
-		wheels1Travel > 60 ||
-		wheels2Travel > 60 ||
-		wheels3Travel > 60 ||
-		!carFacingCodec.Unpack((*[4]float32)(&m.Facing), word3&0x7ffffffffffffff) ||
-		!carGroundCodec.Unpack((*[3]float32)(&m.Ground), word4&0x3ff) ||
-		!r.Skip(127) { // the general calls report the error
+	if !(mode <= 2 &&
+		wheels0Travel <= 60 &&
+		wheels1Travel <= 60 &&
+		wheels2Travel <= 60 &&
+		wheels3Travel <= 60 &&
+		carFacingCodec.Unpack((*[4]float32)(&m.Facing), word3&0x7ffffffffffffff) &&
+		carGroundCodec.Unpack((*[3]float32)(&m.Ground), word4&0x3ff) &&
+		r.Skip(127)) { // the general calls, which report any error
 		m.Mode = Mode(r.ReadRange(-1, 1))
 		m.Wheels[0].Spin = float32(wheelSpinCodec.Read(r))
 		m.Wheels[0].Travel = float32(wheelTravelCodec.Read(r))
@@ -172,10 +212,10 @@ func (m *Car) Decode(r *bitstream.Reader) {
 	m.At[1] = float32(wire.Level(at1, -370, 0.01))
 	at2 := word5 >> 27 & 0x3ff
 	m.At[2] = float32(carAtZ.Decode(at2))
-	if at0 > 102400 ||
-		at1 > 1000 ||
-		at2 > 988 ||
-		!r.Skip(37) { // the general calls report the error
+	if !(at0 <= 102400 &&
+		at1 <= 1000 &&
+		at2 <= 988 &&
+		r.Skip(37)) { // the general calls, which report any error
 		m.At = carAtCodec.Read(r)
 	}
 	m.Flat = carFlatCodec.Read(r)
@@ -200,15 +240,15 @@ func (m *Car) Decode(r *bitstream.Reader) {
 	m.Least = int64(least - 9223372036854775808)
 	wide := word8 & 0x7ffffffffffffff
 	m.Wide = wide + 5
-	if uint64(m.Age) != age ||
-		bores0 > 2 ||
-		bores1 > 2 ||
-		lamps&^0x5 != 0 ||
-		fuel > 900 ||
-		quarter > 32 ||
-		least > 808 ||
-		wide > 399999999999999995 ||
-		!r.Skip(172) { // the general calls report the error
+	if !(uint64(m.Age) == age &&
+		bores0 <= 2 &&
+		bores1 <= 2 &&
+		lamps&^0x5 == 0 &&
+		fuel <= 900 &&
+		quarter <= 32 &&
+		least <= 808 &&
+		wide <= 399999999999999995 &&
+		r.Skip(172)) { // the general calls, which report any error
 		m.Age = wire.Narrow[Ticks](r, r.ReadSigned(64))
 		m.Bores[0] = wire.ReadEnum(r, boreMembers)
 		m.Bores[1] = wire.ReadEnum(r, boreMembers)
@@ -220,21 +260,74 @@ func (m *Car) Decode(r *bitstream.Reader) {
 		m.Least = r.ReadRange(-9223372036854775808, -9223372036854775000)
 		m.Wide = uint64(r.ReadRange(5, 400000000000000000))
 	}
-	for i := range m.Gears {
-		gears := r.Peek(0) & 0x7
-		m.Gears[i] = uint8(gears)
-		if gears > 5 ||
-			!r.Skip(3) { // the general calls report the error
-			m.Gears[i] = uint8(r.ReadRange(0, 5))
+	gearsLeft := m.Gears[:]
+	for ; len(gearsLeft) >= 8; gearsLeft = gearsLeft[8:] {
+		word9 := r.Peek(0)
+		code0 := word9 & 0x7
+		gearsLeft[0] = uint8(code0)
+		code1 := word9 >> 3 & 0x7
+		gearsLeft[1] = uint8(code1)
+		code2 := word9 >> 6 & 0x7
+		gearsLeft[2] = uint8(code2)
+		code3 := word9 >> 9 & 0x7
+		gearsLeft[3] = uint8(code3)
+		code4 := word9 >> 12 & 0x7
+		gearsLeft[4] = uint8(code4)
+		code5 := word9 >> 15 & 0x7
+		gearsLeft[5] = uint8(code5)
+		code6 := word9 >> 18 & 0x7
+		gearsLeft[6] = uint8(code6)
+		code7 := word9 >> 21 & 0x7
+		gearsLeft[7] = uint8(code7)
+		if !(code0 <= 5 &&
+			code1 <= 5 &&
+			code2 <= 5 &&
+			code3 <= 5 &&
+			code4 <= 5 &&
+			code5 <= 5 &&
+			code6 <= 5 &&
+			code7 <= 5 &&
+			r.Skip(24)) {
+			break
 		}
 	}
-	for i := range m.Cells {
-		item := &m.Cells[i]
-		word9 := r.Peek(0)
-		(*item)[0] = word9&0x1 != 0
-		(*item)[1] = word9>>1&0x1 != 0
-		(*item)[2] = word9>>2&0x1 != 0
-		if !r.Skip(3) { // the general calls report the error
+	for i := range gearsLeft {
+		code := r.Peek(0) & 0x7
+		gearsLeft[i] = uint8(code)
+		if !(code <= 5 &&
+			r.Skip(3)) { // the general calls, which report any error
+			gearsLeft[i] = uint8(r.ReadRange(0, 5))
+		}
+	}
+	cellsLeft := m.Cells[:]
+	for ; len(cellsLeft) >= 5; cellsLeft = cellsLeft[5:] {
+		word10 := r.Peek(0)
+		cellsLeft[0][0] = word10&0x1 != 0
+		cellsLeft[0][1] = word10>>1&0x1 != 0
+		cellsLeft[0][2] = word10>>2&0x1 != 0
+		cellsLeft[1][0] = word10>>3&0x1 != 0
+		cellsLeft[1][1] = word10>>4&0x1 != 0
+		cellsLeft[1][2] = word10>>5&0x1 != 0
+		cellsLeft[2][0] = word10>>6&0x1 != 0
+		cellsLeft[2][1] = word10>>7&0x1 != 0
+		cellsLeft[2][2] = word10>>8&0x1 != 0
+		cellsLeft[3][0] = word10>>9&0x1 != 0
+		cellsLeft[3][1] = word10>>10&0x1 != 0
+		cellsLeft[3][2] = word10>>11&0x1 != 0
+		cellsLeft[4][0] = word10>>12&0x1 != 0
+		cellsLeft[4][1] = word10>>13&0x1 != 0
+		cellsLeft[4][2] = word10>>14&0x1 != 0
+		if !r.Skip(15) {
+			break
+		}
+	}
+	for i := range cellsLeft {
+		item := &cellsLeft[i]
+		word11 := r.Peek(0)
+		(*item)[0] = word11&0x1 != 0
+		(*item)[1] = word11>>1&0x1 != 0
+		(*item)[2] = word11>>2&0x1 != 0
+		if !r.Skip(3) { // the general calls, which report any error
 			(*item)[0] = r.ReadBool()
 			(*item)[1] = r.ReadBool()
 			(*item)[2] = r.ReadBool()
@@ -800,21 +893,45 @@ func (m *Lap) WireType() *message.Type {
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Lap) Encode(w *bitstream.Writer) {
 	if uint64(m.Number)-1 <= 98 {
-		w.WriteBits((uint64(m.Number) - 1), 7)
+		w.WriteBits(uint64(m.Number)-1, 7)
 	} else { // the general calls, which report any error
 		w.WriteRange(int64(m.Number), 1, 99)
 	}
 	wire.WriteString(w, m.Driver, 80)
-	if uint64(m.Math)+5 <= 10 {
+	if uint64(m.Math)+5 <= 10 &&
+		len(m.Wheels) <= 5 {
 		w.WriteBits(uint64(math.Float32bits(m.Time))|
-			(uint64(m.Math)+5)<<32, 36)
+			(uint64(m.Math)+5)<<32|
+			uint64(len(m.Wheels))<<36, 39)
 	} else { // the general calls, which report any error
 		w.WriteFloat32(m.Time)
 		w.WriteRange(int64(m.Math), -5, 5)
+		w.WriteCount(len(m.Wheels), 5)
 	}
-	w.WriteCount(len(m.Wheels), 5)
-	for i := range m.Wheels {
-		item := &m.Wheels[i]
+	wheelsLeft := m.Wheels[:]
+	for ; len(wheelsLeft) >= 4; wheelsLeft = wheelsLeft[4:] {
+		if math.Abs(float64(wheelsLeft[0].Spin)) < 6.283185307179586 &&
+			math.Abs(float64(wheelsLeft[1].Spin)) < 6.283185307179586 &&
+			math.Abs(float64(wheelsLeft[2].Spin)) < 6.283185307179586 &&
+			math.Abs(float64(wheelsLeft[3].Spin)) < 6.283185307179586 {
+			w.WriteBits(wire.AngleCode(float64(wheelsLeft[0].Spin), 6.283185307179586, 7)|
+				wheelTravelCodec.Encode(float64(wheelsLeft[0].Travel))<<7|
+				wire.BoolCode(wheelsLeft[0].Touches)<<13|
+				wire.AngleCode(float64(wheelsLeft[1].Spin), 6.283185307179586, 7)<<14|
+				wheelTravelCodec.Encode(float64(wheelsLeft[1].Travel))<<21|
+				wire.BoolCode(wheelsLeft[1].Touches)<<27|
+				wire.AngleCode(float64(wheelsLeft[2].Spin), 6.283185307179586, 7)<<28|
+				wheelTravelCodec.Encode(float64(wheelsLeft[2].Travel))<<35|
+				wire.BoolCode(wheelsLeft[2].Touches)<<41|
+				wire.AngleCode(float64(wheelsLeft[3].Spin), 6.283185307179586, 7)<<42|
+				wheelTravelCodec.Encode(float64(wheelsLeft[3].Travel))<<49|
+				wire.BoolCode(wheelsLeft[3].Touches)<<55, 56)
+		} else {
+			break
+		}
+	}
+	for i := range wheelsLeft {
+		item := &wheelsLeft[i]
 		if math.Abs(float64(item.Spin)) < 6.283185307179586 {
 			w.WriteBits(wire.AngleCode(float64(item.Spin), 6.283185307179586, 7)|
 				wheelTravelCodec.Encode(float64(item.Travel))<<7|
@@ -825,18 +942,48 @@ func (m *Lap) Encode(w *bitstream.Writer) {
 			w.WriteBool(item.Touches)
 		}
 	}
-	w.WriteCount(len(m.Trail), 3)
+	if len(m.Trail) <= 3 {
+		w.WriteBits(uint64(len(m.Trail)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Trail), 3)
+	}
 	for i := range m.Trail {
 		item2 := &m.Trail[i]
 		w.WriteBits(lapTrailAxis.Encode(float64((*item2)[0]))|
 			lapTrailAxis.Encode(float64((*item2)[1]))<<8, 16)
 	}
-	w.WriteCount(len(m.Gears), 40)
-	for i := range m.Gears {
-		if uint64(m.Gears[i]) <= 5 {
-			w.WriteBits(uint64(m.Gears[i]), 3)
+	if len(m.Gears) <= 40 {
+		w.WriteBits(uint64(len(m.Gears)), 6)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Gears), 40)
+	}
+	gearsLeft := m.Gears[:]
+	for ; len(gearsLeft) >= 8; gearsLeft = gearsLeft[8:] {
+		if uint64(gearsLeft[0]) <= 5 &&
+			uint64(gearsLeft[1]) <= 5 &&
+			uint64(gearsLeft[2]) <= 5 &&
+			uint64(gearsLeft[3]) <= 5 &&
+			uint64(gearsLeft[4]) <= 5 &&
+			uint64(gearsLeft[5]) <= 5 &&
+			uint64(gearsLeft[6]) <= 5 &&
+			uint64(gearsLeft[7]) <= 5 {
+			w.WriteBits(uint64(gearsLeft[0])|
+				uint64(gearsLeft[1])<<3|
+				uint64(gearsLeft[2])<<6|
+				uint64(gearsLeft[3])<<9|
+				uint64(gearsLeft[4])<<12|
+				uint64(gearsLeft[5])<<15|
+				uint64(gearsLeft[6])<<18|
+				uint64(gearsLeft[7])<<21, 24)
+		} else {
+			break
+		}
+	}
+	for i := range gearsLeft {
+		if uint64(gearsLeft[i]) <= 5 {
+			w.WriteBits(uint64(gearsLeft[i]), 3)
 		} else { // the general calls, which report any error
-			w.WriteRange(int64(m.Gears[i]), 0, 5)
+			w.WriteRange(int64(gearsLeft[i]), 0, 5)
 		}
 	}
 	if wire.WriteIf(w, m.Spare != nil) {
@@ -891,8 +1038,8 @@ func (m *Lap) Encode(w *bitstream.Writer) {
 func (m *Lap) Decode(r *bitstream.Reader) {
 	number := r.Peek(0) & 0x7f
 	m.Number = uint8(number + 1)
-	if number > 98 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(number <= 98 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Number = uint8(r.ReadRange(1, 99))
 	}
 	m.Driver = wire.ReadString(r, m.Driver, 80)
@@ -900,58 +1047,132 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 	m.Time = math.Float32frombits(uint32(word & 0xffffffff))
 	mathCode := word >> 32 & 0xf
 	m.Math = int16(mathCode - 5)
-	if mathCode > 10 ||
-		!r.Skip(36) { // the general calls report the error
+	wheelsLen := int(word >> 36 & 0x7)
+	if !(mathCode <= 10 &&
+		wheelsLen <= 5 &&
+		r.Remaining() >= 39+wheelsLen*14 &&
+		r.Skip(39)) { // the general calls, which report any error
 		m.Time = r.ReadFloat32()
 		m.Math = int16(r.ReadRange(-5, 5))
+		wheelsLen = r.ReadCount(5, 14)
 	}
-	m.Wheels = wire.Resize(m.Wheels, r.ReadCount(5, 14))
-	for i := range m.Wheels {
-		item := &m.Wheels[i]
+	m.Wheels = wire.Resize(m.Wheels, wheelsLen)
+	wheelsLeft := m.Wheels[:]
+	for ; len(wheelsLeft) >= 4; wheelsLeft = wheelsLeft[4:] {
 		word2 := r.Peek(0)
-		item.Spin = float32(wheelSpinCodec.Decode(word2 & 0x7f))
-		travel := word2 >> 7 & 0x3f
+		wheelsLeft[0].Spin = float32(wheelSpinCodec.Decode(word2 & 0x7f))
+		code0Travel := word2 >> 7 & 0x3f
+		wheelsLeft[0].Travel = float32(wire.Level(code0Travel, -30, 0.01))
+		wheelsLeft[0].Touches = word2>>13&0x1 != 0
+		wheelsLeft[1].Spin = float32(wheelSpinCodec.Decode(word2 >> 14 & 0x7f))
+		code1Travel := word2 >> 21 & 0x3f
+		wheelsLeft[1].Travel = float32(wire.Level(code1Travel, -30, 0.01))
+		wheelsLeft[1].Touches = word2>>27&0x1 != 0
+		wheelsLeft[2].Spin = float32(wheelSpinCodec.Decode(word2 >> 28 & 0x7f))
+		code2Travel := word2 >> 35 & 0x3f
+		wheelsLeft[2].Travel = float32(wire.Level(code2Travel, -30, 0.01))
+		wheelsLeft[2].Touches = word2>>41&0x1 != 0
+		wheelsLeft[3].Spin = float32(wheelSpinCodec.Decode(word2 >> 42 & 0x7f))
+		code3Travel := word2 >> 49 & 0x3f
+		wheelsLeft[3].Travel = float32(wire.Level(code3Travel, -30, 0.01))
+		wheelsLeft[3].Touches = word2>>55&0x1 != 0
+		if !(code0Travel <= 60 &&
+			code1Travel <= 60 &&
+			code2Travel <= 60 &&
+			code3Travel <= 60 &&
+			r.Skip(56)) {
+			break
+		}
+	}
+	for i := range wheelsLeft {
+		item := &wheelsLeft[i]
+		word3 := r.Peek(0)
+		item.Spin = float32(wheelSpinCodec.Decode(word3 & 0x7f))
+		travel := word3 >> 7 & 0x3f
 		item.Travel = float32(wire.Level(travel, -30, 0.01))
-		item.Touches = word2>>13&0x1 != 0
-		if travel > 60 ||
-			!r.Skip(14) { // the general calls report the error
+		item.Touches = word3>>13&0x1 != 0
+		if !(travel <= 60 &&
+			r.Skip(14)) { // the general calls, which report any error
 			item.Spin = float32(wheelSpinCodec.Read(r))
 			item.Travel = float32(wheelTravelCodec.Read(r))
 			item.Touches = r.ReadBool()
 		}
 	}
-	m.Trail = wire.Resize(m.Trail, r.ReadCount(3, 16))
+	trailLen := int(r.Peek(0) & 0x3)
+	if !(trailLen <= 3 &&
+		r.Remaining() >= 2+trailLen*16 &&
+		r.Skip(2)) { // the general calls, which report any error
+		trailLen = r.ReadCount(3, 16)
+	}
+	m.Trail = wire.Resize(m.Trail, trailLen)
 	for i := range m.Trail {
 		item2 := &m.Trail[i]
-		word3 := r.Peek(0)
-		code0 := word3 & 0xff
+		word4 := r.Peek(0)
+		code0 := word4 & 0xff
 		(*item2)[0] = float32(wire.Level(code0, -90, 0.1))
-		code1 := word3 >> 8 & 0xff
+		code1 := word4 >> 8 & 0xff
 		(*item2)[1] = float32(wire.Level(code1, -90, 0.1))
-		if code0 > 180 ||
-			code1 > 180 ||
-			!r.Skip(16) { // the general calls report the error
+		if !(code0 <= 180 &&
+			code1 <= 180 &&
+			r.Skip(16)) { // the general calls, which report any error
 			*item2 = lapTrailCodec.Read(r)
 		}
 	}
-	m.Gears = wire.Resize(m.Gears, r.ReadCount(40, 3))
-	for i := range m.Gears {
-		gears := r.Peek(0) & 0x7
-		m.Gears[i] = uint8(gears)
-		if gears > 5 ||
-			!r.Skip(3) { // the general calls report the error
-			m.Gears[i] = uint8(r.ReadRange(0, 5))
+	gearsLen := int(r.Peek(0) & 0x3f)
+	if !(gearsLen <= 40 &&
+		r.Remaining() >= 6+gearsLen*3 &&
+		r.Skip(6)) { // the general calls, which report any error
+		gearsLen = r.ReadCount(40, 3)
+	}
+	m.Gears = wire.Resize(m.Gears, gearsLen)
+	gearsLeft := m.Gears[:]
+	for ; len(gearsLeft) >= 8; gearsLeft = gearsLeft[8:] {
+		word5 := r.Peek(0)
+		code02 := word5 & 0x7
+		gearsLeft[0] = uint8(code02)
+		code12 := word5 >> 3 & 0x7
+		gearsLeft[1] = uint8(code12)
+		code2 := word5 >> 6 & 0x7
+		gearsLeft[2] = uint8(code2)
+		code3 := word5 >> 9 & 0x7
+		gearsLeft[3] = uint8(code3)
+		code4 := word5 >> 12 & 0x7
+		gearsLeft[4] = uint8(code4)
+		code5 := word5 >> 15 & 0x7
+		gearsLeft[5] = uint8(code5)
+		code6 := word5 >> 18 & 0x7
+		gearsLeft[6] = uint8(code6)
+		code7 := word5 >> 21 & 0x7
+		gearsLeft[7] = uint8(code7)
+		if !(code02 <= 5 &&
+			code12 <= 5 &&
+			code2 <= 5 &&
+			code3 <= 5 &&
+			code4 <= 5 &&
+			code5 <= 5 &&
+			code6 <= 5 &&
+			code7 <= 5 &&
+			r.Skip(24)) {
+			break
+		}
+	}
+	for i := range gearsLeft {
+		code := r.Peek(0) & 0x7
+		gearsLeft[i] = uint8(code)
+		if !(code <= 5 &&
+			r.Skip(3)) { // the general calls, which report any error
+			gearsLeft[i] = uint8(r.ReadRange(0, 5))
 		}
 	}
 	if r.ReadBool() {
 		m.Spare = wire.Ensure(m.Spare)
-		word4 := r.Peek(0)
-		m.Spare.Spin = float32(wheelSpinCodec.Decode(word4 & 0x7f))
-		spareTravel := word4 >> 7 & 0x3f
+		word6 := r.Peek(0)
+		m.Spare.Spin = float32(wheelSpinCodec.Decode(word6 & 0x7f))
+		spareTravel := word6 >> 7 & 0x3f
 		m.Spare.Travel = float32(wire.Level(spareTravel, -30, 0.01))
-		m.Spare.Touches = word4>>13&0x1 != 0
-		if spareTravel > 60 ||
-			!r.Skip(14) { // the general calls report the error
+		m.Spare.Touches = word6>>13&0x1 != 0
+		if !(spareTravel <= 60 &&
+			r.Skip(14)) { // the general calls, which report any error
 			m.Spare.Spin = float32(wheelSpinCodec.Read(r))
 			m.Spare.Travel = float32(wheelTravelCodec.Read(r))
 			m.Spare.Touches = r.ReadBool()
@@ -961,8 +1182,8 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Tilt.Valid = true
-		if !lapTiltCodec.Unpack((*[4]float32)(&m.Tilt.Value), r.Peek(0)&0x3fff) ||
-			!r.Skip(14) { // the general calls report the error
+		if !(lapTiltCodec.Unpack((*[4]float32)(&m.Tilt.Value), r.Peek(0)&0x3fff) &&
+			r.Skip(14)) { // the general calls, which report any error
 			m.Tilt.Value = lapTiltCodec.Read(r)
 		}
 	} else {
@@ -970,41 +1191,41 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 	}
 	m.Score = wire.Narrow[int32](r, r.ReadVarint())
 	if r.ReadBool() {
-		word5 := r.Peek(0)
-		wind0 := word5 & 0x1ff
+		word7 := r.Peek(0)
+		wind0 := word7 & 0x1ff
 		m.Wind[0] = float32(wire.Level(wind0, -200, 0.1))
-		wind1 := word5 >> 9 & 0x1ff
+		wind1 := word7 >> 9 & 0x1ff
 		m.Wind[1] = float32(wire.Level(wind1, -200, 0.1))
-		wind2 := word5 >> 18 & 0x1ff
+		wind2 := word7 >> 18 & 0x1ff
 		m.Wind[2] = float32(wire.Level(wind2, -200, 0.1))
-		if wind0 > 400 ||
-			wind1 > 400 ||
-			wind2 > 400 ||
-			!r.Skip(27) { // the general calls report the error
+		if !(wind0 <= 400 &&
+			wind1 <= 400 &&
+			wind2 <= 400 &&
+			r.Skip(27)) { // the general calls, which report any error
 			m.Wind = lapWindCodec.Read(r)
 		}
 	} else {
 		m.Wind = lapWindDefault
 	}
 	if r.ReadBool() {
-		if !lapFacingCodec.Unpack((*[4]float32)(&m.Facing), r.Peek(0)&0xffffffff) ||
-			!r.Skip(32) { // the general calls report the error
+		if !(lapFacingCodec.Unpack((*[4]float32)(&m.Facing), r.Peek(0)&0xffffffff) &&
+			r.Skip(32)) { // the general calls, which report any error
 			m.Facing = lapFacingCodec.Read(r)
 		}
 	} else {
 		m.Facing = lapFacingDefault
 	}
 	if r.Knows(2) {
-		word6 := r.Peek(0)
-		penalty := word6 & 0xf
+		word8 := r.Peek(0)
+		penalty := word8 & 0xf
 		m.Penalty = uint8(penalty)
-		m.Front.Spin = float32(wheelSpinCodec.Decode(word6 >> 4 & 0x7f))
-		frontTravel := word6 >> 11 & 0x3f
+		m.Front.Spin = float32(wheelSpinCodec.Decode(word8 >> 4 & 0x7f))
+		frontTravel := word8 >> 11 & 0x3f
 		m.Front.Travel = float32(wire.Level(frontTravel, -30, 0.01))
-		m.Front.Touches = word6>>17&0x1 != 0
-		if penalty > 10 ||
-			frontTravel > 60 ||
-			!r.Skip(18) { // the general calls report the error
+		m.Front.Touches = word8>>17&0x1 != 0
+		if !(penalty <= 10 &&
+			frontTravel <= 60 &&
+			r.Skip(18)) { // the general calls, which report any error
 			m.Penalty = uint8(r.ReadRange(0, 10))
 			m.Front.Spin = float32(wheelSpinCodec.Read(r))
 			m.Front.Travel = float32(wheelTravelCodec.Read(r))
@@ -1014,8 +1235,8 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 	if r.Knows(3) {
 		bore := r.Peek(0) & 0x3
 		m.Bore = wire.EnumValue(bore, boreMembers)
-		if bore > 2 ||
-			!r.Skip(2) { // the general calls report the error
+		if !(bore <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
 			m.Bore = wire.ReadEnum(r, boreMembers)
 		}
 	}
@@ -1369,8 +1590,8 @@ func (m *Wheel) Decode(r *bitstream.Reader) {
 	travel := word >> 7 & 0x3f
 	m.Travel = float32(wire.Level(travel, -30, 0.01))
 	m.Touches = word>>13&0x1 != 0
-	if travel > 60 ||
-		!r.Skip(14) { // the general calls report the error
+	if !(travel <= 60 &&
+		r.Skip(14)) { // the general calls, which report any error
 		m.Spin = float32(wheelSpinCodec.Read(r))
 		m.Travel = float32(wheelTravelCodec.Read(r))
 		m.Touches = r.ReadBool()

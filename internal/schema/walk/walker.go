@@ -9,8 +9,8 @@ import (
 // A Walker prints the bodies of generated methods through its Target.
 type Walker struct {
 	Target Target
-	// Joins, if it is set, reports whether the Target writes and reads an array or a
-	// struct as it does a leaf. Fields of one version then share a condition too.
+	// Joins, if it is set, reports whether the Target writes and reads an array, a list
+	// or a struct as it does a leaf. Fields of one version then share a condition too.
 	Joins func(*schema.Type) bool
 
 	// Where the walk is, for the Target to read.

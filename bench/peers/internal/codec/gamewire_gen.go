@@ -80,15 +80,15 @@ func (m *Entity) Decode(r *bitstream.Reader) {
 	health := word3 >> 30 & 0x7f
 	m.Health = uint8(health)
 	m.Flags = uint8(word3 >> 37 & 0x7f)
-	if position0 > 40000 ||
-		position1 > 40000 ||
-		position2 > 40000 ||
-		velocity0 > 1000 ||
-		velocity1 > 1000 ||
-		velocity2 > 1000 ||
-		health > 100 ||
-		!entityRotationCodec.Unpack(&m.Rotation, word2>>16&0xffffffff) ||
-		!r.Skip(136) { // the general calls report the error
+	if !(position0 <= 40000 &&
+		position1 <= 40000 &&
+		position2 <= 40000 &&
+		velocity0 <= 1000 &&
+		velocity1 <= 1000 &&
+		velocity2 <= 1000 &&
+		health <= 100 &&
+		entityRotationCodec.Unpack(&m.Rotation, word2>>16&0xffffffff) &&
+		r.Skip(136)) { // the general calls, which report any error
 		m.ID = uint16(r.ReadBits(12))
 		m.Position = entityPositionCodec.Read(r)
 		m.Rotation = entityRotationCodec.Read(r)

@@ -128,7 +128,7 @@ func (m *Bought) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Bought) Decode(r *bitstream.Reader) {
 	m.Count = uint16(r.Peek(0) & 0xffff)
-	if !r.Skip(16) { // the general calls report the error
+	if !r.Skip(16) { // the general calls, which report any error
 		m.Count = uint16(r.ReadBits(16))
 	}
 }
@@ -197,7 +197,7 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
 	m.Item = uint8(r.Peek(0) & 0xff)
-	if !r.Skip(8) { // the general calls report the error
+	if !r.Skip(8) { // the general calls, which report any error
 		m.Item = uint8(r.ReadBits(8))
 	}
 }
@@ -260,9 +260,9 @@ func (m *Controls) Decode(r *bitstream.Reader) {
 	m.Aim[1] = math.Float32frombits(uint32(word2 & 0xffffffff))
 	m.Fire = word2>>32&0x1 != 0
 	m.Launch = word2>>33&0x1 != 0
-	if move0 > 20 ||
-		move1 > 20 ||
-		!r.Skip(76) { // the general calls report the error
+	if !(move0 <= 20 &&
+		move1 <= 20 &&
+		r.Skip(76)) { // the general calls, which report any error
 		m.Move = controlsMoveCodec.Read(r)
 		wire.ReadFloats(r, m.Aim[:])
 		m.Fire = r.ReadBool()
@@ -376,16 +376,16 @@ func (m *Player) Decode(r *bitstream.Reader) {
 	pos1 := word >> 17 & 0x1ffff
 	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
 	m.Facing = float32(playerFacingCodec.Decode(word >> 34 & 0xfff))
-	if pos0 > 100000 ||
-		pos1 > 100000 ||
-		!r.Skip(46) { // the general calls report the error
+	if !(pos0 <= 100000 &&
+		pos1 <= 100000 &&
+		r.Skip(46)) { // the general calls, which report any error
 		m.Pos = playerPosCodec.Read(r)
 		m.Facing = float32(playerFacingCodec.Read(r))
 	}
 	m.Ride = wire.ReadRef[Truck](r)
 	m.Name = wire.ReadString(r, m.Name, 24)
 	m.Ammo = uint8(r.Peek(0) & 0xff)
-	if !r.Skip(8) { // the general calls report the error
+	if !r.Skip(8) { // the general calls, which report any error
 		m.Ammo = uint8(r.ReadBits(8))
 	}
 	wire.Clear(m.Bag)
@@ -395,7 +395,7 @@ func (m *Player) Decode(r *bitstream.Reader) {
 		word2 := r.Peek(0)
 		k = uint8(word2 & 0xff)
 		v = uint16(word2 >> 8 & 0xffff)
-		if !r.Skip(24) { // the general calls report the error
+		if !r.Skip(24) { // the general calls, which report any error
 			k = uint8(r.ReadBits(8))
 			v = uint16(r.ReadBits(16))
 		}
@@ -649,14 +649,14 @@ func (m *Pose) Decode(r *bitstream.Reader) {
 	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
 	pos1 := word >> 17 & 0x1ffff
 	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
-	if pos0 > 100000 ||
-		pos1 > 100000 ||
-		!r.Skip(34) { // the general calls report the error
+	if !(pos0 <= 100000 &&
+		pos1 <= 100000 &&
+		r.Skip(34)) { // the general calls, which report any error
 		m.Pos = posePosCodec.Read(r)
 	}
 	if r.ReadBool() {
-		if !poseTurnCodec.Unpack(&m.Turn, r.Peek(0)&0xffffffff) ||
-			!r.Skip(32) { // the general calls report the error
+		if !(poseTurnCodec.Unpack(&m.Turn, r.Peek(0)&0xffffffff) &&
+			r.Skip(32)) { // the general calls, which report any error
 			m.Turn = poseTurnCodec.Read(r)
 		}
 	} else {
@@ -772,9 +772,9 @@ func (m *Rocket) Decode(r *bitstream.Reader) {
 	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
 	pos1 := word >> 17 & 0x1ffff
 	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
-	if pos0 > 100000 ||
-		pos1 > 100000 ||
-		!r.Skip(34) { // the general calls report the error
+	if !(pos0 <= 100000 &&
+		pos1 <= 100000 &&
+		r.Skip(34)) { // the general calls, which report any error
 		m.Pos = rocketPosCodec.Read(r)
 	}
 }

@@ -58,8 +58,8 @@ func (m *Bought) Encode(w *bitstream.Writer) {
 func (m *Bought) Decode(r *bitstream.Reader) {
 	gold := r.Peek(0) & 0x3ff
 	m.Gold = uint16(gold)
-	if gold > 1000 ||
-		!r.Skip(10) { // the general calls report the error
+	if !(gold <= 1000 &&
+		r.Skip(10)) { // the general calls, which report any error
 		m.Gold = uint16(r.ReadRange(0, 1000))
 	}
 }
@@ -128,7 +128,7 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
 	m.Item = uint8(r.Peek(0) & 0xff)
-	if !r.Skip(8) { // the general calls report the error
+	if !r.Skip(8) { // the general calls, which report any error
 		m.Item = uint8(r.ReadBits(8))
 	}
 }
@@ -182,8 +182,8 @@ func (m *Chest) Encode(w *bitstream.Writer) {
 func (m *Chest) Decode(r *bitstream.Reader) {
 	gold := r.Peek(0) & 0x3ff
 	m.Gold = uint16(gold)
-	if gold > 1000 ||
-		!r.Skip(10) { // the general calls report the error
+	if !(gold <= 1000 &&
+		r.Skip(10)) { // the general calls, which report any error
 		m.Gold = uint16(r.ReadRange(0, 1000))
 	}
 }
@@ -348,7 +348,7 @@ func (m *Offer) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Offer) Decode(r *bitstream.Reader) {
 	m.Item = uint8(r.Peek(0) & 0xff)
-	if !r.Skip(8) { // the general calls report the error
+	if !r.Skip(8) { // the general calls, which report any error
 		m.Item = uint8(r.ReadBits(8))
 	}
 }
@@ -411,7 +411,7 @@ func (m *Pulse) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Pulse) Decode(r *bitstream.Reader) {
 	m.Count = uint32(r.Peek(0) & 0xffffffff)
-	if !r.Skip(32) { // the general calls report the error
+	if !r.Skip(32) { // the general calls, which report any error
 		m.Count = uint32(r.ReadBits(32))
 	}
 }
@@ -598,7 +598,7 @@ func (m *Score) Decode(r *bitstream.Reader) {
 	word2 := r.Peek(32) | r.Peek(64)<<32
 	m.Hits = uint32(word & 0xffffffff)
 	m.Epoch = int64(word2)
-	if !r.Skip(96) { // the general calls report the error
+	if !r.Skip(96) { // the general calls, which report any error
 		m.Hits = uint32(r.ReadBits(32))
 		m.Epoch = r.ReadSigned(64)
 	}
@@ -666,10 +666,10 @@ func (m *Target) Decode(r *bitstream.Reader) {
 	m.Position[1] = float32(wire.Level(position1, -65536, 0.125))
 	position2 := word >> 36 & 0x3ffff
 	m.Position[2] = float32(wire.Level(position2, -65536, 0.125))
-	if position0 > 131072 ||
-		position1 > 131072 ||
-		position2 > 131072 ||
-		!r.Skip(54) { // the general calls report the error
+	if !(position0 <= 131072 &&
+		position1 <= 131072 &&
+		position2 <= 131072 &&
+		r.Skip(54)) { // the general calls, which report any error
 		m.Position = targetPositionCodec.Read(r)
 	}
 }

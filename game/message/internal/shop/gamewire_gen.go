@@ -60,9 +60,9 @@ func (m *Bought) Decode(r *bitstream.Reader) {
 	m.Item = uint8(item)
 	left := word >> 7 & 0x3ff
 	m.Left = uint16(left)
-	if item > 100 ||
-		left > 1000 ||
-		!r.Skip(17) { // the general calls report the error
+	if !(item <= 100 &&
+		left <= 1000 &&
+		r.Skip(17)) { // the general calls, which report any error
 		m.Item = uint8(r.ReadRange(0, 100))
 		m.Left = uint16(r.ReadRange(0, 1000))
 	}
@@ -147,8 +147,8 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 func (m *Buy) Decode(r *bitstream.Reader) {
 	item := r.Peek(0) & 0x7f
 	m.Item = uint8(item)
-	if item > 100 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(item <= 100 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Item = uint8(r.ReadRange(0, 100))
 	}
 }
@@ -277,9 +277,9 @@ func (m *Price) Decode(r *bitstream.Reader) {
 	m.Gold = uint16(gold)
 	gems := word >> 10 & 0xf
 	m.Gems = uint8(gems)
-	if gold > 1000 ||
-		gems > 10 ||
-		!r.Skip(14) { // the general calls report the error
+	if !(gold <= 1000 &&
+		gems <= 10 &&
+		r.Skip(14)) { // the general calls, which report any error
 		m.Gold = uint16(r.ReadRange(0, 1000))
 		m.Gems = uint8(r.ReadRange(0, 10))
 	}
@@ -467,7 +467,11 @@ func (m *Wave) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Wave) Encode(w *bitstream.Writer) {
-	w.WriteCount(len(m.Fingers), 5)
+	if len(m.Fingers) <= 5 {
+		w.WriteBits(uint64(len(m.Fingers)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Fingers), 5)
+	}
 	for i := range m.Fingers {
 		if uint64(m.Fingers[i]) <= 9 {
 			w.WriteBits(uint64(m.Fingers[i]), 4)
@@ -479,12 +483,18 @@ func (m *Wave) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Wave) Decode(r *bitstream.Reader) {
-	m.Fingers = wire.Resize(m.Fingers, r.ReadCount(5, 4))
+	fingersLen := int(r.Peek(0) & 0x7)
+	if !(fingersLen <= 5 &&
+		r.Remaining() >= 3+fingersLen*4 &&
+		r.Skip(3)) { // the general calls, which report any error
+		fingersLen = r.ReadCount(5, 4)
+	}
+	m.Fingers = wire.Resize(m.Fingers, fingersLen)
 	for i := range m.Fingers {
 		fingers := r.Peek(0) & 0xf
 		m.Fingers[i] = uint8(fingers)
-		if fingers > 9 ||
-			!r.Skip(4) { // the general calls report the error
+		if !(fingers <= 9 &&
+			r.Skip(4)) { // the general calls, which report any error
 			m.Fingers[i] = uint8(r.ReadRange(0, 9))
 		}
 	}

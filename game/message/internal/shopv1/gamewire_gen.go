@@ -50,8 +50,8 @@ func (m *Bought) Encode(w *bitstream.Writer) {
 func (m *Bought) Decode(r *bitstream.Reader) {
 	item := r.Peek(0) & 0x7f
 	m.Item = uint8(item)
-	if item > 100 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(item <= 100 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Item = uint8(r.ReadRange(0, 100))
 	}
 }
@@ -125,8 +125,8 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 func (m *Buy) Decode(r *bitstream.Reader) {
 	item := r.Peek(0) & 0x7f
 	m.Item = uint8(item)
-	if item > 100 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(item <= 100 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Item = uint8(r.ReadRange(0, 100))
 	}
 }
@@ -194,8 +194,8 @@ func (m *Price) Encode(w *bitstream.Writer) {
 func (m *Price) Decode(r *bitstream.Reader) {
 	gold := r.Peek(0) & 0x3ff
 	m.Gold = uint16(gold)
-	if gold > 1000 ||
-		!r.Skip(10) { // the general calls report the error
+	if !(gold <= 1000 &&
+		r.Skip(10)) { // the general calls, which report any error
 		m.Gold = uint16(r.ReadRange(0, 1000))
 	}
 }

@@ -129,7 +129,7 @@ func (m *Bought) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Bought) Decode(r *bitstream.Reader) {
 	m.Count = uint16(r.Peek(0) & 0xffff)
-	if !r.Skip(16) { // the general calls report the error
+	if !r.Skip(16) { // the general calls, which report any error
 		m.Count = uint16(r.ReadBits(16))
 	}
 }
@@ -198,7 +198,7 @@ func (m *Buy) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Buy) Decode(r *bitstream.Reader) {
 	m.Item = uint8(r.Peek(0) & 0xff)
-	if !r.Skip(8) { // the general calls report the error
+	if !r.Skip(8) { // the general calls, which report any error
 		m.Item = uint8(r.ReadBits(8))
 	}
 }
@@ -261,9 +261,9 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Aim[1] = math.Float32frombits(uint32(word2 & 0xffffffff))
 	m.Fire = word2>>32&0x1 != 0
 	m.Launch = word2>>33&0x1 != 0
-	if move0 > 20 ||
-		move1 > 20 ||
-		!r.Skip(76) { // the general calls report the error
+	if !(move0 <= 20 &&
+		move1 <= 20 &&
+		r.Skip(76)) { // the general calls, which report any error
 		m.Move = inputMoveCodec.Read(r)
 		wire.ReadFloats(r, m.Aim[:])
 		m.Fire = r.ReadBool()
@@ -383,9 +383,9 @@ func (m *Player) Decode(r *bitstream.Reader) {
 	pos1 := word >> 17 & 0x1ffff
 	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
 	m.Facing = float32(playerFacingCodec.Decode(word >> 34 & 0xfff))
-	if pos0 > 100000 ||
-		pos1 > 100000 ||
-		!r.Skip(46) { // the general calls report the error
+	if !(pos0 <= 100000 &&
+		pos1 <= 100000 &&
+		r.Skip(46)) { // the general calls, which report any error
 		m.Pos = playerPosCodec.Read(r)
 		m.Facing = float32(playerFacingCodec.Read(r))
 	}
@@ -395,8 +395,8 @@ func (m *Player) Decode(r *bitstream.Reader) {
 	health := word2 & 0x7f
 	m.Health = uint8(health)
 	m.Ammo = uint8(word2 >> 7 & 0xff)
-	if health > 100 ||
-		!r.Skip(15) { // the general calls report the error
+	if !(health <= 100 &&
+		r.Skip(15)) { // the general calls, which report any error
 		m.Health = uint8(r.ReadRange(0, 100))
 		m.Ammo = uint8(r.ReadBits(8))
 	}
@@ -407,7 +407,7 @@ func (m *Player) Decode(r *bitstream.Reader) {
 		word3 := r.Peek(0)
 		k = uint8(word3 & 0xff)
 		v = uint16(word3 >> 8 & 0xffff)
-		if !r.Skip(24) { // the general calls report the error
+		if !r.Skip(24) { // the general calls, which report any error
 			k = uint8(r.ReadBits(8))
 			v = uint16(r.ReadBits(16))
 		}
@@ -677,9 +677,9 @@ func (m *Rocket) Decode(r *bitstream.Reader) {
 	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
 	pos1 := word >> 17 & 0x1ffff
 	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
-	if pos0 > 100000 ||
-		pos1 > 100000 ||
-		!r.Skip(34) { // the general calls report the error
+	if !(pos0 <= 100000 &&
+		pos1 <= 100000 &&
+		r.Skip(34)) { // the general calls, which report any error
 		m.Pos = rocketPosCodec.Read(r)
 	}
 }
@@ -844,7 +844,7 @@ func (m *Score) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Score) Decode(r *bitstream.Reader) {
 	m.Points = uint16(r.Peek(0) & 0xffff)
-	if !r.Skip(16) { // the general calls report the error
+	if !r.Skip(16) { // the general calls, which report any error
 		m.Points = uint16(r.ReadBits(16))
 	}
 }
@@ -996,9 +996,9 @@ func (m *Truck) Decode(r *bitstream.Reader) {
 	m.Pos[0] = float32(wire.Level(pos0, -50000, 0.01))
 	pos1 := word >> 17 & 0x1ffff
 	m.Pos[1] = float32(wire.Level(pos1, -50000, 0.01))
-	if pos0 > 100000 ||
-		pos1 > 100000 ||
-		!r.Skip(34) { // the general calls report the error
+	if !(pos0 <= 100000 &&
+		pos1 <= 100000 &&
+		r.Skip(34)) { // the general calls, which report any error
 		m.Pos = truckPosCodec.Read(r)
 	}
 }

@@ -45,8 +45,8 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	buttons := word & 0x7
 	m.Buttons = Buttons(buttons)
 	m.Held.Weapon = wire.EnumValue(word>>3&0x1, weaponMembers)
-	if buttons&^0x5 != 0 ||
-		!r.Skip(4) { // the general calls report the error
+	if !(buttons&^0x5 == 0 &&
+		r.Skip(4)) { // the general calls, which report any error
 		m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
 		m.Held.Weapon = wire.ReadEnum(r, weaponMembers)
 	}
@@ -111,7 +111,7 @@ func (m *Item) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Item) Decode(r *bitstream.Reader) {
 	m.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
-	if !r.Skip(1) { // the general calls report the error
+	if !r.Skip(1) { // the general calls, which report any error
 		m.Weapon = wire.ReadEnum(r, weaponMembers)
 	}
 }
@@ -191,12 +191,14 @@ func (m *Loot) WireType() *message.Type {
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Loot) Encode(w *bitstream.Writer) {
-	if uint64(m.Gold) <= 1000 {
-		w.WriteBits(uint64(m.Gold), 10)
+	if uint64(m.Gold) <= 1000 &&
+		len(m.Items) <= 4 {
+		w.WriteBits(uint64(m.Gold)|
+			uint64(len(m.Items))<<10, 13)
 	} else { // the general calls, which report any error
 		w.WriteRange(int64(m.Gold), 0, 1000)
+		w.WriteCount(len(m.Items), 4)
 	}
-	w.WriteCount(len(m.Items), 4)
 	for i := range m.Items {
 		itemsWeapon := slices.Index(weaponMembers, m.Items[i].Weapon)
 		if itemsWeapon >= 0 {
@@ -222,23 +224,28 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Loot) Decode(r *bitstream.Reader) {
-	gold := r.Peek(0) & 0x3ff
+	word := r.Peek(0)
+	gold := word & 0x3ff
 	m.Gold = uint16(gold)
-	if gold > 1000 ||
-		!r.Skip(10) { // the general calls report the error
+	itemsLen := int(word >> 10 & 0x7)
+	if !(gold <= 1000 &&
+		itemsLen <= 4 &&
+		r.Remaining() >= 13+itemsLen*1 &&
+		r.Skip(13)) { // the general calls, which report any error
 		m.Gold = uint16(r.ReadRange(0, 1000))
+		itemsLen = r.ReadCount(4, 1)
 	}
-	m.Items = wire.Resize(m.Items, r.ReadCount(4, 1))
+	m.Items = wire.Resize(m.Items, itemsLen)
 	for i := range m.Items {
 		m.Items[i].Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
-		if !r.Skip(1) { // the general calls report the error
+		if !r.Skip(1) { // the general calls, which report any error
 			m.Items[i].Weapon = wire.ReadEnum(r, weaponMembers)
 		}
 	}
 	if r.ReadBool() {
 		m.Best = wire.Ensure(m.Best)
 		m.Best.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
-		if !r.Skip(1) { // the general calls report the error
+		if !r.Skip(1) { // the general calls, which report any error
 			m.Best.Weapon = wire.ReadEnum(r, weaponMembers)
 		}
 	} else {
@@ -246,8 +253,8 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 	}
 	buttons := r.Peek(0) & 0x7
 	m.Buttons = Buttons(buttons)
-	if buttons&^0x5 != 0 ||
-		!r.Skip(3) { // the general calls report the error
+	if !(buttons&^0x5 == 0 &&
+		r.Skip(3)) { // the general calls, which report any error
 		m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
 	}
 }
@@ -402,7 +409,7 @@ func (m *Order) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Order) Decode(r *bitstream.Reader) {
 	m.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
-	if !r.Skip(1) { // the general calls report the error
+	if !r.Skip(1) { // the general calls, which report any error
 		m.Weapon = wire.ReadEnum(r, weaponMembers)
 	}
 }
@@ -477,13 +484,13 @@ func (m *Player) Encode(w *bitstream.Writer) {
 func (m *Player) Decode(r *bitstream.Reader) {
 	health := r.Peek(0) & 0x7f
 	m.Health = uint8(health)
-	if health > 100 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(health <= 100 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Health = uint8(r.ReadRange(0, 100))
 	}
 	if r.ReadBool() {
 		m.Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
-		if !r.Skip(1) { // the general calls report the error
+		if !r.Skip(1) { // the general calls, which report any error
 			m.Weapon = wire.ReadEnum(r, weaponMembers)
 		}
 	} else {
@@ -494,8 +501,8 @@ func (m *Player) Decode(r *bitstream.Reader) {
 	m.Buttons = Buttons(buttons)
 	m.Bag[0].Weapon = wire.EnumValue(word>>3&0x1, weaponMembers)
 	m.Bag[1].Weapon = wire.EnumValue(word>>4&0x1, weaponMembers)
-	if buttons&^0x5 != 0 ||
-		!r.Skip(5) { // the general calls report the error
+	if !(buttons&^0x5 == 0 &&
+		r.Skip(5)) { // the general calls, which report any error
 		m.Buttons = Buttons(wire.ReadFlags(r, 0x5))
 		m.Bag[0].Weapon = wire.ReadEnum(r, weaponMembers)
 		m.Bag[1].Weapon = wire.ReadEnum(r, weaponMembers)
@@ -671,13 +678,47 @@ func (m *Shipment) WireType() *message.Type {
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shipment) Encode(w *bitstream.Writer) {
 	wire.WriteCompressed(w, 2, func(w *bitstream.Writer) {
-		w.WriteCount(len(m.Items), 9)
-		for i := range m.Items {
-			itemsWeapon := slices.Index(weaponMembers, m.Items[i].Weapon)
-			if itemsWeapon >= 0 {
-				w.WriteBits(uint64(itemsWeapon), 1)
+		if len(m.Items) <= 9 {
+			w.WriteBits(uint64(len(m.Items)), 4)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(m.Items), 9)
+		}
+		itemsLeft := m.Items[:]
+		for ; len(itemsLeft) >= 8; itemsLeft = itemsLeft[8:] {
+			code0Weapon := slices.Index(weaponMembers, itemsLeft[0].Weapon)
+			code1Weapon := slices.Index(weaponMembers, itemsLeft[1].Weapon)
+			code2Weapon := slices.Index(weaponMembers, itemsLeft[2].Weapon)
+			code3Weapon := slices.Index(weaponMembers, itemsLeft[3].Weapon)
+			code4Weapon := slices.Index(weaponMembers, itemsLeft[4].Weapon)
+			code5Weapon := slices.Index(weaponMembers, itemsLeft[5].Weapon)
+			code6Weapon := slices.Index(weaponMembers, itemsLeft[6].Weapon)
+			code7Weapon := slices.Index(weaponMembers, itemsLeft[7].Weapon)
+			if code0Weapon >= 0 &&
+				code1Weapon >= 0 &&
+				code2Weapon >= 0 &&
+				code3Weapon >= 0 &&
+				code4Weapon >= 0 &&
+				code5Weapon >= 0 &&
+				code6Weapon >= 0 &&
+				code7Weapon >= 0 {
+				w.WriteBits(uint64(code0Weapon)|
+					uint64(code1Weapon)<<1|
+					uint64(code2Weapon)<<2|
+					uint64(code3Weapon)<<3|
+					uint64(code4Weapon)<<4|
+					uint64(code5Weapon)<<5|
+					uint64(code6Weapon)<<6|
+					uint64(code7Weapon)<<7, 8)
+			} else {
+				break
+			}
+		}
+		for i := range itemsLeft {
+			weapon := slices.Index(weaponMembers, itemsLeft[i].Weapon)
+			if weapon >= 0 {
+				w.WriteBits(uint64(weapon), 1)
 			} else { // the general calls, which report any error
-				wire.WriteEnum(w, m.Items[i].Weapon, weaponMembers)
+				wire.WriteEnum(w, itemsLeft[i].Weapon, weaponMembers)
 			}
 		}
 	})
@@ -686,11 +727,32 @@ func (m *Shipment) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shipment) Decode(r *bitstream.Reader) {
 	wire.ReadCompressed(r, 2, func(r *bitstream.Reader) {
-		m.Items = wire.Resize(m.Items, r.ReadCount(9, 1))
-		for i := range m.Items {
-			m.Items[i].Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
-			if !r.Skip(1) { // the general calls report the error
-				m.Items[i].Weapon = wire.ReadEnum(r, weaponMembers)
+		itemsLen := int(r.Peek(0) & 0xf)
+		if !(itemsLen <= 9 &&
+			r.Remaining() >= 4+itemsLen*1 &&
+			r.Skip(4)) { // the general calls, which report any error
+			itemsLen = r.ReadCount(9, 1)
+		}
+		m.Items = wire.Resize(m.Items, itemsLen)
+		itemsLeft := m.Items[:]
+		for ; len(itemsLeft) >= 8; itemsLeft = itemsLeft[8:] {
+			word := r.Peek(0)
+			itemsLeft[0].Weapon = wire.EnumValue(word&0x1, weaponMembers)
+			itemsLeft[1].Weapon = wire.EnumValue(word>>1&0x1, weaponMembers)
+			itemsLeft[2].Weapon = wire.EnumValue(word>>2&0x1, weaponMembers)
+			itemsLeft[3].Weapon = wire.EnumValue(word>>3&0x1, weaponMembers)
+			itemsLeft[4].Weapon = wire.EnumValue(word>>4&0x1, weaponMembers)
+			itemsLeft[5].Weapon = wire.EnumValue(word>>5&0x1, weaponMembers)
+			itemsLeft[6].Weapon = wire.EnumValue(word>>6&0x1, weaponMembers)
+			itemsLeft[7].Weapon = wire.EnumValue(word>>7&0x1, weaponMembers)
+			if !r.Skip(8) {
+				break
+			}
+		}
+		for i := range itemsLeft {
+			itemsLeft[i].Weapon = wire.EnumValue(r.Peek(0)&0x1, weaponMembers)
+			if !r.Skip(1) { // the general calls, which report any error
+				itemsLeft[i].Weapon = wire.ReadEnum(r, weaponMembers)
 			}
 		}
 	})

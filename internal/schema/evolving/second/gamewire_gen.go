@@ -44,9 +44,43 @@ func (m *Chest) Encode(w *bitstream.Writer) {
 		}
 	}
 	w.WriteBool(false)
-	w.WriteCount(len(m.Loot), 400)
-	for i := range m.Loot {
-		item := &m.Loot[i]
+	if len(m.Loot) <= 400 {
+		w.WriteBits(uint64(len(m.Loot)), 9)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Loot), 400)
+	}
+	lootLeft := m.Loot[:]
+	for ; len(lootLeft) >= 8; lootLeft = lootLeft[8:] {
+		if uint64(lootLeft[0].Level)-1 <= 8 &&
+			uint64(lootLeft[1].Level)-1 <= 8 &&
+			uint64(lootLeft[2].Level)-1 <= 8 &&
+			uint64(lootLeft[3].Level)-1 <= 8 &&
+			uint64(lootLeft[4].Level)-1 <= 8 &&
+			uint64(lootLeft[5].Level)-1 <= 8 &&
+			uint64(lootLeft[6].Level)-1 <= 8 &&
+			uint64(lootLeft[7].Level)-1 <= 8 {
+			w.WriteBits((uint64(lootLeft[0].Level)-1)|
+				wire.BoolCode(lootLeft[0].Tame)<<4|
+				(uint64(lootLeft[1].Level)-1)<<5|
+				wire.BoolCode(lootLeft[1].Tame)<<9|
+				(uint64(lootLeft[2].Level)-1)<<10|
+				wire.BoolCode(lootLeft[2].Tame)<<14|
+				(uint64(lootLeft[3].Level)-1)<<15|
+				wire.BoolCode(lootLeft[3].Tame)<<19|
+				(uint64(lootLeft[4].Level)-1)<<20|
+				wire.BoolCode(lootLeft[4].Tame)<<24|
+				(uint64(lootLeft[5].Level)-1)<<25|
+				wire.BoolCode(lootLeft[5].Tame)<<29|
+				(uint64(lootLeft[6].Level)-1)<<30|
+				wire.BoolCode(lootLeft[6].Tame)<<34|
+				(uint64(lootLeft[7].Level)-1)<<35|
+				wire.BoolCode(lootLeft[7].Tame)<<39, 40)
+		} else {
+			break
+		}
+	}
+	for i := range lootLeft {
+		item := &lootLeft[i]
 		if uint64(item.Level)-1 <= 8 {
 			w.WriteBits((uint64(item.Level)-1)|
 				wire.BoolCode(item.Tame)<<4, 5)
@@ -55,7 +89,11 @@ func (m *Chest) Encode(w *bitstream.Writer) {
 			w.WriteBool(item.Tame)
 		}
 	}
-	w.WriteCount(len(m.Deeds), 2)
+	if len(m.Deeds) <= 2 {
+		w.WriteBits(uint64(len(m.Deeds)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Deeds), 2)
+	}
 	for i := range m.Deeds {
 		encodeDeed(&m.Deeds[i], w)
 	}
@@ -72,25 +110,76 @@ func (m *Chest) Decode(r *bitstream.Reader) {
 		var v uint8
 		k = weaponVersions.Read(r)
 		v = uint8(r.Peek(0) & 0xff)
-		if !r.Skip(8) { // the general calls report the error
+		if !r.Skip(8) { // the general calls, which report any error
 			v = uint8(r.ReadBits(8))
 		}
 		m.Kills = entries.Admit(r, k, v)
 	}
-	m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 5))
-	for i := range m.Loot {
-		item := &m.Loot[i]
+	lootLen := int(r.Peek(0) & 0x1ff)
+	if !(lootLen <= 400 &&
+		r.Remaining() >= 9+lootLen*5 &&
+		r.Skip(9)) { // the general calls, which report any error
+		lootLen = r.ReadCount(400, 5)
+	}
+	m.Loot = wire.Resize(m.Loot, lootLen)
+	lootLeft := m.Loot[:]
+	for ; len(lootLeft) >= 8; lootLeft = lootLeft[8:] {
 		word := r.Peek(0)
-		level := word & 0xf
+		code0Level := word & 0xf
+		lootLeft[0].Level = uint8(code0Level + 1)
+		lootLeft[0].Tame = word>>4&0x1 != 0
+		code1Level := word >> 5 & 0xf
+		lootLeft[1].Level = uint8(code1Level + 1)
+		lootLeft[1].Tame = word>>9&0x1 != 0
+		code2Level := word >> 10 & 0xf
+		lootLeft[2].Level = uint8(code2Level + 1)
+		lootLeft[2].Tame = word>>14&0x1 != 0
+		code3Level := word >> 15 & 0xf
+		lootLeft[3].Level = uint8(code3Level + 1)
+		lootLeft[3].Tame = word>>19&0x1 != 0
+		code4Level := word >> 20 & 0xf
+		lootLeft[4].Level = uint8(code4Level + 1)
+		lootLeft[4].Tame = word>>24&0x1 != 0
+		code5Level := word >> 25 & 0xf
+		lootLeft[5].Level = uint8(code5Level + 1)
+		lootLeft[5].Tame = word>>29&0x1 != 0
+		code6Level := word >> 30 & 0xf
+		lootLeft[6].Level = uint8(code6Level + 1)
+		lootLeft[6].Tame = word>>34&0x1 != 0
+		code7Level := word >> 35 & 0xf
+		lootLeft[7].Level = uint8(code7Level + 1)
+		lootLeft[7].Tame = word>>39&0x1 != 0
+		if !(code0Level <= 8 &&
+			code1Level <= 8 &&
+			code2Level <= 8 &&
+			code3Level <= 8 &&
+			code4Level <= 8 &&
+			code5Level <= 8 &&
+			code6Level <= 8 &&
+			code7Level <= 8 &&
+			r.Skip(40)) {
+			break
+		}
+	}
+	for i := range lootLeft {
+		item := &lootLeft[i]
+		word2 := r.Peek(0)
+		level := word2 & 0xf
 		item.Level = uint8(level + 1)
-		item.Tame = word>>4&0x1 != 0
-		if level > 8 ||
-			!r.Skip(5) { // the general calls report the error
+		item.Tame = word2>>4&0x1 != 0
+		if !(level <= 8 &&
+			r.Skip(5)) { // the general calls, which report any error
 			item.Level = uint8(r.ReadRange(1, 9))
 			item.Tame = r.ReadBool()
 		}
 	}
-	m.Deeds = wire.Resize(m.Deeds, r.ReadCount(2, 1))
+	deedsLen := int(r.Peek(0) & 0x3)
+	if !(deedsLen <= 2 &&
+		r.Remaining() >= 2+deedsLen*1 &&
+		r.Skip(2)) { // the general calls, which report any error
+		deedsLen = r.ReadCount(2, 1)
+	}
+	m.Deeds = wire.Resize(m.Deeds, deedsLen)
 	for i := range m.Deeds {
 		decodeDeed(&m.Deeds[i], r)
 	}
@@ -567,7 +656,7 @@ func (m *Emote) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Emote) Decode(r *bitstream.Reader) {
 	m.Face = uint8(r.Peek(0) & 0xff)
-	if !r.Skip(8) { // the general calls report the error
+	if !r.Skip(8) { // the general calls, which report any error
 		m.Face = uint8(r.ReadBits(8))
 	}
 }
@@ -631,8 +720,8 @@ func (m *Input) Decode(r *bitstream.Reader) {
 		if r.ReadBool() {
 			zoom := r.Peek(0) & 0xf
 			m.Zoom = uint8(zoom)
-			if zoom > 8 ||
-				!r.Skip(4) { // the general calls report the error
+			if !(zoom <= 8 &&
+				r.Skip(4)) { // the general calls, which report any error
 				m.Zoom = uint8(r.ReadRange(0, 8))
 			}
 		} else {
@@ -736,8 +825,8 @@ func (m *Item) Decode(r *bitstream.Reader) {
 		if r.ReadBool() {
 			wear := r.Peek(0) & 0x7f
 			m.Wear = uint8(wear)
-			if wear > 100 ||
-				!r.Skip(7) { // the general calls report the error
+			if !(wear <= 100 &&
+				r.Skip(7)) { // the general calls, which report any error
 				m.Wear = uint8(r.ReadRange(0, 100))
 			}
 		} else {
@@ -873,7 +962,11 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 			}
 		}
 	}
-	w.WriteCount(len(m.Items), 4)
+	if len(m.Items) <= 4 {
+		w.WriteBits(uint64(len(m.Items)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Items), 4)
+	}
 	for i := range m.Items {
 		m.Items[i].Encode(w)
 	}
@@ -907,7 +1000,11 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 			}
 		}
 		w.WriteBool(false)
-		w.WriteCount(len(m.Deeds), 3)
+		if len(m.Deeds) <= 3 {
+			w.WriteBits(uint64(len(m.Deeds)), 2)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(m.Deeds), 3)
+		}
 		for i := range m.Deeds {
 			encodeDeed(&m.Deeds[i], w)
 		}
@@ -918,23 +1015,29 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 func (m *Loot) Decode(r *bitstream.Reader) {
 	gold := r.Peek(0) & 0x3ff
 	m.Gold = uint16(gold)
-	if gold > 1000 ||
-		!r.Skip(10) { // the general calls report the error
+	if !(gold <= 1000 &&
+		r.Skip(10)) { // the general calls, which report any error
 		m.Gold = uint16(r.ReadRange(0, 1000))
 	}
 	if r.Knows(2) {
 		if r.ReadBool() {
 			gems := r.Peek(0) & 0xf
 			m.Gems = uint8(gems)
-			if gems > 10 ||
-				!r.Skip(4) { // the general calls report the error
+			if !(gems <= 10 &&
+				r.Skip(4)) { // the general calls, which report any error
 				m.Gems = uint8(r.ReadRange(0, 10))
 			}
 		} else {
 			m.Gems = 3
 		}
 	}
-	m.Items = wire.Resize(m.Items, r.ReadCount(4, 1))
+	itemsLen := int(r.Peek(0) & 0x7)
+	if !(itemsLen <= 4 &&
+		r.Remaining() >= 3+itemsLen*1 &&
+		r.Skip(3)) { // the general calls, which report any error
+		itemsLen = r.ReadCount(4, 1)
+	}
+	m.Items = wire.Resize(m.Items, itemsLen)
 	for i := range m.Items {
 		m.Items[i].Decode(r)
 	}
@@ -950,8 +1053,8 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 		petLevel := word & 0xf
 		m.Pet.Level = uint8(petLevel + 1)
 		m.Pet.Tame = word>>4&0x1 != 0
-		if petLevel > 8 ||
-			!r.Skip(5) { // the general calls report the error
+		if !(petLevel <= 8 &&
+			r.Skip(5)) { // the general calls, which report any error
 			m.Pet.Level = uint8(r.ReadRange(1, 9))
 			m.Pet.Tame = r.ReadBool()
 		}
@@ -969,14 +1072,20 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 			level := word2 & 0xf
 			v.Level = uint8(level + 1)
 			v.Tame = word2>>4&0x1 != 0
-			if level > 8 ||
-				!r.Skip(5) { // the general calls report the error
+			if !(level <= 8 &&
+				r.Skip(5)) { // the general calls, which report any error
 				v.Level = uint8(r.ReadRange(1, 9))
 				v.Tame = r.ReadBool()
 			}
 			m.Stock = entries.Admit(r, k, v)
 		}
-		m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
+		deedsLen := int(r.Peek(0) & 0x3)
+		if !(deedsLen <= 3 &&
+			r.Remaining() >= 2+deedsLen*1 &&
+			r.Skip(2)) { // the general calls, which report any error
+			deedsLen = r.ReadCount(3, 1)
+		}
+		m.Deeds = wire.Resize(m.Deeds, deedsLen)
 		for i := range m.Deeds {
 			decodeDeed(&m.Deeds[i], r)
 		}
@@ -1292,7 +1401,7 @@ func (m *Order) Encode(w *bitstream.Writer) {
 	weaponVersions.Write(w, m.Weapon)
 	if w.Knows(2) {
 		if uint64(m.Count)-1 <= 8 {
-			w.WriteBits((uint64(m.Count) - 1), 4)
+			w.WriteBits(uint64(m.Count)-1, 4)
 		} else { // the general calls, which report any error
 			w.WriteRange(int64(m.Count), 1, 9)
 		}
@@ -1305,8 +1414,8 @@ func (m *Order) Decode(r *bitstream.Reader) {
 	if r.Knows(2) {
 		count := r.Peek(0) & 0xf
 		m.Count = uint8(count + 1)
-		if count > 8 ||
-			!r.Skip(4) { // the general calls report the error
+		if !(count <= 8 &&
+			r.Skip(4)) { // the general calls, which report any error
 			m.Count = uint8(r.ReadRange(1, 9))
 		}
 	}
@@ -1392,8 +1501,8 @@ func (m *Pet) Decode(r *bitstream.Reader) {
 	level := word & 0xf
 	m.Level = uint8(level + 1)
 	m.Tame = word>>4&0x1 != 0
-	if level > 8 ||
-		!r.Skip(5) { // the general calls report the error
+	if !(level <= 8 &&
+		r.Skip(5)) { // the general calls, which report any error
 		m.Level = uint8(r.ReadRange(1, 9))
 		m.Tame = r.ReadBool()
 	}
@@ -1516,14 +1625,14 @@ func (m *Player) Encode(w *bitstream.Writer) {
 func (m *Player) Decode(r *bitstream.Reader) {
 	health := r.Peek(0) & 0x7f
 	m.Health = uint8(health)
-	if health > 100 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(health <= 100 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Health = uint8(r.ReadRange(0, 100))
 	}
 	if r.Knows(2) {
 		if r.ReadBool() {
 			m.Mana = uint8(r.Peek(0) & 0xff)
-			if !r.Skip(8) { // the general calls report the error
+			if !r.Skip(8) { // the general calls, which report any error
 				m.Mana = uint8(r.ReadBits(8))
 			}
 		} else {
@@ -1544,8 +1653,8 @@ func (m *Player) Decode(r *bitstream.Reader) {
 		petLevel := word & 0xf
 		m.Pet.Level = uint8(petLevel + 1)
 		m.Pet.Tame = word>>4&0x1 != 0
-		if petLevel > 8 ||
-			!r.Skip(5) { // the general calls report the error
+		if !(petLevel <= 8 &&
+			r.Skip(5)) { // the general calls, which report any error
 			m.Pet.Level = uint8(r.ReadRange(1, 9))
 			m.Pet.Tame = r.ReadBool()
 		}
@@ -1875,7 +1984,11 @@ func (m *Shipment) WireType() *message.Type {
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shipment) Encode(w *bitstream.Writer) {
 	wire.WriteCompressed(w, wire.BodyLimit(w.Version(), 2, 12), func(w *bitstream.Writer) {
-		w.WriteCount(len(m.Items), 9)
+		if len(m.Items) <= 9 {
+			w.WriteBits(uint64(len(m.Items)), 4)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(m.Items), 9)
+		}
 		for i := range m.Items {
 			m.Items[i].Encode(w)
 		}
@@ -1885,7 +1998,13 @@ func (m *Shipment) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shipment) Decode(r *bitstream.Reader) {
 	wire.ReadCompressed(r, wire.BodyLimit(r.Version(), 2, 12), func(r *bitstream.Reader) {
-		m.Items = wire.Resize(m.Items, r.ReadCount(9, 1))
+		itemsLen := int(r.Peek(0) & 0xf)
+		if !(itemsLen <= 9 &&
+			r.Remaining() >= 4+itemsLen*1 &&
+			r.Skip(4)) { // the general calls, which report any error
+			itemsLen = r.ReadCount(9, 1)
+		}
+		m.Items = wire.Resize(m.Items, itemsLen)
 		for i := range m.Items {
 			m.Items[i].Decode(r)
 		}

@@ -47,11 +47,19 @@ func (m *Chest) Encode(w *bitstream.Writer) {
 		}
 	}
 	w.WriteBool(false)
-	w.WriteCount(len(m.Loot), 400)
+	if len(m.Loot) <= 400 {
+		w.WriteBits(uint64(len(m.Loot)), 9)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Loot), 400)
+	}
 	for i := range m.Loot {
 		m.Loot[i].Encode(w)
 	}
-	w.WriteCount(len(m.Deeds), 2)
+	if len(m.Deeds) <= 2 {
+		w.WriteBits(uint64(len(m.Deeds)), 2)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Deeds), 2)
+	}
 	for i := range m.Deeds {
 		encodeDeed(&m.Deeds[i], w)
 	}
@@ -71,16 +79,28 @@ func (m *Chest) Decode(r *bitstream.Reader) {
 		var v uint8
 		k = weaponVersions.Read(r)
 		v = uint8(r.Peek(0) & 0xff)
-		if !r.Skip(8) { // the general calls report the error
+		if !r.Skip(8) { // the general calls, which report any error
 			v = uint8(r.ReadBits(8))
 		}
 		m.Kills = entries.Admit(r, k, v)
 	}
-	m.Loot = wire.Resize(m.Loot, r.ReadCount(400, 5))
+	lootLen := int(r.Peek(0) & 0x1ff)
+	if !(lootLen <= 400 &&
+		r.Remaining() >= 9+lootLen*5 &&
+		r.Skip(9)) { // the general calls, which report any error
+		lootLen = r.ReadCount(400, 5)
+	}
+	m.Loot = wire.Resize(m.Loot, lootLen)
 	for i := range m.Loot {
 		m.Loot[i].Decode(r)
 	}
-	m.Deeds = wire.Resize(m.Deeds, r.ReadCount(2, 1))
+	deedsLen := int(r.Peek(0) & 0x3)
+	if !(deedsLen <= 2 &&
+		r.Remaining() >= 2+deedsLen*1 &&
+		r.Skip(2)) { // the general calls, which report any error
+		deedsLen = r.ReadCount(2, 1)
+	}
+	m.Deeds = wire.Resize(m.Deeds, deedsLen)
 	for i := range m.Deeds {
 		decodeDeed(&m.Deeds[i], r)
 	}
@@ -727,7 +747,7 @@ func (m *Emote) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Emote) Decode(r *bitstream.Reader) {
 	m.Face = uint8(r.Peek(0) & 0xff)
-	if !r.Skip(8) { // the general calls report the error
+	if !r.Skip(8) { // the general calls, which report any error
 		m.Face = uint8(r.ReadBits(8))
 	}
 }
@@ -877,8 +897,8 @@ func (m *Input) Decode(r *bitstream.Reader) {
 		if r.ReadBool() {
 			zoom := r.Peek(0) & 0xf
 			m.Zoom = uint8(zoom)
-			if zoom > 8 ||
-				!r.Skip(4) { // the general calls report the error
+			if !(zoom <= 8 &&
+				r.Skip(4)) { // the general calls, which report any error
 				m.Zoom = uint8(r.ReadRange(0, 8))
 			}
 		} else {
@@ -982,8 +1002,8 @@ func (m *Item) Decode(r *bitstream.Reader) {
 		if r.ReadBool() {
 			wear := r.Peek(0) & 0x7f
 			m.Wear = uint8(wear)
-			if wear > 100 ||
-				!r.Skip(7) { // the general calls report the error
+			if !(wear <= 100 &&
+				r.Skip(7)) { // the general calls, which report any error
 				m.Wear = uint8(r.ReadRange(0, 100))
 			}
 		} else {
@@ -1120,7 +1140,11 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 			}
 		}
 	}
-	w.WriteCount(len(m.Items), 4)
+	if len(m.Items) <= 4 {
+		w.WriteBits(uint64(len(m.Items)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Items), 4)
+	}
 	for i := range m.Items {
 		m.Items[i].Encode(w)
 	}
@@ -1142,15 +1166,24 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 			}
 		}
 		w.WriteBool(false)
-		w.WriteCount(len(m.Deeds), 3)
+		if len(m.Deeds) <= 3 {
+			w.WriteBits(uint64(len(m.Deeds)), 2)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(m.Deeds), 3)
+		}
 		for i := range m.Deeds {
 			encodeDeed(&m.Deeds[i], w)
 		}
 	}
 	if w.Knows(3) {
 		wire.WriteTime(w, m.Expires)
-		w.WriteBits(lootFacingCodec.Pack(&m.Facing), 32)
-		w.WriteCount(len(m.Pets), 2)
+		if len(m.Pets) <= 2 {
+			w.WriteBits(lootFacingCodec.Pack(&m.Facing)|
+				uint64(len(m.Pets))<<32, 34)
+		} else { // the general calls, which report any error
+			lootFacingCodec.Write(w, m.Facing)
+			w.WriteCount(len(m.Pets), 2)
+		}
 		for i := range m.Pets {
 			m.Pets[i].Encode(w)
 		}
@@ -1168,23 +1201,29 @@ func (m *Loot) Encode(w *bitstream.Writer) {
 func (m *Loot) Decode(r *bitstream.Reader) {
 	gold := r.Peek(0) & 0x3ff
 	m.Gold = uint16(gold)
-	if gold > 1000 ||
-		!r.Skip(10) { // the general calls report the error
+	if !(gold <= 1000 &&
+		r.Skip(10)) { // the general calls, which report any error
 		m.Gold = uint16(r.ReadRange(0, 1000))
 	}
 	if r.Knows(2) {
 		if r.ReadBool() {
 			gems := r.Peek(0) & 0xf
 			m.Gems = uint8(gems)
-			if gems > 10 ||
-				!r.Skip(4) { // the general calls report the error
+			if !(gems <= 10 &&
+				r.Skip(4)) { // the general calls, which report any error
 				m.Gems = uint8(r.ReadRange(0, 10))
 			}
 		} else {
 			m.Gems = 3
 		}
 	}
-	m.Items = wire.Resize(m.Items, r.ReadCount(4, 1))
+	itemsLen := int(r.Peek(0) & 0x7)
+	if !(itemsLen <= 4 &&
+		r.Remaining() >= 3+itemsLen*1 &&
+		r.Skip(3)) { // the general calls, which report any error
+		itemsLen = r.ReadCount(4, 1)
+	}
+	m.Items = wire.Resize(m.Items, itemsLen)
 	for i := range m.Items {
 		m.Items[i].Decode(r)
 	}
@@ -1210,18 +1249,29 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 			v.Decode(r)
 			m.Stock = entries.Admit(r, k, v)
 		}
-		m.Deeds = wire.Resize(m.Deeds, r.ReadCount(3, 1))
+		deedsLen := int(r.Peek(0) & 0x3)
+		if !(deedsLen <= 3 &&
+			r.Remaining() >= 2+deedsLen*1 &&
+			r.Skip(2)) { // the general calls, which report any error
+			deedsLen = r.ReadCount(3, 1)
+		}
+		m.Deeds = wire.Resize(m.Deeds, deedsLen)
 		for i := range m.Deeds {
 			decodeDeed(&m.Deeds[i], r)
 		}
 	}
 	if r.Knows(3) {
 		m.Expires = wire.ReadTime(r)
-		if !lootFacingCodec.Unpack(&m.Facing, r.Peek(0)&0xffffffff) ||
-			!r.Skip(32) { // the general calls report the error
+		word := r.Peek(0)
+		petsLen := int(word >> 32 & 0x3)
+		if !(petsLen <= 2 &&
+			r.Remaining() >= 34+petsLen*5 &&
+			lootFacingCodec.Unpack(&m.Facing, word&0xffffffff) &&
+			r.Skip(34)) { // the general calls, which report any error
 			m.Facing = lootFacingCodec.Read(r)
+			petsLen = r.ReadCount(2, 5)
 		}
-		m.Pets = wire.Resize(m.Pets, r.ReadCount(2, 5))
+		m.Pets = wire.Resize(m.Pets, petsLen)
 		for i := range m.Pets {
 			m.Pets[i].Decode(r)
 		}
@@ -1229,7 +1279,7 @@ func (m *Loot) Decode(r *bitstream.Reader) {
 		if r.ReadBool() {
 			m.Bonus.Valid = true
 			m.Bonus.Value = uint8(r.Peek(0) & 0xff)
-			if !r.Skip(8) { // the general calls report the error
+			if !r.Skip(8) { // the general calls, which report any error
 				m.Bonus.Value = uint8(r.ReadBits(8))
 			}
 		} else {
@@ -1702,7 +1752,7 @@ func (m *Order) Encode(w *bitstream.Writer) {
 	weaponVersions.Write(w, m.Weapon)
 	if w.Knows(2) {
 		if uint64(m.Count)-1 <= 8 {
-			w.WriteBits((uint64(m.Count) - 1), 4)
+			w.WriteBits(uint64(m.Count)-1, 4)
 		} else { // the general calls, which report any error
 			w.WriteRange(int64(m.Count), 1, 9)
 		}
@@ -1715,8 +1765,8 @@ func (m *Order) Decode(r *bitstream.Reader) {
 	if r.Knows(2) {
 		count := r.Peek(0) & 0xf
 		m.Count = uint8(count + 1)
-		if count > 8 ||
-			!r.Skip(4) { // the general calls report the error
+		if !(count <= 8 &&
+			r.Skip(4)) { // the general calls, which report any error
 			m.Count = uint8(r.ReadRange(1, 9))
 		}
 	}
@@ -1807,8 +1857,8 @@ func (m *Pet) Decode(r *bitstream.Reader) {
 	level := word & 0xf
 	m.Level = uint8(level + 1)
 	m.Tame = word>>4&0x1 != 0
-	if level > 8 ||
-		!r.Skip(5) { // the general calls report the error
+	if !(level <= 8 &&
+		r.Skip(5)) { // the general calls, which report any error
 		m.Level = uint8(r.ReadRange(1, 9))
 		m.Tame = r.ReadBool()
 	}
@@ -1816,8 +1866,8 @@ func (m *Pet) Decode(r *bitstream.Reader) {
 		if r.ReadBool() {
 			speed := r.Peek(0) & 0x1f
 			m.Speed = float32(wire.Level(speed, 0, 0.5))
-			if speed > 16 ||
-				!r.Skip(5) { // the general calls report the error
+			if !(speed <= 16 &&
+				r.Skip(5)) { // the general calls, which report any error
 				m.Speed = float32(petSpeedCodec.Read(r))
 			}
 		} else {
@@ -1972,14 +2022,14 @@ func (m *Player) Encode(w *bitstream.Writer) {
 func (m *Player) Decode(r *bitstream.Reader) {
 	health := r.Peek(0) & 0x7f
 	m.Health = uint8(health)
-	if health > 100 ||
-		!r.Skip(7) { // the general calls report the error
+	if !(health <= 100 &&
+		r.Skip(7)) { // the general calls, which report any error
 		m.Health = uint8(r.ReadRange(0, 100))
 	}
 	if r.Knows(2) {
 		if r.ReadBool() {
 			m.Mana = uint8(r.Peek(0) & 0xff)
-			if !r.Skip(8) { // the general calls report the error
+			if !r.Skip(8) { // the general calls, which report any error
 				m.Mana = uint8(r.ReadBits(8))
 			}
 		} else {
@@ -2390,7 +2440,11 @@ func (m *Shipment) WireType() *message.Type {
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Shipment) Encode(w *bitstream.Writer) {
 	wire.WriteCompressed(w, wire.BodyLimit(w.Version(), 2, 12, 13), func(w *bitstream.Writer) {
-		w.WriteCount(len(m.Items), 9)
+		if len(m.Items) <= 9 {
+			w.WriteBits(uint64(len(m.Items)), 4)
+		} else { // the general calls, which report any error
+			w.WriteCount(len(m.Items), 9)
+		}
 		for i := range m.Items {
 			m.Items[i].Encode(w)
 		}
@@ -2400,7 +2454,13 @@ func (m *Shipment) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Shipment) Decode(r *bitstream.Reader) {
 	wire.ReadCompressed(r, wire.BodyLimit(r.Version(), 2, 12, 13), func(r *bitstream.Reader) {
-		m.Items = wire.Resize(m.Items, r.ReadCount(9, 1))
+		itemsLen := int(r.Peek(0) & 0xf)
+		if !(itemsLen <= 9 &&
+			r.Remaining() >= 4+itemsLen*1 &&
+			r.Skip(4)) { // the general calls, which report any error
+			itemsLen = r.ReadCount(9, 1)
+		}
+		m.Items = wire.Resize(m.Items, itemsLen)
 		for i := range m.Items {
 			m.Items[i].Decode(r)
 		}

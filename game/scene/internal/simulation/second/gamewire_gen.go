@@ -38,8 +38,13 @@ func (m *Body) Encode(w *bitstream.Writer) {
 	w.WriteBits(bodyPosAxis.Encode(float64(m.Pos[0]))|
 		bodyPosAxis.Encode(float64(m.Pos[1]))<<16, 32)
 	wire.WriteRef(w, m.Ride)
-	w.WriteBits(uint64(m.Changed), 16)
-	w.WriteCount(len(m.Secret), 4)
+	if len(m.Secret) <= 4 {
+		w.WriteBits(uint64(m.Changed)|
+			uint64(len(m.Secret))<<16, 19)
+	} else { // the general calls, which report any error
+		w.WriteBits(uint64(m.Changed), 16)
+		w.WriteCount(len(m.Secret), 4)
+	}
 	for i := range m.Secret {
 		w.WriteBits(uint64(m.Secret[i]), 16)
 	}
@@ -55,26 +60,31 @@ func (m *Body) Decode(r *bitstream.Reader) {
 	m.Pos[0] = float32(wire.Level(pos0, -20000, 0.01))
 	pos1 := word >> 16 & 0xffff
 	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
-	if pos0 > 40000 ||
-		pos1 > 40000 ||
-		!r.Skip(32) { // the general calls report the error
+	if !(pos0 <= 40000 &&
+		pos1 <= 40000 &&
+		r.Skip(32)) { // the general calls, which report any error
 		m.Pos = bodyPosCodec.Read(r)
 	}
 	m.Ride = wire.ReadRef[Body](r)
-	m.Changed = uint16(r.Peek(0) & 0xffff)
-	if !r.Skip(16) { // the general calls report the error
+	word2 := r.Peek(0)
+	m.Changed = uint16(word2 & 0xffff)
+	secretLen := int(word2 >> 16 & 0x7)
+	if !(secretLen <= 4 &&
+		r.Remaining() >= 19+secretLen*16 &&
+		r.Skip(19)) { // the general calls, which report any error
 		m.Changed = uint16(r.ReadBits(16))
+		secretLen = r.ReadCount(4, 16)
 	}
-	m.Secret = wire.Resize(m.Secret, r.ReadCount(4, 16))
+	m.Secret = wire.Resize(m.Secret, secretLen)
 	for i := range m.Secret {
 		m.Secret[i] = uint16(r.Peek(0) & 0xffff)
-		if !r.Skip(16) { // the general calls report the error
+		if !r.Skip(16) { // the general calls, which report any error
 			m.Secret[i] = uint16(r.ReadBits(16))
 		}
 	}
 	if r.Knows(2) {
 		m.Extra = uint16(r.Peek(0) & 0xffff)
-		if !r.Skip(16) { // the general calls report the error
+		if !r.Skip(16) { // the general calls, which report any error
 			m.Extra = uint16(r.ReadBits(16))
 		}
 	}
@@ -303,9 +313,9 @@ func (m *Crate) Decode(r *bitstream.Reader) {
 	m.Pos[0] = float32(wire.Level(pos0, -20000, 0.01))
 	pos1 := word >> 16 & 0xffff
 	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
-	if pos0 > 40000 ||
-		pos1 > 40000 ||
-		!r.Skip(32) { // the general calls report the error
+	if !(pos0 <= 40000 &&
+		pos1 <= 40000 &&
+		r.Skip(32)) { // the general calls, which report any error
 		m.Pos = cratePosCodec.Read(r)
 	}
 }
@@ -426,9 +436,9 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Move[1] = float32(wire.Level(move1, -10, 0.1))
 	m.Launch = word>>10&0x1 != 0
 	m.Room = uint8(word >> 11 & 0xff)
-	if move0 > 20 ||
-		move1 > 20 ||
-		!r.Skip(19) { // the general calls report the error
+	if !(move0 <= 20 &&
+		move1 <= 20 &&
+		r.Skip(19)) { // the general calls, which report any error
 		m.Move = inputMoveCodec.Read(r)
 		m.Launch = r.ReadBool()
 		m.Room = uint8(r.ReadBits(8))
@@ -550,7 +560,7 @@ func (m *Maybe) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Maybe) Decode(r *bitstream.Reader) {
 	m.Serial = uint32(r.Peek(0) & 0xffffffff)
-	if !r.Skip(32) { // the general calls report the error
+	if !r.Skip(32) { // the general calls, which report any error
 		m.Serial = uint32(r.ReadBits(32))
 	}
 }
@@ -656,9 +666,9 @@ func (m *Shot) Decode(r *bitstream.Reader) {
 	pos1 := word >> 16 & 0xffff
 	m.Pos[1] = float32(wire.Level(pos1, -20000, 0.01))
 	m.Changed = uint16(word >> 32 & 0xffff)
-	if pos0 > 40000 ||
-		pos1 > 40000 ||
-		!r.Skip(48) { // the general calls report the error
+	if !(pos0 <= 40000 &&
+		pos1 <= 40000 &&
+		r.Skip(48)) { // the general calls, which report any error
 		m.Pos = shotPosCodec.Read(r)
 		m.Changed = uint16(r.ReadBits(16))
 	}
@@ -795,7 +805,7 @@ func (m *Sure) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Sure) Decode(r *bitstream.Reader) {
 	m.Serial = uint32(r.Peek(0) & 0xffffffff)
-	if !r.Skip(32) { // the general calls report the error
+	if !r.Skip(32) { // the general calls, which report any error
 		m.Serial = uint32(r.ReadBits(32))
 	}
 }
