@@ -1,7 +1,5 @@
 package netsim
 
-import "container/heap"
-
 // An alarm is a pending call into the user's code: a socket's step function,
 // or a function given to Every.
 type alarm struct {
@@ -15,9 +13,20 @@ type alarm struct {
 	place int    // index in the heap plus one, or zero when not set
 }
 
-// alarms orders the alarms that are set.
+func (a *alarm) before(b *alarm) bool {
+	if a.at != b.at {
+		return a.at < b.at
+	}
+	if a.tick != b.tick {
+		return b.tick
+	}
+	return a.order < b.order
+}
+
+// alarms orders the alarms that are set, in a binary min-heap. Each packet moves
+// several, and container/heap's calls through an interface would double the cost.
 type alarms struct {
-	heap alarmHeap
+	heap []*alarm
 	sets uint64
 }
 
@@ -34,51 +43,59 @@ func (as *alarms) set(a *alarm, at instant) {
 	switch {
 	case at == never:
 		if a.place > 0 {
-			heap.Remove(&as.heap, a.place-1)
+			as.remove(a)
 		}
+		return
 	case a.place == 0:
-		as.sets++
-		a.at, a.order = at, as.sets
-		heap.Push(&as.heap, a)
-	case a.at != at:
-		as.sets++
-		a.at, a.order = at, as.sets
-		heap.Fix(&as.heap, a.place-1)
+		as.heap = append(as.heap, a)
+		a.place = len(as.heap)
+	case a.at == at:
+		return
 	}
+	as.sets++
+	a.at = at
+	a.order = as.sets
+	as.settle(a, a.place-1)
 }
 
-func (as *alarms) pop() *alarm { return heap.Pop(&as.heap).(*alarm) }
-
-type alarmHeap []*alarm
-
-func (h alarmHeap) Len() int { return len(h) }
-
-func (h alarmHeap) Less(i, j int) bool {
-	a, b := h[i], h[j]
-	if a.at != b.at {
-		return a.at < b.at
-	}
-	if a.tick != b.tick {
-		return b.tick
-	}
-	return a.order < b.order
-}
-
-func (h alarmHeap) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].place, h[j].place = i+1, j+1
-}
-
-func (h *alarmHeap) Push(x any) {
-	a := x.(*alarm)
-	*h = append(*h, a)
-	a.place = len(*h)
-}
-
-func (h *alarmHeap) Pop() any {
-	end := len(*h) - 1
-	a := (*h)[end]
-	(*h)[end], *h = nil, (*h)[:end]
-	a.place = 0
+func (as *alarms) pop() *alarm {
+	a := as.heap[0]
+	as.remove(a)
 	return a
+}
+
+func (as *alarms) remove(a *alarm) {
+	end := len(as.heap) - 1
+	last := as.heap[end]
+	as.heap[end] = nil
+	as.heap = as.heap[:end]
+	if last != a {
+		as.settle(last, a.place-1)
+	}
+	a.place = 0
+}
+
+// settle puts a where it belongs, starting from a vacant index.
+func (as *alarms) settle(a *alarm, i int) {
+	h := as.heap
+	for parent := (i - 1) / 2; i > 0 && a.before(h[parent]); parent = (i - 1) / 2 {
+		as.put(h[parent], i)
+		i = parent
+	}
+	for child := 2*i + 1; child < len(h); child = 2*i + 1 {
+		if child+1 < len(h) && h[child+1].before(h[child]) {
+			child++
+		}
+		if !h[child].before(a) {
+			break
+		}
+		as.put(h[child], i)
+		i = child
+	}
+	as.put(a, i)
+}
+
+func (as *alarms) put(a *alarm, i int) {
+	as.heap[i] = a
+	a.place = i + 1
 }

@@ -144,8 +144,7 @@ func (n *Network) landFlights(end instant) {
 			return
 		}
 		n.now = at
-		f := n.flights.pop()
-		f.pipe.exit(f)
+		n.flights.pop().land()
 	}
 }
 

@@ -1,17 +1,33 @@
 package netsim
 
-// A flight is a booked exit from a link, for either a datagram or the oldest
-// one in a lane.
+// A flight is a booked exit from a link.
 type flight struct {
-	at       instant
-	order    uint64 // breaks ties: first booked, first landed
+	booking
+	cargo
+}
+
+// A booking orders flights.
+type booking struct {
+	at    instant
+	order uint64 // breaks ties: first booked, first landed
+}
+
+func (b booking) before(other booking) bool {
+	return b.at < other.at || b.at == other.at && b.order < other.order
+}
+
+// A cargo is either a datagram or the oldest one in a lane.
+type cargo struct {
 	pipe     *pipe
 	datagram *datagram
 	lane     *lane
 }
 
-func (f *flight) before(g *flight) bool {
-	return f.at < g.at || f.at == g.at && f.order < g.order
+func (c cargo) land() {
+	if c.lane != nil {
+		c.datagram = c.pipe.lanes.leave(c.lane)
+	}
+	c.pipe.exit(c.datagram)
 }
 
 // flights is a binary min-heap. It holds values, which container/heap would
@@ -29,40 +45,42 @@ func (fs *flights) next() instant {
 	return fs.heap[0].at
 }
 
-func (fs *flights) push(f flight) {
+func (fs *flights) push(at instant, c cargo) {
 	fs.booked++
-	f.order = fs.booked
-	fs.heap = append(fs.heap, f)
+	b := booking{at, fs.booked}
+	fs.heap = append(fs.heap, flight{})
 	h := fs.heap
 	i := len(h) - 1
 	for i > 0 {
 		parent := (i - 1) / 2
-		if !f.before(&h[parent]) {
+		if !b.before(h[parent].booking) {
 			break
 		}
-		h[i], i = h[parent], parent
+		h[i] = h[parent]
+		i = parent
 	}
-	h[i] = f
+	h[i].booking = b
+	h[i].cargo = c
 }
 
-func (fs *flights) pop() flight {
-	end := len(fs.heap) - 1
-	first, last := fs.heap[0], fs.heap[end]
-	fs.heap[end] = flight{}
-	fs.heap = fs.heap[:end]
-	if end == 0 {
-		return first
-	}
-	h, i := fs.heap, 0
+func (fs *flights) pop() cargo {
+	h := fs.heap
+	end := len(h) - 1
+	first := h[0].cargo
+	last := h[end].booking
+	i := 0
 	for child := 1; child < end; child = 2*i + 1 {
-		if child+1 < end && h[child+1].before(&h[child]) {
+		if child+1 < end && h[child+1].before(h[child].booking) {
 			child++
 		}
-		if !h[child].before(&last) {
+		if !h[child].before(last) {
 			break
 		}
-		h[i], i = h[child], child
+		h[i] = h[child]
+		i = child
 	}
-	h[i] = last
+	h[i] = h[end]
+	h[end] = flight{}
+	fs.heap = h[:end]
 	return first
 }

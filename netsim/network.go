@@ -31,6 +31,7 @@ type Network struct {
 	sockets     map[netip.AddrPort]*Socket
 	generations map[packedAddr]uint32 // how many sockets have listened at each address
 	portsPicked int
+	lastRouted  *Socket // spares the map for a run of packets to one address
 	gateway     *Socket // if not nil, receives every packet, whatever its address
 }
 
@@ -75,7 +76,10 @@ func (n *Network) route(addr netip.AddrPort) *Socket {
 	if n.gateway != nil {
 		return n.gateway
 	}
-	return n.sockets[addr]
+	if last := n.lastRouted; last == nil || last.closed || last.addr != addr {
+		n.lastRouted = n.sockets[addr]
+	}
+	return n.lastRouted
 }
 
 // lock takes the network's lock and brings n.now up to date.

@@ -55,15 +55,18 @@ type pool [17]*datagram
 
 func sizeClass(n int) int { return bits.Len(uint(max(n, 64) - 1)) }
 
-// get returns a datagram that holds a copy of p.
-func (l *pool) get(p Packet) *datagram {
-	class := sizeClass(len(p.Data))
+// get returns a datagram that holds a copy of data.
+func (l *pool) get(from, to netip.AddrPort, data []byte) *datagram {
+	class := sizeClass(len(data))
 	d := l[class]
 	if d == nil {
 		d = &datagram{Packet: Packet{Data: make([]byte, 0, 1<<class)}}
 	}
 	l[class], d.next = d.next, nil
-	d.From, d.To, d.Data = p.From, p.To, append(d.Data[:0], p.Data...)
+	d.From = from
+	d.To = to
+	d.Data = d.Data[:len(data)]
+	copy(d.Data, data)
 	return d
 }
 

@@ -63,7 +63,7 @@ func (p *pipe) enter(d *datagram) {
 		p.drop(d, &p.stats.Lost)
 	case p.dice.chance(p.link.Duplicate):
 		p.stats.Duplicated++
-		twin := n.pool.get(d.Packet)
+		twin := n.pool.get(d.From, d.To, d.Data)
 		p.carry(d)
 		p.carry(twin)
 	default:
@@ -85,21 +85,22 @@ func (p *pipe) carry(d *datagram) {
 		d.Data[bit/8] ^= 1 << (bit % 8)
 	}
 
-	f := flight{at: departs.add(p.link.Delay), pipe: p, datagram: d}
+	at := departs.add(p.link.Delay)
+	p.held += d.cost()
 	if p.dice.chance(p.link.Reorder) {
 		p.stats.Reordered++
 		hold := max(p.link.Delay, minHoldBack)
-		f.at = f.at.add(p.dice.between(hold, 2*hold))
+		at = at.add(p.dice.between(hold, 2*hold))
 	} else if spread := min(p.link.Jitter, p.link.Delay); spread > 0 {
-		f.at = departs.add(p.dice.between(p.link.Delay-spread, p.link.Delay+spread))
-		f.datagram, f.lane = nil, p.lanes.join(p.peer(d), d)
-	}
-	p.held += d.cost()
-	if f.at == n.now && f.lane == nil {
-		p.exit(f)
+		at = departs.add(p.dice.between(p.link.Delay-spread, p.link.Delay+spread))
+		n.flights.push(at, cargo{pipe: p, lane: p.lanes.join(p.peer(d), d)})
 		return
 	}
-	n.flights.push(f)
+	if at == n.now {
+		p.exit(d)
+	} else {
+		n.flights.push(at, cargo{pipe: p, datagram: d})
+	}
 }
 
 // admit reports when d clears the bottleneck, or false if there is no room.
@@ -125,12 +126,9 @@ func (p *pipe) peer(d *datagram) netip.AddrPort {
 	return d.To
 }
 
-// exit passes on the datagram whose flight has reached the far end.
-func (p *pipe) exit(f flight) {
-	n, d := p.socket.net, f.datagram
-	if f.lane != nil {
-		d = p.lanes.leave(f.lane)
-	}
+// exit passes on a datagram that has reached the far end.
+func (p *pipe) exit(d *datagram) {
+	n := p.socket.net
 	p.held -= d.cost()
 
 	to := p.socket

@@ -35,7 +35,9 @@ func (b *inbox) take() *datagram {
 func (s *Socket) deliver(d *datagram) {
 	d.arrived = s.net.now
 	s.inbox.add(d)
-	s.readable.Broadcast()
+	if s.net.realTime != nil { // no read blocks on a virtual clock
+		s.readable.Broadcast()
+	}
 	if !s.stepper.prompt {
 		s.stepper.prompt = true
 		s.scheduleStep()
@@ -65,8 +67,9 @@ func (s *Socket) Receive(buf []byte) (n int, from netip.AddrPort, at time.Time, 
 		return 0, netip.AddrPort{}, time.Time{}, false
 	}
 	d := s.inbox.take()
-	defer s.net.pool.put(d)
-	return copy(buf, d.Data), d.From, s.net.timeAt(s.stepper.clock.read(d.arrived)), true
+	n, from, at = copy(buf, d.Data), d.From, s.net.timeAt(s.stepper.clock.read(d.arrived))
+	s.net.pool.put(d)
+	return n, from, at, true
 }
 
 func (s *Socket) hasDatagram() bool { return !s.inbox.empty() && s.net.now >= s.frozenUntil }

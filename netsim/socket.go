@@ -89,7 +89,7 @@ func (s *Socket) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {
 	if err := s.checkWrite(len(b), to); err != nil {
 		return 0, opError("write", err)
 	}
-	d := n.pool.get(Packet{From: s.addr, To: unmap(to), Data: b})
+	d := n.pool.get(s.addr, unmap(to), b)
 	if n.keeps(d) {
 		s.out.enter(d)
 	} else {

@@ -169,7 +169,7 @@ func (w *Wrapped) pass(p Packet, err error) bool {
 	s.net.lock()
 	defer s.net.unlock()
 	if err == nil {
-		s.in.enter(s.net.pool.get(p))
+		s.in.enter(s.net.pool.get(p.From, p.To, p.Data))
 		return !s.closed
 	}
 	s.inbox.fault = err

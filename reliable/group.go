@@ -80,8 +80,11 @@ func (g *Group) yieldEvents(yield func(Event) bool) {
 	defer d.EndPoll()
 	var ev driver.Event
 	for d.Next(&ev) {
-		if !yield(Event{Kind(ev.Kind), (*Conn)(ev.Conn), ev.Channel, ev.Data, ev.At, ev.Tag, ev.Err}) {
-			return
+		event := Event{Kind(ev.Kind), (*Conn)(ev.Conn), ev.Channel, ev.Data, ev.At, ev.Tag, ev.Err}
+		for more := true; more; more = d.NextMessage(&event.Data) {
+			if !yield(event) {
+				return
+			}
 		}
 	}
 }

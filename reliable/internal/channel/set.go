@@ -204,11 +204,21 @@ func (s *Set) Ready() (live, bulk bool) {
 	return s.ready&s.plan.liveMask != 0, s.ready&^s.plan.liveMask != 0
 }
 
+// Quiet reports whether there is no data to send, and no repeat to come.
+func (s *Set) Quiet() bool { return s.ready|s.repeating == 0 }
+
 // CreditDue reports whether a credit frame is waiting.
 func (s *Set) CreditDue() bool { return s.credit != 0 }
 
 // RepeatAt returns when an urgent repeat needs a packet of its own.
 func (s *Set) RepeatAt() mono.Time {
+	if s.repeating == 0 {
+		return mono.Never
+	}
+	return s.nextRepeat()
+}
+
+func (s *Set) nextRepeat() mono.Time {
 	at := mono.Never
 	for rest := s.repeating; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros32(rest)
@@ -248,7 +258,10 @@ func (s *Set) FillBulk(p *Packet) { s.fill(p, s.plan.bulk) }
 
 func (s *Set) fill(p *Packet, tiers [][]int) {
 	for _, tier := range tiers {
-		first := int(s.turn % uint32(len(tier)))
+		first := 0
+		if waiting := s.ready | s.repeating; waiting&(waiting-1) != 0 { // the order matters
+			first = int(s.turn % uint32(len(tier)))
+		}
 		for k := range tier {
 			if k += first; k >= len(tier) {
 				k -= len(tier)

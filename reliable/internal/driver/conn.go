@@ -180,7 +180,7 @@ func (c *Conn) transmit(ws *workspace) (more bool) {
 		if datagram == nil {
 			return false
 		}
-		ws.batch.Commit(len(datagram), to)
+		ws.batch.Commit(len(datagram), *to)
 	}
 	return true
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
-	"github.com/gamewire/gamewire/reliable/internal/mono"
 	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 )
 
@@ -50,10 +49,6 @@ type poll struct {
 	conns   []readyConn    // what the current or an interrupted poll has yet to yield
 	next    int            // in conns
 	reader  channel.Reader // has the messages that the game was given
-
-	// The latest event's time, which all the messages of a packet share.
-	at   mono.Time
-	wall time.Time
 }
 
 // Ready returns a channel that receives when there are events.
@@ -74,24 +69,27 @@ func (g *Group) BeginPoll() {
 	g.ready = g.ready[:0]
 	g.mu.Unlock()
 
+	several := len(p.conns) > 1 // or there are no cache misses to overlap
 	for _, ready := range p.conns {
-		if ready.conn != nil {
+		if several && ready.conn != nil {
 			prefetch.Of(ready.conn)
 		}
 	}
 	for i := range p.conns {
-		p.conns[i].countEvents()
+		p.conns[i].countEvents(several)
 	}
 }
 
-func (r *readyConn) countEvents() {
+func (r *readyConn) countEvents(prefetch bool) {
 	r.events = 0
 	c := r.conn
 	if c == nil {
 		return
 	}
 	c.mu.Lock()
-	c.session.Prefetch()
+	if prefetch {
+		c.session.Prefetch()
+	}
 	if c.moves == r.moves {
 		r.events = c.pendingEvents()
 	}
@@ -99,7 +97,7 @@ func (r *readyConn) countEvents() {
 }
 
 // Next takes the poll's next event, and reports whether there was one.
-// ev must be as the last call of this poll left it.
+// NextMessage must have returned false since the last call.
 func (g *Group) Next(ev *Event) bool {
 	p := &g.poll
 	for ; p.next < len(p.conns); p.next++ {
@@ -108,6 +106,31 @@ func (g *Group) Next(ev *Event) bool {
 		}
 	}
 	return false
+}
+
+// NextMessage takes the poll's next event if it differs from the last only in its
+// Data, as most of a packet's messages do, and reports whether it did.
+func (g *Group) NextMessage(data *[]byte) bool {
+	p := &g.poll
+	if !p.reader.InSeries() {
+		return false
+	}
+	ready := &p.conns[p.next]
+	c := ready.conn
+	c.mu.Lock()
+	if c.moves != ready.moves {
+		c.mu.Unlock()
+		p.reader.Leave()
+		return false
+	}
+	c.session.TakeEvent(&p.reader)
+	*data = p.reader.Message
+	ready.events--
+	if !p.reader.InSeries() || c.session.CreditDue() {
+		g.afterTaking(ready)
+	}
+	c.mu.Unlock()
+	return true
 }
 
 // EndPoll keeps the events that Next did not return for the next poll.
@@ -127,50 +150,51 @@ func (g *Group) EndPoll() {
 // take removes a connection's next event, unless it has moved to another group.
 func (g *Group) take(ready *readyConn, ev *Event) bool {
 	c := ready.conn
-	reader := &g.poll.reader
 	c.mu.Lock()
-	switch {
-	case c.moves != ready.moves:
-		c.mu.Unlock()
-		reader.Leave()
+	defer c.mu.Unlock()
+	if c.moves != ready.moves {
 		return false
-	case reader.InSeries():
-		c.session.TakeEvent(reader)
-		ev.Data = reader.Message
-	case c.joined:
-		c.joined = false
-		*ev = Event{Kind: Joined, Conn: c, At: g.e.config.Wall()}
-	default:
-		g.takeQueued(c, ev)
-	}
-	if c.session.CreditDue() && ev.Kind != Joined {
-		g.e.timers.Set(&c.timer, 0) // at once, whether or not the game flushes
-	}
-	if !reader.InSeries() {
-		c.charge(reader.At)
 	}
 	ready.events--
-	if ready.events == 0 {
-		ready.conn = nil // the note is used up, even if the game stops here
+	if c.joined {
+		c.joined = false
+		*ev = Event{Kind: Joined, Conn: c, At: g.e.config.Wall()}
+		ready.renew()
+	} else {
+		g.takeQueued(c, ev)
+		g.afterTaking(ready)
+	}
+	return true
+}
+
+// afterTaking does what a connection, which is locked, needs once the game has taken some of its events.
+func (g *Group) afterTaking(ready *readyConn) {
+	c := ready.conn
+	if c.session.CreditDue() {
+		g.e.timers.Set(&c.timer, 0) // at once, whether or not the game flushes
+	}
+	c.charge(g.poll.reader.At)
+	ready.renew()
+}
+
+// renew ends a note that is used up, even if the game stops here, and makes
+// another for any events that came since. The connection is locked.
+func (r *readyConn) renew() {
+	if c := r.conn; r.events == 0 {
+		r.conn = nil
 		c.listed = false
 		c.announce()
 	}
-	c.mu.Unlock()
-	return true
 }
 
 func (g *Group) takeQueued(c *Conn, ev *Event) {
 	p := &g.poll
 	c.session.TakeEvent(&p.reader)
 	queued := &p.reader.Event
-	if queued.At != p.at || p.at == 0 {
-		p.at = queued.At
-		p.wall = g.e.timeOf(queued.At)
-	}
 	ev.Conn = c
 	ev.Channel = int(queued.Channel)
 	ev.Data = queued.Message
-	ev.At = p.wall
+	ev.At = g.e.timeOf(queued.At)
 	ev.Tag = queued.Tag
 	ev.Err = nil
 	switch queued.Kind {

@@ -130,19 +130,21 @@ func (l *Ledger) Prefetch() {
 }
 
 // Sent records the packet numbered Next.
-func (l *Ledger) Sent(p Packet, refs []Ref) {
+func (l *Ledger) Sent(record *Packet, refs []Ref) {
 	if l.packets.Len() == MaxPackets {
-		l.settle(p.SentAt, l.first, Abandoned)
+		l.settle(record.SentAt, l.first, Abandoned)
 		l.forget()
 	}
-	l.count(&p, 1)
+	p := l.packets.Add()
+	*p = *record
+	l.count(p, 1)
 	p.InFlight = l.inFlight
-	p.refs, p.firstRef = uint16(len(refs)), l.firstRef+uint32(l.refs.Len())
+	p.refs = uint16(len(refs))
+	p.firstRef = l.firstRef + uint32(l.refs.Len())
 	for _, ref := range refs {
 		l.refs.Push(ref)
 	}
-	l.packets.Push(p)
-	l.probe.sent(&p)
+	l.probe.sent(p)
 }
 
 var errUnsent = errors.New("ack of a packet that was never sent")

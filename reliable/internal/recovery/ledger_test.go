@@ -34,7 +34,7 @@ func (s *sender) Carried(ref Ref, fate Fate)                         { s.heard[r
 
 func (s *sender) send(now mono.Time, count int, ask wire.Ask) {
 	for range count {
-		s.Sent(Packet{SentAt: now, Size: 100, Ask: ask}, []Ref{{ID: s.Next()}})
+		s.Sent(&Packet{SentAt: now, Size: 100, Ask: ask}, []Ref{{ID: s.Next()}})
 	}
 }
 

@@ -178,5 +178,5 @@ func (s *Session) sayFarewell(sc *Scratch, buf []byte) []byte {
 		d.header.Ask, s.probe = wire.AskNow, false
 		s.ending.sendAt = s.now.Add(min(max(s.ledger.RTT.Overdue(), minCloseGap), maxCloseGap))
 	}
-	return s.finish(sc, &d)
+	return s.finish(sc, d)
 }

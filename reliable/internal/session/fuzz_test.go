@@ -188,11 +188,11 @@ func (v *fuzzVictim) transmit() {
 		if datagram == nil {
 			return
 		}
-		if to != v.session.Path() {
-			v.balance[to] -= len(datagram)
+		if *to != v.session.Path() {
+			v.balance[*to] -= len(datagram)
 		}
-		if sent > 1000 || len(datagram) > wire.MinDatagram || v.balance[to] < 0 {
-			v.t.Fatalf("datagram %d of one instant has %d bytes, and leaves %v a balance of %d", sent, len(datagram), to, v.balance[to])
+		if sent > 1000 || len(datagram) > wire.MinDatagram || v.balance[*to] < 0 {
+			v.t.Fatalf("datagram %d of one instant has %d bytes, and leaves %v a balance of %d", sent, len(datagram), to, v.balance[*to])
 		}
 	}
 }

@@ -54,7 +54,7 @@ func (s *Session) challenge(sc *Scratch, buf []byte) []byte {
 	d := s.begin(sc, buf, false)
 	sc.packet.Nonce(wire.FrameChallenge, s.detour.nonce)
 	d.record.Detour = true
-	datagram := s.finish(sc, &d)
+	datagram := s.finish(sc, d)
 	s.detour.budget -= len(datagram)
 	s.detour.due, s.detour.nextAt = false, s.now.Add(max(s.ledger.RTT.Smoothed/2, minChallengeGap))
 	return datagram

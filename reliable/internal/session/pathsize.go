@@ -87,7 +87,7 @@ func (s *Session) probePath(sc *Scratch, buf []byte) []byte {
 		}
 	}
 	d.header.Ask = wire.AskNow
-	return s.finish(sc, &d)
+	return s.finish(sc, d)
 }
 
 // ackGoesAlone reports whether the next ack answers a witness, and must not ride on data.

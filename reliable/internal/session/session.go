@@ -49,6 +49,7 @@ type Scratch struct {
 	Lane uint8 // differs among goroutines that receive at the same time, counting from 0
 
 	packet channel.Packet
+	draft  draft
 	frame  wire.Frame
 	series wire.Series
 	nonce  nonce
@@ -190,9 +191,12 @@ func (s *Session) Deadline() mono.Time {
 	case lingering:
 		return min(s.ending.until, s.ending.sendAt, s.acker.Due())
 	}
-	at := min(s.ledger.Deadline(), s.acker.Due(), s.throttle.resumeAt, s.timeoutAt())
+	at := min(s.ledger.Deadline(), s.acker.Due(), s.throttle.resumeAt)
 	if !s.ledger.Awaiting() {
 		at = min(at, s.keepAliveAt())
+	}
+	if s.ending != nil || at > s.alive.heardAt.Add(s.alive.timeout) { // or else the timeout is later
+		at = min(at, s.timeoutAt())
 	}
 	if s.state == parting {
 		return min(at, s.ending.sendAt)

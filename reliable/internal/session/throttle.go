@@ -54,6 +54,19 @@ type throttle struct {
 	share       congestion.Share
 }
 
+// hasNothingToSend is permit for the usual case after a packet, in or out: no data
+// waits, and none has been held back. If it reports false, permit must decide.
+func (s *Session) hasNothingToSend() bool {
+	t := &s.throttle
+	if !s.channels.Quiet() || t.limited || t.rationed {
+		return false
+	}
+	t.resumeAt = mono.Never
+	t.pathLimited = false
+	s.sending = false
+	return true
+}
+
 // permit says which classes of data may leave now. Unflushed data and repeats
 // may not, unless a packet is leaving anyway.
 func (s *Session) permit(leaving bool) (live, bulk bool) {

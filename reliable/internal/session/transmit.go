@@ -9,23 +9,26 @@ import (
 
 // Transmit writes the next datagram into buf, which must be empty with room
 // for wire.MaxDatagram bytes. It returns nil when nothing may leave now.
-func (s *Session) Transmit(now mono.Time, sc *Scratch, buf []byte) (datagram []byte, to wire.Path) {
+// The path is valid until the next call to the session.
+func (s *Session) Transmit(now mono.Time, sc *Scratch, buf []byte) (datagram []byte, to *wire.Path) {
 	s.advance(now)
 	if s.state == finishing && s.channels.Empty() {
 		s.part(now)
 	}
-	s.endIfBlocked()
+	if s.mtu.Blocked() > 0 {
+		s.endIfBlocked()
+	}
 	switch {
 	case s.state == connecting || s.state == gone:
-		return nil, to
+		return nil, nil
 	case s.detour != nil && s.detour.due:
-		return s.challenge(sc, buf), s.detour.path
+		return s.challenge(sc, buf), &s.detour.path
 	case s.exchanging() && s.now >= s.mtu.Deadline():
-		return s.probePath(sc, buf), s.path
+		return s.probePath(sc, buf), &s.path
 	case s.exchanging():
-		return s.exchange(sc, buf), s.path
+		return s.exchange(sc, buf), &s.path
 	}
-	return s.sayFarewell(sc, buf), s.path
+	return s.sayFarewell(sc, buf), &s.path
 }
 
 // A draft is a packet between begin and finish.
@@ -36,14 +39,14 @@ type draft struct {
 }
 
 // begin starts a packet in sc, with an ack if asked for and there is one.
-func (s *Session) begin(sc *Scratch, buf []byte, withAck bool) (d draft) {
+func (s *Session) begin(sc *Scratch, buf []byte, withAck bool) *draft {
 	number := s.ledger.Next()
-	d.header = wire.Header{
-		FromServer: s.server,
-		ConnID:     s.connID,
-		Number:     number,
-		Wide:       wire.NeedsWide(number, s.ledger.LargestAcked()),
-	}
+	d := &sc.draft
+	*d = draft{}
+	d.header.FromServer = s.server
+	d.header.ConnID = s.connID
+	d.header.Number = number
+	d.header.Wide = wire.NeedsWide(number, s.ledger.LargestAcked())
 	buf = buf[:d.header.Size()]
 	if withAck && s.acker.Largest() > 0 {
 		ack := s.writeAck(sc)
@@ -61,9 +64,9 @@ func (s *Session) begin(sc *Scratch, buf []byte, withAck bool) (d draft) {
 func (s *Session) finish(sc *Scratch, d *draft) []byte {
 	packet := sc.packet.Bytes()
 	d.header.Append(packet[:0])
-	datagram := s.keys.seal(sc, d.header.Number, packet, d.header.Size())
 	d.record.SentAt, d.record.Ask = s.now, d.header.Ask
-	s.ledger.Sent(d.record, sc.packet.Refs)
+	datagram := s.keys.seal(sc, d.header.Number, packet, d.header.Size())
+	s.ledger.Sent(&d.record, sc.packet.Refs)
 	s.counters.sent(s.now, len(datagram))
 	return datagram
 }
@@ -72,13 +75,15 @@ func (s *Session) finish(sc *Scratch, d *draft) []byte {
 func (s *Session) exchange(sc *Scratch, buf []byte) []byte {
 	for {
 		owed := s.probe || s.proof != nil || s.channels.CreditDue() || s.acker.Due() <= s.now
+		if !owed && s.hasNothingToSend() {
+			return nil
+		}
 		live, bulk := s.permit(owed)
 		if !owed && !live && !bulk {
 			return nil
 		}
 		if (live || bulk) && s.ackGoesAlone() {
-			d := s.begin(sc, buf, true)
-			return s.finish(sc, &d)
+			return s.finish(sc, s.begin(sc, buf, true))
 		}
 		if datagram := s.compose(sc, buf, live, bulk); datagram != nil {
 			return datagram
@@ -129,9 +134,9 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 	case len(p.Refs) > 0, s.wantsNews(bare):
 		d.header.Ask = wire.AskSoon
 	}
-	s.watchSize(&d)
+	s.watchSize(d)
 	if d.header.Ask != wire.AskNone {
 		s.alive.asked(s.now, d.header.Number)
 	}
-	return s.finish(sc, &d)
+	return s.finish(sc, d)
 }

@@ -64,7 +64,7 @@ func (h Hold) Duration() (time.Duration, bool) {
 
 // Append appends the ack to b.
 func (a *Ack) Append(b []byte) []byte {
-	b = appendFixed(b, a.Largest, numberSize(a.Wide))
+	b = appendNumber(b, a.Largest, a.Wide)
 	b = append(append(b, byte(a.Hold)), a.Runs...)
 	if a.Stamped {
 		b = appendFixed(append(b, frameTimestamp), uint64(a.SentAt), timestampSize)
@@ -74,18 +74,22 @@ func (a *Ack) Append(b []byte) []byte {
 
 // Parse reads the ack at the front of payload and returns the frames after it.
 func (a *Ack) Parse(payload []byte, wide bool) (frames []byte, err error) {
-	c := cursor{rest: payload}
+	size := numberSize(wide)
+	if len(payload) <= size {
+		return nil, ErrMalformed
+	}
 	a.Wide = wide
-	a.Largest = c.fixed(numberSize(wide))
-	a.Hold = Hold(c.fixed(1))
-	for i, b := range c.rest[:min(len(c.rest), MaxRuns)] {
+	a.Largest = readNumber(payload, wide)
+	a.Hold = Hold(payload[size])
+	rest := payload[size+1:]
+	for i, b := range rest[:min(len(rest), MaxRuns)] {
 		run := Run(b)
 		if i == 0 && (run.Len() == 0 || run.Kind() == RunMissing) {
 			break // the largest packet arrived, by definition
 		}
 		if run.Kind() == RunFinal {
-			a.Runs = c.bytes(i + 1)
-			return c.rest, nil
+			a.Runs = rest[: i+1 : i+1]
+			return rest[i+1:], nil
 		}
 	}
 	return nil, ErrMalformed

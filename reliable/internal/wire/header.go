@@ -65,29 +65,49 @@ func (h *Header) Append(b []byte) []byte {
 	b = append(b, flagData|byte(h.Ask)<<askShift|flag(h.FromServer, flagServer)|
 		flag(h.Wide, flagWide)|flag(h.HasAck, flagAck)|flag(h.WideAck, flagWideAck))
 	if !h.FromServer {
-		b = appendFixed(b, uint64(h.ConnID), 4)
+		b = binary.LittleEndian.AppendUint32(b, h.ConnID)
 	}
-	return appendFixed(b, h.Number, numberSize(h.Wide))
+	return appendNumber(b, h.Number, h.Wide)
+}
+
+func appendNumber(b []byte, number uint64, wide bool) []byte {
+	if wide {
+		return binary.LittleEndian.AppendUint32(b, uint32(number))
+	}
+	return binary.LittleEndian.AppendUint16(b, uint16(number))
+}
+
+// readNumber reads what appendNumber wrote.
+func readNumber(b []byte, wide bool) uint64 {
+	if wide {
+		return uint64(binary.LittleEndian.Uint32(b))
+	}
+	return uint64(binary.LittleEndian.Uint16(b))
 }
 
 // Parse reads the header of a data packet, and reports whether it is well
 // formed and followed by at least a tag.
 func (h *Header) Parse(datagram []byte) bool {
-	c := cursor{rest: datagram}
-	first := byte(c.fixed(1))
-	*h = Header{
-		FromServer: first&flagServer != 0,
-		Wide:       first&flagWide != 0,
-		HasAck:     first&flagAck != 0,
-		WideAck:    first&flagWideAck != 0,
-		Ask:        Ask(first >> askShift & 3),
+	if len(datagram) == 0 {
+		return false
 	}
+	first := datagram[0]
+	h.FromServer = first&flagServer != 0
+	h.Wide = first&flagWide != 0
+	h.HasAck = first&flagAck != 0
+	h.WideAck = first&flagWideAck != 0
+	h.Ask = Ask(first >> askShift & 3)
+	if len(datagram) < h.Size()+TagSize {
+		return false
+	}
+	rest := datagram[1:]
+	h.ConnID = 0
 	if !h.FromServer {
-		h.ConnID = uint32(c.fixed(4))
+		h.ConnID = binary.LittleEndian.Uint32(rest)
+		rest = rest[4:]
 	}
-	h.Number = c.fixed(numberSize(h.Wide))
-	return len(c.rest) >= TagSize && first&(flagData|flagReserved) == flagData &&
-		h.Ask <= AskNow && (h.HasAck || !h.WideAck)
+	h.Number = readNumber(rest, h.Wide)
+	return first&(flagData|flagReserved) == flagData && h.Ask <= AskNow && (h.HasAck || !h.WideAck)
 }
 
 // NeedsWide reports whether number is too far past the largest acknowledged
