@@ -1,5 +1,5 @@
 // Package toolchain finds and runs the outside programs that some tests need:
-// the .NET SDK, Mono, the JDK and a browser. It keeps what they build, in
+// the .NET SDK, Mono, the JDK, Node and browsers. It keeps what they build, in
 // gamewire-tests under the user's cache folder, and says how much a run should do.
 package toolchain
 
@@ -21,12 +21,17 @@ func Find(t testing.TB, program string) string {
 	}
 	path, err := exec.LookPath(program)
 	if err != nil {
-		if os.Getenv("GAMEWIRE_NO_SKIP") != "" {
-			t.Fatalf("%s is needed, and GAMEWIRE_NO_SKIP is set: %v", program, err)
-		}
-		t.Skipf("%s is not on the PATH", program)
+		missing(t, program+" is not on the PATH")
 	}
 	return path
+}
+
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("GAMEWIRE_NO_SKIP") != "" {
+		t.Fatalf("%s, and GAMEWIRE_NO_SKIP is set", what)
+	}
+	t.Skip(what)
 }
 
 // Long reports whether GAMEWIRE_LONG asks for every test, at its full size.
