@@ -80,13 +80,13 @@ type backers struct {
 	ofPlan []uint64       // those of the groups that its last study had
 }
 
-func (b *backers) settle(studied []sample) {
+func (b *backers) settle(studied *pile) {
 	var seen [groups]bool
 	b.ofPlan = b.ofPlan[:0]
-	for _, s := range studied {
-		if !seen[s.group] {
-			seen[s.group] = true
-			b.ofPlan = append(b.ofPlan, b.latest[s.group])
+	for i := range studied.len {
+		if group := studied.group(i); !seen[group] {
+			seen[group] = true
+			b.ofPlan = append(b.ofPlan, b.latest[group])
 		}
 	}
 }
@@ -135,40 +135,31 @@ func (c *census) crowdEnds() bool { return c.largest*quorum > 2*c.total }
 // out: those with a larger move in some column than a quorum have made, and those
 // beyond the number that a quorum have given.
 func (w *workspace) screen(p *pile) {
-	w.unpack(p)
-	w.holder = nil
 	w.kept = resize(w.kept, p.len)
 	for i := range w.kept {
 		w.kept[i] = true
 	}
 	for column := range p.shape.columns {
+		change, trend := p.series(column, rowFromBase), p.series(column, baseFromOlder)
+		move := func(i int) int64 { return int64(max(lengthOf(change.at(i)), lengthOf(trend.at(i)))) }
 		var largest votes
-		for i := range w.samples {
-			s := &w.samples[i]
-			largest[s.group] = max(largest[s.group], w.move(i, column))
+		for i := range p.len {
+			largest[p.group(i)] = max(largest[p.group(i)], move(i))
 		}
 		limit := largest.limit()
-		for i := range w.samples {
-			w.kept[i] = w.kept[i] && w.move(i, column) <= limit
+		for i := range p.len {
+			w.kept[i] = w.kept[i] && move(i) <= limit
 		}
 	}
 	var given, taken votes
-	for i := range w.samples {
-		s := &w.samples[i]
-		if w.kept[i] {
-			given[s.group]++
+	for i, kept := range w.kept {
+		if kept {
+			given[p.group(i)]++
 		}
 	}
 	limit := given.limit()
-	for i, s := range slices.Backward(w.samples) { // so that the newest stay
-		w.kept[i] = w.kept[i] && taken.admit(s.group, limit)
+	for i, kept := range slices.Backward(w.kept) { // so that the newest stay
+		w.kept[i] = kept && taken.admit(p.group(i), limit)
 	}
 	p.retain(func(i int) bool { return w.kept[i] })
-}
-
-// move returns the length in bits of the larger of a column's two steps in a sample.
-func (w *workspace) move(sample, column int) int64 {
-	row, b := w.sample(sample)
-	c := &w.shape.columns[column]
-	return int64(max(c.distance(row[column], b.base[column]), c.distance(b.base[column], b.older[column])))
 }

@@ -22,23 +22,25 @@ func TestSharedVotesCountOnlyAsFarAsAQuorumReach(t *testing.T) {
 func TestAPileGivesBackWhatItWasGiven(t *testing.T) {
 	l, err := newLayout(Config{Fields: []Field{{Bits: 1}, {Bits: 64, Default: 7}, {Bits: 13, Default: 8000}}})
 	require.NoError(t, err)
-	p := pile{shape: &l.kinds[0].public, size: pileSize{samples: 50, bytes: 1 << 20}}
+	p := newPile(&l.kinds[0].public, modeUpdate, pileSize{samples: 50, bytes: 1 << 20})
 	random := rand.New(rand.NewPCG(1, 1))
-	row := func() []uint64 { return []uint64{random.Uint64N(2), random.Uint64(), random.Uint64N(1 << 13)} }
 	var rows [][]uint64
+	row := func() []uint64 { // they grow, so that samples have to widen
+		return []uint64{random.Uint64N(2), random.Uint64() >> (groups - 1 - len(rows)), random.Uint64N(1 << 13)}
+	}
 	var bases []basis
 	for i := range groups {
-		rows = append(rows, row())
 		bases = append(bases, newBasis(row(), row(), 1+random.Uint64N(maxAge), 1+random.Uint64N(maxAge)))
+		rows = append(rows, row())
 		p.add(uint8(i), rows[i], &bases[i])
 	}
-	var u unpacked
-	u.unpack(&p)
-	require.InDelta(t, 40, len(u.samples), 10)
-	for i, s := range u.samples {
-		got, b := u.sample(i)
-		assert.Equal(t, rows[s.group], got)
-		assert.Equal(t, bases[s.group], *b)
+	require.InDelta(t, 40, p.len, 10)
+	s := study{workspace: newWorkspace(newStore(l, false)), pile: &p}
+	s.focus(0, 3)
+	for i := range p.len {
+		got, b := s.sample(i)
+		assert.Equal(t, rows[p.group(i)], got)
+		assert.Equal(t, bases[p.group(i)], *b)
 	}
 }
 

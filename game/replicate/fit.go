@@ -15,8 +15,9 @@ const (
 // none helps. It minimizes the logarithm of the misses, since that is what they
 // cost, and so it is not misled by a teleport or a bounce. Its slices are scratch.
 type fitter struct {
-	rule    rule // whose role says how to see the samples
-	samples []int
+	rule    rule  // whose role says how to see the samples
+	samples []int // the study's coded ones, or else drawn
+	drawn   []int
 	target  []float64 // how the column moved in each sample
 	misses  []float64 // with the terms so far
 	trial   []float64
@@ -27,8 +28,11 @@ type fitter struct {
 }
 
 func (f *fitter) reserve(samples int) {
-	f.samples, f.terms = reserve(f.samples, samples), reserve(f.terms, fitTerms)
-	f.target, f.misses, f.trial = reserve(f.target, samples), reserve(f.misses, samples), reserve(f.trial, samples)
+	f.drawn = reserve(f.drawn, fitSamples)
+	f.trial = reserve(f.trial, fitSamples)
+	f.terms = reserve(f.terms, fitTerms)
+	f.target = reserve(f.target, samples)
+	f.misses = reserve(f.misses, samples)
 	for k := range f.values {
 		f.values[k] = reserve(f.values[k], samples)
 	}
@@ -84,12 +88,18 @@ func toWeight(w float64) int64 {
 
 // draw picks up to most of the study's samples, and returns how many.
 func (f *fitter) draw(s *study, most int) int {
-	f.samples, f.target = f.samples[:0], f.target[:0]
 	n := min(len(s.coded), most)
-	for j := range n {
-		i := s.coded[j*len(s.coded)/n]
+	if f.samples = s.coded; n < len(s.coded) {
+		f.drawn = resize(f.drawn, n)
+		for j := range n {
+			f.drawn[j] = s.coded[j*len(s.coded)/n]
+		}
+		f.samples = f.drawn
+	}
+	f.target = f.target[:0]
+	s.focus(s.column, 1)
+	for _, i := range f.samples {
 		row, b := s.sample(i)
-		f.samples = append(f.samples, i)
 		n, base := row[s.column], b.base[s.column]
 		change := f.rule.miss(&s.shape.columns[s.column], n, base)
 		if f.rule.role == roleReal {
@@ -97,7 +107,8 @@ func (f *fitter) draw(s *study, most int) int {
 		}
 		f.target = append(f.target, float64(change))
 	}
-	f.misses, f.trial = append(f.misses[:0], f.target...), resize(f.trial, n)
+	f.misses = append(f.misses[:0], f.target...)
+	f.trial = resize(f.trial, min(n, fitSamples)) // only terms are tried, and on no more
 	return n
 }
 
@@ -148,7 +159,7 @@ func (f *fitter) bestTerm(s *study) (best term, weight float64, ok bool) {
 			case feature == featureRate:
 				handicap = lateCost
 			}
-			if !f.load(s, t, k) {
+			if feature <= featureChange && s.still(column) || !f.load(s, t, k) {
 				continue
 			}
 			w := f.slope(f.values[k])
@@ -163,12 +174,29 @@ func (f *fitter) bestTerm(s *study) (best term, weight float64, ok bool) {
 // load makes t the k'th feature, and reports whether it is ever other than zero.
 func (f *fitter) load(s *study, t term, k int) (varies bool) {
 	f.values[k] = resize(f.values[k], len(f.samples))
+	values, m := f.values[k], s.movesOf(t.column)
+	var seen int64
+	asNumber := f.rule.role == roleNumber || f.rule.role == roleAngle && t.column != s.column
+	if asNumber && t.feature <= featureChange {
+		for j, i := range f.samples {
+			v, trend := m.at(i)
+			if t.feature == featureTrend {
+				s.setTimes(i)
+				v = s.basis.carry(trend)
+			}
+			values[j] = float64(v)
+			seen |= v
+		}
+		return seen != 0
+	}
+	s.focusOnTerms(t)
 	for j, i := range f.samples {
 		row, b := s.sample(i)
 		v := f.rule.feature(&t, s.shape, b, row, s.column)
-		f.values[k][j], varies = float64(v), varies || v != 0
+		values[j] = float64(v)
+		seen |= v
 	}
-	return varies
+	return seen != 0
 }
 
 // slope fits the misses to one feature, and leaves what remains in trial. The first
@@ -264,7 +292,7 @@ func (f *fitter) saving(s *study, misses []float64) float64 {
 
 func (f *fitter) costsOf(s *study, misses []float64) (costs votes) {
 	for j, miss := range misses {
-		costs[s.samples[f.samples[j]].group] += missCost(miss)
+		costs[s.pile.group(f.samples[j])] += missCost(miss)
 	}
 	return costs
 }

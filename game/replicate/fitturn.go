@@ -42,6 +42,7 @@ func (f *fitter) bestTurn(s *study) (best term, most float64) {
 func (f *fitter) probeWeight(s *study, column int) int64 {
 	const halfAngle = 1 << angleShift / 16
 	total := 1.0
+	s.focus(column, 3)
 	for _, i := range f.samples {
 		row, b := s.sample(i)
 		for axis := range 3 {

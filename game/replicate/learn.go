@@ -30,7 +30,7 @@ func newLearner(l *layout, w *workspace, size pileSize) *learner {
 	t := &learner{size: size, rest: firstRest, study: study{workspace: w}}
 	for _, k := range l.kinds {
 		for m := range modes {
-			t.piles = append(t.piles, pile{shape: &k.public, mode: m, size: size, chance: 1})
+			t.piles = append(t.piles, newPile(&k.public, m, size))
 			t.plans = append(t.plans, k.public.plain.hold())
 		}
 	}
@@ -93,7 +93,7 @@ func (t *learner) step() (ended bool) {
 		t.study.store.releasePlan(old)
 	}
 	if t.study.shared && t.pile >= 0 {
-		t.backers[t.pile].settle(t.study.samples)
+		t.backers[t.pile].settle(&t.piles[t.pile])
 	}
 	if t.studying = t.nextPile(); !t.studying {
 		t.rounds++
@@ -120,8 +120,8 @@ func (t *learner) nextPile() bool {
 // reserve makes room to gather and study the samples that are likely to come.
 func (t *learner) reserve() {
 	for i := range t.piles {
-		if p := &t.piles[i]; p.reserve() {
-			t.study.reserve(p)
-		}
+		p := &t.piles[i]
+		p.reserve()
+		t.study.reserve(p, t.plans[i])
 	}
 }

@@ -36,17 +36,23 @@ func (c *clock) pace(step, miss int64, noise uint8) {
 	c.elapsed += c.elapsed * stretch >> elapsedShift
 }
 
-// choosePace returns the noise with which the study's positions miss least, or 0 for no pacing.
-func (s *study) choosePace() (best uint8) {
+// mayPace reports whether the plan has a position that could gain from another's miss.
+func (p *plan) mayPace() bool {
 	positions := 0
-	for _, r := range s.plan.rules {
+	for _, r := range p.rules {
 		if r.paces() {
 			positions++
 		}
 	}
-	if positions < 2 {
+	return positions >= 2
+}
+
+// choosePace returns the noise with which the study's positions miss least, or 0 for no pacing.
+func (s *study) choosePace() (best uint8) {
+	if !s.plan.mayPace() {
 		return 0
 	}
+	s.column = 0
 	s.selectCoded(true)
 	unpaced := s.fitter.pacedCosts(s, 0)
 	most := int64(len(s.fitter.samples)) * costUnit / 2 // the divisions must save half a bit a row
@@ -63,7 +69,7 @@ func (s *study) choosePace() (best uint8) {
 // Their weights are fitted anew, since without pacing each may suit another length of tick.
 func (f *fitter) pacedCosts(s *study, noise uint8) (costs votes) {
 	f.rule = rule{}
-	s.resetClocks()
+	s.resetClocks(noise)
 	for column, r := range s.plan.rules {
 		if !r.paces() {
 			continue
@@ -73,20 +79,25 @@ func (f *fitter) pacedCosts(s *study, noise uint8) (costs votes) {
 		f.load(s, r.terms[slices.IndexFunc(r.terms, func(t term) bool { return t.feature == featureRate })], 0)
 		f.slope(f.values[0])
 		for j, i := range f.samples {
-			costs[s.samples[i].group] += missCost(f.trial[j])
+			costs[s.pile.group(i)] += missCost(f.trial[j])
 			if noise > 0 {
-				s.samples[i].pace(int64(f.target[j]-f.trial[j]), int64(f.trial[j]), noise)
+				s.clocks[i].pace(int64(f.target[j]-f.trial[j]), int64(f.trial[j]), noise)
 			}
 		}
 	}
-	s.resetClocks()
 	return costs
 }
 
-func (s *study) resetClocks() {
-	s.clocks = resize(s.clocks, len(s.samples))
-	for i := range s.samples {
-		s.clocks[i] = clockOf(s.samples[i].age)
-		s.samples[i].clock = s.clocks[i]
+// resetClocks gives each sample a clock that nothing has corrected, if the noise calls for any.
+func (s *study) resetClocks(noise uint8) {
+	s.clocks = s.clocks[:0]
+	if noise == 0 {
+		return
 	}
+	clocks := resize(s.clocks, s.pile.len)
+	for i := range clocks {
+		s.setTimes(i)
+		clocks[i] = s.basis.clock
+	}
+	s.clocks = clocks
 }

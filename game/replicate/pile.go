@@ -34,24 +34,70 @@ const thinning = 4
 
 // A pile is a random sample of the rows of one plan, with their bases.
 //
-// It is packed, which takes a fifth of the memory. A sample is a byte each of its
-// group, age and gap, and then three varints for each column: the steps from the
-// default to the base, and from the base to the row and to the older row.
+// It is packed, and a study reads it as it is. A sample is a byte each of its group, age
+// and gap, and then three differences for each column, in zigzag form. Each difference
+// takes as many bytes as its largest in the pile needs, which for most is one or none.
 type pile struct {
 	shape *shape
 	mode  mode
 	size  pileSize
 
-	data []byte
-	len  int
-	room int // samples that have been reserved
+	data    []byte  // the samples, and then padding
+	offsets []int32 // in a sample, of each difference, and then of its end
+	len     int
+	room    int // samples that have been reserved
 
 	chance float64  // that a row is taken
 	random rand.PCG // its own, so that no other pile's rows affect it
 	news   votes    // samples since the last study
 }
 
-const sampleHead = 3
+const (
+	sampleHead = 3
+	padding    = 8 // so that any difference can be read as a whole word
+)
+
+// The differences of a column are these.
+const (
+	baseFromDefault = iota
+	rowFromBase
+	baseFromOlder
+	differences
+)
+
+func newPile(s *shape, m mode, size pileSize) pile {
+	p := pile{shape: s, mode: m, size: size, offsets: make([]int32, differences*len(s.columns)+1)}
+	p.free()
+	return p
+}
+
+// stride returns the bytes of a sample.
+func (p *pile) stride() int { return int(p.offsets[len(p.offsets)-1]) }
+
+// most returns how many samples the pile may have, however small they are.
+func (p *pile) most() int {
+	return min(p.size.samples, p.size.bytes/(differences*len(p.shape.columns))+1)
+}
+
+func (p *pile) group(sample int) uint8 { return p.data[sample*p.stride()] }
+
+// A series reads one difference of any sample, until the pile changes.
+type series struct {
+	data   []byte // from the first sample's on
+	stride int
+	mask   uint64 // zero if the difference always is
+}
+
+func (p *pile) series(column, difference int) series {
+	at := differences*column + difference
+	start, end := p.offsets[at], p.offsets[at+1]
+	return series{p.data[start:], p.stride(), 1<<uint(8*(end-start)) - 1}
+}
+
+func (s *series) at(sample int) int64 {
+	at := sample * s.stride
+	return unzigzag(binary.LittleEndian.Uint64(s.data[at:at+8]) & s.mask)
+}
 
 // lucky reports true with some probability.
 func (p *pile) lucky(chance float64) bool { return float64(p.random.Uint64()) <= chance*(1<<64) }
@@ -60,36 +106,59 @@ func (p *pile) lucky(chance float64) bool { return float64(p.random.Uint64()) <=
 func (p *pile) wants() bool { return len(p.shape.columns) > 0 && p.lucky(p.chance) }
 
 func (p *pile) add(group uint8, row []uint64, b *basis) {
-	for p.len >= p.size.samples || len(p.data) >= p.size.bytes {
+	for p.len >= p.most() || p.len*p.stride() >= p.size.bytes {
 		p.retain(func(int) bool { return !p.lucky(1.0 / thinning) })
 		p.chance -= p.chance / thinning
 	}
-	p.data = append(p.data, group, byte(b.age), byte(b.gap))
+	p.len++
+	p.data = resize(p.data, p.len*p.stride()+padding)
+	copy(p.last(), []byte{group, byte(b.age), byte(b.gap)})
 	for i, base := range b.base {
 		c := &p.shape.columns[i]
-		p.data = binary.AppendVarint(p.data, c.diff(base, p.shape.defaults[i]))
-		p.data = binary.AppendVarint(p.data, c.diff(row[i], base))
-		p.data = binary.AppendVarint(p.data, c.diff(b.older[i], base))
+		p.set(differences*i+baseFromDefault, c.diff(base, p.shape.defaults[i]))
+		p.set(differences*i+rowFromBase, c.diff(row[i], base))
+		p.set(differences*i+baseFromOlder, c.diff(base, b.older[i]))
 	}
-	p.len++
 	p.news[group]++
+}
+
+func (p *pile) last() []byte { return p.data[(p.len-1)*p.stride():] }
+
+// set stores a difference of the last sample, and spoils those after it.
+func (p *pile) set(difference int, d int64) {
+	v := zigzag(d)
+	width := p.offsets[difference+1] - p.offsets[difference]
+	if v>>uint(8*width) != 0 {
+		p.widen(difference, (bits.Len64(v)+7)/8-int(width))
+	}
+	binary.LittleEndian.PutUint64(p.last()[p.offsets[difference]:], v)
+}
+
+// widen gives a difference some more bytes in every sample.
+func (p *pile) widen(difference, more int) {
+	old, end := p.stride(), int(p.offsets[difference+1])
+	p.data = resize(p.data, p.len*(old+more)+padding)
+	for i := p.len - 1; i >= 0; i-- {
+		from, to := p.data[i*old:][:old], p.data[i*(old+more):]
+		copy(to[end+more:], from[end:])
+		copy(to, from[:end])
+		clear(to[end:][:more])
+	}
+	for i := difference + 1; i < len(p.offsets); i++ {
+		p.offsets[i] += int32(more)
+	}
 }
 
 // retain drops the samples that keep refuses.
 func (p *pile) retain(keep func(sample int) bool) {
-	rest, samples := p.data, p.len
-	p.data, p.len = p.data[:0], 0
-	for i := range samples {
-		end := sampleHead
-		for varints := 3 * len(p.shape.columns); varints > 0; end++ {
-			varints -= 1 - int(rest[end]>>7) // the last byte of each has its top bit clear
-		}
+	stride, kept := p.stride(), 0
+	for i := range p.len {
 		if keep(i) {
-			p.data = append(p.data, rest[:end]...)
-			p.len++
+			copy(p.data[kept*stride:], p.data[i*stride:][:stride])
+			kept++
 		}
-		rest = rest[end:]
 	}
+	p.len = kept
 }
 
 // age lets old samples give way to new ones.
@@ -99,61 +168,24 @@ func (p *pile) age() {
 }
 
 // free gives up the samples and their memory.
-func (p *pile) free() { *p = pile{shape: p.shape, mode: p.mode, size: p.size, chance: 1} }
-
-// reserve makes room for the samples that are likely to come, and reports whether
-// it made more. A pile must double before it does.
-func (p *pile) reserve() bool {
-	need := min(2*p.len+minSamples, p.size.samples)
-	if p.len == 0 || need <= p.room {
-		return false
-	}
-	p.room = min(2*need, p.size.samples)
-	longest := sampleHead
-	for _, c := range p.shape.columns {
-		longest += 3 * ((c.width() + 6) / 7)
-	}
-	p.data = reserve(p.data, min(p.room*longest, p.size.bytes+longest))
-	return true
-}
-
-// unpacked is a pile's samples in the form that a study reads.
-type unpacked struct {
-	shape   *shape
-	rows    []uint64 // of each sample: its row, base and older
-	samples []sample
-}
-
-type sample struct {
-	basis
-	row   []uint64
-	group uint8
-}
-
-func (u *unpacked) unpack(p *pile) {
-	n, data := len(p.shape.columns), p.data
-	u.shape = p.shape
-	u.rows = resize(u.rows, 3*n*p.len)
-	u.samples = resize(u.samples, p.len)
-	step := func() uint64 {
-		d, size := binary.Varint(data)
-		data = data[size:]
-		return uint64(d)
-	}
-	for i := range u.samples {
-		rows, age := u.rows[3*n*i:], int64(data[1])
-		u.samples[i] = sample{basis{rows[n : 2*n], rows[2*n : 3*n], age, int64(data[2]), clockOf(age)}, rows[:n], data[0]}
-		data = data[sampleHead:]
-		row, b := u.sample(i)
-		for j := range row {
-			c := &p.shape.columns[j]
-			b.base[j] = c.wrap(p.shape.defaults[j] + step())
-			row[j] = c.wrap(b.base[j] + step())
-			b.older[j] = c.wrap(b.base[j] + step())
-		}
+func (p *pile) free() {
+	*p = pile{shape: p.shape, mode: p.mode, size: p.size, offsets: p.offsets, chance: 1}
+	for i := range p.offsets {
+		p.offsets[i] = sampleHead
 	}
 }
 
-func (u *unpacked) sample(i int) (row []uint64, b *basis) {
-	return u.samples[i].row, &u.samples[i].basis
+// reserve makes room for the samples that are likely to come, and for them to widen
+// by a little. A pile must double before it makes room for more.
+func (p *pile) reserve() {
+	if p.len == 0 {
+		return
+	}
+	if need := min(2*p.len+minSamples, p.most()); need > p.room {
+		p.room = min(2*need, p.most())
+	}
+	bytes := func(stride int) int { return min(p.room*stride, p.size.bytes+stride) + padding }
+	if stride := p.stride(); bytes(stride) > cap(p.data) {
+		p.data = append(make([]byte, 0, bytes(stride+stride/8+16)), p.data...)
+	}
 }

@@ -60,32 +60,21 @@ func (s *study) findRotations() {
 		}
 		c := &s.shape.columns[first+1]
 		var saved votes
-		for i := range s.samples {
-			sample := &s.samples[i]
-			row, b := s.sample(i)
-			if row[first] == b.base[first] {
+		s.focus(first, rotationColumns)
+		changes := s.pile.series(first, rowFromBase)
+		for i := range s.pile.len {
+			if changes.at(i) == 0 {
 				continue
 			}
+			row, b := s.sample(i)
 			base := [rotationColumns]uint64(b.base[first:])
 			reframe(base[:], row[first], c.zero())
 			for k := 1; k < rotationColumns; k++ {
-				saved[sample.group] += int64(c.distance(row[first+k], b.base[first+k])) - int64(c.distance(row[first+k], base[k]))
+				saved[s.pile.group(i)] += int64(c.distance(row[first+k], b.base[first+k])) - int64(c.distance(row[first+k], base[k]))
 			}
 		}
 		if total := saved.total(s.shared); total > 0 || total == 0 && s.plan.rules[first].role == roleRotation {
 			s.rotations = append(s.rotations, first)
-		}
-	}
-}
-
-// reframeSamples does to the unpacked samples what a row's coder will.
-func (s *study) reframeSamples() {
-	for _, first := range s.rotations {
-		zero := s.shape.columns[first+1].zero()
-		for i := range s.samples {
-			row, b := s.sample(i)
-			reframe(b.base[first:], row[first], zero)
-			reframe(b.older[first:], row[first], zero)
 		}
 	}
 }
@@ -118,11 +107,12 @@ func (s *study) fitRule(draft *rule) (bits int) {
 
 func (s *study) mostlyFractional() bool {
 	var fractional, whole votes
+	s.focus(s.column, 1)
 	for _, i := range s.coded {
 		if row, _ := s.sample(i); row[s.column]>>32 == 0 {
-			fractional[s.samples[i].group]++
+			fractional[s.pile.group(i)]++
 		} else {
-			whole[s.samples[i].group]++
+			whole[s.pile.group(i)]++
 		}
 	}
 	return fractional.total(s.shared) > whole.total(s.shared)
@@ -136,10 +126,11 @@ func (s *study) wrapsAt(levels uint64) bool {
 	}
 	c, angle := &s.shape.columns[s.column], rule{period: int64(levels)}
 	var saved votes
+	s.focus(s.column, 1)
 	for _, i := range s.coded {
 		row, b := s.sample(i)
 		n, base := row[s.column], b.base[s.column]
-		saved[s.samples[i].group] += missCost(float64(c.diff(n, base))) - missCost(float64(angle.fold(int64(n-base))))
+		saved[s.pile.group(i)] += missCost(float64(c.diff(n, base))) - missCost(float64(angle.fold(int64(n-base))))
 	}
 	return saved.total(s.shared) > int64(gammaBits(levels))*costUnit
 }

@@ -22,11 +22,12 @@ type study struct {
 	shared bool // whether the plan is for clients that may not see every sample
 
 	pile      *pile
+	shape     *shape // the pile's
 	plan      plan
 	changed   bool
 	queue     []int   // the columns that are still to do
-	signals   []uint8 // of each sample; a column's miss is zero until it is done
-	clocks    []clock // of each sample, after the columns that are done, for when it is unpacked again
+	signals   []uint8 // of each sample, by signal; a column's miss is zero until it is done
+	clocks    []clock // of each sample, after the columns that are done; none if the plan has no pacing
 	rotations []int   // the first column of each
 }
 
@@ -34,8 +35,7 @@ type study struct {
 // studies of a World take turns with it.
 type workspace struct {
 	builder
-	unpacked
-	holder *study // whose pile is unpacked
+	unpacker
 	fitter fitter
 
 	// For one column.
@@ -45,75 +45,72 @@ type workspace struct {
 	symbols []uint8 // its symbol in each of those
 	counts  [contexts][maxSymbols]int
 
-	list   []int   // counts for a table of the list
-	listed []int   // in each sample, the column after the last that its list has named
-	votes  []votes // for each symbol of one table
-	kept   []bool  // the samples that pass the screen
+	list  []int   // counts for a table of the list
+	votes []votes // for each symbol of one table
+	kept  []bool  // the samples that pass the screen
+
+	nLogN [128]float64 // n times its logarithm to base 2, for the commonest counts
 }
 
 func newWorkspace(parts *store) *workspace {
 	codes := min(parts.symbols, maxCodes) + 1
-	return &workspace{
-		builder: builder{parts, make([]code, 0, codes), make([]node, 0, 2*codes)},
-		known:   make([]bool, parts.columns),
-		list:    make([]int, parts.columns+1),
+	w := &workspace{
+		unpacker: newUnpacker(parts.columns),
+		builder:  builder{parts, make([]code, 0, codes), make([]node, 0, 2*codes)},
+		known:    make([]bool, parts.columns),
+		list:     make([]int, parts.columns+1),
 	}
+	for n := 1; n < len(w.nLogN); n++ {
+		w.nLogN[n] = float64(n) * math.Log2(float64(n))
+	}
+	return w
 }
 
-// reserve makes room to study a pile once it has grown.
-func (s *study) reserve(p *pile) {
-	columns := len(p.shape.columns)
-	n := min(p.room, p.size.bytes/(3*columns)+1)
+// reserve makes room to study a pile, and improve on a plan, once the pile has grown.
+func (s *study) reserve(p *pile, old *plan) {
+	columns, n := len(p.shape.columns), p.room
 	s.signals = reserve(s.signals, n*signalCount(columns))
-	s.clocks = reserve(s.clocks, n)
+	if old.mayPace() {
+		s.clocks = reserve(s.clocks, n)
+	}
 	s.rotations = reserve(s.rotations, columns/rotationColumns)
-	s.rows = reserve(s.rows, 3*columns*n)
-	s.samples = reserve(s.samples, n)
 	s.symbols = reserve(s.symbols, n)
 	s.coded = reserve(s.coded, n)
-	s.listed = reserve(s.listed, n)
 	s.kept = reserve(s.kept, n)
 	s.fitter.reserve(n)
 }
 
 func (s *study) begin(p *pile, old *plan) {
 	s.pile = p
-	s.unpack(p)
-	s.holder = s
+	s.shape = p.shape
+	s.clocks = s.clocks[:0]
 	s.plan.copy(old)
 	s.findRotations()
-	s.reframeSamples()
-	s.resetClocks()
 	s.plan.noise = s.choosePace()
+	s.resetClocks(s.plan.noise)
 	s.changed = s.plan.noise != old.noise
 	s.queue = append(s.queue[:0], old.order...)
 	s.signals = resize(s.signals, p.len*signalCount(len(old.rules)))
-	for i := range p.len {
-		_, b := s.sample(i)
-		signals := s.signalsOf(i)
-		clear(signals)
-		signals[1] = b.ageSignal()
-		for column := range old.rules {
-			signals[trendSignal(column)] = p.shape.columns[column].distance(b.base[column], b.older[column])
+	clear(s.signals)
+	ages := s.signal(1)
+	for i := range ages {
+		s.setTimes(i)
+		ages[i] = s.basis.ageSignal()
+	}
+	for column := range old.rules {
+		trends, m := s.signal(trendSignal(column)), s.movesOf(column)
+		for i := 0; i < len(trends) && !m.never(); i++ {
+			_, trend := m.at(i)
+			trends[i] = lengthOf(trend)
 		}
 	}
 }
 
-func (s *study) signalsOf(sample int) []uint8 {
-	n := signalCount(len(s.plan.rules))
-	return s.signals[sample*n : (sample+1)*n]
-}
+// signal returns the values of a signal, by sample.
+func (s *study) signal(signal int) []uint8 { return s.signals[signal*s.pile.len:][:s.pile.len] }
 
 // step does a tick's share of the study, and reports whether that was the last.
 func (s *study) step() (done bool) {
-	if s.holder != s {
-		s.unpack(s.pile)
-		s.reframeSamples()
-		for i, c := range s.clocks {
-			s.samples[i].clock = c
-		}
-		s.holder = s
-	}
 	if len(s.queue) == 0 {
 		s.improveLists()
 		return true
@@ -159,12 +156,15 @@ func (s *study) improveRule(column int) {
 		s.selectCoded(next.dense) // all of them again
 	}
 	r, c := s.plan.rules[column], &s.shape.columns[column]
+	misses, paces := s.signal(missSignal(column)), s.plan.noise > 0 && r.paces()
+	s.focus(column, 1)
+	s.focusOnTerms(r.terms...)
 	for _, i := range s.coded {
 		row, b := s.sample(i)
 		predicted := r.predict(s.shape, b, row, column)
 		miss := r.miss(c, row[column], predicted)
-		s.signalsOf(i)[missSignal(column)] = lengthOf(miss)
-		if s.plan.noise > 0 && r.paces() {
+		misses[i] = lengthOf(miss)
+		if paces {
 			b.pace(c.diff(predicted, b.base[column]), miss, s.plan.noise)
 			s.clocks[i] = b.clock
 		}
@@ -175,11 +175,12 @@ func (s *study) improveRule(column int) {
 // list is better at a spawn's columns, since they change in groups.
 func (s *study) dense() bool {
 	var quiet, woke votes
-	for i := range s.samples {
-		sample := &s.samples[i]
-		if row, b := s.sample(i); b.base[s.column] == b.older[s.column] {
-			if quiet[sample.group]++; row[s.column] != b.base[s.column] {
-				woke[sample.group]++
+	m := s.movesOf(s.column)
+	for i := range s.pile.len {
+		if change, trend := m.at(i); trend == 0 {
+			group := s.pile.group(i)
+			if quiet[group]++; change != 0 {
+				woke[group]++
 			}
 		}
 	}
@@ -195,8 +196,9 @@ func (s *study) dense() bool {
 
 func (s *study) selectCoded(dense bool) {
 	s.coded = s.coded[:0]
+	m := s.movesOf(s.column)
 	for i := range s.pile.len {
-		if row, b := s.sample(i); dense || b.base[s.column] != b.older[s.column] || row[s.column] != b.base[s.column] {
+		if change, trend := m.at(i); dense || change|trend != 0 {
 			s.coded = append(s.coded, i)
 		}
 	}
@@ -206,10 +208,10 @@ func (s *study) selectCoded(dense bool) {
 func (s *study) limitCoded() {
 	var given, taken votes
 	for _, i := range s.coded {
-		given[s.samples[i].group]++
+		given[s.pile.group(i)]++
 	}
 	limit := given.limit()
-	s.coded = slices.DeleteFunc(s.coded, func(i int) bool { return !taken.admit(s.samples[i].group, limit) })
+	s.coded = slices.DeleteFunc(s.coded, func(i int) bool { return !taken.admit(s.pile.group(i), limit) })
 }
 
 func (s *study) findKnown(late bool) {
@@ -242,6 +244,8 @@ func (s *study) symbolize(r *rule) (bits int) {
 	shape := s.shape
 	n := shape.columns[s.column].classes
 	s.symbols = s.symbols[:0]
+	s.focus(s.column, 1)
+	s.focusOnTerms(r.terms...)
 	for _, i := range s.coded {
 		row, b := s.sample(i)
 		miss := r.miss(&shape.columns[s.column], row[s.column], r.predict(shape, b, row, s.column))
@@ -256,9 +260,10 @@ func (s *study) symbolize(r *rule) (bits int) {
 
 func (s *study) count(signals [2]int) {
 	clear(s.counts[:])
-	n := signalCount(len(s.plan.rules))
+	a, b, symbols := s.signal(signals[0]), s.signal(signals[1]), s.symbols[:len(s.coded)]
+	counts := &s.counts
 	for j, i := range s.coded {
-		s.counts[contextOf(s.signals[i*n+signals[0]], s.signals[i*n+signals[1]])][s.symbols[j]]++
+		counts[contextOf(a[i], b[i])][symbols[j]]++
 	}
 }
 
@@ -267,6 +272,7 @@ func (s *study) countForTables(signals [2]int) {
 	if s.count(signals); !s.shared {
 		return
 	}
+	a, b := s.signal(signals[0]), s.signal(signals[1])
 	for context := range s.counts {
 		counts := s.countsOf(context)
 		if sum(counts) == 0 {
@@ -274,8 +280,8 @@ func (s *study) countForTables(signals [2]int) {
 		}
 		s.clearVotes(len(counts))
 		for j, i := range s.coded {
-			if of := s.signalsOf(i); contextOf(of[signals[0]], of[signals[1]]) == context {
-				s.votes[s.symbols[j]][s.samples[i].group]++
+			if contextOf(a[i], b[i]) == context {
+				s.votes[s.symbols[j]][s.pile.group(i)]++
 			}
 		}
 		s.countVotes(counts)
@@ -307,7 +313,7 @@ func (s *study) chooseSignals() (best [2]int) {
 	for round := range 2 {
 		first := best[0]
 		for signal := range signalCount(len(s.plan.rules)) {
-			if !s.available(signal) {
+			if !s.available(signal) || signal > 0 && s.silent(signal) {
 				continue
 			}
 			pair := [2]int{signal, signal}
@@ -322,22 +328,35 @@ func (s *study) chooseSignals() (best [2]int) {
 	return best
 }
 
+// silent reports whether a signal is zero in all the coded samples, as signal 0 is.
+func (s *study) silent(signal int) bool {
+	values := s.signal(signal)
+	return !slices.ContainsFunc(s.coded, func(i int) bool { return values[i] != 0 })
+}
+
 // entropy estimates the bits that the symbols and their tables take with some signals.
 func (s *study) entropy(signals [2]int) (bits float64) {
 	s.count(signals)
 	for context := range s.counts {
-		total := 0.0
+		total := 0
 		for _, count := range s.countsOf(context) {
-			if n := float64(count); count > 0 {
-				bits += codeBits - n*math.Log2(n)
-				total += n
+			if count > 0 {
+				bits += codeBits - s.timesLog(count)
+				total += count
 			}
 		}
 		if total > 0 {
-			bits += 2*codeBits + total*math.Log2(total)
+			bits += 2*codeBits + s.timesLog(total)
 		}
 	}
 	return bits
+}
+
+func (w *workspace) timesLog(n int) float64 {
+	if n < len(w.nLogN) {
+		return w.nLogN[n]
+	}
+	return float64(n) * math.Log2(float64(n))
 }
 
 // draftTables returns the bits that the counted symbols and their tables take, and
@@ -371,26 +390,18 @@ func (s *study) draftTables(r *rule) (bits int) {
 }
 
 func (s *study) improveLists() {
-	s.listed, s.list = resize(s.listed, s.pile.len), resize(s.list, len(s.plan.lists))
-	clear(s.listed)
+	// In each sample, the column after the last that its list has named.
+	listed := resize(s.coded, s.pile.len)
+	clear(listed)
+	s.coded = listed[:0]
+	s.list = resize(s.list, len(s.plan.lists))
 	for after, old := range s.plan.lists {
-		if !slices.Contains(s.listed, after) {
+		if !slices.Contains(listed, after) {
 			continue
 		}
 		clear(s.list)
 		s.clearVotes(len(s.list))
-		for i, at := range s.listed {
-			if at != after {
-				continue
-			}
-			next, quiet := s.nextListed(i, after)
-			if quiet || after > 0 {
-				symbol := max(next-after, 0)
-				s.list[symbol]++
-				s.votes[symbol][s.samples[i].group]++
-				s.listed[i] += symbol
-			}
-		}
+		s.countListed(listed, after)
 		s.countVotes(s.list)
 		if better := s.improve(old, s.list); better != old {
 			s.plan.lists[after], s.changed = better, true
@@ -398,17 +409,36 @@ func (s *study) improveLists() {
 	}
 }
 
-// nextListed returns 1 more than the first quiet column from some column on that
-// changed in a sample, or else 0, and whether any of those columns was quiet.
-func (s *study) nextListed(sample, from int) (next int, quiet bool) {
-	row, b := s.sample(sample)
-	for j := from; j < len(row); j++ {
-		if s.plan.rules[j].dense || b.base[j] != b.older[j] {
+// countListed counts the next symbol of each list that has come to some column, and moves
+// that list on. A row with no quiet column has no list.
+func (s *study) countListed(listed []int, after int) {
+	count := func(sample, symbol int) {
+		s.list[symbol]++
+		s.votes[symbol][s.pile.group(sample)]++
+		listed[sample] += symbol
+	}
+	hasList := resize(s.kept, len(listed))
+	s.kept = hasList
+	clear(hasList)
+	for column := after; column < len(s.plan.rules); column++ {
+		if s.plan.rules[column].dense {
 			continue
 		}
-		if quiet = true; row[j] != b.base[j] {
-			return j + 1, true
+		m := s.movesOf(column)
+		for i, at := range listed {
+			if at != after {
+				continue
+			}
+			if change, trend := m.at(i); trend == 0 {
+				if hasList[i] = true; change != 0 {
+					count(i, column+1-after)
+				}
+			}
 		}
 	}
-	return 0, quiet
+	for i, at := range listed {
+		if at == after && (hasList[i] || after > 0) {
+			count(i, 0)
+		}
+	}
 }
