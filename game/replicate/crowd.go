@@ -80,7 +80,7 @@ type backers struct {
 	ofPlan []uint64       // those of the groups that its last study had
 }
 
-func (b *backers) settle(studied *pile) {
+func (b *backers) settle(studied *reservoir) {
 	var seen [groups]bool
 	b.ofPlan = b.ofPlan[:0]
 	for i := range studied.len {
@@ -131,10 +131,10 @@ func (c *census) crowdBegins() bool {
 // crowdEnds asks for half as much, so that a client does not flap.
 func (c *census) crowdEnds() bool { return c.largest*quorum > 2*c.total }
 
-// screen drops the samples of a shared pile that would let a few entities stand
+// screen drops the samples of a shared reservoir that would let a few entities stand
 // out: those with a larger move in some column than a quorum have made, and those
 // beyond the number that a quorum have given.
-func (w *workspace) screen(p *pile) {
+func (w *workspace) screen(p *reservoir) {
 	w.kept = resize(w.kept, p.len)
 	for i := range w.kept {
 		w.kept[i] = true

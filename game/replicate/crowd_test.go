@@ -19,10 +19,10 @@ func TestSharedVotesCountOnlyAsFarAsAQuorumReach(t *testing.T) {
 	}
 }
 
-func TestAPileGivesBackWhatItWasGiven(t *testing.T) {
+func TestAReservoirGivesBackWhatItWasGiven(t *testing.T) {
 	l, err := newLayout(Config{Fields: []Field{{Bits: 1}, {Bits: 64, Default: 7}, {Bits: 13, Default: 8000}}})
 	require.NoError(t, err)
-	p := newPile(&l.kinds[0].public, modeUpdate, pileSize{samples: 50, bytes: 1 << 20})
+	p := newReservoir(&l.kinds[0].public, modeUpdate, reservoirSize{samples: 50, bytes: 1 << 20})
 	random := rand.New(rand.NewPCG(1, 1))
 	var rows [][]uint64
 	row := func() []uint64 { // they grow, so that samples have to widen
@@ -35,7 +35,7 @@ func TestAPileGivesBackWhatItWasGiven(t *testing.T) {
 		p.add(uint8(i), rows[i], &bases[i])
 	}
 	require.InDelta(t, 40, p.len, 10)
-	s := study{workspace: newWorkspace(newStore(l, false)), pile: &p}
+	s := study{workspace: newWorkspace(newStore(l, false)), reservoir: &p}
 	s.focus(0, 3)
 	for i := range p.len {
 		got, b := s.sample(i)
@@ -50,7 +50,7 @@ func studied(t *testing.T, shared bool, before, step uint64) *rule {
 	w, err := NewWorld(Config{Fields: []Field{{Bits: 20}}})
 	require.NoError(t, err)
 	plan, random := planIndex(w.layout.kinds[0], modeUpdate), rand.New(rand.NewPCG(1, 1))
-	p, s := &w.shared.piles[plan], &w.shared.study
+	p, s := &w.shared.reservoirs[plan], &w.shared.study
 	const base = 1 << 19
 	for range 50 {
 		for group := range uint8(20) {

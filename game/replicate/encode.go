@@ -89,66 +89,71 @@ func (e *encoder) listChanges() {
 	e.changes = changes[:n]
 }
 
-// reuseUpdates fills in the changes that are no more than a public row which another
-// client has had. It returns their bits, and how many changes are left.
-func (e *encoder) reuseUpdates() (bits, left int) {
-	slots, changes := e.sender.slots.all, e.changes
-	if e.header.age > maxAge || e.sender.modeler != nil { // which must see each row
-		return 0, len(changes)
-	}
+// reuseUpdates fills in changes for as long as each is an update of no more than a public row
+// that another client has had. It returns how many were, and their bits.
+func (e *encoder) reuseUpdates(changes []record) (n, bits int) {
+	slots := e.sender.slots.all
 	baseTick := e.tick - e.header.age
 	var k *kind // and the next three: of the last record, since the next is likely to match
 	var v variant
 	var baseGap, gap uint8
-	left = len(changes)
 	for i := range changes {
 		r := &changes[i]
 		s := &slots[r.slot]
 		of := s.entity
 		if s.base.tick != baseTick || of == nil || baseTick < s.born || s.owned || s.base.private != nil || !e.held(s) {
-			continue
+			return i, bits
 		}
 		if of.kind != k || s.base.gap != baseGap {
 			if of.kind.form.lists {
-				continue
+				return i, bits
 			}
 			k, baseGap = of.kind, s.base.gap
 			v, gap = updateVariant(e.model.plans[planIndex(k, modeUpdate)], uint8(e.header.age), baseGap)
 		}
-		if c := e.codings.find(codingKey{of.life, v}); c != nil {
-			r.kind = int32(k.index)
-			r.op = opUpdate
-			r.mode = modeUpdate
-			r.ready = true
-			r.gap = gap
-			r.body = c.body
-			bits += int(c.body.n)
-			left--
+		c := e.codings.find(codingKey{of.life, v})
+		if c == nil {
+			return i, bits
 		}
+		r.kind = int32(k.index)
+		r.op = opUpdate
+		r.mode = modeUpdate
+		r.ready = true
+		r.gap = gap
+		r.body = c.body
+		bits += int(c.body.n)
 	}
-	return bits, left
+	return len(changes), bits
 }
 
 // codeChanges lists the changes, and codes them until they take more than room bits. It returns the bits of those.
-func (e *encoder) codeChanges(room int) int {
+func (e *encoder) codeChanges(room int) (bits int) {
 	e.listChanges()
-	bits, left := e.reuseUpdates()
-	if left > len(e.changes)/2 {
-		e.sender.warmRows(e.changes)
-	}
-	slots, lists := e.sender.slots.all, e.sender.world.layout.lists
-	for i := 0; left > 0 && bits <= room; i++ {
-		r := &e.changes[i]
-		if r.ready {
-			continue
+	s := e.sender
+	lists := s.world.layout.lists
+	reuses := e.header.age <= maxAge && s.modeler == nil // which must see each row
+	fresh := 0                                           // rows on end that no other client had
+	for rest := e.changes; len(rest) > 0 && bits <= room; rest = rest[1:] {
+		if reuses && fresh == 0 {
+			n, more := e.reuseUpdates(rest)
+			if bits += more; n == len(rest) {
+				break
+			}
+			rest = rest[n:]
 		}
+		r, coded := &rest[0], e.shared.n
 		if lists {
 			e.prepareChange(r)
 		} else {
-			e.code(r, &slots[r.slot])
+			e.code(r, &s.slots.all[r.slot])
 		}
 		bits += r.bits()
-		left--
+		if fresh++; e.shared.n == coded {
+			fresh = 0
+		}
+		if fresh%warmedRows == 2 {
+			s.warmRows(rest[1:min(len(rest), 1+warmedRows)])
+		}
 	}
 	return bits
 }

@@ -42,12 +42,12 @@ func (f *fitter) reserve(samples int) {
 func (f *fitter) fit(s *study, draft *rule) []term {
 	f.rule = rule{role: draft.role, period: draft.period}
 	f.terms = f.terms[:0]
-	n := f.draw(s, min(fitSamples, s.pile.size.samples/2))
-	if s.pile.mode != modeUpdate {
+	n := f.draw(s, min(fitSamples, s.reservoir.size.samples/2))
+	if s.reservoir.mode != modeUpdate {
 		return f.findCopy(s)
 	}
 
-	// A term must pay for itself on the whole pile, and by more than chance.
+	// A term must pay for itself on the whole reservoir, and by more than chance.
 	least := max(2*termBits*float64(n)/float64(len(s.coded)), 0.03*float64(n))
 	for len(f.terms) < fitTerms {
 		f.costs = f.costsOf(s, f.misses)
@@ -292,7 +292,7 @@ func (f *fitter) saving(s *study, misses []float64) float64 {
 
 func (f *fitter) costsOf(s *study, misses []float64) (costs votes) {
 	for j, miss := range misses {
-		costs[s.pile.group(f.samples[j])] += missCost(miss)
+		costs[s.reservoir.group(f.samples[j])] += missCost(miss)
 	}
 	return costs
 }

@@ -45,6 +45,9 @@ func (n *note) release() {
 // enough for one client with a round trip of 300 ms at 20 Hz.
 const spareFlights = 16
 
+// fewestNotes is the least room in a new flight, so that a World soon has all that it will need.
+const fewestNotes = 32
+
 // A flightPool recycles the flights of all of a World's Senders, so that they share one
 // reserve. The room for notes in each is a power of two.
 type flightPool struct {
@@ -59,14 +62,13 @@ type flightClass struct {
 }
 
 // take returns a flight with n notes to fill, for a client with some number of slots.
-// A new one has room to spare, so that a World soon has all that it will need.
 func (p *flightPool) take(n, slots int) *flight {
 	class := sizeClass(n)
 	for class < len(p.classes) && p.classes[class].first == nil {
 		class++
 	}
 	if class == len(p.classes) {
-		class = sizeClass(min(2*n+16, slots))
+		class = sizeClass(max(n, min(slots, fewestNotes)))
 		p.classes[class].dry = true
 		p.fill(class)
 	}

@@ -10,10 +10,10 @@ const firstRest, longestRest = 16, 2048
 // rows of all. A shared learner learns only what a quorum of entities bear out.
 // Nothing here is part of the format: a client is told the outcome.
 type learner struct {
-	piles []pile  // by kind and mode
-	plans []*plan // likewise; each is held
-	study study
-	size  pileSize
+	reservoirs []reservoir // by kind and mode
+	plans      []*plan     // likewise; each is held
+	study      study
+	size       reservoirSize
 
 	backers []backers // likewise, if it is shared
 
@@ -22,15 +22,15 @@ type learner struct {
 	rest, waited int // steps between rounds of study, and since the last
 	rounds       int // that have ended
 
-	studying bool
-	pile     int // that is being studied, and so stands still
+	studying  bool
+	reservoir int // that is being studied, and so stands still
 }
 
-func newLearner(l *layout, w *workspace, size pileSize) *learner {
+func newLearner(l *layout, w *workspace, size reservoirSize) *learner {
 	t := &learner{size: size, rest: firstRest, study: study{workspace: w}}
 	for _, k := range l.kinds {
 		for m := range modes {
-			t.piles = append(t.piles, newPile(&k.public, m, size))
+			t.reservoirs = append(t.reservoirs, newReservoir(&k.public, m, size))
 			t.plans = append(t.plans, k.public.plain.hold())
 		}
 	}
@@ -38,19 +38,19 @@ func newLearner(l *layout, w *workspace, size pileSize) *learner {
 }
 
 func newSharedLearner(l *layout, parts *store) *learner {
-	t := newLearner(l, newWorkspace(parts), sharedPile)
+	t := newLearner(l, newWorkspace(parts), fullReservoir)
 	t.study.shared = true
-	t.backers = make([]backers, len(t.piles))
+	t.backers = make([]backers, len(t.reservoirs))
 	for i := range t.backers {
 		t.backers[i].ofPlan = make([]uint64, 0, groups)
 	}
 	return t
 }
 
-func (t *learner) resize(size pileSize) {
+func (t *learner) resize(size reservoirSize) {
 	t.size = size
-	for i := range t.piles {
-		t.piles[i].size = size
+	for i := range t.reservoirs {
+		t.reservoirs[i].size = size
 	}
 }
 
@@ -60,14 +60,14 @@ func (t *learner) young() bool { return t.rest < longestRest }
 // due reports whether the next step begins a round of study.
 func (t *learner) due() bool { return !t.studying && t.waited+1 >= t.rest }
 
-// wants reports whether to add the next row of a plan to its pile.
+// wants reports whether to add the next row of a plan to its reservoir.
 func (t *learner) wants(plan int) bool {
-	standsStill := t.studying && plan == t.pile
-	return !standsStill && t.piles[plan].wants()
+	standsStill := t.studying && plan == t.reservoir
+	return !standsStill && t.reservoirs[plan].wants()
 }
 
 func (t *learner) add(plan int, group uint8, row []uint64, b *basis) {
-	t.piles[plan].add(group, row, b)
+	t.reservoirs[plan].add(group, row, b)
 	t.sampled = true
 }
 
@@ -76,7 +76,7 @@ func (t *learner) step() (ended bool) {
 	switch {
 	case t.due():
 		t.studying = true
-		t.pile = -1
+		t.reservoir = -1
 		t.waited = 0
 		t.rest = min(t.size.patience*t.rest, longestRest)
 	case !t.studying:
@@ -87,31 +87,31 @@ func (t *learner) step() (ended bool) {
 	case !t.study.step():
 		return false
 	case t.study.changed:
-		old := t.plans[t.pile]
-		t.plans[t.pile] = t.study.store.plan(&t.study.plan).hold()
-		t.plans[t.pile].compile(t.piles[t.pile].shape)
+		old := t.plans[t.reservoir]
+		t.plans[t.reservoir] = t.study.store.plan(&t.study.plan).hold()
+		t.plans[t.reservoir].compile(t.reservoirs[t.reservoir].shape)
 		t.study.store.releasePlan(old)
 	}
-	if t.study.shared && t.pile >= 0 {
-		t.backers[t.pile].settle(&t.piles[t.pile])
+	if t.study.shared && t.reservoir >= 0 {
+		t.backers[t.reservoir].settle(&t.reservoirs[t.reservoir])
 	}
-	if t.studying = t.nextPile(); !t.studying {
+	if t.studying = t.nextReservoir(); !t.studying {
 		t.rounds++
 	}
 	return !t.studying
 }
 
-// nextPile begins to study the next pile that has enough new samples, if any has.
-func (t *learner) nextPile() bool {
-	for t.pile++; t.pile < len(t.piles); t.pile++ {
-		p := &t.piles[t.pile]
+// nextReservoir begins to study the next reservoir that has enough new samples, if any has.
+func (t *learner) nextReservoir() bool {
+	for t.reservoir++; t.reservoir < len(t.reservoirs); t.reservoir++ {
+		p := &t.reservoirs[t.reservoir]
 		if p.news.total(t.study.shared) < int64(max(minSamples, p.len/4)) {
 			continue
 		}
 		if p.age(); t.study.shared {
 			t.study.screen(p)
 		}
-		t.study.begin(p, t.plans[t.pile])
+		t.study.begin(p, t.plans[t.reservoir])
 		return true
 	}
 	return false
@@ -119,8 +119,8 @@ func (t *learner) nextPile() bool {
 
 // reserve makes room to gather and study the samples that are likely to come.
 func (t *learner) reserve() {
-	for i := range t.piles {
-		p := &t.piles[i]
+	for i := range t.reservoirs {
+		p := &t.reservoirs[i]
 		p.reserve()
 		t.study.reserve(p, t.plans[i])
 	}

@@ -41,9 +41,9 @@ type modeler struct {
 
 // A source says where a client's plan comes from.
 type source struct {
-	crowd  bool // its rows go to the shared pile
+	crowd  bool // its rows go to the shared reservoir
 	shared bool // it follows the shared plan; if not, it keeps its last until its own is ready
-	minor  bool // its rows are too few for its own pile
+	minor  bool // its rows are too few for its own reservoir
 
 	bits   int64 // of its rows, halved in each round of study
 	census census
@@ -52,7 +52,7 @@ type source struct {
 func newModeler(w *World, from *model) *modeler {
 	m := &modeler{
 		model:   from.hold(),
-		own:     newLearner(w.layout, w.shared.study.workspace, ownPile(w.clients)),
+		own:     newLearner(w.layout, w.shared.study.workspace, ownReservoir(w.clients)),
 		sources: make([]source, len(w.plain.plans)),
 	}
 	m.own.waited = -(w.clients / minSharers * minSharers % stagger)
@@ -63,7 +63,7 @@ func newModeler(w *World, from *model) *modeler {
 func (m *modeler) standIn() {
 	m.standsIn = true
 	m.own.waited = 0
-	m.own.resize(sharedPile)
+	m.own.resize(fullReservoir)
 }
 
 // sawRow counts a row that was coded for the client.
@@ -101,7 +101,7 @@ func (m *modeler) step(w *World, v *View) *model {
 	}
 	if m.own.due() {
 		if !m.standsIn {
-			m.own.resize(ownPile(w.clients))
+			m.own.resize(ownReservoir(w.clients))
 		}
 		m.review()
 	}
@@ -134,7 +134,7 @@ func (m *modeler) review() {
 		s.minor = s.bits > 0 && s.bits*minorShare < total
 		s.bits /= 2
 		if s.shared {
-			m.own.piles[i].free()
+			m.own.reservoirs[i].free()
 		}
 	}
 }
@@ -149,7 +149,7 @@ func (m *modeler) endRound() {
 	m.draft.ids = b.improve(m.draft.ids, m.ids[:])
 	fade(m.ids[:])
 	for i := range m.sources {
-		if !m.sources[i].shared && m.own.piles[i].len >= minSamples {
+		if !m.sources[i].shared && m.own.reservoirs[i].len >= minSamples {
 			m.draft.plans[i] = m.own.plans[i]
 		}
 	}

@@ -79,7 +79,7 @@ func (f *fitter) pacedCosts(s *study, noise uint8) (costs votes) {
 		f.load(s, r.terms[slices.IndexFunc(r.terms, func(t term) bool { return t.feature == featureRate })], 0)
 		f.slope(f.values[0])
 		for j, i := range f.samples {
-			costs[s.pile.group(i)] += missCost(f.trial[j])
+			costs[s.reservoir.group(i)] += missCost(f.trial[j])
 			if noise > 0 {
 				s.clocks[i].pace(int64(f.target[j]-f.trial[j]), int64(f.trial[j]), noise)
 			}
@@ -94,7 +94,7 @@ func (s *study) resetClocks(noise uint8) {
 	if noise == 0 {
 		return
 	}
-	clocks := resize(s.clocks, s.pile.len)
+	clocks := resize(s.clocks, s.reservoir.len)
 	for i := range clocks {
 		s.setTimes(i)
 		clocks[i] = s.basis.clock

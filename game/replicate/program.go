@@ -13,9 +13,8 @@ type sheetCell struct {
 	indexBits uint8 // of one of its symbols
 	byDefault uint64
 
-	now, older uint64
-	miss       uint64 // in zigzag form
-	spent      uint64 // the bits of all its values so far
+	now, base, older uint64
+	spent            uint64 // the bits of all its values so far
 }
 
 // A sheet is a World's scratch for writing rows of one shape.
@@ -24,7 +23,6 @@ type sheet struct {
 	age       int64
 	ageSignal uint8
 	noSignal  uint8 // always zero
-	ruleMiss  int64 // what the rule of a general step has missed by
 }
 
 func newSheet(s *shape) *sheet {
@@ -48,16 +46,15 @@ type step struct {
 	next    *step
 	cell    *sheetCell
 	rule    *rule
-	target  *int64           // what the terms predict
-	inputs  [fitTerms]*int64 // their features
+	inputs  [fitTerms]*int64 // the features of its terms
 	weights [fitTerms]int32  // zero for those that the rule lacks
 	signals [2]*uint8
+	period  int64 // of an angle, or else 0
 	column  int32
-	unused  uint8 // of the target's bits
 
-	general bool // whether the rule itself must predict, since it is no sum of products
+	general bool // whether the rule itself must code the column: it is no sum of products, or reframes a rotation
+	paces   bool // whether its miss corrects the clock
 	early   bool // whether it reads a column that is coded later, and so sees the baseline's
-	follows bool // whether the column bears on the basis of later ones
 }
 
 func newProgram(columns int) program {
@@ -71,14 +68,18 @@ func (p *plan) compile(s *shape) {
 	p.rates = p.rates[:0]
 	for at, i := range p.order {
 		r, c, next := p.rules[i], &s.sheet.cells[i], &p.steps[at]
-		*next = step{cell: c, rule: r, column: int32(i), target: &c.features[featureChange], unused: c.unused}
+		*next = step{cell: c, rule: r, column: int32(i)}
+		if r.role == roleAngle {
+			next.period = r.period
+		}
 		if at > 0 {
 			p.steps[at-1].next = next
 		}
 		p.dense[i] = r.dense
 		next.signals = [2]*uint8{s.sheet.signal(r.signals[0]), s.sheet.signal(r.signals[1])}
-		next.follows = r.role == roleRotation || p.noise > 0 && r.paces()
-		next.general = r.role == roleReal || r.role == roleAngle
+		overflows := next.period > 0 && (next.period-1)>>s.columns[i].width() > 0
+		next.general = r.role == roleReal || r.role == roleRotation || overflows
+		next.paces = p.noise > 0 && r.paces()
 		for _, t := range r.terms {
 			next.early = next.early || slices.ContainsFunc(p.order[at:], t.needs)
 			next.general = next.general || next.early || t.feature >= featureTurn
@@ -89,10 +90,6 @@ func (p *plan) compile(s *shape) {
 				next.inputs[j] = p.input(s.sheet, r.terms[j])
 				next.weights[j] = int32(r.terms[j].weight)
 			}
-		}
-		if next.general {
-			next.target = &s.sheet.ruleMiss
-			next.unused = 0
 		}
 	}
 }

@@ -55,14 +55,14 @@ func (s *shape) mayBeRotation(first int) bool {
 func (s *study) findRotations() {
 	s.rotations = s.rotations[:0]
 	for first := range s.shape.columns {
-		if s.pile.mode != modeUpdate || !s.shape.mayBeRotation(first) {
+		if s.reservoir.mode != modeUpdate || !s.shape.mayBeRotation(first) {
 			continue
 		}
 		c := &s.shape.columns[first+1]
 		var saved votes
 		s.focus(first, rotationColumns)
-		changes := s.pile.series(first, rowFromBase)
-		for i := range s.pile.len {
+		changes := s.reservoir.series(first, rowFromBase)
+		for i := range s.reservoir.len {
 			if changes.at(i) == 0 {
 				continue
 			}
@@ -70,7 +70,7 @@ func (s *study) findRotations() {
 			base := [rotationColumns]uint64(b.base[first:])
 			reframe(base[:], row[first], c.zero())
 			for k := 1; k < rotationColumns; k++ {
-				saved[s.pile.group(i)] += int64(c.distance(row[first+k], b.base[first+k])) - int64(c.distance(row[first+k], base[k]))
+				saved[s.reservoir.group(i)] += int64(c.distance(row[first+k], b.base[first+k])) - int64(c.distance(row[first+k], base[k]))
 			}
 		}
 		if total := saved.total(s.shared); total > 0 || total == 0 && s.plan.rules[first].role == roleRotation {
@@ -89,7 +89,7 @@ func (s *study) fitRule(draft *rule) (bits int) {
 	}
 	c := &s.shape.columns[s.column]
 	switch {
-	case s.pile.mode != modeUpdate:
+	case s.reservoir.mode != modeUpdate:
 	case slices.Contains(s.rotations, s.column):
 		draft.role = roleRotation
 		s.findKnown(false)
@@ -110,9 +110,9 @@ func (s *study) mostlyFractional() bool {
 	s.focus(s.column, 1)
 	for _, i := range s.coded {
 		if row, _ := s.sample(i); row[s.column]>>32 == 0 {
-			fractional[s.pile.group(i)]++
+			fractional[s.reservoir.group(i)]++
 		} else {
-			whole[s.pile.group(i)]++
+			whole[s.reservoir.group(i)]++
 		}
 	}
 	return fractional.total(s.shared) > whole.total(s.shared)
@@ -130,7 +130,7 @@ func (s *study) wrapsAt(levels uint64) bool {
 	for _, i := range s.coded {
 		row, b := s.sample(i)
 		n, base := row[s.column], b.base[s.column]
-		saved[s.pile.group(i)] += missCost(float64(c.diff(n, base))) - missCost(float64(angle.fold(int64(n-base))))
+		saved[s.reservoir.group(i)] += missCost(float64(c.diff(n, base))) - missCost(float64(angle.fold(int64(n-base))))
 	}
 	return saved.total(s.shared) > int64(gammaBits(levels))*costUnit
 }

@@ -29,35 +29,32 @@ func (w *rowWriter) write(out *buffer, s *shape, p *plan, row []uint64) {
 	if quiet {
 		p.lists[after].write(out, 0, len(p.lists))
 	}
-	w.loadRates(s, p, row)
+	w.loadRates(s.sheet, p.rates)
 
 	base := w.base // before any reframing
-	for next := &p.steps[0]; next != nil; next = next.next {
-		if !next.cell.coded {
-			continue
-		}
-		i := int(next.column)
-		if next.general {
-			known := row
-			if next.early {
-				known = w.rowBefore(next, base, row)
-			}
-			s.sheet.ruleMiss = next.rule.miss(&s.columns[i], row[i], next.rule.predict(s, &w.basis, known, i))
-		}
+	for next := &p.steps[0]; ; next = next.next {
+		var miss int64
 		var written bool
-		next, written = writeSteps(out, next)
-		if next == nil {
+		if next, miss, written = writeSteps(out, next); next == nil {
 			return
 		}
-		if i, c := int(next.column), next.cell; !written {
-			c.missSignal = 0 // as the choice of table must see it
-			c.spent += writeValue(out, s, next.table(), &w.basis, i, row[i], c.miss)
-			c.missSignal = uint8(bits.Len64(c.miss))
+		if !written {
+			miss = w.writeByRule(out, s, next, base, row)
 		}
-		if next.follows {
-			w.follow(s, p, next, row)
-		}
+		w.follow(s, p, next, row, miss)
 	}
+}
+
+// writeByRule writes any column, and returns its miss.
+func (w *rowWriter) writeByRule(out *buffer, s *shape, at *step, base, row []uint64) int64 {
+	i, known := int(at.column), row
+	if at.early {
+		known = w.rowBefore(at, base, row)
+	}
+	miss := at.rule.miss(&s.columns[i], row[i], at.rule.predict(s, &w.basis, known, i))
+	at.cell.spent += writeValue(out, s, at.table(), &w.basis, i, row[i], zigzag(miss))
+	at.cell.missSignal = lengthOf(miss)
+	return miss
 }
 
 // A trend of up to scaledBits, in zigzag form, is carried on exactly by multiplying.
@@ -75,6 +72,7 @@ func (w *rowWriter) load(cells []sheetCell, dense []bool, row []uint64) (quiet, 
 		c, base, older := &cells[i], bases[i], olders[i]
 		unused := c.unused & 63
 		c.now = row[i]
+		c.base = base
 		c.older = older
 		c.features[featureChange] = int64(c.now-base) << unused >> unused
 		c.missSignal = 0
@@ -122,47 +120,55 @@ func (w *rowWriter) loadTrend(s *shape, column int) {
 	c.trendSignal = lengthOf(trend)
 }
 
-func (w *rowWriter) loadRates(s *shape, p *plan, row []uint64) {
-	for _, column := range p.rates {
-		s.sheet.cells[column].features[featureRate] = w.rate(s, row, column)
+func (w *rowWriter) loadRates(s *sheet, columns []int) {
+	for _, i := range columns {
+		c := &s.cells[i]
+		c.features[featureRate] = w.rateOf(c.now, c.base, c.byDefault)
 	}
 }
 
 // exactLengths has the length in bits of each number below exactClasses, in a hex digit each.
 const exactLengths = 0x33332210
 
-// writeSteps writes the coded columns from a step on. It stops at one that needs more work, and
-// returns that: one whose miss has no short code, which it has not written, or one that it has
-// written and that is followed by more work. It returns nil at the end of the row.
-func writeSteps(out *buffer, s *step) (last *step, written bool) {
+// writeSteps writes the coded columns from a step on. It returns nil at the end of the row. Or else it
+// stops at a step that needs writeByRule, or at one that it has written, whose miss corrects the clock.
+func writeSteps(out *buffer, s *step) (last *step, miss int64, written bool) {
 	var pending uint64 // bits that are not yet in out
 	used := 0
-	for {
+	for ; s != nil; s = s.next {
 		c := s.cell
+		if !c.coded {
+			continue
+		}
+		if s.general {
+			break
+		}
 		sum := int64(s.weights[0])**s.inputs[0] + int64(s.weights[1])**s.inputs[1] +
 			int64(s.weights[2])**s.inputs[2] + int64(s.weights[3])**s.inputs[3]
-		change := (sum + 1<<(weightShift-1)) >> weightShift
-		miss := zigzag((*s.target - change) << (s.unused & 63) >> (s.unused & 63))
-		c.miss = miss
+		d := int64(c.now-c.base) - (sum+1<<(weightShift-1))>>weightShift
+		if s.period != 0 && (s.wraps(d) || s.wraps(int64(c.base-c.older))) {
+			break
+		}
+		size := zigzag(d << (c.unused & 63) >> (c.unused & 63))
 		t := s.table()
 
 		var code uint64
 		var length int
-		if miss < exactClasses {
-			c.missSignal = uint8(uint32(exactLengths)>>(4*miss)) & 15
-			entry := t.nearEntry(int(miss))
+		if size < exactClasses {
+			entry := t.nearEntry(int(size))
 			if entry == 0 {
 				break
 			}
+			c.missSignal = uint8(uint32(exactLengths)>>(4*size)) & 15
 			code, length = entry>>lengthBits, int(entry&maxLength)
 		} else {
-			more := bits.Len64(miss|1) - 1
-			c.missSignal = uint8(more + 1)
+			more := bits.Len64(size|1) - 1
 			entry := t.nearEntry(more + 5)
-			if entry == 0 || c.features[featureChange] == 0 || c.now == c.older || c.nearDefault(c.now, miss) {
+			if entry == 0 || c.now == c.base || c.now == c.older || c.nearDefault(c.now, size) {
 				break
 			}
-			code = entry>>lengthBits | miss&^(1<<(more&63))<<(entry&maxLength) // a near class has at most 36 more
+			c.missSignal = uint8(more + 1)
+			code = entry>>lengthBits | size&^(1<<(more&63))<<(entry&maxLength) // a near class has at most 36 more
 			length = int(entry&maxLength) + more
 		}
 		c.spent += uint64(length)
@@ -172,52 +178,43 @@ func writeSteps(out *buffer, s *step) (last *step, written bool) {
 		}
 		pending |= code << (used & 63)
 		used += length
-
-		if s.follows {
-			written = true
-			break
-		}
-		before := s
-		for s = s.next; s != nil && !s.cell.coded; {
-			s = s.next
-		}
-		if s == nil {
-			break
-		}
-		if s.general {
-			s, written = before, true
-			break
+		if s.paces {
+			out.writeReserved(pending, used)
+			return s, unzigzag(size), true
 		}
 	}
 	out.writeReserved(pending, used)
-	return s, written
+	return s, 0, false
 }
+
+// wraps reports whether a difference of angles is not the shortest way round.
+func (s *step) wraps(d int64) bool { return uint64(d+s.period>>1) >= uint64(s.period) }
 
 func (s *step) table() *table { return s.rule.table(contextOf(*s.signals[0], *s.signals[1])) }
 
 // nearDefault reports whether [shape.symbol] would code n from the default, given a miss that is not small.
 func (c *sheetCell) nearDefault(n, miss uint64) bool {
-	far := zigzag(int64(n-c.byDefault) << (c.unused & 63) >> (c.unused & 63))
-	return far < miss>>fromDefaultCost || far == 0
+	const least = 1 << fromDefaultCost // a smaller miss is always the better way
+	return n == c.byDefault || miss >= least && zigzag(int64(n-c.byDefault)<<(c.unused&63)>>(c.unused&63)) < miss/least
 }
 
 // follow does what a column that has been written means for those after it.
-func (w *rowWriter) follow(s *shape, p *plan, done *step, row []uint64) {
+func (w *rowWriter) follow(s *shape, p *plan, done *step, row []uint64, miss int64) {
 	i, cells := int(done.column), s.sheet.cells
 	switch {
-	case done.rule.role != roleRotation:
-		miss := unzigzag(done.cell.miss)
+	case done.paces:
 		w.pace(s.columns[i].diff(row[i]-uint64(miss), w.base[i]), miss, p.noise)
-	case w.reframe(s, i, row[i], &w.reframed):
+	case done.rule.role == roleRotation && w.reframe(s, i, row[i], &w.reframed):
 		for j := i + 1; j < i+rotationColumns; j++ {
 			cells[j].features[featureChange] = s.columns[j].diff(row[j], w.base[j])
+			cells[j].base = w.base[j]
 			cells[j].older = w.older[j]
 			w.loadTrend(s, j)
 		}
 	default:
 		return
 	}
-	w.loadRates(s, p, row)
+	w.loadRates(s.sheet, p.rates)
 }
 
 // rowBefore returns the row as a reader has it before some step.
@@ -254,7 +251,7 @@ func writeFlatFrom(out *buffer, i int, cells []sheetCell, base, row []uint64) in
 				code = miss<<1 | 1
 			} else {
 				more := bits.Len64(miss|1) - 1
-				if n == c.byDefault || miss>>fromDefaultCost > 0 && (more+5 >= nearSymbols || c.nearDefault(n, miss)) {
+				if more+5 >= nearSymbols || c.nearDefault(n, miss) {
 					break
 				}
 				code = uint64(more+5)<<1 | 1 | miss&^(1<<(more&63))<<(length&63)

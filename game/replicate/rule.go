@@ -103,7 +103,11 @@ func (b *basis) carry(change int64) int64 {
 }
 
 func (b *basis) rate(s *shape, row []uint64, i int) int64 {
-	return int64(row[i]+b.base[i]-2*s.defaults[i]) * b.elapsed >> elapsedShift
+	return b.rateOf(row[i], b.base[i], s.defaults[i])
+}
+
+func (b *basis) rateOf(now, base, byDefault uint64) int64 {
+	return int64(now+base-2*byDefault) * b.elapsed >> elapsedShift
 }
 
 // feature returns a term's feature as the rule of column i sees it. A turn's has its weight in it.

@@ -60,7 +60,7 @@ func (e *encoder) setBasis(k *kind, m mode, base *baseline) {
 // observe shows a row to the learners that its client's plan may come from.
 //
 // An owner is also sent a row when only a private field has changed. So such rows
-// stay out of the shared pile, and all of them count as one entity of a crowd.
+// stay out of the shared reservoir, and all of them count as one entity of a crowd.
 func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 	k := s.entity.kind
 	plan := planIndex(k, m)

@@ -249,6 +249,9 @@ func (t *slots) admit(w *World) {
 			ghosts--
 			continue
 		}
+		if n := len(t.all); n == cap(t.all) { // append would double what is most of a Sender's memory
+			t.all = append(make([]slot, 0, max(n+n/4+8, len(t.fresh))), t.all...)
+		}
 		t.byID = append(t.byID, int32(len(t.all)))
 		t.all = append(t.all, slot{})
 		t.all[len(t.all)-1].bind(e, w.tick)

@@ -15,14 +15,14 @@ const (
 	codeBits = 6
 )
 
-// A study improves one plan from its pile. It keeps a part of the old plan unless
-// a new one saves more bits on the pile than it takes to describe.
+// A study improves one plan from its reservoir. It keeps a part of the old plan unless
+// a new one saves more bits on the reservoir than it takes to describe.
 type study struct {
 	*workspace
 	shared bool // whether the plan is for clients that may not see every sample
 
-	pile      *pile
-	shape     *shape // the pile's
+	reservoir *reservoir
+	shape     *shape // the reservoir's
 	plan      plan
 	changed   bool
 	queue     []int   // the columns that are still to do
@@ -66,8 +66,8 @@ func newWorkspace(parts *store) *workspace {
 	return w
 }
 
-// reserve makes room to study a pile, and improve on a plan, once the pile has grown.
-func (s *study) reserve(p *pile, old *plan) {
+// reserve makes room to study a reservoir, and improve on a plan, once the reservoir has grown.
+func (s *study) reserve(p *reservoir, old *plan) {
 	columns, n := len(p.shape.columns), p.room
 	s.signals = reserve(s.signals, n*signalCount(columns))
 	if old.mayPace() {
@@ -80,8 +80,8 @@ func (s *study) reserve(p *pile, old *plan) {
 	s.fitter.reserve(n)
 }
 
-func (s *study) begin(p *pile, old *plan) {
-	s.pile = p
+func (s *study) begin(p *reservoir, old *plan) {
+	s.reservoir = p
 	s.shape = p.shape
 	s.clocks = s.clocks[:0]
 	s.plan.copy(old)
@@ -107,7 +107,9 @@ func (s *study) begin(p *pile, old *plan) {
 }
 
 // signal returns the values of a signal, by sample.
-func (s *study) signal(signal int) []uint8 { return s.signals[signal*s.pile.len:][:s.pile.len] }
+func (s *study) signal(signal int) []uint8 {
+	return s.signals[signal*s.reservoir.len:][:s.reservoir.len]
+}
 
 // step does a tick's share of the study, and reports whether that was the last.
 func (s *study) step() (done bool) {
@@ -115,9 +117,9 @@ func (s *study) step() (done bool) {
 		s.improveLists()
 		return true
 	}
-	for work := 0; work < s.pile.size.samples/2 && len(s.queue) > 0; s.queue = slices.Delete(s.queue, 0, 1) {
+	for work := 0; work < s.reservoir.size.samples/2 && len(s.queue) > 0; s.queue = slices.Delete(s.queue, 0, 1) {
 		s.improveRule(s.queue[0])
-		work += len(s.coded) + s.pile.len/8
+		work += len(s.coded) + s.reservoir.len/8
 	}
 	return false
 }
@@ -176,16 +178,16 @@ func (s *study) improveRule(column int) {
 func (s *study) dense() bool {
 	var quiet, woke votes
 	m := s.movesOf(s.column)
-	for i := range s.pile.len {
+	for i := range s.reservoir.len {
 		if change, trend := m.at(i); trend == 0 {
-			group := s.pile.group(i)
+			group := s.reservoir.group(i)
 			if quiet[group]++; change != 0 {
 				woke[group]++
 			}
 		}
 	}
 	share := 0.3
-	if s.pile.mode != modeUpdate {
+	if s.reservoir.mode != modeUpdate {
 		share = 0.9
 	}
 	if s.plan.rules[s.column].dense { // so that it does not flap
@@ -197,7 +199,7 @@ func (s *study) dense() bool {
 func (s *study) selectCoded(dense bool) {
 	s.coded = s.coded[:0]
 	m := s.movesOf(s.column)
-	for i := range s.pile.len {
+	for i := range s.reservoir.len {
 		if change, trend := m.at(i); dense || change|trend != 0 {
 			s.coded = append(s.coded, i)
 		}
@@ -208,10 +210,10 @@ func (s *study) selectCoded(dense bool) {
 func (s *study) limitCoded() {
 	var given, taken votes
 	for _, i := range s.coded {
-		given[s.pile.group(i)]++
+		given[s.reservoir.group(i)]++
 	}
 	limit := given.limit()
-	s.coded = slices.DeleteFunc(s.coded, func(i int) bool { return !taken.admit(s.pile.group(i), limit) })
+	s.coded = slices.DeleteFunc(s.coded, func(i int) bool { return !taken.admit(s.reservoir.group(i), limit) })
 }
 
 func (s *study) findKnown(late bool) {
@@ -281,7 +283,7 @@ func (s *study) countForTables(signals [2]int) {
 		s.clearVotes(len(counts))
 		for j, i := range s.coded {
 			if contextOf(a[i], b[i]) == context {
-				s.votes[s.symbols[j]][s.pile.group(i)]++
+				s.votes[s.symbols[j]][s.reservoir.group(i)]++
 			}
 		}
 		s.countVotes(counts)
@@ -391,7 +393,7 @@ func (s *study) draftTables(r *rule) (bits int) {
 
 func (s *study) improveLists() {
 	// In each sample, the column after the last that its list has named.
-	listed := resize(s.coded, s.pile.len)
+	listed := resize(s.coded, s.reservoir.len)
 	clear(listed)
 	s.coded = listed[:0]
 	s.list = resize(s.list, len(s.plan.lists))
@@ -414,7 +416,7 @@ func (s *study) improveLists() {
 func (s *study) countListed(listed []int, after int) {
 	count := func(sample, symbol int) {
 		s.list[symbol]++
-		s.votes[symbol][s.pile.group(sample)]++
+		s.votes[symbol][s.reservoir.group(sample)]++
 		listed[sample] += symbol
 	}
 	hasList := resize(s.kept, len(listed))

@@ -126,7 +126,13 @@ func (t *table) nearEntry(symbol int) uint64 {
 }
 
 func (t *table) write(w *buffer, symbol, size int) {
-	w.write(t.lookup(symbol, size))
+	entry := t.nearEntry(symbol)
+	v, n := entry>>lengthBits, int(entry&maxLength)
+	if entry == 0 {
+		v, n = t.lookup(symbol, size)
+	}
+	w.reserve(0)
+	w.writeReserved(v, n)
 }
 
 func (t *table) read(r *bitstream.Reader, size int) int {

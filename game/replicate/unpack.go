@@ -2,7 +2,7 @@ package replicate
 
 import "slices"
 
-// An unpacker makes a row and its basis from one sample of a pile at a time. It fills in only
+// An unpacker makes a row and its basis from one sample of a reservoir at a time. It fills in only
 // the columns that are in focus, and does to them what a row's coder will. Its slices are scratch.
 type unpacker struct {
 	row      []uint64
@@ -39,7 +39,7 @@ func (s *study) widenFocus(first, n int) {
 		}
 		f := focused{column: column}
 		for i := range f.differences {
-			f.differences[i] = s.pile.series(column, i)
+			f.differences[i] = s.reservoir.series(column, i)
 		}
 		s.inFocus = append(s.inFocus, f)
 		if rotation, ok := s.rotationOf(column); ok && !slices.Contains(s.reframed, rotation) {
@@ -74,7 +74,7 @@ func (s *study) rotationOf(column int) (first int, ok bool) {
 // sample returns the columns in focus of a sample. They are valid until the next call.
 func (s *study) sample(i int) (row []uint64, b *basis) {
 	row, b = s.row, &s.basis
-	shape := s.pile.shape
+	shape := s.reservoir.shape
 	for j := range s.inFocus {
 		f := &s.inFocus[j]
 		c := &shape.columns[f.column]
@@ -95,7 +95,7 @@ func (s *study) sample(i int) (row []uint64, b *basis) {
 
 // setTimes gives the basis a sample's age, gap and clock.
 func (s *study) setTimes(i int) {
-	head := s.pile.data[i*s.pile.stride():][:sampleHead]
+	head := s.reservoir.data[i*s.reservoir.stride():][:sampleHead]
 	b := &s.basis
 	b.age = int64(head[1])
 	b.gap = int64(head[2])
@@ -116,7 +116,7 @@ type moves struct {
 // movesOf also puts the column in focus.
 func (s *study) movesOf(column int) moves {
 	s.focus(column, 1)
-	p := s.pile
+	p := s.reservoir
 	m := moves{study: s, column: column, change: p.series(column, rowFromBase), trend: p.series(column, baseFromOlder)}
 	if first, ok := s.rotationOf(column); ok {
 		m.frames = [2]series{p.series(first, rowFromBase), p.series(first, baseFromOlder)}
@@ -140,7 +140,7 @@ func (m *moves) at(sample int) (change, trend int64) {
 	if m.mayReframe() && m.frames[0].at(sample)|m.frames[1].at(sample) != 0 {
 		row, b := m.study.sample(sample)
 		i := m.column
-		c := &m.study.pile.shape.columns[i]
+		c := &m.study.reservoir.shape.columns[i]
 		return c.diff(row[i], b.base[i]), c.diff(b.base[i], b.older[i])
 	}
 	return m.change.at(sample), m.trend.at(sample)

@@ -38,11 +38,14 @@ func (s *Sender) warmNotes(notes []note) {
 	s.world.warmth = uint64(sum)
 }
 
-// warmRows reads the states of the records that are yet to be coded.
+// warmedRows is how many rows are read ahead, once two on end have had to be coded.
+const warmedRows = 64
+
+// warmRows reads the states of some records.
 func (s *Sender) warmRows(records []record) {
 	var sum uint64
 	for i := range records {
-		if slot := &s.slots.all[records[i].slot]; !records[i].ready && slot.entity != nil {
+		if slot := &s.slots.all[records[i].slot]; slot.entity != nil {
 			sum += slot.entity.public.peek() + slot.base.public.peek() + slot.base.older.peek()
 		}
 	}

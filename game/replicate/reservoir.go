@@ -6,41 +6,41 @@ import (
 	"math/rand/v2"
 )
 
-// A pileSize bounds the memory and time that learning from a pile takes.
-type pileSize struct {
+// A reservoirSize bounds the memory and time that learning from a reservoir takes.
+type reservoirSize struct {
 	samples, bytes int // it is full when it has reached either
 	patience       int // how many times longer each rest between studies is than the last
 }
 
-var sharedPile = pileSize{samples: 2048, bytes: 512 << 10, patience: 2}
+var fullReservoir = reservoirSize{samples: 2048, bytes: 512 << 10, patience: 2}
 
 // maxHalvings leaves 256 samples. With half of that, clients get 7% more bytes.
 const maxHalvings = 3
 
-// ownPile returns the size of a client's own piles. It halves as a World's clients
+// ownReservoir returns the size of a client's own reservoirs. It halves as a World's clients
 // double, since the memory and time of study are spent for each. On real
 // recordings each halving costs 1 to 3% more bytes.
-func ownPile(clients int) pileSize {
+func ownReservoir(clients int) reservoirSize {
 	halvings := min(bits.Len(uint(clients/minSharers)), maxHalvings)
-	return pileSize{
-		samples:  sharedPile.samples >> halvings,
-		bytes:    sharedPile.bytes >> halvings,
-		patience: max(sharedPile.patience, 1+halvings), // a small pile has soon told what it can
+	return reservoirSize{
+		samples:  fullReservoir.samples >> halvings,
+		bytes:    fullReservoir.bytes >> halvings,
+		patience: max(fullReservoir.patience, 1+halvings), // a small reservoir has soon told what it can
 	}
 }
 
-// A full pile drops one sample in thinning, and takes that many fewer from then on.
+// A full reservoir drops one sample in thinning, and takes that many fewer from then on.
 const thinning = 4
 
-// A pile is a random sample of the rows of one plan, with their bases.
+// A reservoir is a random sample of the rows of one plan, with their bases.
 //
 // It is packed, and a study reads it as it is. A sample is a byte each of its group, age
 // and gap, and then three differences for each column, in zigzag form. Each difference
-// takes as many bytes as its largest in the pile needs, which for most is one or none.
-type pile struct {
+// takes as many bytes as its largest in the reservoir needs, which for most is one or none.
+type reservoir struct {
 	shape *shape
 	mode  mode
-	size  pileSize
+	size  reservoirSize
 
 	data    []byte  // the samples, and then padding
 	offsets []int32 // in a sample, of each difference, and then of its end
@@ -48,7 +48,7 @@ type pile struct {
 	room    int // samples that have been reserved
 
 	chance float64  // that a row is taken
-	random rand.PCG // its own, so that no other pile's rows affect it
+	random rand.PCG // its own, so that no other reservoir's rows affect it
 	news   votes    // samples since the last study
 }
 
@@ -65,30 +65,30 @@ const (
 	differences
 )
 
-func newPile(s *shape, m mode, size pileSize) pile {
-	p := pile{shape: s, mode: m, size: size, offsets: make([]int32, differences*len(s.columns)+1)}
+func newReservoir(s *shape, m mode, size reservoirSize) reservoir {
+	p := reservoir{shape: s, mode: m, size: size, offsets: make([]int32, differences*len(s.columns)+1)}
 	p.free()
 	return p
 }
 
 // stride returns the bytes of a sample.
-func (p *pile) stride() int { return int(p.offsets[len(p.offsets)-1]) }
+func (p *reservoir) stride() int { return int(p.offsets[len(p.offsets)-1]) }
 
-// most returns how many samples the pile may have, however small they are.
-func (p *pile) most() int {
+// most returns how many samples the reservoir may have, however small they are.
+func (p *reservoir) most() int {
 	return min(p.size.samples, p.size.bytes/(differences*len(p.shape.columns))+1)
 }
 
-func (p *pile) group(sample int) uint8 { return p.data[sample*p.stride()] }
+func (p *reservoir) group(sample int) uint8 { return p.data[sample*p.stride()] }
 
-// A series reads one difference of any sample, until the pile changes.
+// A series reads one difference of any sample, until the reservoir changes.
 type series struct {
 	data   []byte // from the first sample's on
 	stride int
 	mask   uint64 // zero if the difference always is
 }
 
-func (p *pile) series(column, difference int) series {
+func (p *reservoir) series(column, difference int) series {
 	at := differences*column + difference
 	start, end := p.offsets[at], p.offsets[at+1]
 	return series{p.data[start:], p.stride(), 1<<uint(8*(end-start)) - 1}
@@ -99,15 +99,15 @@ func (s *series) at(sample int) int64 {
 	return unzigzag(binary.LittleEndian.Uint64(s.data[at:at+8]) & s.mask)
 }
 
-// lucky reports true with some probability.
-func (p *pile) lucky(chance float64) bool { return float64(p.random.Uint64()) <= chance*(1<<64) }
+// draw reports true with some probability.
+func (p *reservoir) draw(chance float64) bool { return float64(p.random.Uint64()) <= chance*(1<<64) }
 
 // wants reports whether to add the next row.
-func (p *pile) wants() bool { return len(p.shape.columns) > 0 && p.lucky(p.chance) }
+func (p *reservoir) wants() bool { return len(p.shape.columns) > 0 && p.draw(p.chance) }
 
-func (p *pile) add(group uint8, row []uint64, b *basis) {
+func (p *reservoir) add(group uint8, row []uint64, b *basis) {
 	for p.len >= p.most() || p.len*p.stride() >= p.size.bytes {
-		p.retain(func(int) bool { return !p.lucky(1.0 / thinning) })
+		p.retain(func(int) bool { return !p.draw(1.0 / thinning) })
 		p.chance -= p.chance / thinning
 	}
 	p.len++
@@ -122,10 +122,10 @@ func (p *pile) add(group uint8, row []uint64, b *basis) {
 	p.news[group]++
 }
 
-func (p *pile) last() []byte { return p.data[(p.len-1)*p.stride():] }
+func (p *reservoir) last() []byte { return p.data[(p.len-1)*p.stride():] }
 
 // set stores a difference of the last sample, and spoils those after it.
-func (p *pile) set(difference int, d int64) {
+func (p *reservoir) set(difference int, d int64) {
 	v := zigzag(d)
 	width := p.offsets[difference+1] - p.offsets[difference]
 	if v>>uint(8*width) != 0 {
@@ -135,7 +135,7 @@ func (p *pile) set(difference int, d int64) {
 }
 
 // widen gives a difference some more bytes in every sample.
-func (p *pile) widen(difference, more int) {
+func (p *reservoir) widen(difference, more int) {
 	old, end := p.stride(), int(p.offsets[difference+1])
 	p.data = resize(p.data, p.len*(old+more)+padding)
 	for i := p.len - 1; i >= 0; i-- {
@@ -150,7 +150,7 @@ func (p *pile) widen(difference, more int) {
 }
 
 // retain drops the samples that keep refuses.
-func (p *pile) retain(keep func(sample int) bool) {
+func (p *reservoir) retain(keep func(sample int) bool) {
 	stride, kept := p.stride(), 0
 	for i := range p.len {
 		if keep(i) {
@@ -162,22 +162,22 @@ func (p *pile) retain(keep func(sample int) bool) {
 }
 
 // age lets old samples give way to new ones.
-func (p *pile) age() {
+func (p *reservoir) age() {
 	p.chance = min(2*p.chance, 1)
 	p.news = votes{}
 }
 
 // free gives up the samples and their memory.
-func (p *pile) free() {
-	*p = pile{shape: p.shape, mode: p.mode, size: p.size, offsets: p.offsets, chance: 1}
+func (p *reservoir) free() {
+	*p = reservoir{shape: p.shape, mode: p.mode, size: p.size, offsets: p.offsets, chance: 1}
 	for i := range p.offsets {
 		p.offsets[i] = sampleHead
 	}
 }
 
 // reserve makes room for the samples that are likely to come, and for them to widen
-// by a little. A pile must double before it makes room for more.
-func (p *pile) reserve() {
+// by a little. A reservoir must double before it makes room for more.
+func (p *reservoir) reserve() {
 	if p.len == 0 {
 		return
 	}
