@@ -35,14 +35,15 @@ func (w *tripwire) Handle(context.Context, slog.Record) error {
 
 // BenchmarkReaders times a server that finds its socket full of a crowd's inputs,
 // with one core and with two, in turns. "two/one" is the median ratio of the rates.
+// "ns/conn-tick" is what the game then spends on a connection, to poll it and send it a message.
 func BenchmarkReaders(b *testing.B) {
-	const clients, inputsEach = 1600, 5
+	const clients = 8000
 	if runtime.NumCPU() < 2 {
 		b.Skip("it needs two cores")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	wire := &tripwire{slog.DiscardHandler, make(chan struct{}), make(chan struct{})}
-	server, err := reliable.Listen("127.0.0.1:0", reliable.Config{Logger: slog.New(wire)})
+	server, err := reliable.Listen("127.0.0.1:0", reliable.Config{MaxConns: 2 * clients, Logger: slog.New(wire)})
 	require.NoError(b, err)
 	defer server.Close()
 	defer close(wire.resume)
@@ -50,6 +51,7 @@ func BenchmarkReaders(b *testing.B) {
 	c.join(clients)
 	input := make([]byte, inputSize)
 
+	var one, two, ratios, ticks []float64
 	drain := func(cores int) (perDatagram float64) {
 		c.join(2)
 		markers := c.clients[len(c.clients)-2:]
@@ -57,10 +59,8 @@ func BenchmarkReaders(b *testing.B) {
 		<-wire.tripped
 		runtime.GOMAXPROCS(cores)
 		first := c.sent
-		for range inputsEach {
-			for _, client := range c.clients[:clients] {
-				client.play(input)
-			}
+		for _, client := range c.clients[:clients] {
+			client.play(input)
 		}
 		markers[1].conn.Abort(0, "")
 
@@ -78,22 +78,23 @@ func BenchmarkReaders(b *testing.B) {
 		elapsed := time.Since(began)
 
 		runtime.GOMAXPROCS(2)
+		began = time.Now()
 		messages := 0
 		for ev := range server.Poll() {
 			if ev.Kind == reliable.Message {
 				messages++
 			}
 		}
-		require.Equal(b, clients*inputsEach, messages)
+		require.Equal(b, clients, messages)
 		require.NoError(b, server.DefaultGroup().Broadcast(unreliable, input)) // it carries the acks
 		server.Flush()
+		ticks = append(ticks, float64(time.Since(began))/clients)
 		for range clients / 16 {
 			c.pump()
 		}
 		return float64(elapsed) / float64(c.sent-first)
 	}
 
-	var one, two, ratios []float64
 	for b.Loop() {
 		one = append(one, drain(1))
 		two = append(two, drain(2))
@@ -103,6 +104,7 @@ func BenchmarkReaders(b *testing.B) {
 	b.ReportMetric(medianOf(one), "ns/datagram-one")
 	b.ReportMetric(medianOf(two), "ns/datagram-two")
 	b.ReportMetric(medianOf(ratios), "two/one")
+	b.ReportMetric(medianOf(ticks), "ns/conn-tick")
 }
 
 func medianOf(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -32,6 +32,7 @@ type crew struct {
 
 // A member is one goroutine's place in a crew.
 type member struct {
+	lane  uint8 // see session.Scratch
 	taken atomic.Bool
 	since atomic.Int64 // a time before it read the batch in hand, or Never if it has none
 	_     cpu.CacheLinePad
@@ -46,6 +47,7 @@ func (c *crew) drain(ws *workspace) {
 	if len(c.members) != cores {
 		c.members = make([]member, cores)
 		for i := range c.members {
+			c.members[i].lane = uint8(i)
 			c.members[i].since.Store(int64(mono.Never))
 		}
 	}
@@ -87,6 +89,8 @@ func (c *crew) work(ws *workspace, m *member) {
 	e := c.b.e
 	tap := c.source.Tap()
 	defer tap.Release()
+	ws.scratch.Lane = m.lane
+	defer func() { ws.scratch.Lane = 0 }()
 	for more := true; more && c.held.Load() < maxHeld; {
 		m.since.Store(int64(c.b.now()))
 		var datagrams []carrier.Datagram
