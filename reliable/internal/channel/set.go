@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gamewire/gamewire/reliable/internal/mono"
-	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 	"github.com/gamewire/gamewire/reliable/internal/recovery"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -20,9 +19,7 @@ type Set struct {
 	credit    uint32 // receivers with credit to announce
 	repeating uint32 // urgent senders that may have repeats
 	turn      uint32 // rotates channels of equal rank
-	lastOut   uint8  // the channels that were last used
-	lastIn    uint8
-	common    int32 // channels that both sides have; 0 until Open
+	common    int32  // channels that both sides have; 0 until Open
 	plan      *Plan
 	halves    []halves
 	Shared
@@ -145,7 +142,6 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 		return s.Push(now, index, m)
 	}
 	if !staysReady || s.ready>>(uint(index)%wire.MaxChannels)&1 == 0 {
-		s.lastOut = uint8(index)
 		s.refresh(index)
 	}
 	if !queued {
@@ -156,23 +152,6 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 		o.largest = max(o.largest, int32(len(m.Data)))
 	}
 	return nil
-}
-
-// Prefetch starts loading the inbox, and the channels that are likely to be used next.
-func (s *Set) Prefetch() {
-	s.Inbox.entries.Prefetch()
-	switch out := s.halves[s.lastOut].sender.(type) {
-	case *ReliableSender:
-		prefetch.Of(out)
-	case *unreliableSender:
-		prefetch.Of(out)
-	}
-	switch in := s.halves[s.lastIn].receiver.(type) {
-	case *ReliableReceiver:
-		prefetch.Of(in)
-	case *unreliableReceiver:
-		prefetch.Of(in)
-	}
 }
 
 // MaxSend returns the size of the largest message that a channel takes.
@@ -303,7 +282,6 @@ func (s *Set) Receive(at mono.Time, number uint64, f *wire.Frame) (discarded, se
 		err := s.sender(i).(*ReliableSender).Credit(f)
 		return false, s.refresh(i), err
 	}
-	s.lastIn = uint8(i)
 	discarded, err = s.receiver(i).Receive(at, number, f)
 	if !unreliable {
 		s.refreshCredit(i)
@@ -318,7 +296,6 @@ func (s *Set) ReceiveSeries(at mono.Time, number uint64, series *wire.Series, pa
 	if series.Count == 0 || series.Channel >= int(s.common) {
 		return false
 	}
-	s.lastIn = uint8(series.Channel)
 	return s.receiver(series.Channel).ReceiveSeries(at, number, series)
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
-	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 )
 
 // A Kind says what an Event reports.
@@ -69,27 +68,18 @@ func (g *Group) BeginPoll() {
 	g.ready = g.ready[:0]
 	g.mu.Unlock()
 
-	several := len(p.conns) > 1 // or there are no cache misses to overlap
-	for _, ready := range p.conns {
-		if several && ready.conn != nil {
-			prefetch.Of(ready.conn)
-		}
-	}
 	for i := range p.conns {
-		p.conns[i].countEvents(several)
+		p.conns[i].countEvents()
 	}
 }
 
-func (r *readyConn) countEvents(prefetch bool) {
+func (r *readyConn) countEvents() {
 	r.events = 0
 	c := r.conn
 	if c == nil {
 		return
 	}
 	c.mu.Lock()
-	if prefetch {
-		c.session.Prefetch()
-	}
 	if c.moves == r.moves {
 		r.events = c.pendingEvents()
 	}

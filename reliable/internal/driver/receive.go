@@ -63,9 +63,6 @@ func (t *dropTally) flush() {
 func (e *Endpoint) receive(ws *workspace, from *attachment, datagrams []carrier.Datagram) {
 	size := 0
 	var drops dropTally
-	if len(datagrams) > 1 {
-		e.routes.Prefetch(datagrams)
-	}
 	for i := range datagrams {
 		d := &datagrams[i]
 		size += len(d.Data)

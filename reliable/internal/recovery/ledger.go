@@ -121,14 +121,6 @@ func (l *Ledger) Awaiting() bool { return l.probe.awaited > 0 }
 // HasRefs reports whether anything in flight may need a resend or a receipt.
 func (l *Ledger) HasRefs() bool { return l.refs.Len() > 0 }
 
-// Prefetch starts loading what the next packet or ack will touch.
-func (l *Ledger) Prefetch() {
-	l.packets.Prefetch()
-	if l.HasRefs() {
-		l.refs.Prefetch()
-	}
-}
-
 // Sent records the packet numbered Next.
 func (l *Ledger) Sent(record *Packet, refs []Ref) {
 	if l.packets.Len() == MaxPackets {

@@ -4,8 +4,6 @@ package ring
 import (
 	"math/bits"
 	"unsafe"
-
-	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 )
 
 const (
@@ -38,16 +36,6 @@ func (q *Queue[T]) At(i int) *T { return &q.items[(int(q.head)+i)&(len(q.items)-
 
 // Front is At(0).
 func (q *Queue[T]) Front() *T { return &q.items[q.head] }
-
-// Prefetch starts loading the front item, and the place of the next Push.
-func (q *Queue[T]) Prefetch() {
-	if len(q.items) > 0 {
-		prefetch.Of(q.Front())
-	}
-	if q.n > 0 {
-		prefetch.Of(q.At(q.Len()))
-	}
-}
 
 // Add adds a zero item at the back, for the caller to fill in. That is faster
 // than Push for a large item.

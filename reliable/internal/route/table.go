@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gamewire/gamewire/reliable/internal/carrier"
-	"github.com/gamewire/gamewire/reliable/internal/prefetch"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
@@ -103,17 +101,6 @@ func (t *Table[C]) DialledTo(server wire.Path) []*C {
 	found, _ := t.dialled.Load(dialKey(server))
 	conns, _ := found.([]*C)
 	return conns
-}
-
-// Prefetch starts loading the connections that a batch is for.
-func (t *Table[C]) Prefetch(datagrams []carrier.Datagram) {
-	for i := range datagrams {
-		if id, ok := wire.PeekConnID(datagrams[i].Data); ok {
-			if c := t.byID.get(id); c != nil {
-				prefetch.Of(c)
-			}
-		}
-	}
 }
 
 // All returns the listed connections, oldest first.

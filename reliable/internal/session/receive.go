@@ -37,7 +37,6 @@ func (s *Session) Receive(now mono.Time, sc *Scratch, in *Arrival) Verdict {
 	if !s.acker.Fresh(h.Number) {
 		return Replayed
 	}
-	s.Prefetch() // while the cipher works
 	payload, ok := s.keys.open(sc, &h, in.Data)
 	if !ok {
 		return Forged

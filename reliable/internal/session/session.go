@@ -133,12 +133,6 @@ func (s *Session) Establish(now mono.Time, t *Terms) {
 // clock in one order and arrive in the other.
 func (s *Session) advance(now mono.Time) { s.now = max(s.now, now) }
 
-// Prefetch starts loading the memory outside the Session that its next packet will touch.
-func (s *Session) Prefetch() {
-	s.channels.Prefetch()
-	s.ledger.Prefetch()
-}
-
 // Connecting reports whether the session still waits for its handshake.
 func (s *Session) Connecting() bool { return s.state == connecting }
 

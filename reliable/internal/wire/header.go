@@ -44,14 +44,6 @@ type Header struct {
 // IsData reports whether a datagram that begins with first is a data packet.
 func IsData(first byte) bool { return first&flagData != 0 }
 
-// PeekConnID returns the connection id of what looks like a client's data packet.
-func PeekConnID(datagram []byte) (id uint32, ok bool) {
-	if len(datagram) < 5 || datagram[0]&(flagData|flagServer) != flagData {
-		return 0, false
-	}
-	return binary.LittleEndian.Uint32(datagram[1:]), true
-}
-
 // Size returns the header's length in bytes.
 func (h *Header) Size() int {
 	if h.FromServer {
