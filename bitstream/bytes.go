@@ -39,8 +39,7 @@ func (r *Reader) ReadCount(limit, itemBits int) int {
 // WriteBytes writes the length of b, then b, without aligning. It is an
 // error if b is longer than limit.
 func (w *Writer) WriteBytes(b []byte, limit int) {
-	w.WriteCount(len(b), limit)
-	writeOctets(w, b)
+	writeCounted(w, b, limit)
 }
 
 // ReadBytes reads what [Writer.WriteBytes] wrote, appends it to dst and
@@ -53,8 +52,7 @@ func (r *Reader) ReadBytes(dst []byte, limit int) []byte {
 // WriteString writes s as [Writer.WriteBytes] does: limit counts bytes, not
 // characters.
 func (w *Writer) WriteString(s string, limit int) {
-	w.WriteCount(len(s), limit)
-	writeOctets(w, s)
+	writeCounted(w, s, limit)
 }
 
 // ReadString reads what [Writer.WriteString] wrote. Like any Go string, the
@@ -111,6 +109,15 @@ func (r *Reader) ReadRaw(dst []byte, n int) []byte {
 		rest >>= 8
 	}
 	return dst
+}
+
+func writeCounted[T string | []byte](w *Writer, b T, limit int) {
+	if len(b) > limit {
+		w.WriteCount(len(b), limit) // fails
+		return
+	}
+	w.WriteBits(uint64(len(b)), bits.Len(uint(limit)))
+	writeOctets(w, b)
 }
 
 func writeOctets[T string | []byte](w *Writer, b T) {

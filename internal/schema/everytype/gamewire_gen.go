@@ -273,7 +273,7 @@ func (m *Avatar) Encode(w *bitstream.Writer) {
 			w.WriteRange(int64(m.Health), 0, 100)
 		}
 	}
-	if wire.WriteIf(w, avatarFacingCodec.Pack(&m.Facing) != avatarFacingCodec.Pack(&avatarFacingDefault)) {
+	if wire.WriteIf(w, avatarFacingCodec.Pack(&m.Facing) != 2145384447) {
 		w.WriteBits(avatarFacingCodec.Pack(&m.Facing), 32)
 	}
 	if uint64(m.Guns[0].Model) <= 2 &&
@@ -1623,10 +1623,10 @@ func (m *Defaults) Encode(w *bitstream.Writer) {
 	if wire.WriteIf(w, math.Float64bits(m.Gravity) != math.Float64bits(defaultsGravityDefault)) {
 		w.WriteBits(math.Float64bits(m.Gravity), 64)
 	}
-	if wire.WriteIf(w, defaultsVolumeCodec.Encode(float64(m.Volume)) != defaultsVolumeCodec.Encode(float64(defaultsVolumeDefault))) {
+	if wire.WriteIf(w, defaultsVolumeCodec.Encode(float64(m.Volume)) != 7) {
 		w.WriteBits(defaultsVolumeCodec.Encode(float64(m.Volume)), 4)
 	}
-	if wire.WriteIf(w, defaultsHeadingCodec.Encode(float64(m.Heading)) != defaultsHeadingCodec.Encode(float64(defaultsHeadingDefault))) {
+	if wire.WriteIf(w, defaultsHeadingCodec.Encode(float64(m.Heading)) != 48) {
 		if math.Abs(float64(m.Heading)) < 360 {
 			w.WriteBits(wire.AngleCode(float64(m.Heading), 360, 6), 6)
 		} else { // the general calls, which report any error
@@ -1637,15 +1637,15 @@ func (m *Defaults) Encode(w *bitstream.Writer) {
 		w.WriteBits(uint64(math.Float32bits(m.Size[0]))|
 			uint64(math.Float32bits(m.Size[1]))<<32, 64)
 	}
-	if wire.WriteIf(w, defaultsVelocityCodec.Encode(m.Velocity) != defaultsVelocityCodec.Encode(defaultsVelocityDefault)) {
+	if wire.WriteIf(w, defaultsVelocityAxis.Encode(float64(m.Velocity[0])) != 500 || defaultsVelocityAxis.Encode(float64(m.Velocity[1])) != 500 || defaultsVelocityAxis.Encode(float64(m.Velocity[2])) != 500) {
 		w.WriteBits(defaultsVelocityAxis.Encode(float64(m.Velocity[0]))|
 			defaultsVelocityAxis.Encode(float64(m.Velocity[1]))<<10|
 			defaultsVelocityAxis.Encode(float64(m.Velocity[2]))<<20, 30)
 	}
-	if wire.WriteIf(w, defaultsUpCodec.Pack(&m.Up) != defaultsUpCodec.Pack(&defaultsUpDefault)) {
+	if wire.WriteIf(w, defaultsUpCodec.Pack(&m.Up) != 1047039) {
 		w.WriteBits(defaultsUpCodec.Pack(&m.Up), 20)
 	}
-	if wire.WriteIf(w, defaultsFacingCodec.Pack(&m.Facing) != defaultsFacingCodec.Pack(&defaultsFacingDefault)) {
+	if wire.WriteIf(w, defaultsFacingCodec.Pack(&m.Facing) != 2145384447) {
 		w.WriteBits(defaultsFacingCodec.Pack(&m.Facing), 32)
 	}
 	if wire.WriteIf(w, m.Motto != "héllo, \"w\" \\u000a*/") {
@@ -2291,11 +2291,11 @@ func (m *Floats) Decode(r *bitstream.Reader) {
 	position2 := word10 >> 26 & 0xffff
 	m.Position[2] = float32(wire.Level(position2, -20000, 0.1))
 	far0 := word11 & 0x7fffff
-	m.Far[0] = float32(wire.Level(far0, -3000000, 0.01))
+	m.Far[0] = float32(floatsFarAxis.Decode(far0))
 	far1 := word11 >> 23 & 0x7fffff
-	m.Far[1] = float32(wire.Level(far1, -3000000, 0.01))
+	m.Far[1] = float32(floatsFarAxis.Decode(far1))
 	far2 := word12 & 0x7fffff
-	m.Far[2] = float32(wire.Level(far2, -3000000, 0.01))
+	m.Far[2] = float32(floatsFarAxis.Decode(far2))
 	if !(position0 <= 40000 &&
 		position1 <= 1000 &&
 		position2 <= 40000 &&
@@ -2492,9 +2492,9 @@ func (m *Floats) WireRound() {
 	m.Position[0] = float32(wire.Level(floatsPositionX.Encode(float64(m.Position[0])), -20000, 0.1))
 	m.Position[1] = float32(wire.Level(floatsPositionY.Encode(float64(m.Position[1])), 0, 0.1))
 	m.Position[2] = float32(wire.Level(floatsPositionZ.Encode(float64(m.Position[2])), -20000, 0.1))
-	m.Far[0] = float32(wire.Level(floatsFarAxis.Encode(float64(m.Far[0])), -3000000, 0.01))
-	m.Far[1] = float32(wire.Level(floatsFarAxis.Encode(float64(m.Far[1])), -3000000, 0.01))
-	m.Far[2] = float32(wire.Level(floatsFarAxis.Encode(float64(m.Far[2])), -3000000, 0.01))
+	m.Far[0] = float32(floatsFarAxis.Decode(floatsFarAxis.Encode(float64(m.Far[0]))))
+	m.Far[1] = float32(floatsFarAxis.Decode(floatsFarAxis.Encode(float64(m.Far[1]))))
+	m.Far[2] = float32(floatsFarAxis.Decode(floatsFarAxis.Encode(float64(m.Far[2]))))
 	floatsAimCodec.Unpack(&m.Aim, floatsAimCodec.Pack(&m.Aim))
 	floatsFacingCodec.Unpack(&m.Facing, floatsFacingCodec.Pack(&m.Facing))
 	floatsPreciseCodec.Unpack(&m.Precise, floatsPreciseCodec.Pack(&m.Precise))
@@ -2712,8 +2712,13 @@ func (m *Groups) Encode(w *bitstream.Writer) {
 	} else { // the general calls, which report any error
 		w.WriteCount(len(m.Aims), 3)
 	}
-	for i := range m.Aims {
-		w.WriteBits(groupsAimsCodec.Pack(&m.Aims[i]), 20)
+	aimsLeft := m.Aims[:]
+	for ; len(aimsLeft) >= 2; aimsLeft = aimsLeft[2:] {
+		w.WriteBits(groupsAimsCodec.Pack(&aimsLeft[0])|
+			groupsAimsCodec.Pack(&aimsLeft[1])<<20, 40)
+	}
+	for i := range aimsLeft {
+		w.WriteBits(groupsAimsCodec.Pack(&aimsLeft[i]), 20)
 	}
 	if len(m.Words) <= 3 {
 		w.WriteBits(uint64(len(m.Words)), 2)
@@ -2939,10 +2944,19 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 		aimsLen = r.ReadCount(3, 20)
 	}
 	m.Aims = wire.Resize(m.Aims, aimsLen)
-	for i := range m.Aims {
-		if !(groupsAimsCodec.Unpack(&m.Aims[i], r.Peek(0)&0xfffff) &&
+	aimsLeft := m.Aims[:]
+	for ; len(aimsLeft) >= 2; aimsLeft = aimsLeft[2:] {
+		word11 := r.Peek(0)
+		if !(groupsAimsCodec.Unpack(&aimsLeft[0], word11&0xfffff) &&
+			groupsAimsCodec.Unpack(&aimsLeft[1], word11>>20&0xfffff) &&
+			r.Skip(40)) {
+			break
+		}
+	}
+	for i := range aimsLeft {
+		if !(groupsAimsCodec.Unpack(&aimsLeft[i], r.Peek(0)&0xfffff) &&
 			r.Skip(20)) { // the general calls, which report any error
-			m.Aims[i] = groupsAimsCodec.Read(r)
+			aimsLeft[i] = groupsAimsCodec.Read(r)
 		}
 	}
 	wordsLen := int(r.Peek(0) & 0x3)
@@ -2996,9 +3010,9 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	m.Spans = wire.Resize(m.Spans, spansLen)
 	for i := range m.Spans {
 		item := &m.Spans[i]
-		word11 := r.Peek(0)
-		(*item)[0] = int8(word11 & 0xff)
-		(*item)[1] = int8(word11 >> 8 & 0xff)
+		word12 := r.Peek(0)
+		(*item)[0] = int8(word12 & 0xff)
+		(*item)[1] = int8(word12 >> 8 & 0xff)
 		if !r.Skip(16) { // the general calls, which report any error
 			(*item)[0] = int8(r.ReadSigned(8))
 			(*item)[1] = int8(r.ReadSigned(8))
@@ -3090,12 +3104,12 @@ func (m *Groups) Decode(r *bitstream.Reader) {
 	}
 	if r.ReadBool() {
 		m.Spot.Valid = true
-		word12 := r.Peek(0)
-		spotValue0 := word12 & 0x3f
+		word13 := r.Peek(0)
+		spotValue0 := word13 & 0x3f
 		m.Spot.Value[0] = float32(wire.Level(spotValue0, -16, 0.5))
-		spotValue1 := word12 >> 6 & 0x3f
+		spotValue1 := word13 >> 6 & 0x3f
 		m.Spot.Value[1] = float32(wire.Level(spotValue1, -16, 0.5))
-		spotValue2 := word12 >> 12 & 0x3f
+		spotValue2 := word13 >> 12 & 0x3f
 		m.Spot.Value[2] = float32(wire.Level(spotValue2, -16, 0.5))
 		if !(spotValue0 <= 32 &&
 			spotValue1 <= 32 &&
@@ -6006,7 +6020,7 @@ func (m *Item) Encode(w *bitstream.Writer) {
 	} else { // the general calls, which report any error
 		w.WriteRange(int64(m.Kind), 0, 40)
 	}
-	if wire.WriteIf(w, itemWearCodec.Encode(float64(m.Wear)) != itemWearCodec.Encode(float64(itemWearDefault))) {
+	if wire.WriteIf(w, itemWearCodec.Encode(float64(m.Wear)) != 0) {
 		w.WriteBits(itemWearCodec.Encode(float64(m.Wear)), 7)
 	}
 	wire.WriteString(w, m.Notes, 6)
@@ -6390,8 +6404,14 @@ func (m *Maps) Encode(w *bitstream.Writer) {
 			w.WriteRange(int64(k), 0, 2)
 			w.WriteCount(len(v), 3)
 		}
-		for i2 := range v {
-			w.WriteBits(uint64(uint16(v[i2])), 16)
+		codeLeft := v[:]
+		for ; len(codeLeft) >= 3; codeLeft = codeLeft[3:] {
+			w.WriteBits(uint64(uint16(codeLeft[0]))|
+				uint64(uint16(codeLeft[1]))<<16|
+				uint64(uint16(codeLeft[2]))<<32, 48)
+		}
+		for i2 := range codeLeft {
+			w.WriteBits(uint64(uint16(codeLeft[i2])), 16)
 		}
 	}
 	w.WriteBool(false)
@@ -6657,10 +6677,20 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 			codeLen = r.ReadCount(3, 16)
 		}
 		v = wire.Resize(v, codeLen)
-		for i2 := range v {
-			v[i2] = int16(r.Peek(0) & 0xffff)
+		codeLeft := v[:]
+		for ; len(codeLeft) >= 3; codeLeft = codeLeft[3:] {
+			word9 := r.Peek(0)
+			codeLeft[0] = int16(word9 & 0xffff)
+			codeLeft[1] = int16(word9 >> 16 & 0xffff)
+			codeLeft[2] = int16(word9 >> 32 & 0xffff)
+			if !r.Skip(48) {
+				break
+			}
+		}
+		for i2 := range codeLeft {
+			codeLeft[i2] = int16(r.Peek(0) & 0xffff)
 			if !r.Skip(16) { // the general calls, which report any error
-				v[i2] = int16(r.ReadSigned(16))
+				codeLeft[i2] = int16(r.ReadSigned(16))
 			}
 		}
 		m.Lists = entries.Admit(r, k, v)
@@ -6710,9 +6740,9 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries2 := wire.Fill(v, 2); r.ReadBool(); {
 			var k2 PlayerID
 			var v2 uint8
-			word9 := r.Peek(0)
-			k2 = PlayerID(word9 & 0xffffffff)
-			v2 = uint8(word9 >> 32 & 0xff)
+			word10 := r.Peek(0)
+			k2 = PlayerID(word10 & 0xffffffff)
+			v2 = uint8(word10 >> 32 & 0xff)
 			if !r.Skip(40) { // the general calls, which report any error
 				k2 = PlayerID(r.ReadBits(32))
 				v2 = uint8(r.ReadBits(8))
@@ -6733,9 +6763,9 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries2 := wire.Fill(m.Rows[i], 2); r.ReadBool(); {
 			var k2 PlayerID
 			var v2 uint8
-			word10 := r.Peek(0)
-			k2 = PlayerID(word10 & 0xffffffff)
-			v2 = uint8(word10 >> 32 & 0xff)
+			word11 := r.Peek(0)
+			k2 = PlayerID(word11 & 0xffffffff)
+			v2 = uint8(word11 >> 32 & 0xff)
 			if !r.Skip(40) { // the general calls, which report any error
 				k2 = PlayerID(r.ReadBits(32))
 				v2 = uint8(r.ReadBits(8))
@@ -6749,9 +6779,9 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries := wire.Fill(*m.Maybe, 2); r.ReadBool(); {
 			var k PlayerID
 			var v uint8
-			word11 := r.Peek(0)
-			k = PlayerID(word11 & 0xffffffff)
-			v = uint8(word11 >> 32 & 0xff)
+			word12 := r.Peek(0)
+			k = PlayerID(word12 & 0xffffffff)
+			v = uint8(word12 >> 32 & 0xff)
 			if !r.Skip(40) { // the general calls, which report any error
 				k = PlayerID(r.ReadBits(32))
 				v = uint8(r.ReadBits(8))
@@ -6776,25 +6806,25 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Accounts, 3, func(a, b UUID) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k UUID
 		var v uint8
-		word12 := r.Peek(0)
-		word13 := r.Peek(56)
-		word14 := r.Peek(112)
-		k[0] = uint8(word12 & 0xff)
-		k[1] = uint8(word12 >> 8 & 0xff)
-		k[2] = uint8(word12 >> 16 & 0xff)
-		k[3] = uint8(word12 >> 24 & 0xff)
-		k[4] = uint8(word12 >> 32 & 0xff)
-		k[5] = uint8(word12 >> 40 & 0xff)
-		k[6] = uint8(word12 >> 48 & 0xff)
-		k[7] = uint8(word13 & 0xff)
-		k[8] = uint8(word13 >> 8 & 0xff)
-		k[9] = uint8(word13 >> 16 & 0xff)
-		k[10] = uint8(word13 >> 24 & 0xff)
-		k[11] = uint8(word13 >> 32 & 0xff)
-		k[12] = uint8(word13 >> 40 & 0xff)
-		k[13] = uint8(word13 >> 48 & 0xff)
-		k[14] = uint8(word14 & 0xff)
-		k[15] = uint8(word14 >> 8 & 0xff)
+		word13 := r.Peek(0)
+		word14 := r.Peek(56)
+		word15 := r.Peek(112)
+		k[0] = uint8(word13 & 0xff)
+		k[1] = uint8(word13 >> 8 & 0xff)
+		k[2] = uint8(word13 >> 16 & 0xff)
+		k[3] = uint8(word13 >> 24 & 0xff)
+		k[4] = uint8(word13 >> 32 & 0xff)
+		k[5] = uint8(word13 >> 40 & 0xff)
+		k[6] = uint8(word13 >> 48 & 0xff)
+		k[7] = uint8(word14 & 0xff)
+		k[8] = uint8(word14 >> 8 & 0xff)
+		k[9] = uint8(word14 >> 16 & 0xff)
+		k[10] = uint8(word14 >> 24 & 0xff)
+		k[11] = uint8(word14 >> 32 & 0xff)
+		k[12] = uint8(word14 >> 40 & 0xff)
+		k[13] = uint8(word14 >> 48 & 0xff)
+		k[14] = uint8(word15 & 0xff)
+		k[15] = uint8(word15 >> 8 & 0xff)
 		if !r.Skip(128) { // the general calls, which report any error
 			k[0] = uint8(r.ReadBits(8))
 			k[1] = uint8(r.ReadBits(8))
@@ -6823,13 +6853,13 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Tiles, 5, func(a, b [2]int16) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k [2]int16
 		var v [2]uint8
-		word15 := r.Peek(0)
-		code0 := word15 & 0x3
+		word16 := r.Peek(0)
+		code0 := word16 & 0x3
 		k[0] = int16(code0 - 1)
-		code1 := word15 >> 2 & 0x3
+		code1 := word16 >> 2 & 0x3
 		k[1] = int16(code1 - 1)
-		v[0] = uint8(word15 >> 4 & 0xff)
-		v[1] = uint8(word15 >> 12 & 0xff)
+		v[0] = uint8(word16 >> 4 & 0xff)
+		v[1] = uint8(word16 >> 12 & 0xff)
 		if !(code0 <= 2 &&
 			code1 <= 2 &&
 			r.Skip(20)) { // the general calls, which report any error
@@ -6844,10 +6874,10 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 	for entries := wire.FillFunc(m.Hashes, 3, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 		var k [2]uint64
 		var v map[[1]uint32]bool
-		word16 := r.Peek(0) | r.Peek(32)<<32
-		word17 := r.Peek(64) | r.Peek(96)<<32
-		k[0] = word16
-		k[1] = word17
+		word17 := r.Peek(0) | r.Peek(32)<<32
+		word18 := r.Peek(64) | r.Peek(96)<<32
+		k[0] = word17
+		k[1] = word18
 		if !r.Skip(128) { // the general calls, which report any error
 			k[0] = r.ReadBits(64)
 			k[1] = r.ReadBits(64)
@@ -6856,9 +6886,9 @@ func (m *Maps) Decode(r *bitstream.Reader) {
 		for entries2 := wire.FillFunc(v, 2, func(a, b [1]uint32) int { return slices.Compare(a[:], b[:]) }); r.ReadBool(); {
 			var k2 [1]uint32
 			var v2 bool
-			word18 := r.Peek(0)
-			k2[0] = uint32(word18 & 0xffffffff)
-			v2 = word18>>32&0x1 != 0
+			word19 := r.Peek(0)
+			k2[0] = uint32(word19 & 0xffffffff)
+			v2 = word19>>32&0x1 != 0
 			if !r.Skip(33) { // the general calls, which report any error
 				k2[0] = uint32(r.ReadBits(32))
 				v2 = r.ReadBool()
@@ -8499,11 +8529,11 @@ const (
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Named) Encode(w *bitstream.Writer) {
 	w.WriteBits(uint64(m.Owner), 32)
-	if wire.WriteIf(w, namedRangeCodec.Encode(float64(m.Range)) != namedRangeCodec.Encode(float64(namedRangeDefault))) {
+	if wire.WriteIf(w, namedRangeCodec.Encode(float64(m.Range)) != 40) {
 		w.WriteBits(namedRangeCodec.Encode(float64(m.Range)), 10)
 	}
 	w.WriteBits(uint64(math.Float32bits(float32(m.Depth))), 32)
-	if wire.WriteIf(w, namedHomeCodec.Encode(m.Home) != namedHomeCodec.Encode(namedHomeDefault)) {
+	if wire.WriteIf(w, namedHomeAxis.Encode(float64(m.Home[0])) != 1010 || namedHomeAxis.Encode(float64(m.Home[1])) != 1020 || namedHomeAxis.Encode(float64(m.Home[2])) != 1030) {
 		w.WriteBits(namedHomeAxis.Encode(float64(m.Home[0]))|
 			namedHomeAxis.Encode(float64(m.Home[1]))<<11|
 			namedHomeAxis.Encode(float64(m.Home[2]))<<22, 33)

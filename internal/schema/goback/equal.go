@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/internal/schema/walk"
+	"github.com/gamewire/gamewire/quantize"
 )
 
 func (g *generator) equal(s *schema.Struct) {
@@ -30,6 +31,8 @@ func (g *generator) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
 	switch {
 	case exact(t):
 		return walk.Equals(a, b)
+	case t.Quantizes() && g.defaults[b] != nil:
+		return g.hasCodeOf(t, a, g.defaults[b].Floats)
 	case t.Quantizes():
 		return walk.Equals(g.code(t, a), g.code(t, b))
 	case t.Kind == schema.Time:
@@ -51,6 +54,32 @@ func (g *generator) Compare(t *schema.Type, x, y walk.Place) walk.Condition {
 	same := g.walk.Same(t.Elem, walk.Variable("a"), walk.Variable("b"))
 	items := fmt.Sprintf("func(a, b %s) bool {\nreturn %s\n}", g.typeName(t.Elem), same.Holds)
 	return walk.Truth(g.Invoke(g.use(library), "EqualFunc", a, b, items))
+}
+
+// hasCodeOf returns the condition that v encodes as a constant does.
+func (g *generator) hasCodeOf(t *schema.Type, v string, parts []float64) walk.Condition {
+	var narrow [4]float32
+	for i, x := range parts {
+		narrow[i] = float32(x)
+	}
+	var code uint64
+	switch t.Kind {
+	case schema.Vector:
+		var each []walk.Condition
+		for i, axis := range g.axes(t) {
+			each = append(each, g.hasCodeOf(axis, item(v, fmt.Sprint(i)), parts[i:]))
+		}
+		return walk.AllOf(each...)
+	case schema.Quantized:
+		code = t.Scale.Codec().Encode(parts[0])
+	case schema.Angle:
+		code = quantize.MustAngle(t.Turn, t.Bits).Encode(parts[0])
+	case schema.UnitVec:
+		code = quantize.MustUnitVec(t.Bits).Pack((*[3]float32)(narrow[:]))
+	case schema.Rotation:
+		code = quantize.MustRotation(t.Bits).Pack(&narrow)
+	}
+	return walk.Equals(g.code(t, v), fmt.Sprint(code))
 }
 
 func (g *generator) floatBits(t *schema.Type, v string) string {

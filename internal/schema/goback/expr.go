@@ -171,7 +171,9 @@ func (g *generator) defaultOf(f *schema.Field) string {
 		return g.literal(f.Type, f.Default)
 	}
 	// A variable is rounded to its type, as the field is. A constant would not be.
-	return g.variable(f, g.owner+f.Name+"Default", func() string { return g.literal(f.Type, f.Default) })
+	name := g.variable(f, g.owner+f.Name+"Default", func() string { return g.literal(f.Type, f.Default) })
+	g.defaults[name] = f.Default
+	return name
 }
 
 // literal spells a value of any leaf but bytes.

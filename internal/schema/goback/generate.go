@@ -44,15 +44,16 @@ type generator struct {
 
 	body, vars bytes.Buffer
 	made       map[string]bool                 // the unexported names that the file declares
+	everLocal  map[string]bool                 // the names that [generator.local] has given out
 	imports    map[string]string               // by path
 	varNames   map[any]string                  // by what each variable stands for
+	defaults   map[string]*schema.Value        // by variable
 	axisTypes  map[*schema.Type][]*schema.Type // by vector
-	multiplies map[storedScale]bool
+	multiplies map[storedScale]bool            // the answers of [storedScale.multiplies]
 
-	walk    walk.Walker
-	owner   string         // the struct being printed, to name variables after
-	methods int            // counts the methods printed
-	locals  map[string]int // the last method to have a variable of each name
+	walk   walk.Walker
+	owner  string         // the struct being printed, to name variables after
+	locals map[string]int // the method's variables, each with the last number put after its name
 
 	joining bool // whether leaves go into runs
 	run     run

@@ -12,11 +12,8 @@ import (
 // A list's length joins the run before it. Small items of a list or of a long array go
 // several to a word, until too few are left or one fails its check. The rest go singly.
 
-// A group holds from minGroup to maxGroup items. Fewer gain little, and more make the code long.
-const (
-	minGroup = 4
-	maxGroup = 8
-)
+// maxGroup bounds the items in a word. More would gain little, and make the code long.
+const maxGroup = 8
 
 // groupOf returns an array of as many of t's items as go in one word, or nil if they go singly.
 func groupOf(t *schema.Type) *schema.Type {
@@ -25,7 +22,7 @@ func groupOf(t *schema.Type) *schema.Type {
 		return nil
 	}
 	n := min(bitstream.PeekBits/t.Elem.MaxBits(), maxRunParts/parts, maxGroup)
-	if n < minGroup || n > t.Len {
+	if n < 2 || n > t.Len {
 		return nil
 	}
 	return &schema.Type{Kind: schema.Array, Len: n, Elem: t.Elem}

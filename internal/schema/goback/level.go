@@ -7,8 +7,8 @@ import (
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
-// maxTriedLevels bounds the time that trying every level takes. A float32 cannot tell many more apart.
-const maxTriedLevels = 1 << 24
+// maxTriedLevels keeps the trying of every level to some tens of milliseconds a range.
+const maxTriedLevels = 1 << 22
 
 // A storedScale is a scale, and the width of the float that holds its levels.
 type storedScale struct {

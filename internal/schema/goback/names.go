@@ -1,6 +1,7 @@
 package goback
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -37,9 +38,15 @@ func (g *generator) declared(name string) bool {
 
 func newGenerator(s *schema.Schema, opts Options) *generator {
 	g := &generator{
-		schema: s, opts: opts,
-		made: map[string]bool{}, imports: map[string]string{}, varNames: map[any]string{},
-		axisTypes: map[*schema.Type][]*schema.Type{}, multiplies: map[storedScale]bool{}, locals: map[string]int{},
+		schema:     s,
+		opts:       opts,
+		made:       map[string]bool{},
+		everLocal:  map[string]bool{},
+		imports:    map[string]string{},
+		varNames:   map[any]string{},
+		defaults:   map[string]*schema.Value{},
+		axisTypes:  map[*schema.Type][]*schema.Type{},
+		multiplies: map[storedScale]bool{},
 	}
 	g.walk.Target = g
 	g.walk.Joins = g.joins
@@ -56,13 +63,12 @@ func (g *generator) free(name string) bool {
 	return !g.declared(name) && !g.made[name] && !token.IsKeyword(name) && types.Universe.Lookup(name) == nil
 }
 
-// numbered returns want, or else want and a number, whichever is first to be usable.
-func numbered(want string, usable func(name string) bool) string {
-	name := want
-	for n := 2; !usable(name); n++ {
-		name = want + strconv.Itoa(n)
+// numbered returns want for 1, and after that want and the number.
+func numbered(want string, n int) string {
+	if n == 1 {
+		return want
 	}
-	return name
+	return want + strconv.Itoa(n)
 }
 
 // fresh takes a name that nobody else refers to, so any that is free will do.
@@ -70,9 +76,12 @@ func (g *generator) fresh(want string) string {
 	if reserved(want) {
 		want += "_pkg"
 	}
-	name := numbered(want, func(name string) bool { return g.free(name) && g.locals[name] == 0 })
-	g.made[name] = true
-	return name
+	for n := 1; ; n++ {
+		if name := numbered(want, n); g.free(name) && !g.everLocal[name] {
+			g.made[name] = true
+			return name
+		}
+	}
 }
 
 // libraries are the packages that a method may come to use after it has named a variable.
@@ -83,9 +92,15 @@ func (g *generator) local(want string) string {
 	if reserved(want) || !g.free(want) || slices.Contains(libraries, want) {
 		want += "Code"
 	}
-	name := numbered(want, func(name string) bool { return g.free(name) && g.locals[name] != g.methods })
-	g.locals[name] = g.methods
-	return name
+	// Beginning past those in use keeps a struct of many fields from taking quadratic time.
+	for n := g.locals[want] + 1; ; n++ {
+		if name := numbered(want, n); g.free(name) && g.locals[name] == 0 {
+			g.locals[name] = 1
+			g.locals[want] = n
+			g.everLocal[name] = true
+			return name
+		}
+	}
 }
 
 var (
@@ -95,11 +110,10 @@ var (
 
 // localName returns a name for the code of a place, such as gunsAmmo for m.Guns[i].Ammo.
 func localName(place string) string {
-	name := strings.NewReplacer(".", "", "[", "", "]", "").Replace(strings.Join(selection.FindAllString(place, -1), ""))
-	if name = capitals.ReplaceAllStringFunc(name, strings.ToLower); !token.IsIdentifier(name) && !token.IsKeyword(name) {
-		return "code" + name
-	}
-	return name
+	path := strings.NewReplacer(".", "", "[", "", "]", "").Replace(strings.Join(selection.FindAllString(place, -1), ""))
+	name := strings.TrimLeft(path, "0123456789")
+	index := strings.TrimSuffix(path, name) // a name cannot begin with it
+	return capitals.ReplaceAllStringFunc(cmp.Or(name, "code"), strings.ToLower) + index
 }
 
 // use imports a package, and returns its name in this file.

@@ -37,7 +37,7 @@ func (g *generator) structure(s *schema.Struct) {
 }
 
 func (g *generator) method(s *schema.Struct, name, signature, doc string, body func(*schema.Struct)) {
-	g.methods++
+	g.locals = map[string]int{}
 	if s.Union {
 		g.p("\n// %s %s\nfunc %[1]s(m *%[3]s, %s {", g.unionFunc(s, name), doc, s.Name, signature[len("("):])
 	} else {

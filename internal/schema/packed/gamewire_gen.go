@@ -14,11 +14,11 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0x991c539306e19e10,
+var Schema = message.MustSchema(0x958ed17e79707b2a,
 	lapType,
 ).WithOlder(
-	0xf0c129747618c383, // version 1
-	0xd09b3b30ac2a7d58, // version 2
+	0xf2c0ff5c80ca7348, // version 1
+	0xc6679a4f95ef91bc, // version 2
 ).WithKinds(
 	wire.KindOf[Car](),
 )
@@ -872,8 +872,8 @@ func (m *Car) SetCodes(codes []uint64) {
 
 // The most that Lap's Encode and EncodeDelta write.
 const (
-	LapMaxBytes      = 137
-	LapMaxDeltaBytes = 147
+	LapMaxBytes      = 158
+	LapMaxDeltaBytes = 172
 )
 
 var lapType = &message.Type{
@@ -882,7 +882,7 @@ var lapType = &message.Type{
 	Channel:   0,
 	Direction: message.Both,
 	MaxBytes:  LapMaxBytes,
-	Layout:    0xd1e0cb79b39c2173,
+	Layout:    0xe56b8b03da774889,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -947,10 +947,76 @@ func (m *Lap) Encode(w *bitstream.Writer) {
 	} else { // the general calls, which report any error
 		w.WriteCount(len(m.Trail), 3)
 	}
-	for i := range m.Trail {
-		item2 := &m.Trail[i]
+	trailLeft := m.Trail[:]
+	for ; len(trailLeft) >= 3; trailLeft = trailLeft[3:] {
+		w.WriteBits(lapTrailAxis.Encode(float64(trailLeft[0][0]))|
+			lapTrailAxis.Encode(float64(trailLeft[0][1]))<<8|
+			lapTrailAxis.Encode(float64(trailLeft[1][0]))<<16|
+			lapTrailAxis.Encode(float64(trailLeft[1][1]))<<24|
+			lapTrailAxis.Encode(float64(trailLeft[2][0]))<<32|
+			lapTrailAxis.Encode(float64(trailLeft[2][1]))<<40, 48)
+	}
+	for i := range trailLeft {
+		item2 := &trailLeft[i]
 		w.WriteBits(lapTrailAxis.Encode(float64((*item2)[0]))|
 			lapTrailAxis.Encode(float64((*item2)[1]))<<8, 16)
+	}
+	if len(m.Bores) <= 20 {
+		w.WriteBits(uint64(len(m.Bores)), 5)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Bores), 20)
+	}
+	boresLeft := m.Bores[:]
+	for ; len(boresLeft) >= 8; boresLeft = boresLeft[8:] {
+		code0 := slices.Index(boreMembers, boresLeft[0])
+		code1 := slices.Index(boreMembers, boresLeft[1])
+		code2 := slices.Index(boreMembers, boresLeft[2])
+		code3 := slices.Index(boreMembers, boresLeft[3])
+		code4 := slices.Index(boreMembers, boresLeft[4])
+		code5 := slices.Index(boreMembers, boresLeft[5])
+		code6 := slices.Index(boreMembers, boresLeft[6])
+		code7 := slices.Index(boreMembers, boresLeft[7])
+		if code0 >= 0 &&
+			code1 >= 0 &&
+			code2 >= 0 &&
+			code3 >= 0 &&
+			code4 >= 0 &&
+			code5 >= 0 &&
+			code6 >= 0 &&
+			code7 >= 0 {
+			w.WriteBits(uint64(code0)|
+				uint64(code1)<<2|
+				uint64(code2)<<4|
+				uint64(code3)<<6|
+				uint64(code4)<<8|
+				uint64(code5)<<10|
+				uint64(code6)<<12|
+				uint64(code7)<<14, 16)
+		} else {
+			break
+		}
+	}
+	for i := range boresLeft {
+		code := slices.Index(boreMembers, boresLeft[i])
+		if code >= 0 {
+			w.WriteBits(uint64(code), 2)
+		} else { // the general calls, which report any error
+			wire.WriteEnum(w, boresLeft[i], boreMembers)
+		}
+	}
+	if len(m.Tilts) <= 7 {
+		w.WriteBits(uint64(len(m.Tilts)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Tilts), 7)
+	}
+	tiltsLeft := m.Tilts[:]
+	for ; len(tiltsLeft) >= 3; tiltsLeft = tiltsLeft[3:] {
+		w.WriteBits(lapTiltsCodec.Pack((*[4]float32)(&tiltsLeft[0]))|
+			lapTiltsCodec.Pack((*[4]float32)(&tiltsLeft[1]))<<17|
+			lapTiltsCodec.Pack((*[4]float32)(&tiltsLeft[2]))<<34, 51)
+	}
+	for i := range tiltsLeft {
+		w.WriteBits(lapTiltsCodec.Pack((*[4]float32)(&tiltsLeft[i])), 17)
 	}
 	if len(m.Gears) <= 40 {
 		w.WriteBits(uint64(len(m.Gears)), 6)
@@ -1001,12 +1067,12 @@ func (m *Lap) Encode(w *bitstream.Writer) {
 		w.WriteBits(lapTiltCodec.Pack((*[4]float32)(&m.Tilt.Value)), 14)
 	}
 	w.WriteVarint(int64(m.Score))
-	if wire.WriteIf(w, lapWindCodec.Encode(m.Wind) != lapWindCodec.Encode(lapWindDefault)) {
+	if wire.WriteIf(w, lapWindAxis.Encode(float64(m.Wind[0])) != 200 || lapWindAxis.Encode(float64(m.Wind[1])) != 210 || lapWindAxis.Encode(float64(m.Wind[2])) != 200) {
 		w.WriteBits(lapWindAxis.Encode(float64(m.Wind[0]))|
 			lapWindAxis.Encode(float64(m.Wind[1]))<<9|
 			lapWindAxis.Encode(float64(m.Wind[2]))<<18, 27)
 	}
-	if wire.WriteIf(w, lapFacingCodec.Pack((*[4]float32)(&m.Facing)) != lapFacingCodec.Pack((*[4]float32)(&lapFacingDefault))) {
+	if wire.WriteIf(w, lapFacingCodec.Pack((*[4]float32)(&m.Facing)) != 2145384447) {
 		w.WriteBits(lapFacingCodec.Pack((*[4]float32)(&m.Facing)), 32)
 	}
 	if w.Knows(2) {
@@ -1061,25 +1127,25 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 	for ; len(wheelsLeft) >= 4; wheelsLeft = wheelsLeft[4:] {
 		word2 := r.Peek(0)
 		wheelsLeft[0].Spin = float32(wheelSpinCodec.Decode(word2 & 0x7f))
-		code0Travel := word2 >> 7 & 0x3f
-		wheelsLeft[0].Travel = float32(wire.Level(code0Travel, -30, 0.01))
+		travel0 := word2 >> 7 & 0x3f
+		wheelsLeft[0].Travel = float32(wire.Level(travel0, -30, 0.01))
 		wheelsLeft[0].Touches = word2>>13&0x1 != 0
 		wheelsLeft[1].Spin = float32(wheelSpinCodec.Decode(word2 >> 14 & 0x7f))
-		code1Travel := word2 >> 21 & 0x3f
-		wheelsLeft[1].Travel = float32(wire.Level(code1Travel, -30, 0.01))
+		travel1 := word2 >> 21 & 0x3f
+		wheelsLeft[1].Travel = float32(wire.Level(travel1, -30, 0.01))
 		wheelsLeft[1].Touches = word2>>27&0x1 != 0
 		wheelsLeft[2].Spin = float32(wheelSpinCodec.Decode(word2 >> 28 & 0x7f))
-		code2Travel := word2 >> 35 & 0x3f
-		wheelsLeft[2].Travel = float32(wire.Level(code2Travel, -30, 0.01))
+		travel2 := word2 >> 35 & 0x3f
+		wheelsLeft[2].Travel = float32(wire.Level(travel2, -30, 0.01))
 		wheelsLeft[2].Touches = word2>>41&0x1 != 0
 		wheelsLeft[3].Spin = float32(wheelSpinCodec.Decode(word2 >> 42 & 0x7f))
-		code3Travel := word2 >> 49 & 0x3f
-		wheelsLeft[3].Travel = float32(wire.Level(code3Travel, -30, 0.01))
+		travel3 := word2 >> 49 & 0x3f
+		wheelsLeft[3].Travel = float32(wire.Level(travel3, -30, 0.01))
 		wheelsLeft[3].Touches = word2>>55&0x1 != 0
-		if !(code0Travel <= 60 &&
-			code1Travel <= 60 &&
-			code2Travel <= 60 &&
-			code3Travel <= 60 &&
+		if !(travel0 <= 60 &&
+			travel1 <= 60 &&
+			travel2 <= 60 &&
+			travel3 <= 60 &&
 			r.Skip(56)) {
 			break
 		}
@@ -1105,17 +1171,111 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 		trailLen = r.ReadCount(3, 16)
 	}
 	m.Trail = wire.Resize(m.Trail, trailLen)
-	for i := range m.Trail {
-		item2 := &m.Trail[i]
+	trailLeft := m.Trail[:]
+	for ; len(trailLeft) >= 3; trailLeft = trailLeft[3:] {
 		word4 := r.Peek(0)
-		code0 := word4 & 0xff
+		code00 := word4 & 0xff
+		trailLeft[0][0] = float32(wire.Level(code00, -90, 0.1))
+		code01 := word4 >> 8 & 0xff
+		trailLeft[0][1] = float32(wire.Level(code01, -90, 0.1))
+		code10 := word4 >> 16 & 0xff
+		trailLeft[1][0] = float32(wire.Level(code10, -90, 0.1))
+		code11 := word4 >> 24 & 0xff
+		trailLeft[1][1] = float32(wire.Level(code11, -90, 0.1))
+		code20 := word4 >> 32 & 0xff
+		trailLeft[2][0] = float32(wire.Level(code20, -90, 0.1))
+		code21 := word4 >> 40 & 0xff
+		trailLeft[2][1] = float32(wire.Level(code21, -90, 0.1))
+		if !(code00 <= 180 &&
+			code01 <= 180 &&
+			code10 <= 180 &&
+			code11 <= 180 &&
+			code20 <= 180 &&
+			code21 <= 180 &&
+			r.Skip(48)) {
+			break
+		}
+	}
+	for i := range trailLeft {
+		item2 := &trailLeft[i]
+		word5 := r.Peek(0)
+		code0 := word5 & 0xff
 		(*item2)[0] = float32(wire.Level(code0, -90, 0.1))
-		code1 := word4 >> 8 & 0xff
+		code1 := word5 >> 8 & 0xff
 		(*item2)[1] = float32(wire.Level(code1, -90, 0.1))
 		if !(code0 <= 180 &&
 			code1 <= 180 &&
 			r.Skip(16)) { // the general calls, which report any error
 			*item2 = lapTrailCodec.Read(r)
+		}
+	}
+	boresLen := int(r.Peek(0) & 0x1f)
+	if !(boresLen <= 20 &&
+		r.Remaining() >= 5+boresLen*2 &&
+		r.Skip(5)) { // the general calls, which report any error
+		boresLen = r.ReadCount(20, 2)
+	}
+	m.Bores = wire.Resize(m.Bores, boresLen)
+	boresLeft := m.Bores[:]
+	for ; len(boresLeft) >= 8; boresLeft = boresLeft[8:] {
+		word6 := r.Peek(0)
+		code02 := word6 & 0x3
+		boresLeft[0] = wire.EnumValue(code02, boreMembers)
+		code12 := word6 >> 2 & 0x3
+		boresLeft[1] = wire.EnumValue(code12, boreMembers)
+		code2 := word6 >> 4 & 0x3
+		boresLeft[2] = wire.EnumValue(code2, boreMembers)
+		code3 := word6 >> 6 & 0x3
+		boresLeft[3] = wire.EnumValue(code3, boreMembers)
+		code4 := word6 >> 8 & 0x3
+		boresLeft[4] = wire.EnumValue(code4, boreMembers)
+		code5 := word6 >> 10 & 0x3
+		boresLeft[5] = wire.EnumValue(code5, boreMembers)
+		code6 := word6 >> 12 & 0x3
+		boresLeft[6] = wire.EnumValue(code6, boreMembers)
+		code7 := word6 >> 14 & 0x3
+		boresLeft[7] = wire.EnumValue(code7, boreMembers)
+		if !(code02 <= 2 &&
+			code12 <= 2 &&
+			code2 <= 2 &&
+			code3 <= 2 &&
+			code4 <= 2 &&
+			code5 <= 2 &&
+			code6 <= 2 &&
+			code7 <= 2 &&
+			r.Skip(16)) {
+			break
+		}
+	}
+	for i := range boresLeft {
+		code := r.Peek(0) & 0x3
+		boresLeft[i] = wire.EnumValue(code, boreMembers)
+		if !(code <= 2 &&
+			r.Skip(2)) { // the general calls, which report any error
+			boresLeft[i] = wire.ReadEnum(r, boreMembers)
+		}
+	}
+	tiltsLen := int(r.Peek(0) & 0x7)
+	if !(tiltsLen <= 7 &&
+		r.Remaining() >= 3+tiltsLen*17 &&
+		r.Skip(3)) { // the general calls, which report any error
+		tiltsLen = r.ReadCount(7, 17)
+	}
+	m.Tilts = wire.Resize(m.Tilts, tiltsLen)
+	tiltsLeft := m.Tilts[:]
+	for ; len(tiltsLeft) >= 3; tiltsLeft = tiltsLeft[3:] {
+		word7 := r.Peek(0)
+		if !(lapTiltsCodec.Unpack((*[4]float32)(&tiltsLeft[0]), word7&0x1ffff) &&
+			lapTiltsCodec.Unpack((*[4]float32)(&tiltsLeft[1]), word7>>17&0x1ffff) &&
+			lapTiltsCodec.Unpack((*[4]float32)(&tiltsLeft[2]), word7>>34&0x1ffff) &&
+			r.Skip(51)) {
+			break
+		}
+	}
+	for i := range tiltsLeft {
+		if !(lapTiltsCodec.Unpack((*[4]float32)(&tiltsLeft[i]), r.Peek(0)&0x1ffff) &&
+			r.Skip(17)) { // the general calls, which report any error
+			tiltsLeft[i] = lapTiltsCodec.Read(r)
 		}
 	}
 	gearsLen := int(r.Peek(0) & 0x3f)
@@ -1127,50 +1287,50 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 	m.Gears = wire.Resize(m.Gears, gearsLen)
 	gearsLeft := m.Gears[:]
 	for ; len(gearsLeft) >= 8; gearsLeft = gearsLeft[8:] {
-		word5 := r.Peek(0)
-		code02 := word5 & 0x7
-		gearsLeft[0] = uint8(code02)
-		code12 := word5 >> 3 & 0x7
-		gearsLeft[1] = uint8(code12)
-		code2 := word5 >> 6 & 0x7
-		gearsLeft[2] = uint8(code2)
-		code3 := word5 >> 9 & 0x7
-		gearsLeft[3] = uint8(code3)
-		code4 := word5 >> 12 & 0x7
-		gearsLeft[4] = uint8(code4)
-		code5 := word5 >> 15 & 0x7
-		gearsLeft[5] = uint8(code5)
-		code6 := word5 >> 18 & 0x7
-		gearsLeft[6] = uint8(code6)
-		code7 := word5 >> 21 & 0x7
-		gearsLeft[7] = uint8(code7)
-		if !(code02 <= 5 &&
-			code12 <= 5 &&
-			code2 <= 5 &&
-			code3 <= 5 &&
-			code4 <= 5 &&
-			code5 <= 5 &&
-			code6 <= 5 &&
-			code7 <= 5 &&
+		word8 := r.Peek(0)
+		code03 := word8 & 0x7
+		gearsLeft[0] = uint8(code03)
+		code13 := word8 >> 3 & 0x7
+		gearsLeft[1] = uint8(code13)
+		code22 := word8 >> 6 & 0x7
+		gearsLeft[2] = uint8(code22)
+		code32 := word8 >> 9 & 0x7
+		gearsLeft[3] = uint8(code32)
+		code42 := word8 >> 12 & 0x7
+		gearsLeft[4] = uint8(code42)
+		code52 := word8 >> 15 & 0x7
+		gearsLeft[5] = uint8(code52)
+		code62 := word8 >> 18 & 0x7
+		gearsLeft[6] = uint8(code62)
+		code72 := word8 >> 21 & 0x7
+		gearsLeft[7] = uint8(code72)
+		if !(code03 <= 5 &&
+			code13 <= 5 &&
+			code22 <= 5 &&
+			code32 <= 5 &&
+			code42 <= 5 &&
+			code52 <= 5 &&
+			code62 <= 5 &&
+			code72 <= 5 &&
 			r.Skip(24)) {
 			break
 		}
 	}
 	for i := range gearsLeft {
-		code := r.Peek(0) & 0x7
-		gearsLeft[i] = uint8(code)
-		if !(code <= 5 &&
+		code8 := r.Peek(0) & 0x7
+		gearsLeft[i] = uint8(code8)
+		if !(code8 <= 5 &&
 			r.Skip(3)) { // the general calls, which report any error
 			gearsLeft[i] = uint8(r.ReadRange(0, 5))
 		}
 	}
 	if r.ReadBool() {
 		m.Spare = wire.Ensure(m.Spare)
-		word6 := r.Peek(0)
-		m.Spare.Spin = float32(wheelSpinCodec.Decode(word6 & 0x7f))
-		spareTravel := word6 >> 7 & 0x3f
+		word9 := r.Peek(0)
+		m.Spare.Spin = float32(wheelSpinCodec.Decode(word9 & 0x7f))
+		spareTravel := word9 >> 7 & 0x3f
 		m.Spare.Travel = float32(wire.Level(spareTravel, -30, 0.01))
-		m.Spare.Touches = word6>>13&0x1 != 0
+		m.Spare.Touches = word9>>13&0x1 != 0
 		if !(spareTravel <= 60 &&
 			r.Skip(14)) { // the general calls, which report any error
 			m.Spare.Spin = float32(wheelSpinCodec.Read(r))
@@ -1191,12 +1351,12 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 	}
 	m.Score = wire.Narrow[int32](r, r.ReadVarint())
 	if r.ReadBool() {
-		word7 := r.Peek(0)
-		wind0 := word7 & 0x1ff
+		word10 := r.Peek(0)
+		wind0 := word10 & 0x1ff
 		m.Wind[0] = float32(wire.Level(wind0, -200, 0.1))
-		wind1 := word7 >> 9 & 0x1ff
+		wind1 := word10 >> 9 & 0x1ff
 		m.Wind[1] = float32(wire.Level(wind1, -200, 0.1))
-		wind2 := word7 >> 18 & 0x1ff
+		wind2 := word10 >> 18 & 0x1ff
 		m.Wind[2] = float32(wire.Level(wind2, -200, 0.1))
 		if !(wind0 <= 400 &&
 			wind1 <= 400 &&
@@ -1216,13 +1376,13 @@ func (m *Lap) Decode(r *bitstream.Reader) {
 		m.Facing = lapFacingDefault
 	}
 	if r.Knows(2) {
-		word8 := r.Peek(0)
-		penalty := word8 & 0xf
+		word11 := r.Peek(0)
+		penalty := word11 & 0xf
 		m.Penalty = uint8(penalty)
-		m.Front.Spin = float32(wheelSpinCodec.Decode(word8 >> 4 & 0x7f))
-		frontTravel := word8 >> 11 & 0x3f
+		m.Front.Spin = float32(wheelSpinCodec.Decode(word11 >> 4 & 0x7f))
+		frontTravel := word11 >> 11 & 0x3f
 		m.Front.Travel = float32(wire.Level(frontTravel, -30, 0.01))
-		m.Front.Touches = word8>>17&0x1 != 0
+		m.Front.Touches = word11>>17&0x1 != 0
 		if !(penalty <= 10 &&
 			frontTravel <= 60 &&
 			r.Skip(18)) { // the general calls, which report any error
@@ -1281,6 +1441,28 @@ func (m *Lap) EncodeDelta(w *bitstream.Writer, base *Lap) {
 				lapTrailCodec.Write(w, m.Trail[i])
 			} else if wire.WriteIf(w, lapTrailCodec.Encode(m.Trail[i]) != lapTrailCodec.Encode(base.Trail[i])) {
 				lapTrailCodec.Write(w, m.Trail[i])
+			}
+		}
+	}
+	if wire.WriteIf(w, !slices.Equal(m.Bores, base.Bores)) {
+		w.WriteCount(len(m.Bores), 20)
+		for i := range m.Bores {
+			if i >= len(base.Bores) {
+				wire.WriteEnum(w, m.Bores[i], boreMembers)
+			} else if wire.WriteIf(w, m.Bores[i] != base.Bores[i]) {
+				wire.WriteEnum(w, m.Bores[i], boreMembers)
+			}
+		}
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Tilts, base.Tilts, func(a, b Quat) bool {
+		return lapTiltsCodec.Pack((*[4]float32)(&a)) == lapTiltsCodec.Pack((*[4]float32)(&b))
+	})) {
+		w.WriteCount(len(m.Tilts), 7)
+		for i := range m.Tilts {
+			if i >= len(base.Tilts) {
+				lapTiltsCodec.Write(w, m.Tilts[i])
+			} else if wire.WriteIf(w, lapTiltsCodec.Pack((*[4]float32)(&m.Tilts[i])) != lapTiltsCodec.Pack((*[4]float32)(&base.Tilts[i]))) {
+				lapTiltsCodec.Write(w, m.Tilts[i])
 			}
 		}
 	}
@@ -1391,6 +1573,36 @@ func (m *Lap) DecodeDelta(r *bitstream.Reader, base *Lap) {
 		m.Trail = append(m.Trail[:0], base.Trail...)
 	}
 	if r.ReadBool() {
+		known := len(base.Bores)
+		m.Bores = wire.Resize(m.Bores, r.ReadCount(20, 1))
+		for i := range m.Bores {
+			if i >= known {
+				m.Bores[i] = wire.ReadEnum(r, boreMembers)
+			} else if r.ReadBool() {
+				m.Bores[i] = wire.ReadEnum(r, boreMembers)
+			} else {
+				m.Bores[i] = base.Bores[i]
+			}
+		}
+	} else {
+		m.Bores = append(m.Bores[:0], base.Bores...)
+	}
+	if r.ReadBool() {
+		known := len(base.Tilts)
+		m.Tilts = wire.Resize(m.Tilts, r.ReadCount(7, 1))
+		for i := range m.Tilts {
+			if i >= known {
+				m.Tilts[i] = lapTiltsCodec.Read(r)
+			} else if r.ReadBool() {
+				m.Tilts[i] = lapTiltsCodec.Read(r)
+			} else {
+				m.Tilts[i] = base.Tilts[i]
+			}
+		}
+	} else {
+		m.Tilts = append(m.Tilts[:0], base.Tilts...)
+	}
+	if r.ReadBool() {
 		known := len(base.Gears)
 		m.Gears = wire.Resize(m.Gears, r.ReadCount(40, 1))
 		for i := range m.Gears {
@@ -1489,6 +1701,10 @@ func (m *Lap) Equal(other *Lap) bool {
 		slices.EqualFunc(m.Trail, other.Trail, func(a, b [2]float32) bool {
 			return lapTrailCodec.Encode(a) == lapTrailCodec.Encode(b)
 		}) &&
+		slices.Equal(m.Bores, other.Bores) &&
+		slices.EqualFunc(m.Tilts, other.Tilts, func(a, b Quat) bool {
+			return lapTiltsCodec.Pack((*[4]float32)(&a)) == lapTiltsCodec.Pack((*[4]float32)(&b))
+		}) &&
 		slices.Equal(m.Gears, other.Gears) &&
 		(m.Spare != nil) == (other.Spare != nil) && (m.Spare == nil || m.Spare.Equal(other.Spare)) &&
 		m.Tilt.Valid == other.Tilt.Valid && (!m.Tilt.Valid || lapTiltCodec.Pack((*[4]float32)(&m.Tilt.Value)) == lapTiltCodec.Pack((*[4]float32)(&other.Tilt.Value))) &&
@@ -1512,6 +1728,8 @@ func (m *Lap) CopyFrom(other *Lap) {
 		m.Wheels[i].CopyFrom(&other.Wheels[i])
 	}
 	m.Trail = append(m.Trail[:0], other.Trail...)
+	m.Bores = append(m.Bores[:0], other.Bores...)
+	m.Tilts = append(m.Tilts[:0], other.Tilts...)
 	m.Gears = append(m.Gears[:0], other.Gears...)
 	if other.Spare != nil {
 		m.Spare = wire.Ensure(m.Spare)
@@ -1550,6 +1768,9 @@ func (m *Lap) WireRound() {
 	for i := range m.Trail {
 		m.Trail[i][0] = float32(wire.Level(lapTrailAxis.Encode(float64(m.Trail[i][0])), -90, 0.1))
 		m.Trail[i][1] = float32(wire.Level(lapTrailAxis.Encode(float64(m.Trail[i][1])), -90, 0.1))
+	}
+	for i := range m.Tilts {
+		lapTiltsCodec.Unpack((*[4]float32)(&m.Tilts[i]), lapTiltsCodec.Pack((*[4]float32)(&m.Tilts[i])))
 	}
 	if m.Spare != nil {
 		m.Spare.WireRound()
@@ -1725,6 +1946,7 @@ var (
 	}
 	lapTrailAxis     = quantize.MustFloat(-9, 9, 0.1)
 	lapTrailCodec    = quantize.MustVec2(lapTrailAxis, lapTrailAxis)
+	lapTiltsCodec    = quantize.MustRotation(5)
 	lapTiltCodec     = quantize.MustRotation(4)
 	lapWindDefault   = [3]float32{0, 1, 0}
 	lapWindAxis      = quantize.MustFloat(-20, 20, 0.1)

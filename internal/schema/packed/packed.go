@@ -91,6 +91,8 @@ type Lap struct {
 	Math    int16        `wire:"-5..5"`
 	Wheels  []Wheel      `wire:"max=5"`
 	Trail   [][2]float32 `wire:"-9..9,step=0.1,max=3"`
+	Bores   []Bore       `wire:"max=20"`
+	Tilts   []Quat       `wire:"rotation,bits=5,max=7"`
 	Gears   []uint8      `wire:"0..5,max=40"`
 	Spare   *Wheel
 	Tilt    wire.Optional[Quat] `wire:"rotation,bits=4"`

@@ -637,7 +637,7 @@ const (
 func (m *Pose) Encode(w *bitstream.Writer) {
 	w.WriteBits(posePosAxis.Encode(float64(m.Pos[0]))|
 		posePosAxis.Encode(float64(m.Pos[1]))<<17, 34)
-	if wire.WriteIf(w, poseTurnCodec.Pack(&m.Turn) != poseTurnCodec.Pack(&poseTurnDefault)) {
+	if wire.WriteIf(w, poseTurnCodec.Pack(&m.Turn) != 2145384447) {
 		w.WriteBits(poseTurnCodec.Pack(&m.Turn), 32)
 	}
 }

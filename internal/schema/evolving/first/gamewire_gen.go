@@ -685,30 +685,30 @@ func (m *Shipment) Encode(w *bitstream.Writer) {
 		}
 		itemsLeft := m.Items[:]
 		for ; len(itemsLeft) >= 8; itemsLeft = itemsLeft[8:] {
-			code0Weapon := slices.Index(weaponMembers, itemsLeft[0].Weapon)
-			code1Weapon := slices.Index(weaponMembers, itemsLeft[1].Weapon)
-			code2Weapon := slices.Index(weaponMembers, itemsLeft[2].Weapon)
-			code3Weapon := slices.Index(weaponMembers, itemsLeft[3].Weapon)
-			code4Weapon := slices.Index(weaponMembers, itemsLeft[4].Weapon)
-			code5Weapon := slices.Index(weaponMembers, itemsLeft[5].Weapon)
-			code6Weapon := slices.Index(weaponMembers, itemsLeft[6].Weapon)
-			code7Weapon := slices.Index(weaponMembers, itemsLeft[7].Weapon)
-			if code0Weapon >= 0 &&
-				code1Weapon >= 0 &&
-				code2Weapon >= 0 &&
-				code3Weapon >= 0 &&
-				code4Weapon >= 0 &&
-				code5Weapon >= 0 &&
-				code6Weapon >= 0 &&
-				code7Weapon >= 0 {
-				w.WriteBits(uint64(code0Weapon)|
-					uint64(code1Weapon)<<1|
-					uint64(code2Weapon)<<2|
-					uint64(code3Weapon)<<3|
-					uint64(code4Weapon)<<4|
-					uint64(code5Weapon)<<5|
-					uint64(code6Weapon)<<6|
-					uint64(code7Weapon)<<7, 8)
+			weapon0 := slices.Index(weaponMembers, itemsLeft[0].Weapon)
+			weapon1 := slices.Index(weaponMembers, itemsLeft[1].Weapon)
+			weapon2 := slices.Index(weaponMembers, itemsLeft[2].Weapon)
+			weapon3 := slices.Index(weaponMembers, itemsLeft[3].Weapon)
+			weapon4 := slices.Index(weaponMembers, itemsLeft[4].Weapon)
+			weapon5 := slices.Index(weaponMembers, itemsLeft[5].Weapon)
+			weapon6 := slices.Index(weaponMembers, itemsLeft[6].Weapon)
+			weapon7 := slices.Index(weaponMembers, itemsLeft[7].Weapon)
+			if weapon0 >= 0 &&
+				weapon1 >= 0 &&
+				weapon2 >= 0 &&
+				weapon3 >= 0 &&
+				weapon4 >= 0 &&
+				weapon5 >= 0 &&
+				weapon6 >= 0 &&
+				weapon7 >= 0 {
+				w.WriteBits(uint64(weapon0)|
+					uint64(weapon1)<<1|
+					uint64(weapon2)<<2|
+					uint64(weapon3)<<3|
+					uint64(weapon4)<<4|
+					uint64(weapon5)<<5|
+					uint64(weapon6)<<6|
+					uint64(weapon7)<<7, 8)
 			} else {
 				break
 			}

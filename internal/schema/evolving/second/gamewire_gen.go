@@ -125,38 +125,38 @@ func (m *Chest) Decode(r *bitstream.Reader) {
 	lootLeft := m.Loot[:]
 	for ; len(lootLeft) >= 8; lootLeft = lootLeft[8:] {
 		word := r.Peek(0)
-		code0Level := word & 0xf
-		lootLeft[0].Level = uint8(code0Level + 1)
+		level0 := word & 0xf
+		lootLeft[0].Level = uint8(level0 + 1)
 		lootLeft[0].Tame = word>>4&0x1 != 0
-		code1Level := word >> 5 & 0xf
-		lootLeft[1].Level = uint8(code1Level + 1)
+		level1 := word >> 5 & 0xf
+		lootLeft[1].Level = uint8(level1 + 1)
 		lootLeft[1].Tame = word>>9&0x1 != 0
-		code2Level := word >> 10 & 0xf
-		lootLeft[2].Level = uint8(code2Level + 1)
+		level2 := word >> 10 & 0xf
+		lootLeft[2].Level = uint8(level2 + 1)
 		lootLeft[2].Tame = word>>14&0x1 != 0
-		code3Level := word >> 15 & 0xf
-		lootLeft[3].Level = uint8(code3Level + 1)
+		level3 := word >> 15 & 0xf
+		lootLeft[3].Level = uint8(level3 + 1)
 		lootLeft[3].Tame = word>>19&0x1 != 0
-		code4Level := word >> 20 & 0xf
-		lootLeft[4].Level = uint8(code4Level + 1)
+		level4 := word >> 20 & 0xf
+		lootLeft[4].Level = uint8(level4 + 1)
 		lootLeft[4].Tame = word>>24&0x1 != 0
-		code5Level := word >> 25 & 0xf
-		lootLeft[5].Level = uint8(code5Level + 1)
+		level5 := word >> 25 & 0xf
+		lootLeft[5].Level = uint8(level5 + 1)
 		lootLeft[5].Tame = word>>29&0x1 != 0
-		code6Level := word >> 30 & 0xf
-		lootLeft[6].Level = uint8(code6Level + 1)
+		level6 := word >> 30 & 0xf
+		lootLeft[6].Level = uint8(level6 + 1)
 		lootLeft[6].Tame = word>>34&0x1 != 0
-		code7Level := word >> 35 & 0xf
-		lootLeft[7].Level = uint8(code7Level + 1)
+		level7 := word >> 35 & 0xf
+		lootLeft[7].Level = uint8(level7 + 1)
 		lootLeft[7].Tame = word>>39&0x1 != 0
-		if !(code0Level <= 8 &&
-			code1Level <= 8 &&
-			code2Level <= 8 &&
-			code3Level <= 8 &&
-			code4Level <= 8 &&
-			code5Level <= 8 &&
-			code6Level <= 8 &&
-			code7Level <= 8 &&
+		if !(level0 <= 8 &&
+			level1 <= 8 &&
+			level2 <= 8 &&
+			level3 <= 8 &&
+			level4 <= 8 &&
+			level5 <= 8 &&
+			level6 <= 8 &&
+			level7 <= 8 &&
 			r.Skip(40)) {
 			break
 		}

@@ -1845,7 +1845,7 @@ func (m *Pet) Encode(w *bitstream.Writer) {
 		w.WriteBool(m.Tame)
 	}
 	if w.Knows(3) {
-		if wire.WriteIf(w, petSpeedCodec.Encode(float64(m.Speed)) != petSpeedCodec.Encode(float64(petSpeedDefault))) {
+		if wire.WriteIf(w, petSpeedCodec.Encode(float64(m.Speed)) != 4) {
 			w.WriteBits(petSpeedCodec.Encode(float64(m.Speed)), 5)
 		}
 	}

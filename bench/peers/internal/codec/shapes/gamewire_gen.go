@@ -56,8 +56,28 @@ func (m *Board) Encode(w *bitstream.Writer) {
 		w.WriteBits(uint64(m.Clock), 16)
 		w.WriteCount(len(m.Scores), 16)
 	}
-	for i := range m.Scores {
-		item := &m.Scores[i]
+	scoresLeft := m.Scores[:]
+	for ; len(scoresLeft) >= 2; scoresLeft = scoresLeft[2:] {
+		if uint64(scoresLeft[0].Player) <= 1599 &&
+			uint64(scoresLeft[0].Points)+100 <= 1000 &&
+			uint64(scoresLeft[0].Stance) <= 2 &&
+			uint64(scoresLeft[1].Player) <= 1599 &&
+			uint64(scoresLeft[1].Points)+100 <= 1000 &&
+			uint64(scoresLeft[1].Stance) <= 2 {
+			w.WriteBits(uint64(scoresLeft[0].Player)|
+				(uint64(scoresLeft[0].Points)+100)<<11|
+				uint64(scoresLeft[0].Stance)<<21|
+				wire.BoolCode(scoresLeft[0].Alive)<<23|
+				uint64(scoresLeft[1].Player)<<24|
+				(uint64(scoresLeft[1].Points)+100)<<35|
+				uint64(scoresLeft[1].Stance)<<45|
+				wire.BoolCode(scoresLeft[1].Alive)<<47, 48)
+		} else {
+			break
+		}
+	}
+	for i := range scoresLeft {
+		item := &scoresLeft[i]
 		if uint64(item.Player) <= 1599 &&
 			uint64(item.Points)+100 <= 1000 &&
 			uint64(item.Stance) <= 2 {
@@ -100,16 +120,43 @@ func (m *Board) Decode(r *bitstream.Reader) {
 		scoresLen = r.ReadCount(16, 24)
 	}
 	m.Scores = wire.Resize(m.Scores, scoresLen)
-	for i := range m.Scores {
-		item := &m.Scores[i]
+	scoresLeft := m.Scores[:]
+	for ; len(scoresLeft) >= 2; scoresLeft = scoresLeft[2:] {
 		word2 := r.Peek(0)
-		player := word2 & 0x7ff
+		player0 := word2 & 0x7ff
+		scoresLeft[0].Player = uint16(player0)
+		points0 := word2 >> 11 & 0x3ff
+		scoresLeft[0].Points = int16(points0 - 100)
+		stance0 := word2 >> 21 & 0x3
+		scoresLeft[0].Stance = Stance(stance0)
+		scoresLeft[0].Alive = word2>>23&0x1 != 0
+		player1 := word2 >> 24 & 0x7ff
+		scoresLeft[1].Player = uint16(player1)
+		points1 := word2 >> 35 & 0x3ff
+		scoresLeft[1].Points = int16(points1 - 100)
+		stance1 := word2 >> 45 & 0x3
+		scoresLeft[1].Stance = Stance(stance1)
+		scoresLeft[1].Alive = word2>>47&0x1 != 0
+		if !(player0 <= 1599 &&
+			points0 <= 1000 &&
+			stance0 <= 2 &&
+			player1 <= 1599 &&
+			points1 <= 1000 &&
+			stance1 <= 2 &&
+			r.Skip(48)) {
+			break
+		}
+	}
+	for i := range scoresLeft {
+		item := &scoresLeft[i]
+		word3 := r.Peek(0)
+		player := word3 & 0x7ff
 		item.Player = uint16(player)
-		points := word2 >> 11 & 0x3ff
+		points := word3 >> 11 & 0x3ff
 		item.Points = int16(points - 100)
-		stance := word2 >> 21 & 0x3
+		stance := word3 >> 21 & 0x3
 		item.Stance = Stance(stance)
-		item.Alive = word2>>23&0x1 != 0
+		item.Alive = word3>>23&0x1 != 0
 		if !(player <= 1599 &&
 			points <= 1000 &&
 			stance <= 2 &&

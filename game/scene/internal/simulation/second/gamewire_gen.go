@@ -45,8 +45,14 @@ func (m *Body) Encode(w *bitstream.Writer) {
 		w.WriteBits(uint64(m.Changed), 16)
 		w.WriteCount(len(m.Secret), 4)
 	}
-	for i := range m.Secret {
-		w.WriteBits(uint64(m.Secret[i]), 16)
+	secretLeft := m.Secret[:]
+	for ; len(secretLeft) >= 3; secretLeft = secretLeft[3:] {
+		w.WriteBits(uint64(secretLeft[0])|
+			uint64(secretLeft[1])<<16|
+			uint64(secretLeft[2])<<32, 48)
+	}
+	for i := range secretLeft {
+		w.WriteBits(uint64(secretLeft[i]), 16)
 	}
 	if w.Knows(2) {
 		w.WriteBits(uint64(m.Extra), 16)
@@ -76,10 +82,20 @@ func (m *Body) Decode(r *bitstream.Reader) {
 		secretLen = r.ReadCount(4, 16)
 	}
 	m.Secret = wire.Resize(m.Secret, secretLen)
-	for i := range m.Secret {
-		m.Secret[i] = uint16(r.Peek(0) & 0xffff)
+	secretLeft := m.Secret[:]
+	for ; len(secretLeft) >= 3; secretLeft = secretLeft[3:] {
+		word3 := r.Peek(0)
+		secretLeft[0] = uint16(word3 & 0xffff)
+		secretLeft[1] = uint16(word3 >> 16 & 0xffff)
+		secretLeft[2] = uint16(word3 >> 32 & 0xffff)
+		if !r.Skip(48) {
+			break
+		}
+	}
+	for i := range secretLeft {
+		secretLeft[i] = uint16(r.Peek(0) & 0xffff)
 		if !r.Skip(16) { // the general calls, which report any error
-			m.Secret[i] = uint16(r.ReadBits(16))
+			secretLeft[i] = uint16(r.ReadBits(16))
 		}
 	}
 	if r.Knows(2) {
