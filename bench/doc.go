@@ -1,5 +1,6 @@
 // Package bench holds Gamewire's benchmarks: bit fields, quantizers, packets,
 // replication, scenes, and messages through netsim and through real sockets on loopback.
+// On Linux it also measures a server on several cores, and with 100,000 connections.
 //
 //	go test -bench . ./bench
 //

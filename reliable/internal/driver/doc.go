@@ -16,8 +16,13 @@
 //  2. acceptor.seating, while a handshake becomes a connection, or carriers.mu.
 //  3. Conn.mu, which guards a session and its handshake.
 //  4. acceptor.mu, which guards the handshake.Server.
-//  5. Group.mu, the route.Table's lock, or jobQueue.mu.
+//  5. Group.mu, the route.Table's lock, jobQueue.mu or crew.mu.
 //  6. One of the timer.Queue's locks.
+//
+// Group.listAll goes against that order, and so only tries each Conn.mu.
+//
+// A packet takes no lock but its connection's. The others are taken at most once
+// for a batch, or when a connection begins, moves or ends, or its deadline advances.
 //
 // The congestion.Uplink has no rank. Sessions reach it through atomics, and its
 // one lock is only ever tried, with nothing taken under it.

@@ -98,7 +98,7 @@ func (e *Endpoint) Listen(address string) error {
 // Adopt starts the endpoint on the caller's socket, which may be a simulation's.
 func (e *Endpoint) Adopt(pc net.PacketConn) error {
 	if _, virtual := AsVirtual(pc); virtual {
-		e.setLoop(&virtualLoop{e: e})
+		e.setLoop(&virtualLoop{e: e, epoch: e.config.Epoch.UnixNano()})
 	} else {
 		e.setLoop(newBackground(e))
 	}

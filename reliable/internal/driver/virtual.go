@@ -57,6 +57,7 @@ func (c virtualCarrier) Close() error {
 // A virtualLoop drives an endpoint from a simulation's steps, with no goroutine.
 type virtualLoop struct {
 	e     *Endpoint
+	epoch int64         // Config.Epoch, in Unix nanoseconds
 	clock VirtualSocket // the first carrier's
 	jobs  ring.Queue[func(*workspace)]
 	one   [1]carrier.Datagram
@@ -69,9 +70,7 @@ func (l *virtualLoop) shareTimers()                 {}
 func (l *virtualLoop) wait()                        {}
 
 // since is Time.Sub without its costly check for overflow.
-func (l *virtualLoop) since(t time.Time) mono.Time {
-	return mono.Time(t.UnixNano() - l.e.config.Epoch.UnixNano())
-}
+func (l *virtualLoop) since(t time.Time) mono.Time { return mono.Time(t.UnixNano() - l.epoch) }
 
 func (l *virtualLoop) adopt(pc net.PacketConn, _ carrier.Options) (carrier.Carrier, error) {
 	v, virtual := AsVirtual(pc)
