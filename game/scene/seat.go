@@ -89,7 +89,11 @@ func (seat *Seat) connect(c *reliable.Conn, flags uint64) {
 		controlChanged: len(seat.controlled) > 0,
 		firstLetter:    len(s.outbox.letters),
 	}
-	l.sender = s.world.NewSenderAt(l.version)
+	if l.version == s.schema.Version() {
+		l.sender = s.world.NewSender() // which need not work out what the client lacks
+	} else {
+		l.sender = s.world.NewSenderAt(l.version)
+	}
 	inputs, _ := predict.NewBuffer(inputLimits) // they are valid
 	l.inputs = *inputs
 	seat.link = l
