@@ -23,8 +23,7 @@ const virtualEpoch = 946_684_800
 
 // virtualTime is timeAt on a virtual clock. It takes a fraction of the time of Time.Add.
 func virtualTime(t instant) time.Time {
-	const second = uint64(time.Second)
-	return time.Unix(virtualEpoch+int64(uint64(t)/second), int64(uint64(t)%second)).UTC()
+	return time.Unix(virtualEpoch, int64(t)).UTC()
 }
 
 func (n *Network) timeAt(t instant) time.Time {

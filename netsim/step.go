@@ -19,13 +19,16 @@ func (s *Socket) Virtual() bool { return s.net.realTime == nil }
 
 // Now returns the time on the network's clock, as SetClockStep lets the socket read it.
 func (s *Socket) Now() time.Time {
-	n := s.net
-	if n.realTime != nil {
-		n.lock()
-		defer n.unlock()
-		return n.timeAt(s.stepper.clock.read(n.now))
+	if s.net.realTime != nil {
+		return s.realNow()
 	}
-	return virtualTime(s.stepper.clock.read(instant(n.shown.Load())))
+	return virtualTime(s.stepper.clock.read(instant(s.net.shown.Load())))
+}
+
+func (s *Socket) realNow() time.Time {
+	s.net.lock()
+	defer s.net.unlock()
+	return s.net.timeAt(s.stepper.clock.read(s.net.now))
 }
 
 // Rand returns the socket's own random stream. It follows from the network's

@@ -26,18 +26,16 @@ func (c *Conn) endpoint() *Endpoint { return (*Endpoint)(c.driver().Endpoint()) 
 // unflushed for 100 ms is sent anyway.
 //
 // It fails with ErrQueueFull, ErrTooLarge, ErrChannel or ErrClosed, and has then queued nothing.
-func (c *Conn) Send(channel int, data []byte) error { return c.send(channel, &outgoing{Data: data}) }
+func (c *Conn) Send(channel int, data []byte) error {
+	return c.driver().Send(c.driver().Endpoint().SendTime(channel), channel, data)
+}
 
 // SendTracked is Send, and promises one Delivered or Lost event with the given tag.
 func (c *Conn) SendTracked(channel int, data []byte, tag uint64) error {
-	return c.send(channel, &outgoing{Data: data, Tag: tag, Tracked: true})
+	return c.driver().SendTracked(channel, &outgoing{Data: data, Tag: tag, Tracked: true})
 }
 
 type outgoing = channel.Outgoing
-
-func (c *Conn) send(index int, m *outgoing) error {
-	return c.driver().Send(c.driver().Endpoint().SendTime(index), index, m)
-}
 
 // Flush sends this connection's queued messages now, without waiting for its group's Flush.
 func (c *Conn) Flush() {

@@ -54,7 +54,7 @@ func (g *Group) Broadcast(channel int, data []byte) error {
 	var errs []error
 	now := g.driver().Endpoint().SendTime(channel)
 	for _, c := range g.driver().Members() {
-		if err := c.Send(now, channel, &outgoing{Data: data}); err != nil && !errors.Is(err, ErrClosed) {
+		if err := c.Send(now, channel, data); err != nil && !errors.Is(err, ErrClosed) {
 			errs = append(errs, fmt.Errorf("%v: %w", (*Conn)(c).path(), err))
 		}
 	}

@@ -242,3 +242,35 @@ func TestAnEndpointListsTheLiveConnectionsOfEveryGroup(t *testing.T) {
 	crowd[1].down.Abort(0, "")
 	assert.Equal(t, []*reliable.Conn{crowd[0].down, crowd[2].down}, slices.Collect(srv.Conns()))
 }
+
+func TestAMoveOrABreakAmidAPacketsMessagesLosesAndSpoilsNone(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, 1, reliable.Config{}, rtt40)
+	rooms := []*reliable.Group{p.srv.NewGroup(), p.srv.NewGroup()}
+	require.NoError(t, p.down.MoveTo(rooms[0]))
+	for _, m := range "abcdef" {
+		require.NoError(t, p.up.Send(0, []byte{byte(m)}))
+	}
+	p.up.Flush()
+	p.Advance(time.Second)
+
+	var first [][]byte
+	for ev := range rooms[0].Poll() {
+		if ev.Kind == reliable.Message {
+			if first = append(first, ev.Data); len(first) == 2 {
+				require.NoError(t, p.down.MoveTo(rooms[1]))
+			}
+		}
+	}
+	rest := ""
+	for range 5 {
+		for ev := range rooms[1].Poll() {
+			if rest += string(ev.Data); ev.Kind == reliable.Message {
+				assert.Equal(t, 4-len(rest), p.down.Stats().Unread)
+				break
+			}
+		}
+	}
+	assert.Equal(t, "cdef", rest)
+	assert.Equal(t, [][]byte{{'a'}, {'b'}}, first, "the first room has not been polled again")
+}

@@ -19,7 +19,7 @@ type Transfer struct {
 // change data until the receipt comes.
 func (c *Conn) SendShared(channel int, data []byte, tag uint64) (*Transfer, error) {
 	t := &Transfer{conn: c, channel: channel, size: len(data)}
-	if err := c.send(channel, &outgoing{Data: data, Tag: tag, Tracked: true, Transfer: &t.state}); err != nil {
+	if err := c.driver().SendTracked(channel, &outgoing{Data: data, Tag: tag, Tracked: true, Transfer: &t.state}); err != nil {
 		return nil, err
 	}
 	return t, nil

@@ -83,6 +83,8 @@ type Sender interface {
 	Settle(now mono.Time, ref recovery.Ref, fate recovery.Fate)
 	// Drop abandons every message, with a Lost receipt for each tracked one.
 	Drop(now mono.Time)
+	// trim gives back the spare room of its queues.
+	trim()
 	// queue returns the messages' accounts and storage.
 	queue() *outbox
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
-// queueEntry is what a message that is being sent takes in its sender's
-// queues, which are half empty on average.
-const queueEntry = 176
+// queueEntry is what finishing with a message counts as freeing, beside its bytes:
+// its place in its sender's queue, which is half empty on average.
+const queueEntry = 2 * int64(unsafe.Sizeof(flight{}))
 
 // Held is the memory that a connection's messages take, in bytes.
 type Held struct {
@@ -34,7 +34,7 @@ func (s *Set) Shed() {
 	s.Inbox.trim()
 	for i := range s.halves {
 		if out := s.halves[i].sender; out != nil {
-			out.queue().trim()
+			out.trim()
 		}
 		switch r := s.halves[i].receiver.(type) {
 		case *unreliableReceiver:

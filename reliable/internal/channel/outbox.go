@@ -39,6 +39,7 @@ type outbox struct {
 	port
 	small    buffer.Queue // frames, ready to be copied to a packet
 	bytes    int          // in the messages
+	entries  int          // the memory of the sender's queue of messages, as last charged
 	messages int32        // accepted and not finished with
 	receipts int32        // promised and not yet read
 	largest  int32        // message accepted before Open
@@ -54,29 +55,17 @@ func (o *outbox) fits(size int) bool {
 
 // accept takes charge of a message, and fills in m, which is zero.
 func (o *outbox) accept(m *message, from *Outgoing) {
-	size := len(from.Data)
-	m.size = int32(size)
-	o.outbound += queueEntry
-	o.messages++
-	o.bytes += size
-	o.countUnsent(size)
 	if from.Tracked {
 		m.tracked = true
 		m.tag = from.Tag
 		o.receipts++
 	}
-	frameSize := wire.WholeSize(o.whole, size)
-	if from.Transfer != nil || size > maxSmall || o.small.Room() < frameSize && !o.reserve(frameSize) {
-		o.acceptApart(m, from)
+	size := len(from.Data)
+	if from.Transfer == nil && size <= maxSmall && (o.hasRoom(size) || o.reserve(wire.WholeSize(o.whole, size))) {
+		o.acceptSmall(m, from.Data)
 		return
 	}
-	frame := o.small.Extend(frameSize)
-	m.end = o.small.End()
-	wire.PutWhole(frame, o.whole, o.index, from.Data)
-}
-
-// acceptApart keeps a message's bytes outside the queue.
-func (o *outbox) acceptApart(m *message, from *Outgoing) {
+	o.count(m, size)
 	m.end = o.small.End()
 	m.transfer = from.Transfer
 	switch {
@@ -88,6 +77,24 @@ func (o *outbox) acceptApart(m *message, from *Outgoing) {
 	default:
 		m.own = from.Data
 	}
+}
+
+// hasRoom reports whether the queue has room for a small message's frame as it is.
+func (o *outbox) hasRoom(size int) bool { return wire.WholeSize(o.whole, size) <= o.small.Room() }
+
+// acceptSmall is accept for a message that the queue has room for.
+func (o *outbox) acceptSmall(m *message, data []byte) {
+	o.count(m, len(data))
+	frame := o.small.Extend(wire.WholeSize(o.whole, len(data)))
+	m.end = o.small.End()
+	wire.PutWhole(frame, o.whole, o.index, data)
+}
+
+func (o *outbox) count(m *message, size int) {
+	m.size = int32(size)
+	o.messages++
+	o.bytes += size
+	o.countUnsent(size)
 }
 
 func (o *outbox) reserve(size int) bool {
@@ -104,7 +111,6 @@ func (o *outbox) frameStart(m *message) uint32 {
 
 // freeSmall is free for several small messages, of so many bytes in all.
 func (o *outbox) freeSmall(count, bytes int) {
-	o.outbound -= int64(count) * queueEntry
 	o.freed += int64(count)*queueEntry + int64(bytes)
 	o.messages -= int32(count)
 	o.bytes -= bytes
@@ -131,14 +137,13 @@ func (o *outbox) free(m *message) {
 		o.freeSmall(1, int(m.size))
 		return
 	}
-	memory := int64(queueEntry)
 	if m.transfer == nil { // a transfer's buffer is the game's
-		memory += int64(cap(m.own))
+		o.outbound -= int64(cap(m.own))
+		o.freed += int64(cap(m.own))
 		buffer.Put(m.own)
 	}
 	m.own = nil
-	o.outbound -= memory
-	o.freed += memory
+	o.freed += queueEntry
 	o.messages--
 	o.bytes -= int(m.size)
 }
@@ -150,8 +155,14 @@ func (o *outbox) reclaim(end uint32) {
 	o.outbound += int64(o.small.Memory() - before)
 }
 
-// trim gives back the queue's spare room.
-func (o *outbox) trim() {
+// chargeEntries notes the memory that the sender's queue of messages takes now.
+func (o *outbox) chargeEntries(memory int) {
+	o.outbound += int64(memory - o.entries)
+	o.entries = memory
+}
+
+// trimSmall gives back the queue's spare room.
+func (o *outbox) trimSmall() {
 	before := o.small.Memory()
 	o.small.Trim()
 	o.outbound += int64(o.small.Memory() - before)

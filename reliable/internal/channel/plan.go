@@ -14,8 +14,8 @@ type Plan struct {
 	live, bulk [][]int // tiers of equal rank, highest first
 	liveMask   uint32
 	urgentMask uint32 // the reliable ones
-	timedMask  uint32 // those on which a message needs the time of its sending
-	mostSlots  int64  // the bytes that all tables of slots can come to
+	timed      [wire.MaxChannels]bool
+	mostSlots  int64 // the bytes that all tables of slots can come to
 }
 
 // NewPlan ranks channels by Priority, then Urgent ones first.
@@ -27,9 +27,7 @@ func NewPlan(channels []Config) *Plan {
 		if c.Receive.Mode.Reliable() {
 			p.mostSlots += 2 * int64(c.Receive.WindowMessages) * int64(slotBytes)
 		}
-		if mode := c.Receive.Mode; mode == wire.ReliableLatest || !mode.Reliable() {
-			p.timedMask |= 1 << i
-		}
+		p.timed[i] = c.Receive.Mode == wire.ReliableLatest || !c.Receive.Mode.Reliable()
 		if !c.Bulk {
 			p.liveMask |= 1 << i
 		}
@@ -58,4 +56,4 @@ func NewPlan(channels []Config) *Plan {
 }
 
 // Timed reports whether Push uses the time on a channel: for a lifetime, or for the receipt of a replaced message.
-func (p *Plan) Timed(index int) bool { return p.timedMask>>(uint(index)%wire.MaxChannels)&1 != 0 }
+func (p *Plan) Timed(index int) bool { return p.timed[index&(wire.MaxChannels-1)] }

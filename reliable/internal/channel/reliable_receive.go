@@ -160,9 +160,7 @@ func (r *ReliableReceiver) advance(at mono.Time) {
 // slot returns the state of an id, and makes room for it if need be.
 func (r *ReliableReceiver) slot(id uint64) *slot {
 	before := r.slots.Memory()
-	for uint64(r.slots.Len()) <= id-r.next {
-		r.slots.Add()
-	}
+	r.slots.Extend(int(id-r.next) + 1)
 	r.unfinished += int64(r.slots.Memory() - before)
 	return r.slots.At(int(id - r.next))
 }

@@ -53,6 +53,7 @@ func (s *ReliableSender) Push(now mono.Time, from *Outgoing) bool {
 		return false
 	}
 	s.accept(&s.queued.Add().message, from)
+	s.chargeEntries(s.queued.Memory())
 	return true
 }
 
@@ -428,6 +429,7 @@ func (s *ReliableSender) retire(now mono.Time) {
 	if count > 0 {
 		s.reclaim(s.queued.At(count - 1).end)
 		s.queued.DropN(count)
+		s.chargeEntries(s.queued.Memory())
 		s.flights -= count
 	}
 }
@@ -466,4 +468,10 @@ func (s *ReliableSender) Drop(now mono.Time) {
 	s.reclaim(s.small.End())
 	s.trim()
 	*s = ReliableSender{outbox: s.outbox, started: s.started}
+}
+
+func (s *ReliableSender) trim() {
+	s.trimSmall()
+	s.queued.Trim()
+	s.chargeEntries(s.queued.Memory())
 }

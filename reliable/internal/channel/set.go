@@ -126,24 +126,17 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 		}
 	}
 	// Through the interface, m would escape to the heap.
-	var queued, staysReady bool
-	switch out := s.halves[index].sender.(type) {
+	var queued bool
+	switch out := s.sender(index).(type) {
 	case *ReliableSender:
 		queued = out.Push(now, m)
-		staysReady = out.mode != wire.ReliableLatest
 	case *unreliableSender:
 		if m.Transfer != nil {
 			return errNotReliable(index)
 		}
 		queued = out.Push(now, m)
-		staysReady = queued
-	default:
-		s.sender(index)
-		return s.Push(now, index, m)
 	}
-	if !staysReady || s.ready>>(uint(index)%wire.MaxChannels)&1 == 0 {
-		s.refresh(index)
-	}
+	s.refresh(index)
 	if !queued {
 		return ErrQueueFull
 	}
@@ -152,6 +145,35 @@ func (s *Set) Push(now mono.Time, index int, m *Outgoing) error {
 		o.largest = max(o.largest, int32(len(m.Data)))
 	}
 	return nil
+}
+
+// Append is Push for the usual small message, which is not tracked, joins others that are
+// ready to leave, and fits in memory that the channel holds already. It then changes
+// nothing but the queue. If it reports false it has done nothing, and Push must decide.
+func (s *Set) Append(now mono.Time, index int, data []byte) bool {
+	size := len(data)
+	if uint(index) >= uint(len(s.halves)) || s.ready>>(uint(index)%wire.MaxChannels)&1 == 0 {
+		return false
+	}
+	h := &s.halves[index]
+	if size > min(maxSmall, int(h.maxSend)) {
+		return false
+	}
+	switch out := h.sender.(type) {
+	case *ReliableSender:
+		if out.mode == wire.ReliableLatest || out.queued.Full() || !out.hasRoom(size) || !out.fits(size) {
+			return false
+		}
+		out.acceptSmall(&out.queued.AddInRoom().message, data)
+	case *unreliableSender:
+		if out.stale(now) || out.waiting.Full() || !out.hasRoom(size) || !out.fits(size) {
+			return false
+		}
+		m := out.waiting.AddInRoom()
+		m.queuedAt = now
+		out.acceptSmall(&m.message, data)
+	}
+	return true
 }
 
 // MaxSend returns the size of the largest message that a channel takes.

@@ -45,6 +45,7 @@ func (s *unreliableSender) Push(now mono.Time, from *Outgoing) bool {
 	m := s.waiting.Add()
 	m.queuedAt = now
 	s.accept(&m.message, from)
+	s.chargeEntries(s.waiting.Memory())
 	return true
 }
 
@@ -81,6 +82,7 @@ func (s *unreliableSender) dropFront(now mono.Time) {
 func (s *unreliableSender) pop(m *message) {
 	s.reclaim(m.end)
 	s.waiting.Drop()
+	s.chargeEntries(s.waiting.Memory())
 	s.sent = 0
 }
 
@@ -140,6 +142,7 @@ func (s *unreliableSender) fillSeries(p *Packet) bool {
 	s.freeSmall(count, bytes)
 	s.reclaim(last.end)
 	s.waiting.DropN(count)
+	s.chargeEntries(s.waiting.Memory())
 	return true
 }
 
@@ -198,5 +201,11 @@ func (s *unreliableSender) Drop(now mono.Time) {
 		s.dropFront(now)
 	}
 	s.trim()
-	s.waiting, s.watches = ring.Queue[perishable]{}, ring.Queue[watch]{}
+}
+
+func (s *unreliableSender) trim() {
+	s.trimSmall()
+	s.waiting.Trim()
+	s.watches.Trim()
+	s.chargeEntries(s.waiting.Memory())
 }

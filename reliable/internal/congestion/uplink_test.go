@@ -173,3 +173,25 @@ func TestSendersOnManyGoroutinesKeepToOneRate(t *testing.T) {
 	}
 	assert.InDelta(t, rate.Bytes(span), bytes.Load(), senders*datagram)
 }
+
+func TestAReadingCountsTheReportsOfEveryLane(t *testing.T) {
+	const senders = 200
+	uplink := NewUplink(0)
+	shares := make([]Share, senders)
+	for i := range shares {
+		shares[i].Init(uplink)
+	}
+	var reports sync.WaitGroup
+	for i := range shares {
+		reports.Go(func() {
+			shares[i].SetLane(uint8(i % 5))
+			shares[i].Measured(0, Packet{}, time.Duration(i%2)*4*ms)
+			shares[i].Settled(Packet{Size: 10}, i < 50)
+		})
+	}
+	reports.Wait()
+	uplink.gather()
+	assert.Equal(t, meterMark{arrived: 1500, live: 2000}, uplink.meter.total)
+	assert.Equal(t, []int32{100, 100}, []int32{uplink.queue.tally.buckets[0], uplink.queue.tally.buckets[8]})
+	assert.Equal(t, []int{senders, 50}, []int{uplink.queue.tally.votes.count(), uplink.loss.tally.losers.count()})
+}

@@ -94,27 +94,38 @@ func (c *Conn) UserData() any {
 
 // SendTime returns the time for a Send on a channel. That is zero where it makes
 // no difference, since reading the clock costs more than the rest of a small Send.
-func (e *Endpoint) SendTime(index int) mono.Time {
+func (e *Endpoint) SendTime(index int) (now mono.Time) {
 	if e.config.Session.Plan.Timed(index) {
-		return e.loop.now()
+		now = e.loop.now()
 	}
-	return 0
+	return now
 }
 
 // Send queues a message for the group's next Flush. now comes from SendTime.
-func (c *Conn) Send(now mono.Time, index int, m *channel.Outgoing) error {
+func (c *Conn) Send(now mono.Time, index int, data []byte) error {
 	c.mu.Lock()
+	if c.unflushed == c.group && c.session.Append(now, index, data) {
+		c.mu.Unlock()
+		return nil
+	}
+	return c.sendAndUnlock(now, index, &channel.Outgoing{Data: data})
+}
+
+// SendTracked is Send for a message that wants a receipt.
+func (c *Conn) SendTracked(index int, m *channel.Outgoing) error {
+	now := c.e.SendTime(index)
+	c.mu.Lock()
+	return c.sendAndUnlock(now, index, m)
+}
+
+func (c *Conn) sendAndUnlock(now mono.Time, index int, m *channel.Outgoing) error {
+	defer c.mu.Unlock()
 	err := c.session.Send(now, index, m)
 	if err == nil && c.unflushed != c.group {
 		c.group.markUnflushed(now, c)
 	}
-	if !c.account.Covers(c.session.Held()) {
-		c.charge(now)
-	}
-	if !c.listed && c.session.Events() > 0 { // an older message may have given way, and have a receipt
-		c.announce()
-	}
-	c.mu.Unlock()
+	c.charge(now)
+	c.announce() // an older message may have given way, and have a receipt
 	return err
 }
 

@@ -63,9 +63,13 @@ func (g *Group) BeginPoll() {
 	p.reader.Recall()
 
 	g.mu.Lock()
-	p.conns = append(p.conns, g.ready...)
-	clear(g.ready)
-	g.ready = g.ready[:0]
+	if len(p.conns) == 0 {
+		p.conns, g.ready = g.ready, p.conns
+	} else {
+		p.conns = append(p.conns, g.ready...)
+		clear(g.ready)
+		g.ready = g.ready[:0]
+	}
 	g.mu.Unlock()
 
 	for i := range p.conns {

@@ -87,3 +87,16 @@ func TestAckRunsTellTheTruthDownToTheFloor(t *testing.T) {
 		})
 	}
 }
+
+func TestTheFirstGapAfterAnUnbrokenRunLetsNoPacketBeReplayed(t *testing.T) {
+	for _, run := range []uint64{0, 1, 63, 64, 959, 1023, 1024, 5000} {
+		var w Window
+		for n := uint64(1); n <= run; n++ {
+			w.Add(n, false)
+		}
+		w.Add(run+3, false)
+		for n := range run + 5 {
+			require.Equal(t, n > run && n != run+3, w.Fresh(n), "packet %d after %d in a row", n, run)
+		}
+	}
+}

@@ -40,15 +40,35 @@ func (q *Queue[T]) Front() *T { return &q.items[q.head] }
 // Add adds a zero item at the back, for the caller to fill in. That is faster
 // than Push for a large item.
 func (q *Queue[T]) Add() *T {
-	if q.Len() == len(q.items) {
+	if q.Full() {
 		q.resize(max(1, 2*len(q.items)))
 	}
-	item := q.At(q.Len())
+	return q.AddInRoom()
+}
+
+// Full reports whether the next item would make the queue grow.
+func (q *Queue[T]) Full() bool { return int(q.n) == len(q.items) }
+
+// AddInRoom is Add for a queue that is not Full. It is small enough to be inlined.
+func (q *Queue[T]) AddInRoom() *T {
+	size := uint32(len(q.items))
+	item := &q.items[(q.head+q.n)&(size-1)]
 	q.n++
-	if q.Len() > len(q.items)/4 {
+	if q.n > size/4 {
 		q.quiet = 0
 	}
 	return item
+}
+
+// Extend adds zero items at the back until there are at least n.
+func (q *Queue[T]) Extend(n int) {
+	if n > len(q.items) {
+		q.resize(1 << bits.Len(uint(n-1)))
+	}
+	q.n = max(q.n, uint32(n))
+	if q.Len() > len(q.items)/4 {
+		q.quiet = 0
+	}
 }
 
 // Push adds v at the back.

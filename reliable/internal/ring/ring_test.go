@@ -1,6 +1,7 @@
 package ring
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +29,32 @@ func TestQueueMatchesASlice(t *testing.T) {
 		}
 		for i, want := range model {
 			require.Equal(t, want, *q.At(i))
+		}
+	})
+}
+
+func TestChangesOfManyItemsMatchASliceAndLeaveTheRestZero(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var q Queue[int]
+		var model []int
+		for i, n := range rapid.SliceOfN(rapid.IntRange(0, 20), 0, 100).Draw(t, "steps") {
+			switch {
+			case n >= len(model):
+				q.Extend(n)
+				model = append(model, make([]int, n-len(model))...)
+				q.Push(i + 1)
+				model = append(model, i+1)
+			case i%2 == 0:
+				q.DropN(n + 1)
+				model = model[n+1:]
+			default:
+				q.Delete(n)
+				model = slices.Delete(model, n, n+1)
+			}
+			require.Equal(t, len(model), q.Len())
+			for i, want := range model {
+				require.Equal(t, want, *q.At(i))
+			}
 		}
 	})
 }

@@ -54,14 +54,14 @@ func (s *Session) mayQueue(m *channel.Outgoing) bool {
 	if m.Transfer != nil {
 		more = 0
 	}
-	return s.allows((*Session).Held, more)
+	return s.config.Memory.Fits(s.Held(), int64(more)) || s.allows((*Session).Held, more)
 }
 
 // mayReceive reports whether the budget allows the messages among a packet's
 // frames to be taken. A packet is taken whole or not at all, because a refused
 // one is not recorded, and a copy of it could deliver a message twice.
 func (s *Session) mayReceive(f *wire.Frame, frames []byte) bool {
-	if len(frames) == 0 || s.config.Memory.Fits(s.heldInbound(), int64(len(frames))+s.channels.MostSlotGrowth()) {
+	if s.config.Memory.Fits(s.heldInbound(), int64(len(frames))+s.channels.MostSlotGrowth()) {
 		return true
 	}
 	if s.allows((*Session).heldInbound, len(frames)+s.slotGrowth(f, frames)) {

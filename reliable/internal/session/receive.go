@@ -84,7 +84,7 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 	}
 	s.witness = s.witness || len(payload) == 0 && h.Ask == wire.AskNow
 	var discarded, refused bool
-	slowed := !s.mayReceive(&sc.frame, payload)
+	slowed := len(payload) > 0 && !s.mayReceive(&sc.frame, payload)
 	singles := 0 // frames to take one by one, before another series is looked for
 	for f := &sc.frame; len(payload) > 0; singles-- {
 		if singles <= 0 && !slowed && s.state < lingering {

@@ -144,10 +144,16 @@ func (s *Session) Send(now mono.Time, index int, m *channel.Outgoing) error {
 	if s.ending != nil {
 		return ErrClosed
 	}
-	if !s.config.Memory.Fits(s.Held(), int64(len(m.Data))) && !s.mayQueue(m) {
+	if !s.mayQueue(m) {
 		return cmp.Or(s.channels.Check(index, m), errSlowed)
 	}
 	return s.channels.Push(now, index, m)
+}
+
+// Append is Send for a message that changes nothing but its channel's queue: no memory is taken,
+// and no event made. If it reports false it has done nothing, and Send must decide.
+func (s *Session) Append(now mono.Time, index int, data []byte) bool {
+	return s.ending == nil && s.channels.Append(now, index, data)
 }
 
 // MaxSend returns the size of the largest message that a channel takes.
