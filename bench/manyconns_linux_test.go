@@ -15,7 +15,7 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-var manyConns = flag.Int("conns", 100_000, "the `number` of connections in BenchmarkManyConns")
+var manyConns = flag.Int("conns", 0, "run BenchmarkManyConns with this `number` of connections")
 
 // The room workload of bench/peers.
 const (
@@ -24,13 +24,16 @@ const (
 	stateSize = 200
 )
 
-// BenchmarkManyConns holds 100,000 connections on one endpoint, with MaxConns
+// BenchmarkManyConns holds many connections on one endpoint, with MaxConns
 // raised and nothing else. Each sends a message and is sent one every two seconds.
 // It reports the server's CPU a message, and its ratio to that of 1,600
 // connections: at the same rate each, and at 20 Hz, which is nearly the same load.
-// It takes over a minute and 3 GB, most of both for the clients.
+// With -conns 100000 it takes over a minute and 2 GB, most of both for the clients.
 func BenchmarkManyConns(b *testing.B) {
 	const few, slow, fast = 1600, 2 * time.Second, time.Second / 20
+	if *manyConns == 0 {
+		b.Skip("it is slow, so it runs only with -conns")
+	}
 	if runtime.NumCPU() < 2 {
 		b.Skip("the clients need a core of their own")
 	}
