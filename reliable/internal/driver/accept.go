@@ -157,6 +157,7 @@ func (a *acceptor) confirm(ws *workspace, in *session.Arrival) (*Conn, handshake
 		a.mu.Unlock()
 		return nil, verdict
 	}
+	defer admission.Release()
 	c := a.e.newConn(admission.Terms.Peer.Protocol)
 	c.connectData = string(admission.Terms.Peer.Data)
 	seat, evicted, refusal := a.server.Seat(admission, c)

@@ -79,7 +79,8 @@ func (s *Server) admit(now mono.Time, t *Attempt, client *wire.Params, locks Loc
 
 // identify checks a client's token, and returns the admission that it would have.
 func (s *Server) identify(from wire.Path, client *wire.Params) *Admission {
-	a := &Admission{Terms: session.Terms{Server: true, Peer: *client, Path: from}}
+	a := spareAdmissions.Get().(*Admission)
+	a.Terms = session.Terms{Server: true, Peer: *client, Path: from}
 	a.Terms.Peer.Token = nil
 	a.Terms.Peer.Data = bytes.Clone(client.Data) // or it would keep the whole payload
 	a.credential, a.tokenRefusal = s.policy.CheckToken(client.Token)

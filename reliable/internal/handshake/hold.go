@@ -64,7 +64,7 @@ func (s *Server) Ended(seat *Seat, conn any, lost bool) {
 	case conn != seat.Holder:
 	case lost && seat.Held():
 		seat.away = true
-		deleteIfOwn(s.seats.byAddr, seat.who.addr, seat)
+		s.seats.byAddr.remove(seat)
 	default:
 		s.Vacate(seat)
 	}

@@ -1,6 +1,7 @@
 package handshake
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/gamewire/gamewire/reliable/internal/wire"
@@ -47,7 +48,7 @@ func (seat *Seat) eviction(f wire.Farewell) Eviction { return Eviction{seat, sea
 // seats are those that are taken.
 type seats struct {
 	count   int
-	byAddr  map[wire.Path]*Seat // the newest at each address
+	byAddr  addressIndex
 	byToken map[tokenID]*Seat
 	byUser  map[string][]*Seat // oldest first
 	byHost  map[host]int
@@ -55,9 +56,28 @@ type seats struct {
 	byTicket map[wire.Ticket][]*Seat // only those that are held, oldest first
 }
 
+// An addressIndex has the newest seat at each address. Its keys are hashes, an
+// eighth of the size of a path. Should two ever collide, the older seat would
+// only wait for its timeout when its client restarts.
+type addressIndex struct {
+	seed  maphash.Seed
+	seats map[uint64]*Seat
+}
+
+func (x *addressIndex) key(addr wire.Path) uint64 { return maphash.Comparable(x.seed, addr) }
+func (x *addressIndex) put(seat *Seat)            { x.seats[x.key(seat.who.addr)] = seat }
+func (x *addressIndex) remove(seat *Seat)         { deleteIfOwn(x.seats, x.key(seat.who.addr), seat) }
+
+func (x *addressIndex) get(addr wire.Path) *Seat {
+	if seat := x.seats[x.key(addr)]; seat != nil && seat.who.addr == addr {
+		return seat
+	}
+	return nil
+}
+
 func newSeats() seats {
 	return seats{
-		byAddr:   map[wire.Path]*Seat{},
+		byAddr:   addressIndex{maphash.MakeSeed(), map[uint64]*Seat{}},
 		byToken:  map[tokenID]*Seat{},
 		byUser:   map[string][]*Seat{},
 		byHost:   map[host]int{},
@@ -66,7 +86,7 @@ func newSeats() seats {
 }
 
 func (s *seats) size() int {
-	return len(s.byAddr) + len(s.byToken) + len(s.byUser) + len(s.byHost) + len(s.byTicket)
+	return len(s.byAddr.seats) + len(s.byToken) + len(s.byUser) + len(s.byHost) + len(s.byTicket)
 }
 
 // replaced returns the connections that one with the given identity always
@@ -78,7 +98,7 @@ func (s *Server) replaced(who *identity) (rivals []Eviction) {
 	if sameToken != nil {
 		rivals = append(rivals, sameToken.eviction(farewell))
 	}
-	if seat := s.seats.byAddr[who.addr]; seat != nil && seat != sameToken && seat.who.instance != who.instance && !seat.Held() {
+	if seat := s.seats.byAddr.get(who.addr); seat != nil && seat != sameToken && seat.who.instance != who.instance && !seat.Held() {
 		rivals = append(rivals, seat.eviction(farewell))
 	}
 	return rivals
@@ -143,7 +163,7 @@ func (s *seats) add(seat *Seat) {
 	who := &seat.who
 	seat.taken = true
 	s.count++
-	s.byAddr[who.addr] = seat
+	s.byAddr.put(seat)
 	s.byHost[who.host]++
 	if who.token != (tokenID{}) {
 		s.byToken[who.token] = seat
@@ -156,9 +176,9 @@ func (s *seats) add(seat *Seat) {
 // Moved notes that a seat's client has proved a new address.
 func (s *Server) Moved(seat *Seat, to wire.Path) {
 	if seat.taken && !seat.away {
-		deleteIfOwn(s.seats.byAddr, seat.who.addr, seat)
+		s.seats.byAddr.remove(seat)
 		seat.who.addr = to.Far()
-		s.seats.byAddr[seat.who.addr] = seat
+		s.seats.byAddr.put(seat)
 	}
 }
 
@@ -174,7 +194,7 @@ func (s *seats) remove(seat *Seat) {
 	s.release(seat)
 	seat.taken = false
 	s.count--
-	deleteIfOwn(s.byAddr, who.addr, seat)
+	s.byAddr.remove(seat)
 	deleteIfOwn(s.byToken, who.token, seat)
 	s.byHost[who.host]--
 	if s.byHost[who.host] == 0 {

@@ -81,6 +81,14 @@ type Admission struct {
 	returnsTo    *Seat          // the held seat that it was admitted for
 }
 
+var spareAdmissions = sync.Pool{New: func() any { return new(Admission) }}
+
+// Release wipes an admission that Confirm returned, keys and all, for another client's use.
+func (a *Admission) Release() {
+	*a = Admission{}
+	spareAdmissions.Put(a)
+}
+
 // An Answer is the outcome of an attempt's key arithmetic.
 type Answer struct {
 	Response []byte         // nil if the init was not authentic
