@@ -83,6 +83,46 @@ func TestAnOutageOfFourFifthsOfTheTimeoutEndsNoQuietConnection(t *testing.T) {
 	}
 }
 
+// chatter has each side send a message every two seconds, out of step.
+func (p *pair) chatter() {
+	for i, conn := range []*reliable.Conn{p.up, p.down} {
+		p.Advance(time.Duration(i) * 700 * ms)
+		p.Every(2*time.Second, func() {
+			_ = conn.Send(1, numbered(1, 32)) // the tests look at how it ends
+			conn.Flush()
+		})
+	}
+}
+
+func TestSparseMessagesNeedNoKeepAlivesBetweenThem(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, 1, reliable.Config{}, rtt40)
+	p.chatter()
+	p.Advance(10 * time.Second)
+	packets := p.record()
+	p.Advance(time.Minute)
+	const messages, roundTripSamples = 2 * 60 / 2, 2 * 60 / 20
+	assert.InDelta(t, messages, len(*packets), roundTripSamples)
+}
+
+func TestASparsePeerSurvivesAnOutageAndIsNoticedAsAnIdleOneIs(t *testing.T) {
+	t.Parallel()
+	const timeout = 10 * time.Second
+	for phase := time.Duration(0); phase < 2*time.Second; phase += 130 * ms {
+		p := newPair(t, 1, reliable.Config{Timeout: timeout}, rtt40)
+		p.chatter()
+		p.Advance(10*time.Second + phase)
+		p.cli.sock.Outage(timeout * 4 / 5)
+		p.Advance(3 * timeout)
+		require.NoError(t, errors.Join(p.up.Err(), p.down.Err()), "phase %v", phase)
+
+		p.cli.sock.Outage(time.Hour)
+		p.Advance(timeout + 5*time.Second)
+		require.ErrorIs(t, p.up.Err(), reliable.ErrTimeout)
+		require.ErrorIs(t, p.down.Err(), reliable.ErrTimeout)
+	}
+}
+
 func TestAnIdlePeerHasTheTimeoutFromWhenItIsAsked(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, 1, reliable.Config{}, rtt40)

@@ -17,6 +17,10 @@ const (
 	idlePercent = 40
 	busyPercent = 8
 
+	// A peer is idle between its messages once this many in a row have each come
+	// after a busy peer would have been asked. Asking would double its packets.
+	sparseMessages = 3
+
 	// A timer this late means that our own process stood still. The peer then
 	// gets stallGrace, for its waiting packets to be read.
 	stallThreshold = 250 * time.Millisecond
@@ -42,6 +46,7 @@ type liveness struct {
 	peerTimeout time.Duration
 	graceUntil  mono.Time // no timeout comes before it
 	excused     bool      // a stall has earned this silence its grace
+	sparse      uint8     // messages in a row that came after a long gap, up to sparseMessages
 }
 
 func (l *liveness) start(now mono.Time, peerTimeout time.Duration) {
@@ -54,6 +59,18 @@ func (l *liveness) heard(now mono.Time) {
 	l.heardAt = now
 	l.askedAt = mono.Never
 	l.excused = false
+}
+
+// gotMessage notes that the peer sent something on a channel.
+func (l *liveness) gotMessage(now mono.Time) {
+	switch gap := now.Sub(l.messageAt); {
+	case gap == 0:
+	case gap > l.percent(busyPercent):
+		l.sparse = min(l.sparse+1, sparseMessages)
+	default:
+		l.sparse = 0
+	}
+	l.messageAt = now
 }
 
 func (l *liveness) asked(now mono.Time, number uint64) {
@@ -81,8 +98,18 @@ func (l *liveness) percent(n time.Duration) time.Duration {
 	return min(min(l.timeout, l.peerTimeout)*n/100, maxKeepAlive)
 }
 
-// idle reports whether the peer's messages had stopped when it was last heard.
-func (l *liveness) idle() bool { return l.heardAt.Sub(l.messageAt) > l.percent(busyPercent)/2 }
+// idle reports whether the peer's messages had stopped when it was last heard, or are sparse.
+func (l *liveness) idle() bool {
+	return l.sparse == sparseMessages || l.heardAt.Sub(l.messageAt) > l.percent(busyPercent)/2
+}
+
+// remeasure is the longest that data goes without asking for a sample of the round trip.
+func (l *liveness) remeasure() time.Duration {
+	if l.sparse == sparseMessages {
+		return idleRemeasure // each ack would need a packet of its own
+	}
+	return busyRemeasure
+}
 
 // SetTimeout sets how long a silence ends the connection. The peer gets all of
 // that to answer in, since it may have had no reason to speak so far.
@@ -139,6 +166,6 @@ func (s *Session) wantsNews(bare bool) bool {
 	// some asks, and the first to arrive reveals the gap at once.
 	return s.ledger.HasRefs() || s.resets.count > 0 ||
 		s.ledger.Next()-max(l.lastAsk, s.ledger.LargestAcked()) >= maxUnasked ||
-		s.now.Sub(l.measuredAt) > busyRemeasure ||
+		s.now.Sub(l.measuredAt) > l.remeasure() ||
 		s.now.Sub(l.heardAt) > l.interval()*3/4 && !s.ledger.Awaiting()
 }

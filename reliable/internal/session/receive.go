@@ -89,7 +89,7 @@ func (s *Session) process(sc *Scratch, in *Arrival, h *wire.Header, payload []by
 	for f := &sc.frame; len(payload) > 0; singles-- {
 		if singles <= 0 && !slowed && s.state < lingering {
 			if s.channels.ReceiveSeries(in.At, h.Number, &sc.series, payload) {
-				s.alive.messageAt = s.now
+				s.alive.gotMessage(s.now)
 				payload = payload[len(sc.series.Frames):]
 				continue
 			}
