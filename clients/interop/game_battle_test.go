@@ -3,6 +3,7 @@ package interop
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -52,6 +53,15 @@ func (b *battlefield) describe() *strings.Builder {
 	return &text
 }
 
+// truth begins a file for the client with the layout and every true state.
+func (b *battlefield) truth() *strings.Builder {
+	text := b.describe()
+	for row, codes := range b.codes {
+		fmt.Fprintln(text, "row", b.Tick.Bits(row), b.ID.Bits(row), words(codes))
+	}
+	return text
+}
+
 // advance commits a world's next tick. At its end the battle starts again.
 func (b *battlefield) advance(r *rig, world *replicate.World) {
 	frame := b.Frames[int(world.Tick())%len(b.Frames)]
@@ -66,10 +76,7 @@ func (b *battlefield) advance(r *rig, world *replicate.World) {
 // client has the true states in a file.
 func battle(r *rig) {
 	b := newBattlefield()
-	truth := b.describe()
-	for row, codes := range b.codes {
-		fmt.Fprintln(truth, "row", b.Tick.Bits(row), b.ID.Bits(row), words(codes))
-	}
+	truth := b.truth()
 
 	var worlds [2]*replicate.World
 	var senders [2]*replicate.Sender
@@ -90,6 +97,35 @@ func battle(r *rig) {
 			sizes[channel] += g.snapshot(channel, senders[channel], replicate.View{All: true})
 		}
 	}))
+	require.Less(r, sizes[0], sizes[1], "a model was taught and used")
+}
+
+// recordedBattle is battle for a client with no UDP socket. It writes down the
+// messages of a link that loses one in ten, and whose acks take six ticks.
+func recordedBattle(r *rig) {
+	b := newBattlefield()
+	text := b.truth()
+	random := rand.New(rand.NewPCG(5, 6))
+	var sizes [2]int
+	for channel := range sizes {
+		world := must(replicate.NewWorld(replicate.Config{Fields: b.fields, Plain: channel == 1}))
+		sender := world.NewSender()
+		acksAt := map[int][]uint64{}
+		for tick := range 3 * len(b.Frames) {
+			b.advance(r, world)
+			for _, tag := range acksAt[tick] {
+				sender.Ack(tag)
+			}
+			for _, m := range must(sender.Encode(replicate.View{All: true}, replicate.Unlimited)) {
+				sizes[channel] += len(m.Data)
+				if random.IntN(10) > 0 {
+					fmt.Fprintf(text, "message %d %x\n", channel, m.Data)
+					acksAt[tick+6] = append(acksAt[tick+6], m.Tag)
+				}
+			}
+		}
+	}
+	r.Log(r.start("recorded-battle", r.file(text.String())).wait())
 	require.Less(r, sizes[0], sizes[1], "a model was taught and used")
 }
 
