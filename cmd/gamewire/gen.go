@@ -18,6 +18,7 @@ import (
 	"github.com/gamewire/gamewire/internal/schema/goback"
 	"github.com/gamewire/gamewire/internal/schema/gofront"
 	"github.com/gamewire/gamewire/internal/schema/java"
+	"github.com/gamewire/gamewire/internal/schema/typescript"
 	"github.com/gamewire/gamewire/internal/schema/xmlfront"
 
 	// Generated code imports these. Because the tool does too, "go get -tool"
@@ -34,6 +35,7 @@ type genFlags struct {
 	check              bool
 	against            string
 	csharpDir, javaDir string
+	typescriptDir      string
 	csharp             csharp.Options
 	java               java.Options
 	xml                xmlfront.Options
@@ -43,8 +45,8 @@ func newGenCommand() *cobra.Command {
 	var f genFlags
 	cmd := &cobra.Command{
 		Use:   "gen [FILE.xml...]",
-		Short: "Compile a schema to Go, C# and Java",
-		Long: `Compile a schema to Go, C# and Java.
+		Short: "Compile a schema to Go, C#, Java and TypeScript",
+		Long: `Compile a schema to Go, C#, Java and TypeScript.
 
 The schema is the structs of the Go package in this directory that are marked
 //gamewire:message, //gamewire:entity or //gamewire:value, or else the classes of
@@ -52,6 +54,7 @@ the XML files. Its Go code goes to ` + schema.GoFile + ` here. After a mistake n
 is written. Only files that gen wrote for this package are replaced or removed.`,
 		Example: `  //go:generate go tool gamewire gen
   gamewire gen --csharp ../Assets/Net --csharp-namespace Arena.Net
+  gamewire gen --typescript ../web/src/net
   gamewire gen --max-array 32 messages.xml
   gamewire gen --check --against shipped.txt`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -72,6 +75,7 @@ is written. Only files that gen wrote for this package are replaced or removed.`
 	flags.StringVar(&f.csharp.Namespace, "csharp-namespace", "", "the `name` of its namespace (default: the Go package's, capitalised)")
 	flags.StringVar(&f.javaDir, "java", "", "also write Java to this `directory`")
 	flags.StringVar(&f.java.Package, "java-package", "", "the `name` of its package (default: the Go package's)")
+	flags.StringVar(&f.typescriptDir, "typescript", "", "also write TypeScript to this `directory`")
 	flags.BoolVar(&f.check, "check", false, "write nothing; fail if any output is stale")
 	flags.StringVar(&f.against, "against", "", "fail unless the schema only adds to that of this `file`, the "+schema.GoFile+" that shipped")
 	flags.StringVar(&f.xml.Package, "package", "", "for XML, the Go package's `name` (default: that of the package here, or of the directory)")
@@ -86,7 +90,7 @@ func (f *genFlags) validate(cmd *cobra.Command, files []string) error {
 			return fmt.Errorf("--%s applies only to XML files; a Go schema says that itself", name)
 		}
 	}
-	for language, detail := range map[string]string{"csharp": "csharp-namespace", "java": "java-package"} {
+	for language, detail := range map[string]string{"csharp": "csharp-namespace", "java": "java-package", "typescript": ""} {
 		flags := cmd.Flags()
 		if (flags.Changed(language) || flags.Changed(detail)) && flags.Lookup(language).Value.String() == "" {
 			return fmt.Errorf("give --%s the directory to write to", language)
@@ -122,6 +126,9 @@ func (f *genFlags) run(stdout io.Writer, files []string) error {
 	}
 	if err != nil {
 		return err
+	}
+	if f.typescriptDir != "" {
+		out.add(f.typescriptDir, ".ts", typescript.Generate(s))
 	}
 	if err := out.compare(); err != nil {
 		return err

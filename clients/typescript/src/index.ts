@@ -21,3 +21,5 @@ export { Playout, type PlayoutOptions } from "./timeline/playout.ts";
 export { Reckoner } from "./timeline/reckoner.ts";
 export { type Correction, type Motion, Smoother, type SmoothingPolicy } from "./timeline/smoother.ts";
 export { type Span, Track } from "./timeline/track.ts";
+export { toDate, toTimestamp } from "./codec/time.ts";
+export * as wire from "./codec/wire.ts";

@@ -8,7 +8,7 @@ import (
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
-// breakout tries to end a comment, a literal or a line, in either language.
+// breakout tries to end a comment, a literal or a line, in any language.
 const breakout = "*/ \\u000a \\u002a/ \\u </summary> <b &amp ]]> {@link X} \"\\\" \x00\x1a\u202e\ufeff\uffff é😀\r#error\u0085x\u2028y\u2029z\n@deprecated\n/ %s *"
 
 // decl gives that comment to a few declarations of each kind.
@@ -91,14 +91,15 @@ func everyNesting(s *schema.Schema) {
 	}
 }
 
-// awkward is names that generated code uses, or that mean something in C#, in Java or on Windows.
+// awkward is names that generated code uses, or that mean something in C#, Java or TypeScript, or on Windows.
 var awkward = strings.Fields(`BitWriter BitReader Wire Codes Compression FloatCodec AngleCodec EnumCodec UnitVecCodec RotationCodec
 	Vec2 Vec3 Quat WireList Optional IValue IMessage IRequest IEntity MessageType MessageDirection EntityType EntityField Schema
 	Value Message Request Entity Maybe RefList ByteList IntList Direction Gamewire System Java Global Flags FlagsAttribute
 	String Object Override Enum Record Math Float Integer List Func Class Class_ Int Null This Var Yield Default Package True
 	Encode Decode Equal CopyFrom GetCodes WireType WireEntity MaxBytes MAX_BYTES WIRE_TYPE Instance ToString Equals Finalize GetType
 	EncodeFields SameDeep F6_CODEC F6Codec W R I A B At Body Other Baseline Known Length Count X Aux Nul
-	WireMap Ref Advance Timestamp Instant Rounded Blended IRounded IBlended IRotated Long Boolean From To T Tag HidingSchema Hiding Clashing`)
+	WireMap Ref Advance Timestamp Instant Rounded Blended IRounded IBlended IRotated Long Boolean From To T Tag HidingSchema Hiding Clashing
+	Map Uint8Array Array Symbol Promise NaN Infinity Undefined Constructor Prototype Then Empty Codec Struct`)
 
 // addUsers adds structs that between them use all of the runtime, and have the given fields too.
 func addUsers(s *schema.Schema, extra []*schema.Field, reply *schema.Struct) {

@@ -59,12 +59,17 @@ func deflated(size uint64, content []byte, level int) []byte {
 	return payload.Bytes()
 }
 
-func damagedPayloads(s *script) {
-	rng, u := rand.New(rand.NewPCG(12, 0)), use[everytype.Archive](s)
-	limit := u.st.BodyBytes()
-	accepts := func(payload []byte) bool {
+// offerPayloads returns a function that expects Go's verdict on a payload and reports it, and the most bytes of content.
+func offerPayloads(s *script) (accepts func(payload []byte) bool, limit int) {
+	u := use[everytype.Archive](s)
+	limit = u.st.BodyBytes()
+	return func(payload []byte) bool {
 		return u.decode("decode", encoded(func(w *bitstream.Writer) { w.WriteBytes(payload, limit+1) }))
-	}
+	}, limit
+}
+
+func damagedPayloads(s *script) {
+	accepts, limit := offerPayloads(s)
 	empty := make([]byte, 3) // the fields of an empty Archive
 	good := deflated(3, empty, flate.BestSpeed)
 	s.require(accepts(good) && accepts(append([]byte{0}, empty...)), "Go refuses a good payload")
@@ -77,7 +82,11 @@ func damagedPayloads(s *script) {
 	} {
 		s.require(!accepts(payload), fmt.Sprintf("Go accepts the payload %x", payload))
 	}
+}
 
+func damagedStreams(s *script) {
+	rng := rand.New(rand.NewPCG(12, 0))
+	accepts, _ := offerPayloads(s)
 	for round := range toolchain.Size(60, 300) {
 		data := []byte(anyText(rng, rng.IntN(1500)))
 		if round%3 == 0 {

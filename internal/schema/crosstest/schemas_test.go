@@ -58,6 +58,11 @@ func descriptions(s *script) {
 		s.ask("", "find", 999)
 		s.ask(words(want...), "schema", "arena")
 	}
+	s.ask(words(describeFields([]any{"Avatar"}, use[everytype.Avatar](s).value.Fields())...), "entity")
+	s.ask(words(describeFields([]any{"Hero"}, use[everytype.Hero](s).value.Fields())...), "entity")
+}
+
+func layoutsAndSizes(s *script) {
 	for _, st := range everyType().Messages() {
 		t, reply := everytype.New(st.Name).(message.Message).WireType(), "none"
 		if t.Reply != nil {
@@ -68,9 +73,6 @@ func descriptions(s *script) {
 	}
 	use[everytype.Everything](s)
 	s.ask(words(everytype.EverythingMaxBytes, everytype.EverythingMaxDeltaBytes), "sizes")
-
-	s.ask(words(describeFields([]any{"Avatar"}, use[everytype.Avatar](s).value.Fields())...), "entity")
-	s.ask(words(describeFields([]any{"Hero"}, use[everytype.Hero](s).value.Fields())...), "entity")
 }
 
 func describeFields(all []any, fields []replicate.Field) []any {

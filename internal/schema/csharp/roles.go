@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/schema/port"
 )
 
 // sceneInterfaces returns the further interfaces of a class, which roles implements.
@@ -12,7 +13,7 @@ func (l language) sceneInterfaces(st *schema.Struct) (list string) {
 	if st.InEntity && st.Position() != nil {
 		list += ", " + l.Runtime("IPositioned")
 	}
-	if st.InEntity && rotation(st) != nil {
+	if st.InEntity && port.Rotation(st) != nil {
 		list += ", " + l.Runtime("IRotated")
 	}
 	if st.InEntity && st.Parent() != nil {
@@ -35,7 +36,7 @@ func (l language) roles(st *schema.Struct, fieldName func(*schema.Field) string)
 	if f := st.Position(); f != nil && st.InEntity {
 		l.accessor(l.Runtime("Vec3"), "WirePosition", l.position(f, fieldName(f)))
 	}
-	if f := rotation(st); f != nil && st.InEntity {
+	if f := port.Rotation(st); f != nil && st.InEntity {
 		value := fieldName(f)
 		if f.Type.Kind == schema.Nested {
 			value += ".WireRotation()"
@@ -49,19 +50,6 @@ func (l language) roles(st *schema.Struct, fieldName func(*schema.Field) string)
 		}
 		l.accessor(fmt.Sprintf("%s<%s>", l.Runtime("Ref"), l.Runtime("IEntity")), "WireParent", fieldName(f)+method)
 	}
-}
-
-// rotation returns a struct's first rotation, or else its first field whose struct has one. It may be nil.
-func rotation(st *schema.Struct) (nested *schema.Field) {
-	for _, f := range st.Fields {
-		switch {
-		case f.Type.Kind == schema.Rotation:
-			return f
-		case nested == nil && f.Type.Kind == schema.Nested && rotation(f.Type.Struct) != nil:
-			nested = f
-		}
-	}
-	return nested
 }
 
 func (l language) accessor(result, name, value string) {

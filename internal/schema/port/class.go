@@ -173,3 +173,16 @@ func (c *Class) call(on, method string, args ...any) string {
 func (c *Class) static(class, method string, args ...any) string {
 	return c.call(c.lang.Runtime(class), method, args...)
 }
+
+// Rotation returns a struct's first rotation, or else its first field whose struct has one. It may be nil.
+func Rotation(st *schema.Struct) (nested *schema.Field) {
+	for _, f := range st.Fields {
+		switch {
+		case f.Type.Kind == schema.Rotation:
+			return f
+		case nested == nil && f.Type.Kind == schema.Nested && Rotation(f.Type.Struct) != nil:
+			nested = f
+		}
+	}
+	return nested
+}

@@ -1,6 +1,3 @@
-/** The most bits that a number holds exactly. Wider fields are bigints. */
-export const NUMBER_BITS = 53;
-
 /** A value that its schema forbids, or bytes that are no value. */
 export class CodecError extends Error {
   override readonly name = "CodecError";
@@ -14,6 +11,11 @@ export function width(n: number): number {
 /** Returns the number of bits up to the highest set bit of a bigint that is not negative. */
 export function bigWidth(n: bigint): number {
   return n === 0n ? 0 : n.toString(2).length;
+}
+
+/** Returns a bigint that is not negative as a number, if that is exact. */
+export function narrow(n: bigint): number | bigint {
+  return n > Number.MAX_SAFE_INTEGER ? n : Number(n);
 }
 
 /** Maps 0, -1, 1, -2 to 0, 1, 2, 3. */

@@ -20,21 +20,22 @@ export interface Quat extends Vec3 {
 /** An instant, exact to the nanosecond, as Go's time.Time is. */
 export interface Timestamp {
   /** Whole seconds since the start of 1970, in UTC. */
-  seconds: number;
+  readonly seconds: number;
   /** The nanoseconds after those, 0 to 999,999,999. */
-  nanos: number;
+  readonly nanos: number;
 }
 
 /** A reference to an entity of type T, which never resolves to a later user of its id. A field with none holds null. */
 export interface Ref<T = unknown> {
-  readonly id: bigint;
+  /** The entity's id: a number, unless it is above 2^53 - 1. */
+  readonly id: number | bigint;
   /** Tells the users of one id apart. */
   readonly life: number;
   /** Is never set. It lets the compiler tell what the reference refers to. */
   readonly target?: T;
 }
 
-/** One integer of an entity's flat form. A code of up to 53 bits is written as a number, and either type is read. */
+/** One integer of an entity's flat form: a number, unless it is above 2^53 - 1. */
 export type Code = number | bigint;
 
 /** A struct of a generated schema. Its values are plain objects of type T. */
