@@ -23,3 +23,6 @@ export { type Correction, type Motion, Smoother, type SmoothingPolicy } from "./
 export { type Span, Track } from "./timeline/track.ts";
 export { toDate, toTimestamp } from "./codec/time.ts";
 export * as wire from "./codec/wire.ts";
+export type { DropCount } from "./messages/drops.ts";
+export { type DropCause, type RequestCode, type RequestDetails, RequestError } from "./messages/errors.ts";
+export { type CallOptions, type MessageResult, type Outlet, Router, type RouterOptions, type RouterStats } from "./messages/router.ts";
