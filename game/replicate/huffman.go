@@ -10,6 +10,7 @@ type builder struct {
 	store *store
 	codes []code
 	nodes []node
+	size  int // of the last draft's alphabet
 }
 
 type node struct {
@@ -33,6 +34,7 @@ func (t *table) cost(counts []int) (bits int) {
 // with the table's description, or false if no symbol deserves a code.
 func (b *builder) draft(counts []int) (bits int, ok bool) {
 	b.codes = append(b.codes[:0], code{symbol: escape})
+	b.size = len(counts)
 	escapes := 0
 	for symbol, count := range counts {
 		if count > 1 && len(b.codes) <= maxCodes {
@@ -97,7 +99,7 @@ func (b *builder) assignLengths() bool {
 }
 
 // table returns the code of the last draft.
-func (b *builder) table() *table { return b.store.table(b.codes) }
+func (b *builder) table() *table { return b.store.table(b.codes, b.size) }
 
 // improve returns a better table for counts than old, or else old.
 func (b *builder) improve(old *table, counts []int) *table {

@@ -1,6 +1,9 @@
 package replicate
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A sheetCell is what a [rowWriter] has worked out about one column of the row in hand.
 type sheetCell struct {
@@ -20,6 +23,7 @@ type sheetCell struct {
 // A sheet is a World's scratch for writing rows of one shape.
 type sheet struct {
 	cells     []sheetCell
+	plain     []*table // by column; see plainTable
 	age       int64
 	ageSignal uint8
 	noSignal  uint8 // always zero
@@ -27,7 +31,12 @@ type sheet struct {
 
 func newSheet(s *shape) *sheet {
 	t := &sheet{cells: make([]sheetCell, len(s.columns))}
+	var bySize [maxSymbols + 1]*table
 	for i, c := range s.columns {
+		if bySize[c.symbols()] == nil {
+			bySize[c.symbols()] = plainTable(c.symbols())
+		}
+		t.plain = append(t.plain, bySize[c.symbols()])
 		t.cells[i] = sheetCell{unused: c.unused, indexBits: uint8(indexBits(c.symbols())), byDefault: s.defaults[i]}
 	}
 	return t
@@ -43,14 +52,15 @@ type program struct {
 
 // A step codes one column.
 type step struct {
-	next    *step
-	cell    *sheetCell
-	rule    *rule
-	inputs  [fitTerms]*int64 // the features of its terms
-	weights [fitTerms]int32  // zero for those that the rule lacks
-	signals [2]*uint8
-	period  int64 // of an angle, or else 0
-	column  int32
+	next     *step
+	cell     *sheetCell
+	rule     *rule
+	fallback *table           // for a context that has none; it is never nil
+	inputs   [fitTerms]*int64 // the features of its terms
+	weights  [fitTerms]int32  // zero for those that the rule lacks
+	signals  [2]*uint8
+	period   int64 // of an angle, or else 0
+	column   int32
 
 	general bool // whether the rule itself must code the column: it is no sum of products, or reframes a rotation
 	paces   bool // whether its miss corrects the clock
@@ -69,6 +79,7 @@ func (p *plan) compile(s *shape) {
 	for at, i := range p.order {
 		r, c, next := p.rules[i], &s.sheet.cells[i], &p.steps[at]
 		*next = step{cell: c, rule: r, column: int32(i)}
+		next.fallback = cmp.Or(r.general, s.sheet.plain[i])
 		if r.role == roleAngle {
 			next.period = r.period
 		}

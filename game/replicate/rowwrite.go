@@ -1,6 +1,9 @@
 package replicate
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // A rowWriter writes what a [rowReader] reads. Most of a server's time goes here. Its
 // two main loops call nothing, so that they keep to registers, and leave to others all that is rare.
@@ -52,7 +55,7 @@ func (w *rowWriter) writeByRule(out *buffer, s *shape, at *step, base, row []uin
 		known = w.rowBefore(at, base, row)
 	}
 	miss := at.rule.miss(&s.columns[i], row[i], at.rule.predict(s, &w.basis, known, i))
-	at.cell.spent += writeValue(out, s, at.table(), &w.basis, i, row[i], zigzag(miss))
+	at.cell.spent += writeValue(out, s, at.rule.table(at.context()), &w.basis, i, row[i], zigzag(miss))
 	at.cell.missSignal = lengthOf(miss)
 	return miss
 }
@@ -81,7 +84,7 @@ func (w *rowWriter) load(cells []sheetCell, dense []bool, row []uint64) (quiet, 
 			trend := int64(base-older) << unused >> unused
 			size := zigzag(trend)
 			c.features[featureTrend] = (trend*scale + int64(uint32(trend>>63))) >> 32 // toward zero
-			c.trendSignal = uint8(bits.Len64(size | 1))
+			c.trendSignal = smallLength(size)
 			found |= size >> scaledBits << 1
 			continue
 		}
@@ -98,12 +101,19 @@ func (w *rowWriter) load(cells []sheetCell, dense []bool, row []uint64) (quiet, 
 	return found&isQuiet != 0, found > isQuiet
 }
 
+// smallLength returns the length of a number that is not 0, if that is at most scaledBits. It takes it
+// from a float's exponent, since the instruction that counts bits is slow on some processors.
+func smallLength(v uint64) uint8 {
+	const exponentOfOne = 1023
+	return uint8(math.Float64bits(float64(int32(v)))>>52 - exponentOfOne + 1)
+}
+
 // loadRare works out the trends that are too large to scale, and lists the quiet columns
 // that have changed. It returns 1 more than the last of those, or 0.
 func (w *rowWriter) loadRare(out *buffer, s *shape, p *plan) (after int) {
 	for i := range s.sheet.cells {
 		switch c := &s.sheet.cells[i]; {
-		case c.trendSignal > scaledBits:
+		case zigzag(s.columns[i].diff(c.base, c.older))>>scaledBits != 0:
 			w.loadTrend(s, i)
 		case !c.coded && c.features[featureChange] != 0:
 			p.lists[after].write(out, i+1-after, len(p.lists))
@@ -150,12 +160,15 @@ func writeSteps(out *buffer, s *step) (last *step, miss int64, written bool) {
 			break
 		}
 		size := zigzag(d << (c.unused & 63) >> (c.unused & 63))
-		t := s.table()
+		t := s.rule.tables[s.context()]
+		if t == nil {
+			t = s.fallback
+		}
 
 		var code uint64
 		var length int
 		if size < exactClasses {
-			entry := t.nearEntry(int(size))
+			entry := uint64(t.near[size])
 			if entry == 0 {
 				break
 			}
@@ -190,7 +203,7 @@ func writeSteps(out *buffer, s *step) (last *step, miss int64, written bool) {
 // wraps reports whether a difference of angles is not the shortest way round.
 func (s *step) wraps(d int64) bool { return uint64(d+s.period>>1) >= uint64(s.period) }
 
-func (s *step) table() *table { return s.rule.table(contextOf(*s.signals[0], *s.signals[1])) }
+func (s *step) context() int { return contextOf(*s.signals[0], *s.signals[1]) }
 
 // nearDefault reports whether [shape.symbol] would code n from the default, given a miss that is not small.
 func (c *sheetCell) nearDefault(n, miss uint64) bool {

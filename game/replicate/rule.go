@@ -175,7 +175,10 @@ func missSignal(column int) int   { return 3 + 2*column }
 
 func (b *basis) ageSignal() uint8 { return uint8(2 * bits.Len64(uint64(b.age))) }
 
-func contextOf(a, b uint8) int { return int(min(uint(a)+uint(b)+2, 3*(contexts-1)) / 3) }
+// contextOf divides by 3. For sums so small, 43/128 is near enough to a third.
+func contextOf(a, b uint8) int {
+	return int(min(uint(a)+uint(b)+2, 3*(contexts-1)) * 43 / 128 % contexts)
+}
 
 func (r *rule) denseBit() uint8 {
 	if r.dense {

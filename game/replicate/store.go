@@ -76,7 +76,7 @@ func (s *store) makePlan() *plan {
 func (s *store) makeTable(codes int) *table {
 	t := new(table)
 	if s.reading {
-		t.sorted = reserve(t.near[:0], codes)
+		t.sorted = make([]int32, 0, codes)
 	} else {
 		t.codes = make([]code, 0, codes)
 	}
@@ -93,13 +93,13 @@ func tableSize(codes int) int {
 
 func (s *store) tablesFor(codes int) *stock[table] { return &s.spareTables[tableSize(codes)] }
 
-// table returns a table of codes, which have their lengths.
-func (s *store) table(codes []code) *table {
+// table returns a table of codes, which have their lengths, for an alphabet of some size.
+func (s *store) table(codes []code, size int) *table {
 	t := s.tablesFor(len(codes)).take()
 	if s.reading {
 		t.prepareToRead(codes)
 	} else {
-		t.prepareToWrite(codes)
+		t.prepareToWrite(codes, size)
 	}
 	return t
 }

@@ -56,7 +56,7 @@ func newWorkspace(parts *store) *workspace {
 	codes := min(parts.symbols, maxCodes) + 1
 	w := &workspace{
 		unpacker: newUnpacker(parts.columns),
-		builder:  builder{parts, make([]code, 0, codes), make([]node, 0, 2*codes)},
+		builder:  builder{store: parts, codes: make([]code, 0, codes), nodes: make([]node, 0, 2*codes)},
 		known:    make([]bool, parts.columns),
 		list:     make([]int, parts.columns+1),
 	}

@@ -24,16 +24,16 @@ var errCode = errors.New("a prefix code is not valid")
 //
 // The nil table is the plain code: a 0 for symbol 0, and a 1 as the escape.
 type table struct {
-	// near keeps what is used most in the table itself, which saves a cache miss. In a
-	// World it has each small symbol's bits and length, or 0. In a Replica it holds sorted, if it can.
-	near [nearSymbols]int32
+	// In a World, what to write for each small symbol: its bits, which may be an escape
+	// and an index, and below those their length. It is 0 if they do not fit.
+	near [nearSymbols]uint16
+
+	// For writing, in a World.
+	codes []code // the escape, then symbols in ascending order
 
 	// For reading, in a Replica.
 	perSize [maxLength + 1]uint16
 	sorted  []int32 // symbols in the order of their codes
-
-	// For writing, in a World.
-	codes []code // the escape, then symbols in ascending order
 
 	refs int
 }
@@ -75,7 +75,8 @@ func (t *table) prepareToRead(codes []code) {
 	}
 }
 
-func (t *table) prepareToWrite(codes []code) {
+// prepareToWrite takes the size of the alphabet.
+func (t *table) prepareToWrite(codes []code, size int) {
 	t.codes = append(t.codes[:0], codes...)
 	next := 0
 	for length := uint8(1); length <= maxLength; length++ {
@@ -87,10 +88,21 @@ func (t *table) prepareToWrite(codes []code) {
 			}
 		}
 	}
+	t.fillNear(t, size)
+}
+
+// plainTable returns a table with the near entries of the nil table, and no more.
+func plainTable(size int) *table {
+	t := new(table)
+	t.fillNear(nil, size)
+	return t
+}
+
+func (t *table) fillNear(from *table, size int) {
 	clear(t.near[:])
-	for _, c := range t.codes[1:] {
-		if c.symbol < nearSymbols {
-			t.near[c.symbol] = int32(c.bits)<<lengthBits | int32(c.length)
+	for symbol := range min(size, nearSymbols) {
+		if v, n := from.lookup(symbol, size); n <= 16-lengthBits {
+			t.near[symbol] = uint16(v)<<lengthBits | uint16(n)
 		}
 	}
 }
@@ -203,5 +215,5 @@ func (s *store) readTable(r *bitstream.Reader, size int) *table {
 		r.Fail(errCode)
 		return nil
 	}
-	return s.table(codes)
+	return s.table(codes, size)
 }

@@ -51,3 +51,22 @@ func (s *Sender) warmRows(records []record) {
 	}
 	s.world.warmth = sum
 }
+
+// warmModel reads the tables of a model's updates, which a cohort is about to use many times.
+func (w *World) warmModel(m *model) {
+	var sum uint16
+	for _, k := range w.layout.kinds {
+		p := m.plans[planIndex(k, modeUpdate)]
+		if p.bare {
+			continue
+		}
+		for _, r := range p.rules {
+			for _, t := range &r.tables {
+				if t != nil {
+					sum += t.near[0]
+				}
+			}
+		}
+	}
+	w.warmth = uint64(sum)
+}
