@@ -214,16 +214,17 @@ func (e *encoder) chooseResting(from, to int32) {
 
 // ration packs the changes with the greatest claims that fit the budget.
 func (e *encoder) ration(v *View, budget int) {
-	slots := e.sender.slots.all
+	slots, labels := e.sender.slots.all, e.sender.slots.labels
+	e.sender.slots.claims = true
 	e.ranked = e.ranked[:0]
 	for i, r := range e.changes {
 		if s := &slots[r.slot]; !s.parcel {
-			s.claim += v.weigh(s)
+			labels[r.slot].claim += v.weigh(s)
 			e.ranked = append(e.ranked, int32(i))
 		}
 	}
 	slices.SortFunc(e.ranked, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(slots[e.changes[b].slot].claim, slots[e.changes[a].slot].claim), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(labels[e.changes[b].slot].claim, labels[e.changes[a].slot].claim), cmp.Compare(a, b))
 	})
 	// Telling unchanged slots from those left out may take an eighth of the budget.
 	e.vague = 2*runBits*min(len(e.changes), len(slots)-len(e.changes)) > budget
@@ -265,7 +266,7 @@ func (v *View) weigh(s *slot) float64 {
 	if v.Priority == nil {
 		return 1
 	}
-	if weight := v.Priority(s.id); weight > minPriority {
+	if weight := v.Priority(s.entity.id); weight > minPriority {
 		return min(weight, maxPriority)
 	}
 	return minPriority // NaN too

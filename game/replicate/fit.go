@@ -175,20 +175,11 @@ func (f *fitter) bestTerm(s *study) (best term, weight float64, ok bool) {
 func (f *fitter) load(s *study, t term, k int) (varies bool) {
 	f.values[k] = resize(f.values[k], len(f.samples))
 	values, m := f.values[k], s.movesOf(t.column)
-	var seen int64
 	asNumber := f.rule.role == roleNumber || f.rule.role == roleAngle && t.column != s.column
-	if asNumber && t.feature <= featureChange {
-		for j, i := range f.samples {
-			v, trend := m.at(i)
-			if t.feature == featureTrend {
-				s.setTimes(i)
-				v = s.basis.carry(trend)
-			}
-			values[j] = float64(v)
-			seen |= v
-		}
-		return seen != 0
+	if asNumber && t.feature < featureAge {
+		return m.features(t.feature, f.samples, values)
 	}
+	var seen int64
 	s.focusOnTerms(t)
 	for j, i := range f.samples {
 		row, b := s.sample(i)
@@ -202,29 +193,33 @@ func (f *fitter) load(s *study, t term, k int) (varies bool) {
 // slope fits the misses to one feature, and leaves what remains in trial. The first
 // pass gives each sample the same say, however large. Later ones favour those
 // that fit.
-func (f *fitter) slope(x []float64) (slope float64) {
-	for pass := range 4 {
-		var xx, xy float64
-		for j, y := range f.misses {
-			miss := y - slope*x[j]
-			spread := miss*miss + 1
-			if pass == 0 {
-				spread = x[j]*x[j] + 1
-				if math.Abs(y) > 64*math.Abs(x[j]) {
-					continue
-				}
-			} else {
-				spread += 0.01 * slope * slope * x[j] * x[j]
-			}
-			wx := x[j] / spread
-			xx, xy = xx+wx*x[j], xy+wx*y
+func (f *fitter) slope(feature []float64) (slope float64) {
+	misses, trial := f.misses[:len(feature)], f.trial[:len(feature)]
+	var xx, xy float64
+	for j, x := range feature {
+		if y := misses[j]; y*y <= 64*64*x*x {
+			wx := x / (x*x + 1)
+			xx, xy = xx+wx*x, xy+wx*y
 		}
+	}
+	for pass := 0; ; pass++ {
 		if xx > 0 {
 			slope = xy / xx
 		}
+		if pass == 3 {
+			break
+		}
+		xx, xy = 0, 0
+		doubt := 0.01 * slope * slope
+		for j, x := range feature {
+			y := misses[j]
+			miss := y - slope*x
+			wx := x / (miss*miss + 1 + doubt*x*x)
+			xx, xy = xx+wx*x, xy+wx*y
+		}
 	}
-	for j, y := range f.misses {
-		f.trial[j] = y - slope*x[j]
+	for j, x := range feature {
+		trial[j] = misses[j] - slope*x
 	}
 	return slope
 }
@@ -286,6 +281,9 @@ func solve(system *[fitTerms][fitTerms + 1]float64, n int) bool {
 // saving returns the bits that other misses would save. In a shared plan, a term
 // that suits only a few entities saves nothing: its weight would tell how they move.
 func (f *fitter) saving(s *study, misses []float64) float64 {
+	if !s.shared {
+		return float64(f.costs.total(false)-totalCost(misses)) / costUnit
+	}
 	saved := f.costs.less(f.costsOf(s, misses))
 	return float64(saved.total(s.shared)) / costUnit
 }
@@ -307,10 +305,11 @@ func missCost(miss float64) int64 {
 }
 
 // logCost returns about the bits that the misses take.
-func logCost(misses []float64) float64 {
-	var total int64
+func logCost(misses []float64) float64 { return float64(totalCost(misses)) / costUnit }
+
+func totalCost(misses []float64) (total int64) {
 	for _, miss := range misses {
 		total += missCost(miss)
 	}
-	return float64(total) / costUnit
+	return total
 }

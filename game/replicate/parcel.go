@@ -97,7 +97,7 @@ func (s *slot) listsChanged() bool {
 func (e *encoder) wrap(s *slot, r *record) {
 	sender, model := e.sender, e.model
 	e.model = sender.world.plain
-	m, base := e.writeSpawn(s)
+	m, base := e.writeSpawn(s, r.slot)
 	*r = record{slot: r.slot, op: opSpawn, mode: m, head: e.own.cut()}
 	r.body = e.codeWithoutTrend(s.entity, m, base).body
 	e.writeTail(r, base)

@@ -26,7 +26,7 @@ func (e *encoder) code(r *record, s *slot) {
 	switch {
 	case base.tick < s.born || !e.held(s):
 		r.op = opSpawn
-		m, base = e.writeSpawn(s)
+		m, base = e.writeSpawn(s, r.slot)
 		r.head = e.own.cut()
 	case e.tick-base.tick == e.header.age && (s.owned && of.private != nil) == (base.private != nil):
 		r.op = opUpdate
@@ -92,30 +92,31 @@ func (e *encoder) writeTail(r *record, base *baseline) {
 var noBaseline baseline
 
 // writeSpawn writes what precedes a spawn's public row, and returns how to code the rest.
-func (e *encoder) writeSpawn(s *slot) (mode, *baseline) {
-	if e.held(s) && s.resembles(s.base.public) {
-		e.writeOrigin(s, modeReturn)
+func (e *encoder) writeSpawn(s *slot, at int32) (mode, *baseline) {
+	sameID := e.sender.slots.baseHasID(at)
+	if e.held(s) && s.resembles(s.base.public, sameID) {
+		e.writeOrigin(s, modeReturn, sameID)
 		return modeReturn, &s.base
 	}
-	e.writeOrigin(s, modeFresh)
+	e.writeOrigin(s, modeFresh, sameID)
 	return modeFresh, &noBaseline
 }
 
-func (e *encoder) writeOrigin(s *slot, m mode) {
+func (e *encoder) writeOrigin(s *slot, m mode, sameID bool) {
 	w := &e.own
 	writeGamma(w, e.tick-s.born+1)
 	if w.writeBool(m == modeReturn); m == modeReturn {
 		e.writeAge(s)
-		if w.writeBool(s.baseHasID()); s.baseHasID() {
+		if w.writeBool(sameID); sameID {
 			return
 		}
 	} else {
 		writeIndex(w, s.entity.kind.index, len(e.sender.world.layout.kinds))
 	}
-	e.model.ids.write(w, classOf(s.id), idSymbols)
-	writeExtra(w, s.id)
+	e.model.ids.write(w, classOf(s.entity.id), idSymbols)
+	writeExtra(w, s.entity.id)
 	if m := e.sender.modeler; m != nil {
-		m.ids[classOf(s.id)]++
+		m.ids[classOf(s.entity.id)]++
 	}
 }
 
@@ -130,11 +131,11 @@ func (e *encoder) writeAge(s *slot) {
 
 // resembles guesses whether a slot's new entity is nearer to an earlier state than
 // to the defaults.
-func (s *slot) resembles(last *state) bool {
+func (s *slot) resembles(last *state, sameID bool) bool {
 	if last.lists.pool != s.entity.public.lists.pool { // of another kind
 		return false
 	}
-	if s.entity.kind.form.lists && s.baseHasID() {
+	if s.entity.kind.form.lists && sameID {
 		return true
 	}
 	shape, saved := &s.entity.kind.public, 0

@@ -94,20 +94,22 @@ func (t *term) value(s *shape, b *basis, row []uint64) int64 {
 	}
 }
 
+func (b *basis) carry(change int64) int64 { return carry(change, b.age, b.gap) }
+
 // carry scales a change over the gap to one over the age.
-func (b *basis) carry(change int64) int64 {
-	if b.age == b.gap && change == int64(int32(change)) { // as on a steady link
+func carry(change, age, gap int64) int64 {
+	if age == gap && change == int64(int32(change)) { // as on a steady link
 		return change
 	}
-	return change * b.age / b.gap
+	return change * age / gap
 }
 
 func (b *basis) rate(s *shape, row []uint64, i int) int64 {
 	return b.rateOf(row[i], b.base[i], s.defaults[i])
 }
 
-func (b *basis) rateOf(now, base, byDefault uint64) int64 {
-	return int64(now+base-2*byDefault) * b.elapsed >> elapsedShift
+func (c clock) rateOf(now, base, byDefault uint64) int64 {
+	return int64(now+base-2*byDefault) * c.elapsed >> elapsedShift
 }
 
 // feature returns a term's feature as the rule of column i sees it. A turn's has its weight in it.

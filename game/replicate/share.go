@@ -65,7 +65,7 @@ func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 	k := s.entity.kind
 	plan := planIndex(k, m)
 	private := s.owned && k.form.private
-	group := groupOf(s.id)
+	group := groupOf(s.entity.id)
 	if private {
 		group = 0
 	}
@@ -82,7 +82,7 @@ func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 	if source.crowd && !private && !c.offered {
 		c.offered = true
 		if offer(w.shared) {
-			w.shared.backers[plan].latest[group] = s.id
+			w.shared.backers[plan].latest[group] = s.entity.id
 		}
 	}
 	if !source.shared && !source.minor {

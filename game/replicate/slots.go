@@ -24,10 +24,13 @@ type slot struct {
 	filled bool // whether that was a state, and not a leave
 	owned  bool
 	parcel bool // whether one is on its way, so that nothing else may be said
+}
 
-	claim   float64 // priority gathered while it was left out
+// A label is the rest of a slot, which most ticks do not read.
+type label struct {
 	id      uint64
-	namedAt uint64 // the tick at which the id took the slot
+	namedAt uint64  // the tick at which the id took the slot
+	claim   float64 // priority gathered while it was left out
 }
 
 // A baseline is a state as it was sent.
@@ -39,8 +42,8 @@ type baseline struct {
 	gap   uint8  // ticks since older, or 0
 }
 
-// baseHasID reports whether the baseline is a state of the slot's id, in this life or an earlier one.
-func (s *slot) baseHasID() bool { return s.base.tick >= s.namedAt }
+// baseHasID reports whether a slot's baseline is a state of its id, in this life or an earlier one.
+func (t *slots) baseHasID(slot int32) bool { return t.all[slot].base.tick >= t.labels[slot].namedAt }
 
 func (b *baseline) release() {
 	b.sight.release()
@@ -75,6 +78,7 @@ type slots struct {
 	most int // that there may be
 
 	all     []slot
+	labels  []label // one for each
 	byID    []int32 // in order of id, ghosts too
 	scratch []int32
 	fresh   []*entity // seen, and without a slot
@@ -84,7 +88,8 @@ type slots struct {
 
 	masked []sight // by slot, if there are references: what it last had, held
 
-	owned int // slots
+	claims bool // whether any has ever had one
+	owned  int  // slots
 
 	keep    int      // ghosts
 	evicted []uint64 // the last ids that lost their slots
@@ -101,6 +106,7 @@ func (t *slots) empty() {
 	t.masked = t.masked[:0]
 	clear(t.all)
 	t.all = t.all[:0]
+	t.labels = t.labels[:0]
 	t.byID = t.byID[:0]
 	t.evicted = t.evicted[:0]
 	t.keep = 0
@@ -115,14 +121,14 @@ func (t *slots) follow(w *World, v *View) {
 		order, ids = order[n:], ids[n:]
 		switch {
 		case len(order)+len(ids) == 0:
-		case len(order) == 0 || len(ids) > 0 && ids[0] < t.all[order[0]].id:
+		case len(order) == 0 || len(ids) > 0 && ids[0] < t.labels[order[0]].id:
 			t.discover(w, ids[0])
 			ids = ids[1:]
-		case len(ids) == 0 || ids[0] > t.all[order[0]].id:
-			t.all[order[0]].bind(nil, w.tick)
+		case len(ids) == 0 || ids[0] > t.labels[order[0]].id:
+			t.bind(order[0], nil, w.tick)
 			order = order[1:]
 		default:
-			t.all[order[0]].bind(w.entities[ids[0]], w.tick)
+			t.bind(order[0], w.entities[ids[0]], w.tick)
 			order, ids = order[1:], ids[1:]
 		}
 	}
@@ -143,7 +149,7 @@ func (t *slots) followSame(order []int32, ids []uint64) int {
 	for i, id := range ids[:len(order)] {
 		s := &all[order[i]]
 		e := s.entity
-		if e == nil || s.id != id || e.life == 0 || e.life > lives {
+		if e == nil || e.id != id || e.life == 0 || e.life > lives {
 			return i
 		}
 		if e.publicAt > tick {
@@ -159,7 +165,7 @@ func (t *slots) followOwned(ids []uint64) {
 	t.owned = 0
 	kept, order := 0, t.byID
 	for _, id := range ids {
-		if order = t.seek(order, id); len(order) == 0 || t.all[order[0]].id != id {
+		if order = t.seek(order, id); len(order) == 0 || t.labels[order[0]].id != id {
 			continue
 		}
 		s := &t.all[order[0]]
@@ -180,7 +186,7 @@ func (t *slots) followOwned(ids []uint64) {
 		if !s.owned {
 			continue
 		}
-		if _, s.owned = slices.BinarySearch(ids, s.id); !s.owned && s.entity != nil && s.entity.private != nil {
+		if _, s.owned = slices.BinarySearch(ids, t.labels[i].id); !s.owned && s.entity != nil && s.entity.private != nil {
 			s.unsent = true
 		}
 	}
@@ -188,22 +194,23 @@ func (t *slots) followOwned(ids []uint64) {
 
 // seek drops the slots of lower ids from the start of an order. Owned ids often come in a row.
 func (t *slots) seek(order []int32, id uint64) []int32 {
-	if len(order) == 0 || t.all[order[0]].id >= id {
+	if len(order) == 0 || t.labels[order[0]].id >= id {
 		return order
 	}
-	return order[sort.Search(len(order), func(i int) bool { return t.all[order[i]].id >= id }):]
+	return order[sort.Search(len(order), func(i int) bool { return t.labels[order[i]].id >= id }):]
 }
 
-// bind gives the slot an entity, or empties it if that does not exist.
-func (s *slot) bind(e *entity, tick uint64) {
+// bind gives a slot an entity, or empties it if that does not exist.
+func (t *slots) bind(slot int32, e *entity, tick uint64) {
+	s := &t.all[slot]
 	if e == nil || e.life == 0 {
 		s.entity = nil
 		s.unsent = s.filled
 		return
 	}
-	if s.id != e.id || s.namedAt == 0 {
-		s.id = e.id
-		s.namedAt = tick
+	if l := &t.labels[slot]; l.id != e.id || l.namedAt == 0 {
+		l.id = e.id
+		l.namedAt = tick
 	}
 	s.entity = e
 	s.born = tick
@@ -242,21 +249,22 @@ func (t *slots) admit(w *World) {
 			t.keep = min(t.keep+1, maxGhosts)
 		}
 		if ghosts > t.keep || len(t.all) == t.most {
-			s := &t.all[free[0]]
-			t.evict(s.id)
-			s.bind(e, w.tick)
+			t.evict(t.labels[free[0]].id)
+			t.bind(free[0], e, w.tick)
 			free = free[1:]
 			ghosts--
 			continue
 		}
 		if n := len(t.all); n == cap(t.all) { // append would double what is most of a Sender's memory
 			t.all = append(make([]slot, 0, max(n+n/4+8, len(t.fresh))), t.all...)
+			t.labels = append(make([]label, 0, cap(t.all)), t.labels...)
 		}
 		t.byID = append(t.byID, int32(len(t.all)))
 		t.all = append(t.all, slot{})
-		t.all[len(t.all)-1].bind(e, w.tick)
+		t.labels = append(t.labels, label{})
+		t.bind(int32(len(t.all)-1), e, w.tick)
 	}
-	slices.SortFunc(t.byID, func(a, b int32) int { return cmp.Compare(t.all[a].id, t.all[b].id) })
+	slices.SortFunc(t.byID, func(a, b int32) int { return cmp.Compare(t.labels[a].id, t.labels[b].id) })
 }
 
 func (t *slots) evict(id uint64) {
@@ -280,7 +288,9 @@ func (t *slots) send(notes []note, records []record, tick uint64) {
 		}
 		s.unsent = false
 		s.filled = s.entity != nil
-		s.claim = 0
+		if t.claims {
+			t.labels[r.slot].claim = 0
+		}
 		var public, private, older *state
 		if e := s.entity; e != nil {
 			s.sends++

@@ -126,6 +126,8 @@ func (s *study) movesOf(column int) moves {
 
 func (m *moves) mayReframe() bool { return m.frames[0].mask|m.frames[1].mask != 0 }
 
+func (m *moves) reframed(sample int) bool { return m.frames[0].at(sample)|m.frames[1].at(sample) != 0 }
+
 // never reports whether the column is still in every sample.
 func (m *moves) never() bool { return m.change.mask|m.trend.mask == 0 && !m.mayReframe() }
 
@@ -137,11 +139,38 @@ func (s *study) still(column int) bool {
 
 // at returns the way from a sample's base to its row, and from its older row to its base.
 func (m *moves) at(sample int) (change, trend int64) {
-	if m.mayReframe() && m.frames[0].at(sample)|m.frames[1].at(sample) != 0 {
+	if m.mayReframe() && m.reframed(sample) {
 		row, b := m.study.sample(sample)
 		i := m.column
-		c := &m.study.reservoir.shape.columns[i]
+		c := &m.study.shape.columns[i]
 		return c.diff(row[i], b.base[i]), c.diff(b.base[i], b.older[i])
 	}
 	return m.change.at(sample), m.trend.at(sample)
+}
+
+// features fills values with a feature of some samples, as [term.value] has it, and reports whether any is not zero.
+func (m *moves) features(of feature, samples []int, values []float64) (varies bool) {
+	s := m.study
+	c, byDefault := &s.shape.columns[m.column], s.shape.defaults[m.column]
+	bases, data, stride := s.reservoir.series(m.column, baseFromDefault), s.reservoir.data, s.reservoir.stride()
+	reframes := m.mayReframe()
+	var seen int64
+	for j, i := range samples[:len(values)] {
+		var v int64
+		switch head := (*[sampleHead]byte)(data[i*stride:]); {
+		case reframes && m.reframed(i) || of == featureRate && len(s.clocks) > 0:
+			row, b := s.sample(i)
+			v = (&term{feature: of, column: m.column}).value(s.shape, b, row)
+		case of == featureChange:
+			v = m.change.at(i)
+		case of == featureTrend:
+			v = carry(m.trend.at(i), int64(head[1]), int64(head[2]))
+		default:
+			base := c.wrap(byDefault + uint64(bases.at(i)))
+			v = clockOf(int64(head[1])).rateOf(c.wrap(base+uint64(m.change.at(i))), base, byDefault)
+		}
+		values[j] = float64(v)
+		seen |= v
+	}
+	return seen != 0
 }
