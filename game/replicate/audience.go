@@ -188,7 +188,7 @@ func (c *cohort) count(member *Sender, ids []uint64) {
 		c.lastMembers = c.members
 		c.members = 0
 		c.acknowledge(tick - c.lag)
-		member.world.warmModel(c.standIn.lessons.model)
+		c.standIn.warmModel()
 		messages, _ := c.standIn.Encode(View{IDs: ids}, Unlimited) // they are part of a valid View
 		for _, m := range messages {
 			c.unacked = append(c.unacked, receipt{tick, m.Tag})

@@ -45,9 +45,14 @@ func newSheet(s *shape) *sheet {
 // A program is a plan in the form that a rowWriter runs fastest. Its steps point into
 // the shape's sheet, so the usual prediction is a sum of products, with no branch and no index.
 type program struct {
-	steps []step // in the plan's order, and linked in it
-	rates []int  // the columns whose rates its terms read
-	dense []bool // by column
+	steps []step       // in the plan's order, and linked in it
+	rates []*sheetCell // whose rates its terms read
+	dense []bool       // by column
+
+	emptyList struct { // what says that no quiet column has changed
+		bits   uint64
+		length int
+	}
 }
 
 // A step codes one column.
@@ -68,7 +73,7 @@ type step struct {
 }
 
 func newProgram(columns int) program {
-	return program{make([]step, 0, columns), make([]int, 0, columns), make([]bool, 0, columns)}
+	return program{steps: make([]step, 0, columns), rates: make([]*sheetCell, 0, columns), dense: make([]bool, 0, columns)}
 }
 
 // compile makes a plan's program, once its rules are final and arranged.
@@ -76,6 +81,7 @@ func (p *plan) compile(s *shape) {
 	p.steps = resize(p.steps, len(p.order))
 	p.dense = resize(p.dense, len(p.order))
 	p.rates = p.rates[:0]
+	p.emptyList.bits, p.emptyList.length = p.lists[0].lookup(0, len(p.lists))
 	for at, i := range p.order {
 		r, c, next := p.rules[i], &s.sheet.cells[i], &p.steps[at]
 		*next = step{cell: c, rule: r, column: int32(i)}
@@ -110,10 +116,11 @@ func (p *program) input(s *sheet, t term) *int64 {
 	if t.feature == featureAge {
 		return &s.age
 	}
-	if t.feature == featureRate && !slices.Contains(p.rates, t.column) {
-		p.rates = append(p.rates, t.column)
+	c := &s.cells[t.column]
+	if t.feature == featureRate && !slices.Contains(p.rates, c) {
+		p.rates = append(p.rates, c)
 	}
-	return &s.cells[t.column].features[t.feature]
+	return &c.features[t.feature]
 }
 
 func (s *sheet) signal(signal int) *uint8 {

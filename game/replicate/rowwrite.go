@@ -24,15 +24,17 @@ func (w *rowWriter) write(out *buffer, s *shape, p *plan, row []uint64) {
 	out.reserve(maxColumnBits * len(row))
 	s.sheet.age = w.age
 	s.sheet.ageSignal = w.ageSignal()
-	quiet, rare := w.load(s.sheet.cells, p.dense, row)
-	after := 0
-	if rare {
-		after = w.loadRare(out, s, p)
+	found := w.load(s.sheet.cells, p.dense, row)
+	for i := 0; found >= largeTrend && i < len(row); i++ {
+		w.loadTrend(s, i)
 	}
-	if quiet {
-		p.lists[after].write(out, 0, len(p.lists))
+	switch {
+	case found&quietChanged != 0:
+		writeList(out, s, p)
+	case found&quietColumn != 0:
+		out.writeReserved(p.emptyList.bits, p.emptyList.length)
 	}
-	w.loadRates(s.sheet, p.rates)
+	w.loadRates(p.rates)
 
 	base := w.base // before any reframing
 	for next := &p.steps[0]; ; next = next.next {
@@ -63,14 +65,22 @@ func (w *rowWriter) writeByRule(out *buffer, s *shape, at *step, base, row []uin
 // A trend of up to scaledBits, in zigzag form, is carried on exactly by multiplying.
 const scaledBits = 26
 
-// load fills the cells. It reports whether any column is quiet, and whether any needs loadRare.
-func (w *rowWriter) load(cells []sheetCell, dense []bool, row []uint64) (quiet, rare bool) {
-	scale := (w.age<<32 + w.gap - 1) / w.gap // in units of 2^-32, rounded up
+// What load may find in a row. Any higher bit counts as largeTrend.
+const (
+	quietColumn = 1 << iota
+	quietChanged
+	largeTrend // for which it leaves a cell wrong
+)
+
+// load fills the cells, but for their rates.
+func (w *rowWriter) load(cells []sheetCell, dense []bool, row []uint64) (found uint64) {
+	scale := int64(1) << 32 // age / gap in units of 2^-32, rounded up
+	if w.age != w.gap {
+		scale = (w.age<<32 + w.gap - 1) / w.gap
+	}
 	n := len(cells)
 	bases, olders := w.base[:n], w.older[:n]
 	row, dense = row[:n], dense[:n]
-	const isQuiet, isRare = 1, 2
-	var found uint64 // any bit above isQuiet counts as isRare
 	for i := range cells {
 		c, base, older := &cells[i], bases[i], olders[i]
 		unused := c.unused & 63
@@ -85,20 +95,20 @@ func (w *rowWriter) load(cells []sheetCell, dense []bool, row []uint64) (quiet, 
 			size := zigzag(trend)
 			c.features[featureTrend] = (trend*scale + int64(uint32(trend>>63))) >> 32 // toward zero
 			c.trendSignal = smallLength(size)
-			found |= size >> scaledBits << 1
+			found |= size >> scaledBits * largeTrend
 			continue
 		}
 		c.features[featureTrend] = 0
 		c.trendSignal = 0
 		if !dense[i] {
 			c.coded = false
-			found |= isQuiet
+			found |= quietColumn
 			if c.now != base {
-				found |= isRare
+				found |= quietChanged
 			}
 		}
 	}
-	return found&isQuiet != 0, found > isQuiet
+	return found
 }
 
 // smallLength returns the length of a number that is not 0, if that is at most scaledBits. It takes it
@@ -108,20 +118,17 @@ func smallLength(v uint64) uint8 {
 	return uint8(math.Float64bits(float64(int32(v)))>>52 - exponentOfOne + 1)
 }
 
-// loadRare works out the trends that are too large to scale, and lists the quiet columns
-// that have changed. It returns 1 more than the last of those, or 0.
-func (w *rowWriter) loadRare(out *buffer, s *shape, p *plan) (after int) {
+// writeList lists the quiet columns that have changed.
+func writeList(out *buffer, s *shape, p *plan) {
+	after := 0
 	for i := range s.sheet.cells {
-		switch c := &s.sheet.cells[i]; {
-		case zigzag(s.columns[i].diff(c.base, c.older))>>scaledBits != 0:
-			w.loadTrend(s, i)
-		case !c.coded && c.features[featureChange] != 0:
+		if c := &s.sheet.cells[i]; !c.coded && c.now != c.base {
 			p.lists[after].write(out, i+1-after, len(p.lists))
 			c.coded = true
 			after = i + 1
 		}
 	}
-	return after
+	p.lists[after].write(out, 0, len(p.lists))
 }
 
 func (w *rowWriter) loadTrend(s *shape, column int) {
@@ -130,9 +137,8 @@ func (w *rowWriter) loadTrend(s *shape, column int) {
 	c.trendSignal = lengthOf(trend)
 }
 
-func (w *rowWriter) loadRates(s *sheet, columns []int) {
-	for _, i := range columns {
-		c := &s.cells[i]
+func (w *rowWriter) loadRates(cells []*sheetCell) {
+	for _, c := range cells {
 		c.features[featureRate] = w.rateOf(c.now, c.base, c.byDefault)
 	}
 }
@@ -227,7 +233,7 @@ func (w *rowWriter) follow(s *shape, p *plan, done *step, row []uint64, miss int
 	default:
 		return
 	}
-	w.loadRates(s.sheet, p.rates)
+	w.loadRates(p.rates)
 }
 
 // rowBefore returns the row as a reader has it before some step.

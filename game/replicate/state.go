@@ -76,7 +76,7 @@ func (s *state) peek() uint64 {
 	if s == nil || len(s.row) == 0 {
 		return 0
 	}
-	return s.row[0] + s.row[len(s.row)/2] + s.row[len(s.row)-1]
+	return s.row[len(s.row)>>1] + s.row[len(s.row)-1] // its start is in the line that has its length
 }
 
 func (s *state) hold() *state {

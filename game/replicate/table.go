@@ -119,10 +119,12 @@ func (t *table) lookup(symbol, size int) (v uint64, n int) {
 		return uint64(symbol)<<1 | 1, 1 + indexBits(size)
 	}
 	c := t.codes[0]
-	for i := len(t.codes) - 1; int(t.codes[i].symbol) >= symbol; i-- {
-		if int(t.codes[i].symbol) == symbol {
-			c = t.codes[i]
-		}
+	at := len(t.codes) - 1
+	for int(t.codes[at].symbol) > symbol {
+		at--
+	}
+	if int(t.codes[at].symbol) == symbol {
+		c = t.codes[at]
 	}
 	if c.symbol == escape {
 		return uint64(symbol)<<(c.length&63) | uint64(c.bits), int(c.length) + indexBits(size)

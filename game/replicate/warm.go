@@ -1,5 +1,7 @@
 package replicate
 
+import "math/bits"
+
 // A server has too many clients for its processor's cache, so each one's memory is cold
 // when its turn comes. A tight loop of reads lets the processor wait for many cache lines
 // at once. The sums mean nothing, and only keep the compiler from dropping the reads.
@@ -44,23 +46,31 @@ const warmedRows = 64
 // warmRows reads the states of some records.
 func (s *Sender) warmRows(records []record) {
 	var sum uint64
+	all := s.slots.all
 	for i := range records {
-		if slot := &s.slots.all[records[i].slot]; slot.entity != nil {
-			sum += slot.entity.public.peek() + slot.base.public.peek() + slot.base.older.peek()
+		base := &all[records[i].slot].base
+		sum += base.public.peek() + base.older.peek()
+	}
+	if len(s.world.entities) > 4*len(all) { // or else Commit has left them warm
+		for i := range records {
+			if e := all[records[i].slot].entity; e != nil {
+				sum += e.public.peek()
+			}
 		}
 	}
 	s.world.warmth = sum
 }
 
-// warmModel reads the tables of a model's updates, which a cohort is about to use many times.
-func (w *World) warmModel(m *model) {
+// warmModel reads the tables of a stand-in's updates, which its cohort is about to use many times.
+// That pays only for a kind of which it has just sent a crowd.
+func (s *Sender) warmModel() {
 	var sum uint16
-	for _, k := range w.layout.kinds {
-		p := m.plans[planIndex(k, modeUpdate)]
-		if p.bare {
+	for _, k := range s.world.layout.kinds {
+		plan := planIndex(k, modeUpdate)
+		if c := &s.modeler.sources[plan].census; c.tick != s.tick || bits.OnesCount64(c.present) < crowdSize {
 			continue
 		}
-		for _, r := range p.rules {
+		for _, r := range s.lessons.model.plans[plan].rules {
 			for _, t := range &r.tables {
 				if t != nil {
 					sum += t.near[0]
@@ -68,5 +78,5 @@ func (w *World) warmModel(m *model) {
 			}
 		}
 	}
-	w.warmth = uint64(sum)
+	s.world.warmth = uint64(sum)
 }
