@@ -27,14 +27,6 @@ func AdvanceNumber[T float](x, from, to T, t float64) T {
 	return T(float64(x) + by)
 }
 
-// AdvanceVector moves along a line.
-func AdvanceVector[T ~[2]float32 | ~[3]float32](x, from, to T, t float64) T {
-	for i := range len(x) {
-		x[i] = AdvanceNumber(x[i], from[i], to[i], t)
-	}
-	return x
-}
-
 // AdvanceInteger moves along a line, to the nearest whole number within lo..hi. Halves go up.
 func AdvanceInteger[T integer](x, from, to T, t, lo, hi float64) T {
 	by := float64((float64(to) - float64(from)) * t)
