@@ -27,6 +27,9 @@ const (
 	// sweepSize is how many clients' deadlines one call of pump looks at.
 	sweepSize = 1024
 
+	// maxReads is more than a sweep can cause, so that the socket does not overflow.
+	maxReads = 4 * sweepSize
+
 	// unreliable is the second of the default channels.
 	unreliable = 1
 )
@@ -91,7 +94,7 @@ func (c *crowd) call(trap uintptr, data []byte) (int, error) {
 
 // pump steps the clients that have a datagram, and some of those whose time has come.
 func (c *crowd) pump() {
-	for range 64 {
+	for range maxReads {
 		n, err := c.call(unix.SYS_RECVMSG, c.buf[:])
 		if err != nil {
 			break
@@ -103,15 +106,15 @@ func (c *crowd) pump() {
 		}
 	}
 	now := time.Since(c.epoch)
-	for range min(sweepSize, len(c.due)) {
-		if c.swept++; c.swept == len(c.due) {
-			c.swept = 0
-		}
-		if due := c.due[c.swept]; due != 0 && due <= now {
-			c.due[c.swept] = 0
-			c.clients[c.swept].step()
+	first := c.swept
+	last := min(first+sweepSize, len(c.due))
+	for i, due := range c.due[first:last] {
+		if due != 0 && due <= now {
+			c.due[first+i] = 0
+			c.clients[first+i].step()
 		}
 	}
+	c.swept = last % len(c.due)
 }
 
 // join connects n more clients, and returns the server's side of each.
@@ -155,18 +158,17 @@ type crowdClient struct {
 	conn     *reliable.Conn
 }
 
-// play takes the client's events and sends one message. It returns how many it was sent.
-func (c *crowdClient) play(input []byte) (messages int) {
+// play takes the client's events and sends one message.
+func (c *crowdClient) play(input []byte) {
 	for ev := range c.endpoint.Poll() {
-		if ev.Kind == reliable.Message {
-			messages++
+		if ev.Err != nil {
+			c.crowd.b.Fatal(ev.Err)
 		}
 	}
 	if err := c.conn.Send(unreliable, input); err != nil {
-		c.crowd.b.Fatal(err, c.conn.Err())
+		c.crowd.b.Fatal(err)
 	}
 	c.endpoint.Flush()
-	return messages
 }
 
 func (c *crowdClient) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {

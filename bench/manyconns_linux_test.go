@@ -44,10 +44,12 @@ func BenchmarkManyConns(b *testing.B) {
 		fewSlow := small.play(slow)
 		fewFast := small.play(fast)
 		require.NoError(b, small.server.Close())
+		began := time.Now()
 		large := newRooms(b, *manyConns)
+		b.Logf("%d clients joined in %v", *manyConns, time.Since(began).Round(time.Second))
 		many := large.play(slow)
 		stats := large.server.Stats()
-		require.Equal(b, *manyConns, stats.Conns)
+		require.Equal(b, *manyConns, stats.Conns, "%+v", many)
 		require.Zero(b, stats.SlowedMemory)
 		require.NoError(b, large.server.Close())
 
@@ -90,6 +92,10 @@ type cost struct{ cpu, datagrams, carried float64 }
 // of the process's CPU is the server's.
 func (r *rooms) play(period time.Duration) cost {
 	const measured = 4 * time.Second
+	// Keep-alives double the packets of a connection's first messages. That is more
+	// than the clients' core can do for all at once, so rooms begin in waves, one a period.
+	const waveSize = 10_000
+	waves := 1 + len(r.clients)/waveSize
 	stop := make(chan struct{})
 	var ticking sync.WaitGroup
 	defer ticking.Wait()
@@ -97,6 +103,7 @@ func (r *rooms) play(period time.Duration) cost {
 	began := time.Now()
 	for i, group := range r.groups {
 		first := began.Add(period * time.Duration(i) / time.Duration(len(r.groups)))
+		first = first.Add(period * time.Duration(i%waves))
 		ticking.Go(func() { r.tick(group, first, period, stop) })
 	}
 
@@ -106,12 +113,14 @@ func (r *rooms) play(period time.Duration) cost {
 		for now := time.Since(began); now < end; now = time.Since(began) {
 			due := int(float64(now) / float64(period) * float64(len(r.clients)))
 			for last := min(due, turns+roomSize); turns < last; turns++ {
-				r.clients[turns%len(r.clients)].play(input)
+				if i := turns % len(r.clients); i/roomSize%waves <= turns/len(r.clients) {
+					r.clients[i].play(input)
+				}
 			}
 			r.pump()
 		}
 	}
-	warmUp := max(3*period, time.Second)
+	warmUp := max(time.Duration(waves+2)*period, time.Second)
 	playUntil(warmUp)
 	cpu := otherThreadsCPU()
 	messages := r.messages.Load()

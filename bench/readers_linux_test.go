@@ -89,7 +89,7 @@ func BenchmarkReaders(b *testing.B) {
 		require.NoError(b, server.DefaultGroup().Broadcast(unreliable, input)) // it carries the acks
 		server.Flush()
 		ticks = append(ticks, float64(time.Since(began))/clients)
-		for range clients / 16 {
+		for range clients / sweepSize {
 			c.pump()
 		}
 		return float64(elapsed) / float64(c.sent-first)
