@@ -47,14 +47,17 @@ func (h heap[O]) settle(hole int, p placement[O]) {
 		hole = parent
 	}
 	for first := hole*fanOut + 1; first < len(h); first = hole*fanOut + 1 {
-		least := first
-		for i := first + 1; i < min(first+fanOut, len(h)); i++ {
-			if h[i].at < h[least].at {
-				least = i
-			}
+		children := h[first:min(first+fanOut, len(h))]
+		earliest := p.at
+		for _, child := range children {
+			earliest = min(earliest, child.at) // with no branch to mispredict
 		}
-		if h[least].at >= p.at {
+		if earliest == p.at {
 			break
+		}
+		least := first
+		for h[least].at != earliest {
+			least++
 		}
 		h.store(hole, h[least])
 		hole = least
