@@ -85,7 +85,7 @@ func (q *Queue) reset() {
 // Reserve makes Room at least n, and reports whether the queue may grow so far.
 func (q *Queue) Reserve(n int) bool {
 	queued := len(q.bytes) - int(q.head)
-	size := queued + queued/2 + n // the spare part bounds how often a byte is moved
+	size := max(queued+queued/2+n, keptQueue) // the spare part bounds how often a byte is moved
 	if queued == 0 {
 		size = max(size, int(q.used))
 	}

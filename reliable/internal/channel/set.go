@@ -41,6 +41,7 @@ func (h *halves) peer() wire.Limits {
 // Init prepares the channels of a plan.
 func (s *Set) Init(plan *Plan) {
 	s.plan, s.halves = plan, make([]halves, len(plan.Channels))
+	s.Inbox.entries.Reserve(2) // two inputs within a tick are usual
 	for i := range s.halves {
 		s.halves[i].maxSend = int32(plan.Channels[i].MaxSend)
 	}

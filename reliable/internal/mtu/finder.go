@@ -58,6 +58,10 @@ type Finder struct {
 	witnessDue bool   // the last packet needs one
 	from       uint64 // earlier packets say nothing of the present size
 
+	*findings // nil until a packet is large or lost
+}
+
+type findings struct {
 	watch  watch
 	search search
 	stall  stall
@@ -94,7 +98,14 @@ func (f *Finder) Restart(next uint64) {
 		probes: f.probes,
 		from:   next,
 	}
-	f.search.init(f.limits.Ceiling + 1)
+}
+
+// begin makes the findings, if there are none.
+func (f *Finder) begin() {
+	if f.findings == nil {
+		f.findings = new(findings)
+		f.search.init(f.limits.Ceiling + 1)
+	}
 }
 
 // Size returns the size of the largest datagram to send now.
@@ -106,7 +117,7 @@ func (f *Finder) Deadline() mono.Time { return f.dueAt }
 // Blocked returns the size of a datagram that the path does not carry though
 // it is within the floor, or zero if there is no proof of one.
 func (f *Finder) Blocked() int {
-	if f.watch.failures < maxFloorProbes {
+	if f.findings == nil || f.watch.failures < maxFloorProbes {
 		return 0
 	}
 	return int(f.watch.size)
@@ -114,12 +125,13 @@ func (f *Finder) Blocked() int {
 
 // Concerns reports whether Sent needs to hear of a packet of the given size.
 func (f *Finder) Concerns(now mono.Time, size Size) bool {
-	return size > f.limits.Floor-nearlyFull || f.stall.suspects(now, size)
+	return size > f.limits.Floor-nearlyFull || f.findings != nil && f.stall.suspects(now, size)
 }
 
 // Sent notes a packet of data, whose ack takes at most ackWait. It reports
 // whether the packet must ask for that ack.
 func (f *Finder) Sent(now mono.Time, p Packet, ackWait time.Duration) (ask bool) {
+	f.begin()
 	if p.Size > f.limits.Floor || f.stall.suspects(now, p.Size) {
 		ask = f.watch.sent(now, p, ackWait)
 	}
@@ -139,6 +151,7 @@ func (f *Finder) Sent(now mono.Time, p Packet, ackWait time.Duration) (ask bool)
 // While the peer is silent, the watch sends witnesses alone. Its probes would
 // prove nothing, and wait out an outage in the queue ahead of the game's state.
 func (f *Finder) Probe(now mono.Time, silent bool) Size {
+	f.begin()
 	defer f.schedule()
 	if f.witnessDue {
 		f.witnessDue = false
@@ -158,6 +171,10 @@ func (f *Finder) Probe(now mono.Time, silent bool) Size {
 
 // Arrived notes a packet that was acknowledged.
 func (f *Finder) Arrived(now mono.Time, p Packet) {
+	if f.findings == nil && !p.Probe {
+		return
+	}
+	f.begin()
 	if p.Probe {
 		f.probes--
 	}
@@ -174,6 +191,7 @@ func (f *Finder) Arrived(now mono.Time, p Packet) {
 
 // Lost notes a packet that was lost or given up on, and whether the one after it arrived.
 func (f *Finder) Lost(now mono.Time, p Packet, witnessed bool) {
+	f.begin()
 	if p.Probe {
 		f.probes--
 	}

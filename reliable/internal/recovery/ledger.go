@@ -18,6 +18,9 @@ import (
 // is given up on.
 const MaxPackets = 8192
 
+// usualPackets is what the lightest game comes to have in flight. Growing to it would only leave garbage.
+const usualPackets = 4
+
 // A Fate is what became of a packet.
 type Fate uint8
 
@@ -97,6 +100,7 @@ func (l *Ledger) Init(o Observer, ackDelay, rttGuess time.Duration) {
 	l.observer, l.first = o, 1
 	l.loss.at, l.probe.ackDelay = mono.Never, ackDelay
 	l.RTT.Guess(rttGuess)
+	l.packets.Reserve(usualPackets)
 }
 
 // NewRoute makes the round trip a guess again, until a packet sent from now on

@@ -60,11 +60,16 @@ func (q *Queue[T]) AddInRoom() *T {
 	return item
 }
 
-// Extend adds zero items at the back until there are at least n.
-func (q *Queue[T]) Extend(n int) {
+// Reserve makes room for n items in all.
+func (q *Queue[T]) Reserve(n int) {
 	if n > len(q.items) {
 		q.resize(1 << bits.Len(uint(n-1)))
 	}
+}
+
+// Extend adds zero items at the back until there are at least n.
+func (q *Queue[T]) Extend(n int) {
+	q.Reserve(n)
 	q.n = max(q.n, uint32(n))
 	if q.Len() > len(q.items)/4 {
 		q.quiet = 0
