@@ -18,7 +18,7 @@ import (
 )
 
 // parity plays seeded sessions in Go, and writes down each of the client's calls
-// with its results. Parity.cs makes the same calls, and must get the same.
+// with its results. Parity.cs and script.ts make the same calls, and must get the same.
 func parity(r *rig) {
 	var script strings.Builder
 	for seed := range uint64(12) {

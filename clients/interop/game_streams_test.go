@@ -34,7 +34,7 @@ func goldenStreams(r *rig) {
 	}
 }
 
-// damagedStreams puts damaged copies before each golden message. C# must refuse
+// damagedStreams puts damaged copies before each golden message. The client must refuse
 // those that Go refuses, and make of the others just what Go does.
 func damagedStreams(r *rig) {
 	rng := rand.New(rand.NewPCG(8, 8))

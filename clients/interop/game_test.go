@@ -12,16 +12,19 @@ import (
 	"github.com/gamewire/gamewire/internal/toolchain"
 )
 
-// requireFreshSchemas checks the generated code that the cases, and the package's users, get.
-func requireFreshSchemas(t *testing.T, command string) {
-	for dir, csharp := range map[string]string{
-		"internal/duel":                        "../../../tests/game",
-		"internal/depot":                       "../../../tests/game",
-		"../../internal/schema/evolving/first": "../../../../clients/tests/game",
-		"../../internal/schema/evolving/third": "../../../../clients/tests/game",
-		"../../examples/unity/cubes":           "../../../clients/csharp/Samples~/Cubes",
-	} {
-		gen := toolchain.Command(t, command, "gen", "--check", "--csharp", csharp)
+// csharpSchemas are the folders of the generated code that the cases, and the package's users, get, by that of its Go package.
+var csharpSchemas = map[string]string{
+	"internal/duel":                        "../../../tests/game",
+	"internal/depot":                       "../../../tests/game",
+	"../../internal/schema/evolving/first": "../../../../clients/tests/game",
+	"../../internal/schema/evolving/third": "../../../../clients/tests/game",
+	"../../examples/unity/cubes":           "../../../clients/csharp/Samples~/Cubes",
+}
+
+// requireFreshSchemas checks what gamewire gen has written for a language's flag.
+func requireFreshSchemas(t *testing.T, command, language string, schemas map[string]string) {
+	for dir, generated := range schemas {
+		gen := toolchain.Command(t, command, "gen", "--check", language, generated)
 		gen.Dir = dir
 		out, err := gen.CombinedOutput()
 		require.NoError(t, err, "run go generate in %s: %s", dir, out)

@@ -96,8 +96,10 @@ var computing sync.Mutex
 // inTurn makes such a case of one that runs in virtual time.
 func inTurn(run func(*rig)) func(*rig) {
 	return func(r *rig) {
-		computing.Lock()
-		defer computing.Unlock()
+		if r.runtime != "node" { // none of whose cases runs against a clock
+			computing.Lock()
+			defer computing.Unlock()
+		}
 		run(r)
 	}
 }
@@ -113,7 +115,7 @@ func (r *rig) compute(name string, args ...string) {
 func TestCSharp(t *testing.T) {
 	program := filepath.Join(toolchain.BuildCSharp(t, "../tests/Interop.csproj"), "Interop.dll")
 	command := filepath.Join(toolchain.BuildGo(t, "../../cmd/gamewire", "../../examples/unity"), "gamewire")
-	requireFreshSchemas(t, command)
+	requireFreshSchemas(t, command, "--csharp", csharpSchemas)
 
 	var running sync.WaitGroup
 	for _, runtime := range []string{"dotnet", "mono"} {

@@ -55,7 +55,7 @@ func (r *rig) relay(srv *reliable.Endpoint) string {
 	return strings.Fields(line)[1] // Relaying ADDRESS to ...
 }
 
-// A client is a run of the C# program.
+// A client is a run of the C# or the TypeScript program.
 type client struct {
 	*rig
 	cmd         *exec.Cmd
@@ -64,7 +64,7 @@ type client struct {
 	err         error
 }
 
-// start runs the C# case with this name. Each argument has the form "name=value".
+// start runs the client's case with this name. Each argument has the form "name=value".
 func (r *rig) start(name string, args ...string) *client {
 	c := &client{rig: r, exited: make(chan struct{})}
 	c.cmd = toolchain.Command(r, r.runtime, append([]string{r.program, name}, args...)...)

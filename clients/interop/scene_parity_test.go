@@ -112,7 +112,7 @@ func requireSamePicture(r *rig, want, got picture, where string) {
 	require.Equal(r, fmt.Sprintf("%+v", want), fmt.Sprintf("%+v", got), where)
 }
 
-// A tap stands between the server and the Go client, over a link with no delay, and gives the C# client the same messages at the same times.
+// A tap stands between the server and the Go client, over a link with no delay, and gives the other client the same messages at the same times.
 type tap struct {
 	front, back    *reliable.Endpoint
 	client, server *reliable.Conn

@@ -170,7 +170,7 @@ func (p *picture) all(kind string) []figure {
 	return slices.DeleteFunc(slices.Clone(p.Entities), func(f figure) bool { return f.Kind != kind })
 }
 
-// An actor is a run of ScenePuppet.cs.
+// An actor is a run of ScenePuppet.cs, or of puppet.ts.
 type actor struct {
 	*puppet
 	picture // of the last frame
@@ -204,7 +204,7 @@ func (a *actor) ask(answer any, verb string, args ...any) {
 	a.tell(verb, args...)
 	require.NoError(a.th, a.commands.Flush())
 	line, err := a.reports.ReadBytes('\n')
-	require.NoError(a.th, err, "the C# client has stopped")
+	require.NoError(a.th, err, "the client has stopped")
 	require.NoError(a.th, json.Unmarshal(line, answer))
 }
 
@@ -234,7 +234,7 @@ func (a *actor) story(what ...string) (story string) {
 	return story
 }
 
-// A player is an actor with the C# transport, on a socket of the simulated network.
+// A player is an actor with its own transport, on a socket of the simulated network.
 type player struct {
 	*actor
 	socket *netsim.Socket

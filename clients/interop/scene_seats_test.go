@@ -60,7 +60,11 @@ func dropOut(r *rig) {
 	p.tell("buy")
 	g.Advance(time.Second)
 
-	assert.Equal(r, "bought(Away) away() refused(Away) back() bought() ", p.story("bought", "away", "refused", "back", "ended"))
+	lost := "bought(Away) away() "
+	if r.runtime == "node" { // a promise settles after the frame
+		lost = "away() bought(Away) "
+	}
+	assert.Equal(r, lost+"refused(Away) back() bought() ", p.story("bought", "away", "refused", "back", "ended"))
 	assert.EqualValues(r, 3, p.notes("bought")[1].Serial)
 	assert.Equal(r, id, p.Controlled)
 	assert.Positive(r, st.player(0).Pos[0])

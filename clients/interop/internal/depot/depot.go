@@ -1,7 +1,7 @@
 // Package depot is a small shooter's schema, for the tests of scenes.
 package depot
 
-//go:generate go run ../../../../cmd/gamewire gen --csharp ../../../tests/game
+//go:generate go run ../../../../cmd/gamewire gen --csharp ../../../tests/game --typescript ../../../typescript/test/scene/depot
 
 import "github.com/gamewire/gamewire/game/wire"
 

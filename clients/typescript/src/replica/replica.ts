@@ -84,7 +84,7 @@ export class Replica implements Iterable<EntityState> {
   /** Returns a reference to the entity that has an id now, or null if there is none, or the schema has no reference to its kind. */
   refTo<T>(id: Int): Ref<T> | null {
     const life = this.#byId.get(narrow(id))?.life;
-    return life ? { id: BigInt(id), life } : null;
+    return life ? { id: narrow(id), life } : null;
   }
 
   /** Yields the entities, in an order that depends only on the messages. */
@@ -210,9 +210,7 @@ export class Replica implements Iterable<EntityState> {
     } else if (!sameState(version, slot.last)) {
       this.#report("changed", version);
     }
-    slot.last = version;
-    slot.tick = version.tick;
-    slot.versions.push(version);
+    slot.append(version);
     this.#count(version, 1);
     while (slot.versions.length > this.#layout.history || slot.versions[0].tick < edit.keep) {
       this.#count(slot.versions.shift()!, -1);

@@ -63,6 +63,7 @@ export class Slot implements EntityState {
   present = false;
   born: Int = 0;
   tick = 0;
+  #codes: readonly Int[] | undefined;
 
   constructor(first: Version) {
     this.last = first;
@@ -86,14 +87,16 @@ export class Slot implements EntityState {
   }
 
   get codes(): readonly Int[] {
-    const { kind } = this.last;
-    const codes = joinCodes(this.last);
-    if (!kind.newest) {
-      return codes;
-    }
-    const wider: Int[] = [];
-    widen(kind.newest, kind.version, codes.values(), wider);
-    return wider;
+    this.#codes ??= codesOf(this.last);
+    return this.#codes;
+  }
+
+  /** Makes a version the entity's state. */
+  append(version: Version): void {
+    this.versions.push(version);
+    this.last = version;
+    this.tick = version.tick;
+    this.#codes = undefined;
   }
 
   /** Finds the version of some age at a tick, the newest if there are several. An age of 0 names the last. */
@@ -105,6 +108,18 @@ export class Slot implements EntityState {
     }
     return undefined;
   }
+}
+
+/** Returns a version's codes, as our schema has them. */
+function codesOf(version: Version): Int[] {
+  const { kind } = version;
+  const codes = joinCodes(version);
+  if (!kind.newest) {
+    return codes;
+  }
+  const wider: Int[] = [];
+  widen(kind.newest, kind.version, codes.values(), wider);
+  return wider;
 }
 
 /** Puts a version's rows and lists in the order of its kind's fields. */

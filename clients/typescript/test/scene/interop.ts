@@ -3,8 +3,18 @@ import { readFileSync } from "node:fs";
 import { checkRecordedBattle } from "../replica/battle.ts";
 import { checkStream } from "../replica/streams.ts";
 import { checkScript } from "../timeline/script.ts";
+import { checkOldDemo } from "./old-demo.ts";
+import { runPuppet } from "./puppet.ts";
 
-const [name, file] = process.argv.slice(2);
-const checks: Record<string, (text: string) => number | string> = { streams: checkStream, script: checkScript, "recorded-battle": checkRecordedBattle };
+const [name, argument] = process.argv.slice(2);
+const file = (): Buffer => readFileSync(argument.slice("file=".length));
 
-process.stdout.write(String(checks[name](readFileSync(file.slice("file=".length), "utf8"))));
+const cases: Record<string, () => unknown> = {
+  streams: () => checkStream(String(file())),
+  script: () => checkScript(String(file())),
+  "recorded-battle": () => checkRecordedBattle(String(file())),
+  "old-demo": () => checkOldDemo(file()),
+  "scene-puppet": runPuppet,
+};
+
+process.stdout.write(String((await cases[name]()) ?? ""));

@@ -7,7 +7,7 @@ import (
 	"github.com/gamewire/gamewire/game/wire"
 )
 
-//go:generate go run ../../../../cmd/gamewire gen --csharp ../../../../clients/tests/game
+//go:generate go run ../../../../cmd/gamewire gen --csharp ../../../../clients/tests/game --typescript ../../../../clients/typescript/test/scene/third
 
 // A Weapon gains members between, after and in place of others.
 //
