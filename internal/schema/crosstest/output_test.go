@@ -10,6 +10,7 @@ import (
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/internal/schema/csharp"
 	"github.com/gamewire/gamewire/internal/schema/java"
+	"github.com/gamewire/gamewire/internal/schema/typescript"
 )
 
 // both returns a schema's C# and Java files, given the namespace and package.
@@ -26,7 +27,8 @@ func TestOutputRepeatsAndBeginsWithTheBanner(t *testing.T) {
 	for _, s := range schemas() {
 		files, names := both(t, s, "my.game"), map[string]bool{}
 		assert.Equal(t, files, both(t, s, "my.game"))
-		for _, f := range files {
+		assert.Equal(t, typescript.Generate(s), typescript.Generate(s))
+		for _, f := range append(files, typescript.Generate(s)...) {
 			assert.True(t, strings.HasPrefix(string(f.Data), s.Banner()+"\n"), f.Name)
 			assert.NotRegexp(t, `(?i)^(aux|nul)\.`, f.Name, "Windows has no such file")
 			assert.False(t, names[strings.ToLower(f.Name)], "%s is another file on Windows", f.Name)
@@ -63,10 +65,13 @@ func TestAnUnusableNamespaceOrPackageIsRefused(t *testing.T) {
 
 func TestNamesAreSpelledAsTheManualSays(t *testing.T) {
 	var all strings.Builder
-	for _, f := range both(t, everyType(), "") {
+	for _, f := range append(both(t, everyType(), ""), typescript.Generate(everyType())...) {
 		all.Write(f.Data)
 	}
-	for _, want := range []string{"public bool ToString_;", "public bool Keywords_;", "public boolean class_;", "NOT_FOUND(404)"} {
+	for _, want := range []string{
+		"public bool ToString_;", "public bool Keywords_;", "public boolean class_;", "NOT_FOUND(404)",
+		"  toString_: boolean;", "  class: boolean;", "  NotFound: 404,",
+	} {
 		assert.True(t, strings.Contains(all.String(), want), "no %s", want)
 	}
 }

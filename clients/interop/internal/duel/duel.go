@@ -1,7 +1,7 @@
-// Package duel is the schema that the C# game layer is tested with.
+// Package duel is the schema that the C# game layer and the TypeScript router are tested with.
 package duel
 
-//go:generate go run ../../../../cmd/gamewire gen --csharp ../../../tests/game
+//go:generate go run ../../../../cmd/gamewire gen --csharp ../../../tests/game --typescript ../../../typescript/test/messages
 
 // Say is a line of chat, from a player.
 //

@@ -75,8 +75,12 @@ export function vec3(x: Codec<number>, y: Codec<number> = x, z: Codec<number> = 
   });
 }
 
+function identical(a: Partial<Quat>, b: Partial<Quat>): boolean {
+  return a.x === b.x && a.y === b.y && a.z === b.z && a.w === b.w;
+}
+
 /** A value that is sent as several codes, each from 0 up to its entry in `limits`. */
-function coded<T>(
+function coded<T extends Vec3>(
   limits: number[],
   encode: (value: T) => number[],
   decode: (codes: number[], into?: T) => T,
@@ -87,6 +91,9 @@ function coded<T>(
     write: (w, value) => encode(value).forEach((code, i) => w.range(code, limits[i])),
     read: (r) => decode(limits.map((limit) => r.range(limit))),
     equal(a, b) {
+      if (identical(a, b)) {
+        return true;
+      }
       const other = encode(b);
       return encode(a).every((code, i) => code === other[i]);
     },

@@ -283,7 +283,7 @@ export class Router {
     };
     try {
       const result = serve();
-      if (result instanceof Promise) {
+      if (isPromise(result)) {
         result.then(reply).catch(refuse);
       } else {
         reply(result);
@@ -327,6 +327,11 @@ export class Router {
     this.#drops.add(type?.name ?? "", cause, this.#outlet.now(), detail);
     this.#onDrop?.(cause, type);
   }
+}
+
+/** Knows the promises of other realms and libraries too. No generated value has a field named `then`. */
+function isPromise<T>(value: T | Promise<T>): value is Promise<T> {
+  return "then" in Object(value);
 }
 
 function positive(name: string, value: number): number {
