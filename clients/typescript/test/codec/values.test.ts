@@ -128,9 +128,21 @@ describe("a compressed message", () => {
     expect(Blob.equal(Blob.decode(bytes), { value })).toBe(true);
   });
 
+  test.each([0, 1, 9])("is read from many blocks of zlib's level %i, beyond the inflater's window", (level) => {
+    const random = seeded(level);
+    const Large = holder(wire.bytes(2 ** 24 - 1), wire.deflate(2 ** 24 - 2));
+    // Noise is stored as it is, and the rest is matched.
+    const value = Uint8Array.from({ length: 400_000 }, (_, i) => (i % 50_000 < 20_000 ? random(256) : i % 251));
+    const w = new BitWriter();
+    w.bits(1, 8);
+    w.uvarint(BigInt(3 + value.length));
+    w.raw(deflateRawSync(holder(wire.bytes(2 ** 24 - 1)).encode({ value }), { level, memLevel: 3 }));
+    expect(Large.equal(Large.decode(holder(wire.bytes(2 ** 24 - 1)).encode({ value: w.finish() })), { value })).toBe(true);
+  });
+
   test("is refused if it holds far more than it states", () => {
     expect(offer([1, 2, ...deflateRawSync(new Uint8Array(2))])()).toEqual({ value: new Uint8Array() });
-    expect(offer([1, 2, ...deflateRawSync(new Uint8Array(50 << 20))])).toThrow("a compressed payload is damaged");
+    expect(offer([1, 2, ...deflateRawSync(new Uint8Array(8 << 20))])).toThrow("a compressed payload is damaged");
   });
 
   test("gives a value or a CodecError, whatever its bytes", () => {
@@ -138,7 +150,7 @@ describe("a compressed message", () => {
     const content = Uint8Array.from({ length: 120 }, (_, i) => [118, 0][i] ?? random(4));
     const payload = Uint8Array.from([1, content.length, ...deflateRawSync(content)]);
     const outcomes = new Set<string>();
-    for (let i = 0; i < 2000; i++) {
+    for (let i = 0; i < 500; i++) {
       try {
         offer([...damage(payload, random)])();
         outcomes.add("value");

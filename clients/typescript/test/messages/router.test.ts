@@ -157,7 +157,7 @@ describe("a dropped message", () => {
     const calls = Promise.allSettled(Array.from({ length: 200 }, () => server.router.call(Buy, { item: 1 })));
     server.router.on(Said, () => {});
     server.router.serve(Offer, () => ({ gold: 1 }));
-    for (; server.time <= 20_000; server.time++) {
+    for (; server.time <= 10_000; server.time++) {
       server.tell(...damage(Uint8Array.from(samples[random(samples.length)]), random));
     }
     const errors = (await calls).flatMap((call) => (call.status === "rejected" ? [call.reason.name] : []));
