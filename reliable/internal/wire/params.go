@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -99,6 +100,14 @@ const (
 	paramEnd // the first that is unknown
 )
 
+const (
+	// maxLimitsSize is the most that one channel takes: its mode and three varints.
+	maxLimitsSize = 1 + 5 + 5 + 3
+
+	// usualSize covers the parameters whose size the game does not choose.
+	usualSize = 48
+)
+
 // Append appends the parameters that a server or a client sends to b.
 func (p *Params) Append(b []byte, fromServer bool) []byte {
 	put := func(id int, value []byte) { b = appendSized(appendInt(b, id), value) }
@@ -106,24 +115,27 @@ func (p *Params) Append(b []byte, fromServer bool) []byte {
 		put(paramRefusal, p.Refusal.append(nil))
 		return b
 	}
-	var channels []byte
+	// A server writes these for every client, so the values are made on the stack.
+	var room [MaxChannels * maxLimitsSize]byte
+	channels := room[:0]
 	for _, l := range p.Channels {
 		channels = append(channels, byte(l.Mode))
 		channels = appendInt(appendInt(appendInt(channels, l.MaxMessage), l.Window), l.WindowMessages)
 	}
-	put(paramProtocol, []byte(p.Protocol))
+	b = slices.Grow(b, usualSize+len(p.Protocol)+len(channels)+len(p.Token))
+	b = appendSized(appendInt(b, paramProtocol), p.Protocol)
 	put(paramChannels, channels)
-	put(paramMaxDatagram, appendInt(nil, p.MaxDatagram))
-	put(paramAckDelay, appendInt(nil, milliseconds(p.AckDelay)))
-	put(paramTimeout, appendInt(nil, milliseconds(p.Timeout)))
+	put(paramMaxDatagram, appendInt(room[:0], p.MaxDatagram))
+	put(paramAckDelay, appendInt(room[:0], milliseconds(p.AckDelay)))
+	put(paramTimeout, appendInt(room[:0], milliseconds(p.Timeout)))
 	if p.Ceiling > 0 {
-		put(paramCeiling, appendInt(nil, p.Ceiling))
+		put(paramCeiling, appendInt(room[:0], p.Ceiling))
 	}
 	if p.Timestamps {
 		put(paramTimestamps, nil)
 	}
 	if fromServer {
-		put(paramConnID, appendFixed(nil, uint64(p.ConnID), 4))
+		put(paramConnID, appendFixed(room[:0], uint64(p.ConnID), 4))
 		put(paramReset, p.Reset[:])
 		return b
 	}
@@ -136,7 +148,7 @@ func (p *Params) Append(b []byte, fromServer bool) []byte {
 	if len(p.Data) > 0 {
 		put(paramData, p.Data)
 	}
-	put(paramInstance, appendFixed(nil, p.Instance, 8))
+	put(paramInstance, appendFixed(room[:0], p.Instance, 8))
 	return b
 }
 
@@ -182,13 +194,15 @@ func (p *Params) parseValue(id uint64, c *cursor) {
 	case paramProtocol:
 		p.Protocol = string(c.bytes(min(len(c.rest), MaxProtocol)))
 	case paramChannels:
-		for len(c.rest) > 0 && len(p.Channels) < MaxChannels {
+		channels := make([]Limits, 0, MaxChannels) // on the stack, until their number is known
+		for len(c.rest) > 0 && len(channels) < MaxChannels {
 			l := Limits{Mode(c.fixed(1)), c.upTo(MaxMessage), c.upTo(MaxWindow), c.upTo(MaxWindowMessages)}
 			if l.Window < l.MaxMessage || l.WindowMessages == 0 {
 				c.fail()
 			}
-			p.Channels = append(p.Channels, l)
+			channels = append(channels, l)
 		}
+		p.Channels = append(p.Channels, channels...)
 	case paramMaxDatagram:
 		p.MaxDatagram = c.upTo(1<<16 - 1)
 	case paramCeiling:
