@@ -3,18 +3,19 @@ const initialWindow = 16;
 const leastWindow = 4;
 const largestWindow = 4096;
 
-// A round trip this many milliseconds above its floor, besides the path's jitter, shows a queue.
+// A round trip this many milliseconds above its base shows a queue. A path that wanders by itself gets up to so many more.
 const queueThreshold = 7;
-const mostJitter = 20;
+const mostWander = 30;
 // A cut leaves this share of what the path holds without the queue, so that the queue drains.
 const drainShare = 0.93;
-// If so many cuts in a row leave the queue standing, it is not ours: the route has changed, or a loss-based flow fills it.
-const futileCuts = 4;
-// After a cut, the window grows by so many milliseconds' worth of data each round trip.
-const growth = 3;
-// On a loss the window may still exceed what has been getting through by this factor. Random loss of up to a fifth then
+// The base is the least mean of about so many samples.
+const meanOf = 8;
+// After a cut the window grows by so many milliseconds' worth of data each round trip, and faster while no queue forms.
+const growth = 2;
+const growthDoubling = 8;
+// While packets are lost, the window may still exceed what has been getting through by this factor. Random loss then
 // costs nothing, while a policer, or a queue too short to see, stops the growth.
-const lossTolerance = 1.25;
+const lossTolerance = 1.2;
 // What has been getting through is forgotten over about so many round trips.
 const peakMemory = 32;
 
@@ -46,9 +47,15 @@ export class Congestion {
   readonly #datagram: number;
   #bulkInFlight = 0;
   #slowStart = true;
-  #floor = Infinity;
   #cutAt = -Infinity;
-  #cuts = 0;
+  // When the newest packet had left, as of the last loss.
+  #sentBeforeLoss = -Infinity;
+  // The least round trip ever, and the level since the last cut. What a cut does not drain is not our queue: the route has
+  // changed, or another flow fills it.
+  #floor = Infinity;
+  #base = Infinity;
+  #mean = 0;
+  #samples = 0;
   #delivered = 0;
   // The most bytes lately delivered within one round trip.
   #peak: number;
@@ -92,44 +99,44 @@ export class Congestion {
     }
     this.#peak = Math.max(this.#delivered - flight.delivered, this.#peak * (1 - bytes / this.window / peakMemory));
     if (flight.at > this.#cutAt && this.#highCount === 0) {
-      const gentle = Math.min(Math.max(this.#datagram / this.window, growth / this.#floor), 1 / 4);
-      this.#resize(this.window + bytes * (this.#slowStart ? 1 : gentle));
+      const roundTrips = (flight.at - this.#cutAt) / this.#base;
+      const gentle = Math.max(this.#datagram / this.window / 2, growth / this.#base) * 2 ** (roundTrips / growthDoubling);
+      this.#resize(this.window + bytes * (this.#slowStart ? 1 : Math.min(gentle, 1 / 4)));
+    }
+    if (flight.at <= this.#sentBeforeLoss) {
+      this.#resize(Math.min(this.window, lossTolerance * this.#peak));
     }
   }
 
   lost(flight: Flight): void {
     this.#count(-flight.bytes, flight.bulk);
-    if (flight.limited) {
-      this.#resize(Math.min(this.window, lossTolerance * this.#peak));
-    }
+    this.#sentBeforeLoss = this.#debtAt;
   }
 
   /** Takes a round trip, and the flight of the packet that made it, if that had data. */
-  sample(rtt: number, jitter: number, flight: Flight | undefined, lossless: boolean, now: number): void {
-    this.#floor = Math.min(this.#floor, rtt);
-    if (!flight || flight.at <= this.#cutAt) {
+  sample(rtt: number, flight: Flight | undefined, now: number): void {
+    if (flight && flight.at <= this.#cutAt) {
       return;
     }
-    if (!flight.limited || rtt < this.#floor + queueThreshold + Math.min(jitter, mostJitter)) {
-      this.#cuts = 0;
+    this.#floor = Math.min(this.#floor, rtt);
+    this.#mean += (rtt - this.#mean) / Math.min(++this.#samples, meanOf);
+    this.#base = Math.max(Math.min(this.#mean, this.#samples > meanOf / 2 ? this.#base : Infinity), 1);
+    const wander = Math.min(this.#base - this.#floor, mostWander);
+    if (!flight?.limited || rtt < this.#base + queueThreshold + wander) {
       this.#endRun();
       return;
     }
     this.#highSince = Math.min(this.#highSince, now);
     this.#highLeast = Math.min(this.#highLeast, rtt);
-    // A queue lasts, unlike a late timer. TCP holds everything up for a round trip whenever it mends a loss.
-    if (++this.#highCount < 3 || now - this.#highSince < this.#floor * (lossless ? 2 : 1 / 4)) {
+    // A queue lasts, unlike a late timer or the clump of acks that follows a stall.
+    if (++this.#highCount < 3 || now - this.#highSince < this.#base / 4) {
       return;
     }
-    this.#slowStart = ++this.#cuts >= futileCuts;
-    if (this.#slowStart) {
-      this.#floor = this.#highLeast;
-      this.#cuts = 0;
-    } else {
-      const held = (Math.min(flight.inFlight, this.window) * this.#floor) / this.#highLeast;
-      this.#resize(Math.max(drainShare * held, this.window / 2));
-    }
+    const held = (Math.min(flight.inFlight, this.window) * this.#base) / this.#highLeast;
+    this.#resize(Math.max(drainShare * held, this.window / (this.#slowStart ? 8 : 2)));
+    this.#slowStart = false;
     this.#cutAt = now;
+    this.#samples = 0;
     this.#endRun();
   }
 

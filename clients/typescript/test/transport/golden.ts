@@ -4,7 +4,7 @@ import { bytesToHex, concatBytes, hexToBytes } from "@noble/hashes/utils.js";
 import type { ConnectionEvent } from "../../src/transport/connection.ts";
 import type { ChannelMode, ConnectionOptions } from "../../src/transport/options.ts";
 import { type Host, Session } from "../../src/transport/session.ts";
-import { resolve } from "../../src/transport/settings.ts";
+import { resolve, type Settings } from "../../src/transport/settings.ts";
 
 const file = new URL("../../../../reliable/internal/conformance/testdata/golden.txt", import.meta.url);
 
@@ -24,6 +24,25 @@ export function hex(digits: string): Uint8Array {
   return hexToBytes(digits.replaceAll(" ", ""));
 }
 
+/** Returns the golden client's settings, with any changes. */
+export function goldenSettings(changes: ConnectionOptions = {}): Settings {
+  const settings = resolve({
+    protocol: "arena/3",
+    channels: modes.map((mode) => ({ mode, maxMessage: 2000, window: 4000, windowMessages: 8 })),
+    serverKey: `gw1-public-${bytesToHex(golden["server-public"])}`,
+    token: golden.token,
+    ackDelay: 25,
+    ...changes,
+  });
+  return { ...settings, maxDatagram: 512 };
+}
+
+/** Returns a datagram from the golden server. */
+export function sealAsServer(number: number, flags: number, payload: Uint8Array): Uint8Array {
+  const header = Uint8Array.of(0xc0 | flags, number, number >> 8);
+  return concatBytes(header, chacha20poly1305(golden["key-to-client"], nonce(number), header).encrypt(payload));
+}
+
 /** A packet from the client. */
 export interface Written {
   flags: number;
@@ -41,15 +60,7 @@ export class Stage implements Host {
   #number = 0;
 
   constructor(options: ConnectionOptions = {}, lossless = false) {
-    const settings = resolve({
-      protocol: "arena/3",
-      channels: modes.map((mode) => ({ mode, maxMessage: 2000, window: 4000, windowMessages: 8 })),
-      serverKey: `gw1-public-${bytesToHex(golden["server-public"])}`,
-      token: golden.token,
-      ackDelay: 25,
-      ...options,
-    });
-    this.session = new Session({ ...settings, maxDatagram: 512 }, this, (size) => new Uint8Array(size).fill(2));
+    this.session = new Session(goldenSettings(options), this, (size) => new Uint8Array(size).fill(2));
     this.session.attach(lossless);
   }
 
@@ -100,9 +111,7 @@ export class Stage implements Host {
 
   /** Gives the client a packet from the server, by default its next. */
   send(payload: string | Uint8Array, flags = 0, number = ++this.#number): void {
-    const header = Uint8Array.of(0xc0 | flags, number, number >> 8);
-    const bytes = typeof payload === "string" ? hex(payload) : payload;
-    this.session.receive(concatBytes(header, chacha20poly1305(golden["key-to-client"], nonce(number), header).encrypt(bytes)));
+    this.session.receive(sealAsServer(number, flags, typeof payload === "string" ? hex(payload) : payload));
   }
 
   /** Returns the packets that the client has sent since the last call. */
