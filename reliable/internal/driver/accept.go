@@ -186,6 +186,7 @@ func (a *acceptor) confirm(ws *workspace, in *session.Arrival) (*Conn, handshake
 	}
 	a.e.routes.Assign(&c.route, admission.Terms.ConnID)
 	c.session.Establish(ws.now, &admission.Terms)
+	c.useSocket(c.session.Path().Socket())
 	if refusal != nil {
 		c.evict(ws.now, *refusal)
 		c.finished = true // the game never hears of it

@@ -43,6 +43,7 @@ type Conn struct {
 	route       route.Entry
 	seat        *handshake.Seat // nil unless we accepted it and had room
 	reset       wire.Reset      // what its server would end it with
+	socket      wire.Socket     // its path's, if that has one
 	protocol    string
 	token       any
 	connectData string
@@ -213,8 +214,20 @@ func (c *Conn) retire() (news *session.End) {
 		c.e.routes.Remove(&c.route)
 		c.e.timers.Remove(&c.timer)
 		c.closeAccount()
+		c.useSocket(nil)
 	}
 	return news
+}
+
+// useSocket keeps the socket of the connection's path open, and lets go of the one before.
+func (c *Conn) useSocket(socket wire.Socket) {
+	if socket != nil {
+		socket.Retain()
+	}
+	if c.socket != nil {
+		c.socket.Release()
+	}
+	c.socket = socket
 }
 
 // Await blocks until cond, which runs with the session locked, is true. It returns

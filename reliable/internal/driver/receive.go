@@ -189,6 +189,7 @@ func (c *Conn) take(ws *workspace, in *session.Arrival) dropCounter {
 	}
 	if elsewhere && c.seat != nil && c.session.Path() == in.Path {
 		c.e.acceptor.moved(c.seat, in.Path)
+		c.useSocket(in.Path.Socket())
 	}
 	return nil
 }

@@ -21,13 +21,19 @@ func hostOf(from wire.Path) host {
 	switch {
 	case !addr.IsValid():
 		return host{name: from.Via().Name}
-	case addr.IsLoopback():
+	case addr.IsLoopback() && from.Socket() == nil: // a web socket from there may be anyone's, through a proxy
 		return host{}
-	case addr.Is4(), isTranslated(addr):
-		return host{addr: addr}
+	}
+	return host{addr: Subscriber(addr)}
+}
+
+// Subscriber returns the address that stands for all those of one subscriber.
+func Subscriber(addr netip.Addr) netip.Addr {
+	if addr.Is4() || isTranslated(addr) {
+		return addr
 	}
 	subnet, _ := addr.Prefix(subnetBits) // fails only for a length that does not fit
-	return host{addr: subnet.Addr()}
+	return subnet.Addr()
 }
 
 // isTranslated reports whether an IPv6 address stands for an IPv4 one, in the

@@ -20,6 +20,26 @@ type Link struct {
 	Peer        net.Addr // nil if the link is shared
 	Name        string   // tells Peer from the carrier's other peers
 	MaxDatagram int      // zero if the carrier has no limit of its own
+	Lossless    bool     // what is written arrives, in order, unless the socket closes
+	Socket      Socket   // nil unless the peer has one to itself
+}
+
+// A Socket is a WebSocket or the like, which a carrier keeps open for one peer.
+// Its methods are called with a connection locked, and must not block.
+type Socket interface {
+	// Retain and Release bracket the time for which it is a connection's path.
+	Retain()
+	Release()
+	// Backlogged reports whether more data would only wait behind what is queued.
+	Backlogged() bool
+}
+
+// Socket returns the peer's own socket, or nil.
+func (p Path) Socket() Socket {
+	if p.Link == nil {
+		return nil
+	}
+	return p.Link.Socket
 }
 
 // Valid reports whether the path leads anywhere.
