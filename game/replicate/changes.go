@@ -4,30 +4,24 @@ package replicate
 func (e *encoder) codeChanges(room int) (bits int) {
 	e.listChanges()
 	s := e.sender
-	lists := s.world.layout.lists
-	reuses := e.header.age <= maxAge && s.modeler == nil // which must see each row
-	fresh := 0                                           // rows on end that no other client had
-	for rest := e.changes; len(rest) > 0 && bits <= room; rest = rest[1:] {
-		if reuses && fresh == 0 {
-			n, more := e.reuseUpdates(rest)
-			if bits += more; n == len(rest) {
+	e.warmedTo = 0
+	for at := 0; at < len(e.changes) && bits <= room; at++ {
+		if e.header.age <= maxAge && s.modeler == nil { // which must see each row
+			var more int
+			at, more = e.codeUpdates(at, room-bits)
+			if bits += more; at == len(e.changes) || bits > room {
 				break
 			}
-			rest = rest[n:]
+		} else {
+			e.warmFrom(at)
 		}
-		r, coded := &rest[0], e.shared.n
-		if lists {
+		r := &e.changes[at]
+		if s.world.layout.lists {
 			e.prepareChange(r)
 		} else {
 			e.code(r, &s.slots.all[r.slot])
 		}
 		bits += r.bits()
-		if fresh++; e.shared.n == coded {
-			fresh = 0
-		}
-		if fresh%warmedRows == 2 {
-			s.warmRows(rest[1:min(len(rest), 1+warmedRows)])
-		}
 	}
 	return bits
 }
@@ -46,15 +40,17 @@ func (e *encoder) listChanges() {
 	e.changes = changes[:n]
 }
 
-// reuseUpdates fills in changes for as long as each is an update of no more than a public row
-// that another client has had. It returns how many were, and their bits.
-func (e *encoder) reuseUpdates(changes []record) (n, bits int) {
-	slots := e.sender.slots.all
+// codeUpdates is a faster code, for the changes from some index on that are no more than an
+// update of a public row. It returns the index at which it stopped, and the bits of those before.
+func (e *encoder) codeUpdates(first, room int) (end, bits int) {
+	slots, changes := e.sender.slots.all, e.changes
 	baseTick := e.tick - e.header.age
-	var k *kind // and the next three: of the last record, since the next is likely to match
+	var k *kind // and the next four: of the last record, since the next is likely to match
+	var p *plan
 	var v variant
 	var baseGap, gap uint8
-	for i := range changes {
+	lastCoded := first - 2
+	for i := first; i < len(changes); i++ {
 		r := &changes[i]
 		s := &slots[r.slot]
 		of := s.entity
@@ -66,11 +62,20 @@ func (e *encoder) reuseUpdates(changes []record) (n, bits int) {
 				return i, bits
 			}
 			k, baseGap = of.kind, s.base.gap
-			v, gap = updateVariant(e.model.plans[planIndex(k, modeUpdate)], uint8(e.header.age), baseGap)
+			p = e.model.plans[planIndex(k, modeUpdate)]
+			v, gap = updateVariant(p, uint8(e.header.age), baseGap)
 		}
-		c := e.codings.find(codingKey{of.life, v})
+		key := codingKey{of.life, v}
+		c := e.codings.find(key)
 		if c == nil {
-			return i, bits
+			if bits > room {
+				return i, bits
+			}
+			if lastCoded == i-1 { // so no other client seems to have had these baselines
+				e.warmFrom(i)
+			}
+			lastCoded = i
+			c = e.codings.add(key, e.writeRow(of, p, modeUpdate, &s.base))
 		}
 		r.kind = int32(k.index)
 		r.op = opUpdate

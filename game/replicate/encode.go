@@ -24,22 +24,23 @@ type encoder struct {
 	spent []tally // by kind
 
 	// For one Sender.
-	sender  *Sender
-	tick    uint64
-	budget  int // for records and parcels together
-	history uint32
-	model   *model
-	header  header
-	piece   []byte   // of the next model
-	changes []record // for each slot that is not settled, in order
-	ranked  []int32  // indexes of changes
-	chosen  []record // those that go, in order: changes, or else picked
-	picked  []record
-	own     buffer
-	parts   []part
-	pieces  []piece // in the last of parts
-	runs    []run
-	vague   bool // whether to call every slot without a record unknown
+	sender   *Sender
+	tick     uint64
+	budget   int // for records and parcels together
+	history  uint32
+	model    *model
+	header   header
+	piece    []byte   // of the next model
+	changes  []record // for each slot that is not settled, in order
+	warmedTo int      // an index in changes; see warmFrom
+	ranked   []int32  // indexes of changes
+	chosen   []record // those that go, in order: changes, or else picked
+	picked   []record
+	own      buffer
+	parts    []part
+	pieces   []piece // in the last of parts
+	runs     []run
+	vague    bool // whether to call every slot without a record unknown
 
 	masks       []mask
 	scope       scope

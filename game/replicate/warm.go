@@ -40,8 +40,16 @@ func (s *Sender) warmNotes(notes []note) {
 	s.world.warmth = uint64(sum)
 }
 
-// warmedRows is how many rows are read ahead, once two on end have had to be coded.
+// warmedRows is how many rows are read ahead.
 const warmedRows = 64
+
+// warmFrom reads the states of some changes from an index on, unless that has been done.
+func (e *encoder) warmFrom(at int) {
+	if at >= e.warmedTo {
+		e.warmedTo = min(at+warmedRows, len(e.changes))
+		e.sender.warmRows(e.changes[at:e.warmedTo])
+	}
+}
 
 // warmRows reads the states of some records.
 func (s *Sender) warmRows(records []record) {
