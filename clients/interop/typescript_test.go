@@ -41,6 +41,7 @@ var typeScriptCases = map[string]func(*rig){
 }
 
 var typeScriptSchemas = map[string]string{
+	"internal/duel":                        "../../../typescript/test/messages",
 	"internal/depot":                       "../../../typescript/test/scene/depot",
 	"../../internal/schema/evolving/third": "../../../../clients/typescript/test/scene/third",
 }

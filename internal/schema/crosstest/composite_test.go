@@ -60,6 +60,7 @@ func refusedMaps(s *script) {
 		s.require(!u.decode("decode", signed(false, keys)), "Go accepts a faulty map")
 	}
 	s.require(u.decode("apply", signed(true, []int64{3}, []int64{0})), "Go refuses a delta that makes room")
+	s.require(u.decode("apply", signed(true, []int64{4, 2}, nil)), "Go refuses removals that do not rise")
 	s.require(!u.decode("apply", signed(true, nil, []int64{0})), "Go lets a delta overfill a map")
 	s.require(!u.decode("apply", signed(true, []int64{9}, nil)), "Go removes a key that is not there")
 }

@@ -44,27 +44,19 @@ export function map<K, V>(key: Codec<K>, item: Codec<V>, max: number): Codec<Map
     w.bool(false);
   }
 
-  /** Reads a key after each set bit, until a clear one or an error. */
-  function readKeys(r: BitReader, each: (k: K) => void): void {
+  function readEntries(r: BitReader, entries: Map<K, V>): Map<K, V> {
     let previous: K | undefined;
     while (r.bool()) {
       const k = key.read(r);
       if (previous !== undefined && compare(previous, k) >= 0) {
         r.fail("the keys of a map do not rise");
-      }
-      each(k);
-      previous = k;
-    }
-  }
-
-  function readEntries(r: BitReader, entries: Map<K, V>): Map<K, V> {
-    readKeys(r, (k) => {
-      if (entries.size >= max && !entries.has(k)) {
+      } else if (entries.size >= max && !entries.has(k)) {
         r.fail(`a map has more than ${max} entries`);
       } else {
         entries.set(k, item.read(r));
       }
-    });
+      previous = k;
+    }
     return entries;
   }
 
@@ -95,11 +87,11 @@ export function map<K, V>(key: Codec<K>, item: Codec<V>, max: number): Codec<Map
     },
     readDelta(r, base) {
       const entries = copy(base, undefined, r.version);
-      readKeys(r, (k) => {
-        if (!entries.delete(k)) {
+      while (r.bool()) {
+        if (!entries.delete(key.read(r))) {
           r.fail("a delta removes a key that the baseline lacks");
         }
-      });
+      }
       return readEntries(r, entries);
     },
     equal: (a, b) => a.size === b.size && [...a].every(([k, value]) => holds(b, k, value)),
