@@ -75,9 +75,13 @@ for await (const line of createInterface({ input: process.stdin })) {
   const turn: { now: number; commands: Command[] | null } = JSON.parse(line);
   time = turn.now;
   turn.commands?.forEach(obey);
-  const events = polling ? takeEvents() : [];
-  if (time >= wake) {
-    session!.run();
+  const events: object[] = [];
+  // A run can make events, and a poll can call for another run.
+  for (let pass = 0; pass < 2; pass++) {
+    if (time >= wake) {
+      session!.run();
+    }
+    events.push(...(polling ? takeEvents() : []));
   }
   console.log(JSON.stringify({ datagrams, events, wake, stats: session!.stats() }));
   datagrams = [];
