@@ -57,6 +57,9 @@ type Config struct {
 
 	// Transport is for [Serve] alone, and is as in [ServerConfig]. A room of a larger server refuses it.
 	Transport reliable.Config
+
+	// Web is for [Serve] alone too, and is as in [ServerConfig].
+	Web Web
 }
 
 const (

@@ -84,6 +84,8 @@ func Room(schema *message.Schema, cfg Config, setup func(*Scene)) (room.Config, 
 		return room.Config{}, errors.New("scene: setup is nil; it must give the scene its handlers")
 	case !reflect.ValueOf(cfg.Transport).IsZero():
 		return room.Config{}, errors.New("scene: only Serve reads Config.Transport; give it to the endpoint, as in ServerConfig.Transport")
+	case cfg.Web != nil:
+		return room.Config{}, errors.New("scene: only Serve reads Config.Web; give it to the server, as ServerConfig.Web")
 	}
 	trial, err := newScene(schema, cfg)
 	if err == nil {

@@ -20,16 +20,21 @@ const shutdownTime = 2 * time.Second
 // Serve runs a game of one room, until ctx ends or the game panics. It logs the public
 // key that clients need.
 func Serve(ctx context.Context, address string, schema *message.Schema, cfg Config, setup func(*Scene)) error {
-	srv, err := Listen(address, schema, ServerConfig{Transport: cfg.Transport, Host: room.HostConfig{Logger: cfg.Logger}})
+	srv, err := Listen(address, schema, ServerConfig{Transport: cfg.Transport, Web: cfg.Web, Host: room.HostConfig{Logger: cfg.Logger}})
 	if err != nil {
 		return err
 	}
 	cfg.Transport = reliable.Config{} // the endpoint has it
+	cfg.Web = nil
 	r, err := srv.Open(cfg, setup)
 	if err != nil {
 		return errors.Join(err, srv.Endpoint.Close())
 	}
-	cmp.Or(cfg.Logger, slog.Default()).Info("scene: serving", "address", srv.Endpoint.LocalAddr(), "key", srv.Endpoint.PublicKey())
+	where := []any{"address", srv.Endpoint.LocalAddr(), "key", srv.Endpoint.PublicKey()}
+	if srv.WebAddr != nil {
+		where = append(where, "web", srv.WebAddr)
+	}
+	cmp.Or(cfg.Logger, slog.Default()).Info("scene: serving", where...)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
@@ -39,10 +44,20 @@ func Serve(ctx context.Context, address string, schema *message.Schema, cfg Conf
 	return errors.Join(srv.Run(ctx), r.Err())
 }
 
+// Web opens an endpoint to browsers. A Config of package reliable/web is one. It is an
+// interface so that a game without it links neither QUIC nor WebSocket.
+type Web interface {
+	// Attach serves until the endpoint closes, and returns where.
+	Attach(*reliable.Endpoint) (net.Addr, error)
+}
+
 // ServerConfig sets up a [Server]. The zero value works.
 type ServerConfig struct {
 	// Transport has the server's Key, its TokenKeys and the like. [Transport] completes it.
 	Transport reliable.Config
+
+	// Web lets browsers join, as web.Config{Address: ":8080", Files: page} does. Nil means UDP alone.
+	Web Web
 
 	// Host is as for room.NewHost, but if its Place is nil, newcomers and players whose
 	// room has closed go to the first room or zone that was opened.
@@ -53,6 +68,7 @@ type ServerConfig struct {
 type Server struct {
 	Endpoint *reliable.Endpoint
 	Host     *room.Host
+	WebAddr  net.Addr // where ServerConfig.Web listens, or nil
 
 	schema      *message.Schema
 	demoWriters sync.WaitGroup
@@ -92,6 +108,11 @@ func newServer(schema *message.Schema, cfg ServerConfig, open func(reliable.Conf
 	}
 	if srv.Host, err = room.NewHost(srv.Endpoint, cfg.Host); err != nil {
 		return nil, errors.Join(err, srv.Endpoint.Close())
+	}
+	if cfg.Web != nil {
+		if srv.WebAddr, err = cfg.Web.Attach(srv.Endpoint); err != nil {
+			return nil, errors.Join(err, srv.Endpoint.Close())
+		}
 	}
 	return srv, nil
 }
