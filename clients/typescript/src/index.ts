@@ -26,7 +26,6 @@ export * as wire from "./codec/wire.ts";
 export type { DropCount } from "./messages/drops.ts";
 export { type DropCause, type RequestCode, type RequestDetails, RequestError } from "./messages/errors.ts";
 export { type CallOptions, type MessageResult, type Outlet, Router, type RouterOptions, type RouterStats } from "./messages/router.ts";
-export { connect, type ConnectOptions, dial as startConnecting, type WebConnection } from "./carriers/connect.ts";
 export { connect, type ConnectOptions, dial as beginConnect, type WebConnection } from "./carriers/connect.ts";
 export type { Link } from "./carriers/link.ts";
 export type { Carrier } from "./carriers/socket.ts";
