@@ -158,6 +158,7 @@ export class SceneClient<C extends Connection | undefined = Connection | undefin
     if (known !== input) {
       throw new TypeError(`a game has one type of input, and here are ${known.name} and ${input.name}`);
     }
+    this.#stage.attended = true;
     this.#stage.controls = { type: known, read };
   }
 

@@ -1,25 +1,22 @@
+import { advanceAngle, advanceRotation } from "../codec/blend.ts";
+import type { Quat, Vec3 } from "../codec/types.ts";
+
+/** Makes a vector from a function that gives each of its parts. */
+export function vectorOf(part: (axis: keyof Vec3) => number): Vec3 {
+  return { x: part("x"), y: part("y"), z: part("z") };
+}
+
 /** Returns the point a fraction of the way from a to b. */
-export function lerp(a: readonly number[], b: readonly number[], fraction: number): number[] {
-  return a.map((from, i) => from + (b[i] - from) * fraction);
+export function lerp(a: Vec3, b: Vec3, fraction: number): Vec3 {
+  return vectorOf((axis) => a[axis] + (b[axis] - a[axis]) * fraction);
 }
 
 /** Turns a fraction of the shorter way from a to b. The result is at least 0 and less than a turn, which is 360 for degrees. */
 export function lerpAngle(a: number, b: number, fraction: number, turn = 2 * Math.PI): number {
-  const way = wrap(b - a + turn / 2, turn) - turn / 2;
-  return wrap(a + way * fraction, turn);
+  return advanceAngle(((a % turn) + turn) % turn, a, b, fraction, turn, Number);
 }
 
-function wrap(angle: number, turn: number): number {
-  return ((angle % turn) + turn) % turn;
-}
-
-/** Turns a fraction of the shorter way between two unit quaternions, in x, y, z, w order, at an even rate. */
-export function slerp(a: readonly number[], b: readonly number[], fraction: number): number[] {
-  const cos = a.reduce((sum, part, i) => sum + part * b[i], 0);
-  const arc = Math.acos(Math.abs(cos));
-  // Across a tiny arc the sines vanish, and the chord is as good.
-  const weigh = (share: number): number => (Math.abs(cos) < 0.9995 ? Math.sin(share * arc) : share);
-  const sum = a.map((part, i) => weigh(1 - fraction) * part + weigh(cos < 0 ? -fraction : fraction) * b[i]);
-  const length = Math.hypot(...sum);
-  return length > 0 ? sum.map((part) => part / length) : [0, 0, 0, 1];
+/** Turns a fraction of the shorter way between two rotations, at an even rate. */
+export function slerp(a: Quat, b: Quat, fraction: number): Quat {
+  return advanceRotation({ ...a }, a, b, fraction);
 }

@@ -1,3 +1,4 @@
+import { vectorOf } from "./blend.ts";
 import { clamp } from "./schedule.ts";
 import { type Correction, type Motion, Smoother, type SmoothingPolicy } from "./smoother.ts";
 
@@ -31,8 +32,8 @@ export class Reckoner {
   #reckon({ position, velocity }: Motion, now: number): Motion {
     const age = clamp(now - this.#made, 0, this.#limit);
     return {
-      position: position.map((part, i) => part + (velocity[i] * age) / 1000),
-      velocity: age < this.#limit ? velocity : velocity.map(() => 0),
+      position: vectorOf((axis) => position[axis] + (velocity[axis] * age) / 1000),
+      velocity: age < this.#limit ? velocity : vectorOf(() => 0),
     };
   }
 }

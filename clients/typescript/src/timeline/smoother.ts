@@ -1,7 +1,10 @@
-/** A position, and a velocity in its units a second. Both have the same number of axes. */
+import type { Vec3 } from "../codec/types.ts";
+import { vectorOf } from "./blend.ts";
+
+/** A position, and a velocity in its units a second. */
 export interface Motion {
-  position: readonly number[];
-  velocity: readonly number[];
+  position: Vec3;
+  velocity: Vec3;
 }
 
 /**
@@ -26,7 +29,7 @@ export class Smoother {
   #correction: Correction = "snap";
   #began = 0;
   /** Shown less believed, when the correction began. */
-  #offset: Motion = { position: [], velocity: [] };
+  #offset: Motion = { position: vectorOf(() => 0), velocity: vectorOf(() => 0) };
 
   constructor(policy: SmoothingPolicy = {}) {
     this.#policy = policy;
@@ -35,9 +38,9 @@ export class Smoother {
   /** Says that the motion believed for now has changed, and returns the correction that it began. */
   correct(now: number, was: Motion, is: Motion): Correction {
     const shown = this.at(now, was);
-    const position = shown.position.map((part, i) => part - is.position[i]);
-    const velocity = shown.velocity.map((part, i) => part - is.velocity[i]);
-    const error = velocity.every(Number.isFinite) ? Math.hypot(...position) : Infinity;
+    const position = vectorOf((axis) => shown.position[axis] - is.position[axis]);
+    const velocity = vectorOf((axis) => shown.velocity[axis] - is.velocity[axis]);
+    const error = Number.isFinite(velocity.x + velocity.y + velocity.z) ? Math.hypot(position.x, position.y, position.z) : Infinity;
     const { secondOrderBelow = 0, hermiteBelow = 0 } = this.#policy;
     this.#offset = { position, velocity };
     this.#began = now;
@@ -51,10 +54,10 @@ export class Smoother {
   /** Returns the motion to show in place of the one believed for now. Once a correction is over, the two are equal. */
   at(now: number, believed: Motion): Motion {
     const seconds = Math.max(now - this.#began, 0) / 1000;
-    const left = believed.position.map((_, i) => this.#decay(this.#offset.position[i], this.#offset.velocity[i], seconds));
+    const left = (axis: keyof Vec3): number[] => this.#decay(this.#offset.position[axis], this.#offset.velocity[axis], seconds);
     return {
-      position: believed.position.map((part, i) => part + left[i][0]),
-      velocity: believed.velocity.map((part, i) => part + left[i][1]),
+      position: vectorOf((axis) => believed.position[axis] + left(axis)[0]),
+      velocity: vectorOf((axis) => believed.velocity[axis] + left(axis)[1]),
     };
   }
 

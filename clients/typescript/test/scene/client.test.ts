@@ -2,11 +2,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CodecError, ConnectionError, type EntityType } from "../../src/index.ts";
-import { sceneConnection } from "../../src/scene/join.ts";
+import { join, sceneConnection } from "../../src/scene/join.ts";
 import { fromHex } from "../replica/streams.ts";
 import { Boom, Buy, Controls, Player, Rocket, Say, Truck, schema } from "./depot/gamewire_gen.ts";
 import { seeded } from "./random.ts";
 import { Replay, parseRecording } from "./recording.ts";
+import { ScriptedConnection } from "./scripted.ts";
 
 // From: go run ./clients/interop/internal/crowd -entities 6 -for 3s
 const crowd = parseRecording(readFileSync(new URL("crowd.txt", import.meta.url), "utf8"));
@@ -169,21 +170,21 @@ test("redials come further and further apart, until the seat is lost", () => {
 });
 
 test("frames run by themselves only once the game has handlers, and has stopped asking for frames", () => {
-  const replay = new Replay(crowd);
-  const { client, link, connection } = replay;
-  for (let frame = 0; frame < 40; frame++) {
-    replay.advance();
+  const connection = new ScriptedConnection();
+  const [client, link] = join(schema, connection, () => connection, () => {});
+  const passTo = (time: number): void => {
+    const arrived = crowd.filter(({ at }) => at > connection.time && at <= time);
+    connection.events.push(...arrived.map((message) => ({ type: "message" as const, ...message })));
+    connection.time = time;
     link.idle();
-  }
+  };
+  passTo(660);
   expect(client.state).toBe("connecting");
   const rooms: string[] = [];
   client.onRoom((name) => rooms.push(name));
   link.idle();
   expect([rooms, client.shown(Truck).size, client.stats.inputs]).toEqual([["crowd"], 2, 0]);
   client.update();
-  for (let frame = 0; frame < 20; frame++) {
-    replay.advance();
-    link.idle();
-  }
+  passTo(1100);
   expect(connection.events.length).toBeGreaterThan(0);
 });

@@ -1,7 +1,7 @@
 // Repeats the calls that clients/interop has made in Go. A line has a call's name, its arguments, and then the results that Go got.
 import assert from "node:assert/strict";
 import { BitReader, BitWriter, Clock, Effects, InputSender, Playout, Predictor, Reckoner, Stamp, Track } from "../../src/index.ts";
-import { type PlayoutOptions, type Span, lerp, lerpAngle, readInputAck, slerp } from "../../src/index.ts";
+import { type PlayoutOptions, type Quat, type Span, type Vec3, lerp, lerpAngle, readInputAck, slerp } from "../../src/index.ts";
 import { fromHex } from "../replica/streams.ts";
 
 let words: string[] = [];
@@ -10,7 +10,10 @@ const word = (): string => words.shift()!;
 const real = (): number => Number(word());
 const time = (): number => real() / 1e6;
 const data = (): Uint8Array => fromHex(word());
-const vector = (length = 3): number[] => Array.from({ length }, () => Math.fround(real()));
+const float = (): number => Math.fround(real());
+const vector = (): Vec3 => ({ x: float(), y: float(), z: float() });
+const rotation = (): Quat => ({ ...vector(), w: float() });
+const zero = { x: 0, y: 0, z: 0 };
 const span = (): Span => ({ from: real(), to: real(), fraction: real() });
 
 function is(got: boolean | number | string): void {
@@ -25,7 +28,7 @@ function isNear(got: number, tolerance = 1e-6): void {
 
 const isTime = (got: number): void => isNear(got * 1e6, 100);
 const isData = (got?: Uint8Array): void => is(Buffer.from(got ?? []).toString("hex"));
-const isVector = (got: readonly number[]): void => got.forEach((part) => isNear(part, 1e-5 * Math.max(1, Math.abs(part))));
+const isVector = (got: Vec3): void => Object.values(got).forEach((part) => isNear(part, 1e-5 * Math.max(1, Math.abs(part))));
 
 function isSpan(got: Span): void {
   is(got.from);
@@ -54,7 +57,7 @@ function newSession(): Record<string, () => void> {
   const sender = new InputSender(period, { window });
   const effects = new Effects<number>();
   let playout = new Playout(view);
-  let track = new Track<number[]>(lerp);
+  let track = new Track<Vec3>(lerp);
   let stamp: Stamp;
   let started = 0;
   const predictor = new Predictor<number, number>(0, {
@@ -92,7 +95,7 @@ function newSession(): Record<string, () => void> {
     reset() {
       clock.reset();
       playout = new Playout(view);
-      track = new Track<number[]>(lerp);
+      track = new Track<Vec3>(lerp);
     },
     arrived: () => playout.arrived(real(), time()),
     playout() {
@@ -105,17 +108,21 @@ function newSession(): Record<string, () => void> {
     at() {
       const state = track.at(real());
       is(state !== undefined);
-      isVector(state ?? (vector() && []));
+      if (state) {
+        isVector(state);
+      } else {
+        vector(); // Go gives the first state, which is not to be shown
+      }
       isSpan(track.span);
     },
     report: () => is(1 + ["snap", "hermite", "second-order"].indexOf(reckoner.report(time(), time(), { position: vector(), velocity: vector() }))),
     reckon() {
       const motion = reckoner.at(time());
-      isVector(motion?.position ?? [0, 0, 0]);
-      isVector(motion?.velocity ?? [0, 0, 0]);
+      isVector(motion?.position ?? zero);
+      isVector(motion?.velocity ?? zero);
     },
     angle: () => isNear(lerpAngle(real(), real(), real(), real())),
-    slerp: () => isVector(slerp(vector(4), vector(4), real())),
+    slerp: () => isVector(slerp(rotation(), rotation(), real())),
     due() {
       is(sender.due(time()));
       is(sender.ready);
