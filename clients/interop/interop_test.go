@@ -96,7 +96,7 @@ var computing sync.Mutex
 // inTurn makes such a case of one that runs in virtual time.
 func inTurn(run func(*rig)) func(*rig) {
 	return func(r *rig) {
-		if r.runtime != "node" { // none of whose cases runs against a clock
+		if r.runtime != "node" { // whose one case with a clock has no deadline to miss
 			computing.Lock()
 			defer computing.Unlock()
 		}

@@ -38,6 +38,7 @@ var sharedCases = []string{
 var typeScriptCases = map[string]func(*rig){
 	"TheBattleEqualsTheServers": recordedBattle,
 	"SceneOutlastsAHiddenTab":   hiddenTab,
+	"SceneIsPlayedOverTheWeb":   playOverWeb,
 }
 
 var typeScriptSchemas = map[string]string{
