@@ -2,11 +2,13 @@ package reliable
 
 import (
 	"context"
+	"net"
 	"net/netip"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/driver"
 	"github.com/gamewire/gamewire/reliable/internal/session"
+	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 // SetLookup replaces the name service, before any Connect.
@@ -37,4 +39,9 @@ func WhileLocked(conns []*Conn, f func()) {
 		return
 	}
 	conns[0].driver().View(func(*session.Session) { WhileLocked(conns[1:], f) })
+}
+
+// AddLosslessSocket adds a socket that the endpoint treats as it does a WebSocket.
+func (e *Endpoint) AddLosslessSocket(pc net.PacketConn, socket wire.Socket) error {
+	return e.driver().AddSocketAs(pc, wire.Link{Lossless: true, Socket: socket})
 }

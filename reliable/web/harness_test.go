@@ -10,9 +10,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -210,4 +212,36 @@ func (r *rig) connect(socket net.PacketConn) (client *reliable.Endpoint, near, f
 	accepted := r.next(r.endpoint)
 	require.Equal(r, reliable.Connected, accepted.Kind)
 	return client, event.Conn, accepted.Conn
+}
+
+func (r *rig) tcp() net.Conn {
+	conn, err := net.Dial("tcp", r.host)
+	require.NoError(r, err)
+	r.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
+// quic returns a connection that asks for no session.
+func (r *rig) quic() *quic.Conn {
+	address, tlsConfig, quicConfig := r.quicConfigs()
+	conn, err := quic.DialAddr(r.ctx, address, tlsConfig, quicConfig)
+	require.NoError(r, err)
+	r.Cleanup(func() { _ = conn.CloseWithError(0, "") })
+	return conn
+}
+
+func (r *rig) expectClosed(conn net.Conn) {
+	r.Helper()
+	require.NoError(r, conn.SetReadDeadline(time.Now().Add(patience)))
+	_, err := io.Copy(io.Discard, conn)
+	require.NotErrorIs(r, err, os.ErrDeadlineExceeded)
+}
+
+// closeCode reads a WebSocket to its end.
+func (r *rig) closeCode(conn *websocket.Conn) websocket.StatusCode {
+	for {
+		if _, _, err := conn.Read(r.ctx); err != nil {
+			return websocket.CloseStatus(err)
+		}
+	}
 }

@@ -141,3 +141,6 @@ func (s *Share) Settled(p Packet, lost bool) {
 func (s *Share) Probed(size int) {
 	s.uplink.lane(s.lane).countBytes(Packet{Size: size, Bulk: true}, false)
 }
+
+// Carried counts a packet that arrived by a path whose delays and losses say nothing of the uplink.
+func (s *Share) Carried(p Packet) { s.uplink.lane(s.lane).countBytes(p, false) }

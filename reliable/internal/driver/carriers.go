@@ -41,21 +41,28 @@ func (cs *carriers) all() []*attachment {
 func (cs *carriers) first() *attachment { return cs.all()[0] }
 
 // AddCarrier makes the endpoint read and write through one more carrier, which it then owns.
-func (e *Endpoint) AddCarrier(open Opener) error {
+func (e *Endpoint) AddCarrier(open Opener) error { return e.addCarrier(open, wire.Link{}) }
+
+func (e *Endpoint) addCarrier(open Opener, link wire.Link) error {
 	cs := &e.carriers
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	index := len(cs.all())
 	a := &attachment{links: &carrier.Links{Carrier: index}}
 	if index > 0 {
-		a.udpLink = &wire.Link{Carrier: index}
+		link.Carrier = index
+		a.udpLink = &link
 	}
 	return e.attach(a, open, append(slices.Clone(cs.all()), a))
 }
 
 // AddSocket is AddCarrier for the caller's socket, which may be a simulation's.
-func (e *Endpoint) AddSocket(pc net.PacketConn) error {
-	return e.AddCarrier(func(opt carrier.Options) (carrier.Carrier, error) { return e.loop.adopt(pc, opt) })
+func (e *Endpoint) AddSocket(pc net.PacketConn) error { return e.AddSocketAs(pc, wire.Link{}) }
+
+// AddSocketAs is AddSocket for a further socket whose UDP peers are reached by a link
+// of the given kind. That is how a simulation has a lossless one.
+func (e *Endpoint) AddSocketAs(pc net.PacketConn, link wire.Link) error {
+	return e.addCarrier(func(opt carrier.Options) (carrier.Carrier, error) { return e.loop.adopt(pc, opt) }, link)
 }
 
 // replaceFirstCarrier changes the socket under every path, and closes the old one.

@@ -81,12 +81,14 @@ type Ledger struct {
 	packets  ring.Queue[Packet] // the front one is unsettled
 	first    uint64             // its number
 	acked    uint64             // the largest number acknowledged
-	route    uint64             // the first number sent on the present route
+	route    uint64             // the first number sent on the present route, or since it stalled
 	resumed  uint64             // the first packet since a silence ended, until one is measured
 	inFlight int32
 	bulk     int32 // the part of inFlight that is bulk data
 	refs     ring.Queue[Ref]
 	firstRef uint32
+	lossless bool // see SetLossless
+	excused  bool // a stall's round trips were left out, and none has been measured since
 
 	loss  lossDetector
 	probe probeTimer
@@ -159,6 +161,9 @@ func (l *Ledger) Ack(at mono.Time, ack *wire.Ack) error {
 	// Packets between these two were abandoned, and only now can count as lost or not.
 	unjudged, kept := l.acked+1, l.first
 	if largest > l.acked {
+		if l.Stalled() {
+			l.endStall()
+		}
 		l.acked, l.probe.count, l.probe.since = largest, 0, at
 		if l.resumed == stillSilent {
 			l.resumed = l.Next()
@@ -200,6 +205,7 @@ func (l *Ledger) measure(at mono.Time, n uint64, hold wire.Hold) {
 	p := l.packet(n)
 	if rtt := at.Sub(p.SentAt) - held; rtt >= 0 && !p.Detour {
 		l.RTT.Add(rtt)
+		l.excused = false
 		// After a silence the path may have slowed for good (RFC 9002, section 5.2).
 		// A packet that sat out the outage says nothing of that.
 		if l.resumed > 0 && n >= l.resumed {

@@ -46,6 +46,9 @@ func (t *probeTimer) sent(p *Packet) {
 func (l *Ledger) AckWait() time.Duration { return l.RTT.Overdue() + l.probe.ackDelay }
 
 func (l *Ledger) probeAt() mono.Time {
+	if l.lossless {
+		return l.stallProbeAt()
+	}
 	t := &l.probe
 	wait := max(l.RTT.Overdue(), minProbeWait)
 	if t.held {
@@ -58,6 +61,9 @@ func (l *Ledger) probeAt() mono.Time {
 // section 7.6). Unlike the RFC's, it needs no ack, so that receipts still come
 // and fresh state still leaves while the way back is cut.
 func (l *Ledger) abandonAt() mono.Time {
+	if l.lossless {
+		return mono.Never
+	}
 	patience := max(minPatience, 3*l.AckWait())
 	if l.RTT.measured { // packets that sat out one outage must not make us slow to see the next
 		patience = min(patience, minPatience+3*(l.RTT.least+l.probe.ackDelay))
@@ -91,6 +97,9 @@ func (l *Ledger) Tick(now mono.Time) (probe bool) {
 	}
 	l.probe.count = min(l.probe.count+1, maxDoublings)
 	l.probe.last = now
+	if l.lossless {
+		return true
+	}
 	for i := range l.packets.Len() {
 		if p := l.packets.At(i); !p.settled && p.refs > 0 {
 			l.report(p, Overdue)

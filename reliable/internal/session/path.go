@@ -68,6 +68,7 @@ func (s *Session) checkProof(from wire.Path, nonce uint64) {
 	}
 	// A new port alone is most likely a NAT, on the same route (RFC 9000, section 9.4).
 	if from.Remote.Addr() != s.path.Remote.Addr() || from.Link != s.path.Link {
+		s.changeSocket(from)
 		s.limitDatagrams(from)
 		s.NewRoute()
 	}
@@ -85,5 +86,9 @@ func (s *Session) NewRoute() {
 }
 
 func (s *Session) restartCongestion() {
+	s.repairs = nil
+	if s.ledger.Lossless() {
+		s.repairs = new(repairFilter)
+	}
 	s.throttle.control.Init(s.datagram, s.ledger.RTT.Smoothed, s.ledger.Next())
 }

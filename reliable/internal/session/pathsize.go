@@ -64,7 +64,7 @@ func (s *Session) followSize() {
 // calls for one. While other acks are awaited, the packets that ask anyway are enough.
 func (s *Session) watchSize(d *draft) {
 	size := mtu.Size(d.record.Size)
-	if size == 0 || !s.mtu.Concerns(s.now, size) || d.header.Ask == wire.AskNone && s.ledger.Awaiting() {
+	if size == 0 || !s.mtu.Concerns(s.now, size) || s.ledger.Lossless() || d.header.Ask == wire.AskNone && s.ledger.Awaiting() {
 		return
 	}
 	if s.mtu.Sent(s.now, mtu.Packet{Number: d.header.Number, Size: size, Heavy: s.heavy()}, s.ledger.AckWait()) {
@@ -99,7 +99,7 @@ func (s *Session) ackGoesAlone() bool {
 // settleSize learns what the fate of a packet says of the path's size.
 func (s *Session) settleSize(number uint64, p *recovery.Packet, fate recovery.Fate) {
 	packet := mtu.Packet{Number: number, Size: mtu.Size(max(p.Size, p.Probe)), Probe: p.Probe > 0}
-	if packet.Size == 0 {
+	if packet.Size == 0 || s.ledger.Lossless() {
 		return
 	}
 	before := s.mtu.Size()

@@ -158,7 +158,10 @@ func congestionPacket(number uint64, p *recovery.Packet) congestion.Packet {
 func (s *observer) Measured(now mono.Time, number uint64, p *recovery.Packet, rtt time.Duration) {
 	s.alive.measuredAt = now
 	packet := congestionPacket(number, p)
-	if queue, known := s.throttle.control.Measured(now, packet, rtt); known {
+	if s.repairs != nil {
+		rtt = s.repairs.filter(now, rtt)
+	}
+	if queue, known := s.throttle.control.Measured(now, packet, rtt); known && (*Session)(s).seesUplink() {
 		s.throttle.share.Measured(now, packet, queue)
 	}
 }
@@ -179,12 +182,18 @@ func (s *observer) Settled(_ mono.Time, number uint64, p *recovery.Packet, fate 
 	switch fate {
 	case recovery.Lost:
 		t.control.Lost(packet)
-		t.share.Settled(packet, true)
+		if (*Session)(s).seesUplink() {
+			t.share.Settled(packet, true)
+		}
 	case recovery.Abandoned:
 		t.control.Abandoned(packet)
 	default:
 		t.control.Acked(packet)
-		t.share.Settled(packet, false)
+		if (*Session)(s).seesUplink() {
+			t.share.Settled(packet, false)
+		} else {
+			t.share.Carried(packet)
+		}
 	}
 }
 

@@ -91,9 +91,10 @@ type Session struct {
 	mtu       mtu.Finder
 	acker     recovery.Acker
 	resets    resets
-	detour    *detour  // an unproven path of the peer's
-	proof     *uint64  // a challenge to answer
-	ending    *closing // set from the moment that the end is in sight
+	detour    *detour       // an unproven path of the peer's
+	repairs   *repairFilter // nil unless the path is lossless
+	proof     *uint64       // a challenge to answer
+	ending    *closing      // set from the moment that the end is in sight
 }
 
 // Init prepares a session to queue messages.
@@ -119,6 +120,7 @@ func (s *Session) Establish(now mono.Time, t *Terms) {
 	s.keys, s.path = newKeys(t), t.Path
 	s.acker.Init(s.config.AckDelay)
 	s.ledger.Init((*observer)(s), t.Peer.AckDelay, t.RTT)
+	s.ledger.SetLossless(t.Path.Via().Lossless)
 	s.restartCongestion()
 	s.alive.start(now, t.Peer.Timeout)
 	s.counters.since = now

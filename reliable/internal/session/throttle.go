@@ -90,6 +90,9 @@ func (s *Session) permit(leaving bool) (live, bulk bool) {
 	if !wantLive && !wantBulk {
 		return false, false
 	}
+	if s.path.Link != nil && s.waitsForSocket() {
+		return false, false
+	}
 	if s.probe {
 		return true, wantBulk && s.mayShare(wantLive)
 	}
@@ -190,7 +193,9 @@ func (s *Session) pace(size int, bulk bool) {
 	if !bulk {
 		more, _ := s.channels.Ready()
 		t.control.SentLive(s.now, size, more)
-		t.share.SentLive()
+		if s.seesUplink() {
+			t.share.SentLive()
+		}
 		if t.control.Silent() {
 			s.paceSilent(size, more)
 			return
@@ -250,7 +255,7 @@ func (s *Session) ackStride() int {
 // Budget returns how many more bytes of live data could leave by the next
 // tick, taking the time since the last Flush as the length of a tick.
 func (s *Session) Budget(now mono.Time) int {
-	if s.state != open {
+	if s.state != open || s.ledger.Stalled() {
 		return 0
 	}
 	t := &s.throttle

@@ -104,7 +104,10 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 	control := p.Len()
 	p.Held = s.throttle.limited
 	if live {
-		p.Loss = channel.Loss{Rate: s.ledger.LossRate(), AfterLoss: s.ledger.LossAfterLoss()}
+		p.Loss = channel.Loss{}
+		if !s.ledger.Lossless() {
+			p.Loss = channel.Loss{Rate: s.ledger.LossRate(), AfterLoss: s.ledger.LossAfterLoss()}
+		}
 		s.channels.FillLive(p)
 	}
 	afterLive := p.Len()
@@ -131,7 +134,7 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 	case probe:
 		d.header.Ask = wire.AskNow
 	case d.header.Ask > wire.AskNone:
-	case len(p.Refs) > 0, s.wantsNews(bare):
+	case len(p.Refs) > 0, s.wantsNews(bare), s.watchesForStall(bare):
 		d.header.Ask = wire.AskSoon
 	}
 	s.watchSize(d)
