@@ -50,7 +50,7 @@ type Config struct {
 	MaxConns int
 
 	// MaxConnsPerAddress bounds the connections from one IPv4 address or IPv6 /64,
-	// and further ones are refused with ErrAddressLimit. Loopback is exempt, and so
+	// and further ones are refused with ErrAddressLimit. UDP from loopback is exempt, and so
 	// is a client whose token names a user. Zero means a quarter of MaxConns, and
 	// at least 32. Negative means no limit, for a server behind a proxy.
 	MaxConnsPerAddress int

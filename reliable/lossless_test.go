@@ -263,7 +263,6 @@ func TestADownloadOnALosslessPathIsNotProbedOrHeldBackByRepairs(t *testing.T) {
 		p.srv.Flush()
 		require.Len(t, p.await(p.cli, reliable.Message).Data, size)
 		// By the formula of Mathis et al., Reno itself would take 27 s at this loss.
-		t.Log(p.srv.Now().Sub(began))
 		assert.Less(t, p.srv.Now().Sub(began), 27*time.Second)
 		assert.LessOrEqual(t, slices.Max(path.down.sizes), 1200, "a larger size was probed")
 		assert.Less(t, path.down.bytes, size*105/100)
@@ -282,7 +281,6 @@ func TestADownloadKeepsAProxysQueueShort(t *testing.T) {
 		p.Advance(10 * ms)
 		queues = append(queues, path.down.freeAt.Sub(p.srv.Now()))
 	}
-	t.Log(percentile(queues, 50), percentile(queues, 99), path.down.bytes-before)
 	assert.Less(t, percentile(queues, 99), 100*ms)
 	assert.Greater(t, path.down.bytes-before, 10*rate*8/10)
 }

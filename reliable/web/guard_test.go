@@ -3,12 +3,14 @@
 package web
 
 import (
+	"context"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -198,9 +200,48 @@ func TestTheOldestPendingSocketGivesWayOnceItHasHadItsTime(t *testing.T) {
 		require.Nil(t, enter("192.0.2.4"))
 		time.Sleep(minStay)
 		require.NotNil(t, enter("192.0.2.4"))
+		synctest.Wait()
 		assert.Equal(t, []string{"2001:db8::1"}, aborted)
 		oldest.leave()
 		assert.Equal(t, 4, p.len())
 		assert.Len(t, p.byAddress, 4)
 	})
+}
+
+// A deafSocket sends, and hears nothing.
+type deafSocket struct{ net.PacketConn }
+
+func (s deafSocket) ReadFrom(b []byte) (int, net.Addr, error) {
+	for {
+		if _, _, err := s.PacketConn.ReadFrom(b); err != nil {
+			return 0, nil, err
+		}
+	}
+}
+
+func TestAQUICHandshakeThatNeverFinishesIsCountedAndThenForgotten(t *testing.T) {
+	r := newRig(t, reliable.Config{}, Config{HandshakeTimeout: 2 * time.Second})
+	address, tlsConfig, quicConfig := r.quicConfigs()
+	socket := r.socket("udp")
+	defer socket.Close()
+	ctx, cancel := context.WithCancel(r.ctx)
+	var dialing sync.WaitGroup
+	defer dialing.Wait()
+	defer cancel()
+	dialing.Go(func() {
+		_, _ = quic.Dial(ctx, deafSocket{socket}, net.UDPAddrFromAddrPort(netip.MustParseAddrPort(address)), tlsConfig, quicConfig)
+	})
+	r.eventually(func() bool { return r.server.webTransport.pending.len() == 1 })
+	cancel()
+	r.eventually(func() bool { return r.server.webTransport.pending.len() == 0 })
+}
+
+func TestAProxyOnAUnixSocketIsBelievedOnlyIfNamed(t *testing.T) {
+	ctx := context.WithValue(t.Context(), http.LocalAddrContextKey, &net.UnixAddr{Name: "game.sock"})
+	request := (&http.Request{RemoteAddr: "@", Header: http.Header{"X-Forwarded-For": {"192.0.2.1"}}}).WithContext(ctx)
+	for proxy, want := range map[string]string{"unix": "192.0.2.1", "0.0.0.0/0": "0.0.0.0"} {
+		s, err := NewHandler(newEndpoint(t, reliable.Config{}).endpoint, Config{Proxies: []string{proxy}})
+		require.NoError(t, err)
+		assert.Equal(t, want, s.clientAddr(request).Addr().String())
+	}
 }

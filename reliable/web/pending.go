@@ -43,7 +43,7 @@ func newPending(limit int) *pending {
 }
 
 // enter returns a place, or nil if there is no room. A zero address has no limit of its own.
-// abort closes the socket if it must give way, and must not block.
+// abort closes the socket if it must give way.
 func (p *pending) enter(from netip.Addr, abort func()) *place {
 	from = handshake.Subscriber(from)
 	p.mu.Lock()
@@ -57,7 +57,7 @@ func (p *pending) enter(from netip.Addr, abort func()) *place {
 			return nil
 		}
 		p.remove(oldest)
-		oldest.abort()
+		go oldest.abort() // the caller may hold a connection's lock
 	}
 	entered := &place{pending: p, address: from, since: time.Now(), abort: abort}
 	entered.element = p.order.PushBack(entered)

@@ -50,7 +50,7 @@ type pipe interface {
 	write(datagram []byte)
 	// close tells the peer, and may wait for it.
 	close(code closeCode)
-	// abort makes all the others return, and does not block.
+	// abort makes all the others return.
 	abort()
 }
 
@@ -77,7 +77,8 @@ type socket struct {
 	code  closeCode   // zero until it is closing
 }
 
-// carry moves a pipe's datagrams until it closes. It returns false at once if there is no room for it.
+// carry moves a pipe's datagrams until it is done with it, or returns false at once if there is
+// no room for it. Either way the caller then aborts the pipe.
 func (h *hub) carry(p pipe, network string, from netip.AddrPort, link wire.Link) bool {
 	s := &socket{hub: h, pipe: p, wake: make(chan struct{}, 1)}
 	link.Carrier = h.options.Links.Carrier
@@ -212,7 +213,6 @@ func (s *socket) finish() {
 	defer s.mu.Unlock()
 	s.timer.Stop()
 	s.place.leave()
-	s.pipe.abort()
 	s.pipe = nil
 	s.timer = nil
 	s.place = nil

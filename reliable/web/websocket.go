@@ -16,9 +16,16 @@ import (
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
-const subprotocol = "gamewire"
+const (
+	subprotocol = "gamewire"
+
+	// upgradeTimeout is for handing the kernel the answer to an upgrade, which it nearly always takes at once.
+	upgradeTimeout = 2 * time.Second
+)
 
 func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
+	// Closing waits for us, so a client that reads nothing must not hold up its upgrade. Hijacking lifts the deadline.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(upgradeTimeout))
 	hijacker := &hijacker{ResponseWriter: w}
 	// The origin is judged after the upgrade, since a page cannot read why one failed.
 	conn, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: true})

@@ -66,8 +66,7 @@ type visitor struct {
 
 type visitorKey struct{}
 
-func (v *visitor) abort() { go v.close() }
-func (v *visitor) close() {
+func (v *visitor) abort() {
 	_ = v.conn.CloseWithError(quic.ApplicationErrorCode(http3.ErrCodeNoError), "")
 }
 
@@ -162,12 +161,12 @@ func (t *webTransport) accept(listener *quic.Listener) {
 		}
 		v := conn.Context().Value(visitorKey{}).(*visitor)
 		v.conn = conn
-		v.deadline = time.AfterFunc(t.server.config.HandshakeTimeout, v.close)
+		v.deadline = time.AfterFunc(t.server.config.HandshakeTimeout, v.abort)
 		v.place.setAbort(v.abort)
 		conns.Go(func() {
 			_ = t.sessions.ServeQUICConn(conn) // its errors are the peer's
 			v.deadline.Stop()
-			v.close()
+			v.abort()
 		})
 	}
 }
@@ -193,7 +192,7 @@ func (t *webTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer s.hub.end()
-	defer v.close()
+	defer v.abort()
 	v.deadline.Stop()
 	v.place.leave()
 	s.hub.carry(&webTransportSession{session, v}, "webtransport", parseAddr(r.RemoteAddr), wire.Link{MaxDatagram: maxWebTransportDatagram})
@@ -229,5 +228,5 @@ func (p *webTransportSession) close(closeCode) {
 	case <-p.session.Context().Done():
 	case <-time.After(lastDatagramWait):
 	}
-	p.visitor.close()
+	p.abort()
 }

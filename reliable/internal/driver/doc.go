@@ -17,7 +17,7 @@
 //  3. Conn.mu, which guards a session and its handshake.
 //  4. acceptor.mu, which guards the handshake.Server.
 //  5. Group.mu, the route.Table's lock, jobQueue.mu or crew.mu.
-//  6. One of the timer.Queue's locks.
+//  6. One of the timer.Queue's locks, or those of a wire.Socket.
 //
 // Group.listAll goes against that order, and so only tries each Conn.mu.
 //

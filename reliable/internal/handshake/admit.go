@@ -16,7 +16,7 @@ type Policy struct {
 	Params     wire.Params // what every response announces
 	AlsoAccept []string    // protocols beside that of Params
 
-	// The limits, each at least 1. Those for an address pass over loopback, and
+	// The limits, each at least 1. Those for an address pass over UDP from loopback, and
 	// a client whose token names a user counts by that and not by its address.
 	MaxConns                int
 	MaxConnsPerAddress      int
