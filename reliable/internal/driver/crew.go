@@ -111,7 +111,11 @@ func (c *crew) work(ws *workspace, m *member) {
 			e.runTimers(ws)
 		}
 		ws.write()
-		runtime.Gosched() // the game needs cores too
+		// Helpers give way to the game. The carrier's own reader must not: a game
+		// that fills every core would leave it one batch in each round of time slices.
+		if m != &c.members[0] {
+			runtime.Gosched()
+		}
 	}
 }
 
