@@ -31,7 +31,7 @@ type decoder struct {
 	lists   []uint64 // scratch
 	arrival arrival
 	meter   []Spent // by kind; nil unless the Replica is metered
-	warmth  uint64  // means nothing; see slots.warm
+	warmth  uint64  // means nothing; see warm.go
 }
 
 // An edit is a run of opSame or opLeave, or one slot's new state.
@@ -167,7 +167,7 @@ func (r *Replica) readLesson() error {
 // warmCells bounds what warm reads, since a message may concern few of the cells.
 const warmCells = 64
 
-// warm reads the likely baselines, as [slots.warm] does. It matters in a process
+// warm reads the likely baselines, as [Sender.warm] does. It matters in a process
 // that has many replicas, such as a load test's.
 func (r *Replica) warm() {
 	var sum uint64
