@@ -40,7 +40,17 @@ func (m *metered) count(f func()) {
 func (m *metered) Tick(t room.Tick)         { m.count(func() { m.Game.Tick(t) }) }
 func (m *metered) Handle(ev reliable.Event) { m.count(func() { m.Game.Handle(ev) }) }
 
+// The count is the whole process's, and now and then the runtime allocates for itself, as when
+// it starts a thread. The game repeats from its seed, so what it allocates is in every run.
 func TestATickAllocatesNothing(t *testing.T) {
+	mallocs := mallocsInTicks(t)
+	for retries := 2; mallocs > 0 && retries > 0; retries-- {
+		mallocs = mallocsInTicks(t)
+	}
+	assert.Zero(t, mallocs)
+}
+
+func mallocsInTicks(t *testing.T) uint64 {
 	spark := &yard.Spark{}
 	cfg, err := scene.Room(yard.Schema, near, func(s *scene.Scene) {
 		scene.Describe(s, func(*yard.Player) scene.Traits { return scene.Traits{Radius: 0.4} })
@@ -80,5 +90,5 @@ func TestATickAllocatesNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // or what the runtime allocates meanwhile would count
 	game.counting = true
 	r.Advance(200 * period)
-	assert.Zero(t, game.mallocs)
+	return game.mallocs
 }
