@@ -93,6 +93,7 @@ type transportPair struct {
 
 	commands []jsObject
 	onTick   func()
+	onWrite  func(datagram []byte) // by default, write
 	report   transportReport
 
 	atServer, atClient [chBulk + 1][]arrival
@@ -109,6 +110,7 @@ func newTransportPair(t *testing.T, puppet *transportPuppet, seed uint64, change
 	t.Log("seed", seed)
 	p.start = p.Now()
 	p.onTick = func() {}
+	p.onWrite = p.write
 	p.receipts = map[int]bool{}
 	p.serverReceipts = map[int]bool{}
 	cfg := reliable.Config{Channels: []reliable.Channel{
@@ -239,8 +241,7 @@ func (p *transportPair) turn() {
 
 	for _, datagram := range p.report.Datagrams {
 		require.LessOrEqual(p.t, len(datagram), 1024)
-		_, err := p.sock.WriteToUDPAddrPort(datagram, p.server)
-		require.NoError(p.t, err)
+		p.onWrite(datagram)
 	}
 	for _, ev := range p.report.Events {
 		require.Nil(p.t, p.clientEnd, "an event came after the last")
@@ -264,6 +265,11 @@ func (p *transportPair) turn() {
 	require.Greater(p.t, *p.report.Wake, now, "a session that has been run has no work left")
 	// Timers count whole milliseconds.
 	p.sock.StepAt(p.Now().Add(time.Duration(math.Ceil(*p.report.Wake-now)) * time.Millisecond))
+}
+
+func (p *transportPair) write(datagram []byte) {
+	_, err := p.sock.WriteToUDPAddrPort(datagram, p.server)
+	require.NoError(p.t, err)
 }
 
 // check returns what a numbered message says, which must be intact.

@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -88,6 +89,37 @@ func uploadFillsTheLink(t *testing.T, puppet *transportPuppet) {
 		assert.Less(t, added, c.added, c.name)
 		assert.Less(t, dropped, 0.2, c.name)
 	}
+}
+
+// TCP holds a lost packet, and all behind it, for another round trip.
+func uploadOutlastsRepairs(t *testing.T, puppet *transportPuppet) {
+	link := netsim.Link{Rate: 2e6, Delay: 50 * time.Millisecond, Queue: 5 * time.Second}
+	p := newTransportPair(t, puppet, 1).connect(link, true)
+	random := rand.New(rand.NewPCG(1, 1))
+	var held [][]byte
+	var due []time.Time
+	p.onWrite = func(datagram []byte) {
+		at := p.Now()
+		if random.Float64() < 0.05 {
+			at = at.Add(2 * link.Delay)
+		}
+		held = append(held, datagram)
+		due = append(due, at)
+	}
+	p.Every(time.Millisecond, func() {
+		for len(held) > 0 && !due[0].After(p.Now()) {
+			p.write(held[0])
+			held = held[1:]
+			due = due[1:]
+		}
+	})
+	state := p.upload()
+	p.Advance(2 * time.Second)
+	share := p.goodput(&p.atServer[chBulk], 6*time.Second) / float64(link.Rate)
+	t.Logf("%.0f%% of the link, p95 %v", 100*share, state.latency(95))
+	assert.Greater(t, share, 0.6)
+	assert.Less(t, state.latency(95), 8*link.Delay)
+	assert.Zero(t, p.report.Stats.PacketsLost)
 }
 
 func longerRoute(t *testing.T, puppet *transportPuppet) {

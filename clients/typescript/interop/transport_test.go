@@ -21,6 +21,7 @@ var (
 
 // TestTransport plays the TypeScript transport against a Go server in virtual time.
 func TestTransport(t *testing.T) {
+	t.Parallel()
 	puppet := startTransportPuppet(t)
 	for _, c := range []struct {
 		name string
@@ -38,6 +39,7 @@ func TestTransport(t *testing.T) {
 		{"ANewSocketResendsWhatWasInFlight", newSocketResends},
 		{"AnUploadFillsTheLinkAndNotItsQueue", uploadFillsTheLink},
 		{"AnUploadOutlastsALongerRoute", longerRoute},
+		{"AnUploadOutlastsTCPRepairs", uploadOutlastsRepairs},
 		{"ADownloadFillsTheLink", downloadFillsTheLink},
 		{"UrgentMessagesAreCopiedOnlyUnderLoss", urgentCopies},
 	} {

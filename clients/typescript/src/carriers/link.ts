@@ -7,8 +7,8 @@ export interface Link {
   /** Up to so many milliseconds more or less, at random. Datagrams stay in order. */
   jitter?: number;
   /**
-   * The share of datagrams lost, from 0 to 1. A WebSocket loses none: as over TCP, that datagram and all behind it
-   * wait another round trip.
+   * The share of datagrams lost, from 0 to 1, which is an outage. Short of that a WebSocket loses none: as over TCP,
+   * that datagram and all behind it wait another round trip.
    */
   loss?: number;
 }

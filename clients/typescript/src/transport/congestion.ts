@@ -6,6 +6,10 @@ const largestWindow = 4096;
 // A round trip this many milliseconds above its base shows a queue. A path that wanders by itself gets up to so many more.
 const queueThreshold = 7;
 const mostWander = 30;
+// TCP mends a loss by holding everything up for a round trip and this many milliseconds, which shows as a sudden rise.
+// For so many round trips after one, that much delay is no queue.
+const repairMargin = 20;
+const repairMemory = 20;
 // A cut leaves this share of what the path holds without the queue, so that the queue drains.
 const drainShare = 0.93;
 // The base is the least mean of about so many samples.
@@ -56,6 +60,8 @@ export class Congestion {
   #base = Infinity;
   #mean = 0;
   #samples = 0;
+  #latest = Infinity;
+  #repairingUntil = 0;
   #delivered = 0;
   // The most bytes lately delivered within one round trip.
   #peak: number;
@@ -114,7 +120,12 @@ export class Congestion {
   }
 
   /** Takes a round trip, and the flight of the packet that made it, if that had data. */
-  sample(rtt: number, flight: Flight | undefined, now: number): void {
+  sample(rtt: number, flight: Flight | undefined, lossless: boolean, now: number): void {
+    const repair = this.#floor + repairMargin;
+    if (lossless && rtt - this.#latest > repair / 2) {
+      this.#repairingUntil = now + repairMemory * repair;
+    }
+    this.#latest = rtt;
     if (flight && flight.at <= this.#cutAt) {
       return;
     }
@@ -122,7 +133,8 @@ export class Congestion {
     this.#mean += (rtt - this.#mean) / Math.min(++this.#samples, meanOf);
     this.#base = Math.max(Math.min(this.#mean, this.#samples > meanOf / 2 ? this.#base : Infinity), 1);
     const wander = Math.min(this.#base - this.#floor, mostWander);
-    if (!flight?.limited || rtt < this.#base + queueThreshold + wander) {
+    const usual = Math.max(this.#base + wander, now < this.#repairingUntil ? this.#floor + repair : 0);
+    if (!flight?.limited || rtt < usual + queueThreshold) {
       this.#endRun();
       return;
     }

@@ -192,7 +192,7 @@ export class Recovery {
     this.jitter = this.#sampled ? this.jitter + (Math.abs(rtt - this.rtt) - this.jitter) / 4 : rtt / 2;
     this.rtt = this.#sampled ? this.rtt + (rtt - this.rtt) / 8 : rtt;
     this.#sampled = true;
-    this.congestion.sample(rtt, packet.flight, now);
+    this.congestion.sample(rtt, packet.flight, this.lossless, now);
   }
 
   #findLosses(now: number): void {
