@@ -41,16 +41,15 @@ try {
   const withWorker = await open("/");
   const withoutWorker = await open("/?policy=worker-src 'none'");
   const front = await open("/");
+  const overWebSocket = Promise.all(["exchange", "refusals", "reconnect"].map((name) => play(front, `${name}, websocket`, name, "websocket")));
   await Promise.all([
     play(withWorker, "hidden", "hidden"),
     play(withoutWorker, "hidden, no Worker", "hidden"),
-    ...["webtransport", "websocket"].map(async (carrier) => {
-      for (const scenario of ["refusals", "reconnect", "exchange"]) {
-        await play(front, `${scenario}, ${carrier}`, scenario, carrier);
-      }
-    }),
+    ...["exchange", "refusals", "reconnect"].map((name) => play(front, `${name}, webtransport`, name, "webtransport")),
   ]);
+  // This cuts UDP, so whatever uses that has finished.
   await play(front, "fallback", "fallback");
+  await overWebSocket;
   console.log(JSON.stringify(results));
 } finally {
   await browser.close();
