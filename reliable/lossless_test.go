@@ -177,7 +177,10 @@ func TestStateIsFreshSoonAfterALosslessPathStalls(t *testing.T) {
 				for range 3 {
 					usual := feed.run(time.Second)
 					path.stall(2 * time.Second)
-					require.Greater(t, feed.run(2*time.Second), 1900*ms)
+					feed.run(time.Second / 2)
+					written := path.down.bytes
+					require.Greater(t, feed.run(3*time.Second/2), 1900*ms)
+					assert.Less(t, path.down.bytes-written, c.size, "state was written into the stall")
 					assert.Zero(t, p.down.Budget())
 					feed.run(300 * ms)
 					assert.LessOrEqual(t, feed.run(2*time.Second), usual+2*frame)
@@ -186,6 +189,21 @@ func TestStateIsFreshSoonAfterALosslessPathStalls(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A download leaves a window that seconds of state would fit in.
+func TestAWideWindowDoesNotLetStateQueueInALosslessStall(t *testing.T) {
+	cfg := reliable.Config{Channels: []reliable.Channel{{Mode: reliable.Unreliable}, oneBulkChannel.Channels[0]}}
+	p, path := newLosslessPair(t, 1, cfg, 60*ms, 10_000_000)
+	require.NoError(t, p.down.Send(1, numbered(0, 4<<20)))
+	p.await(p.cli, reliable.Message)
+	feed := &stateFeed{pair: p, size: 1000}
+	feed.run(time.Second / 2)
+	require.Greater(t, p.down.Stats().Window, 120*feed.size)
+	path.stall(2 * time.Second)
+	path.rate = 200_000
+	feed.run(2*time.Second + 300*ms)
+	assert.LessOrEqual(t, feed.run(time.Second), path.delay+3*frame)
 }
 
 func TestALosslessPathThatSlowsForGoodIsNotTakenToStall(t *testing.T) {

@@ -90,7 +90,7 @@ func (p *webSocket) read() ([]byte, closeCode) {
 		switch {
 		case size > wire.MaxDatagram:
 			return nil, closeTooLarge
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is the socket's
+		case err == io.EOF: // a wrapped EOF is the socket's
 			return p.buf[:size], 0
 		case err != nil:
 			return nil, closeGoingAway

@@ -30,7 +30,9 @@ func (l *Ledger) stallProbeAt() mono.Time {
 	if l.Stalled() {
 		return l.probe.last.Add(maxBackoff)
 	}
-	return l.probe.since.Add(l.AckWait() + stallMargin)
+	// TCP mends a loss in one more round trip. The variation that a past queue left behind can be far more.
+	mended := 2 * min(l.RTT.Smoothed, l.RTT.latest)
+	return l.probe.since.Add(min(l.RTT.Overdue(), mended) + l.probe.ackDelay + stallMargin)
 }
 
 // endStall leaves out the round trips of the packets that sat through a stall.
