@@ -151,6 +151,7 @@ type M struct {
 	AD uint8 'wire:"0-5"' // want unknown option
 	AE uint8 'wire:0..5' // want malformed
 	AF uint8 'wire: "0..5"' // want malformed
+	AFF uint8 'gamewire:"private"' // want key is wire
 	AG string // want needs a bound
 	AH []string 'wire:"max=4"' // want a string needs a bound
 	AI string 'wire:"max=0"' // want outside 1..

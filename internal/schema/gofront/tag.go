@@ -40,6 +40,10 @@ func parseTag(raw string) (*tag, error) {
 	if !ok && looksLikeTag.MatchString(raw) {
 		return nil, errors.New(`its tag is malformed; write wire:"OPTION,OPTION"`)
 	}
+	// Taken for another tool's tag, this one would send everyone what was meant for the owner.
+	if misplaced, _ := reflect.StructTag(raw).Lookup("gamewire"); strings.Contains(misplaced, "private") {
+		return nil, errors.New(`the tag's key is wire, not gamewire; write wire:"private"`)
+	}
 	if text == "-" {
 		return &tag{skip: true}, nil
 	}
