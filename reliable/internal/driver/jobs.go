@@ -3,9 +3,15 @@ package driver
 import (
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/ring"
 )
+
+// jobTurn is how long a worker runs before it makes way for the players who are already
+// connected. On busy cores its next turn can be 10 ms or more away, so one handshake
+// a turn would let in only a few dozen newcomers a second.
+const jobTurn = time.Millisecond
 
 // A jobQueue does a background loop's key arithmetic, on workers that last as
 // long as there is any. They take at most half of the cores, so that a flood of
@@ -29,11 +35,15 @@ func (q *jobQueue) add(job func(*workspace)) {
 }
 
 func (q *jobQueue) work() {
+	turnBegan := time.Now()
 	for job := q.next(); job != nil; job = q.next() {
 		ws := q.e.borrowWorkspace()
 		job(ws)
 		ws.release()
-		runtime.Gosched() // players who are already connected come first
+		if time.Since(turnBegan) >= jobTurn {
+			runtime.Gosched()
+			turnBegan = time.Now()
+		}
 	}
 }
 
