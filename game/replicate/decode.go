@@ -31,7 +31,6 @@ type decoder struct {
 	lists   []uint64 // scratch
 	arrival arrival
 	meter   []Spent // by kind; nil unless the Replica is metered
-	warmth  uint64  // means nothing; see warm.go
 }
 
 // An edit is a run of opSame or opLeave, or one slot's new state.
@@ -114,7 +113,6 @@ func (r *Replica) read() (err error) {
 	if d.header.parcel {
 		return r.readPiece()
 	}
-	r.warm()
 	if err := r.readRuns(); err != nil {
 		return err
 	}
@@ -162,39 +160,6 @@ func (r *Replica) readLesson() error {
 		d.piece = append(d.piece, byte(d.r.ReadBits(8)))
 	}
 	return nil
-}
-
-// warmCells bounds what warm reads, since a message may concern few of the cells.
-const warmCells = 64
-
-// warm reads the likely baselines, as [Sender.warm] does. It matters in a process
-// that has many replicas, such as a load test's.
-func (r *Replica) warm() {
-	var sum uint64
-	cells := r.cells[min(r.decoder.header.first, len(r.cells)):]
-	cells = cells[:min(len(cells), warmCells)]
-	for i := range cells {
-		if versions := cells[i].versions; len(versions) > 0 {
-			sum += versions[0].tick + versions[min(1, len(versions)-1)].gap + versions[len(versions)-1].gap
-		}
-	}
-	for i := range cells {
-		if versions := cells[i].versions; len(versions) > 0 {
-			base := versions[min(1, len(versions)-1)]
-			sum += peekRow(base.public) + peekRow(base.older) + peekRow(versions[len(versions)-1].public) + peekRow(cells[i].Codes)
-		}
-	}
-	for _, v := range r.spare[max(len(r.spare)-len(cells), 0):] {
-		sum += peekRow(v.public) + peekRow(v.older)
-	}
-	r.decoder.warmth = sum
-}
-
-func peekRow(row []uint64) uint64 {
-	if len(row) == 0 {
-		return 0
-	}
-	return row[0] + row[len(row)-1]
 }
 
 func (r *Replica) readRuns() error {

@@ -5,6 +5,7 @@ import "math/bits"
 // A server has too many clients for its processor's cache, so each one's memory is cold
 // when its turn comes. A tight loop of reads lets the processor wait for many cache lines
 // at once. The sums mean nothing, and only keep the compiler from dropping the reads.
+// BenchmarkReplicateRooms shows the gain, which is larger when rows are entropy-coded.
 
 // warm reads what an Ack and the next Encode will, once a round.
 func (s *Sender) warm() {

@@ -8,7 +8,6 @@ package buffer
 import (
 	"math/bits"
 	"sync"
-	"unsafe"
 )
 
 const (
@@ -16,9 +15,13 @@ const (
 	maxShift = 18 // beyond 256 KiB, rounding up would waste more than reuse saves
 )
 
-// pools hold a pointer to each idle buffer's first byte. Its size follows from
-// the pool, so a buffer needs no header, which would cost a cache miss of its own.
-var pools [maxShift - minShift + 1]sync.Pool
+var (
+	// pools hold the idle buffers of each size, as *[]byte.
+	pools [maxShift - minShift + 1]sync.Pool
+
+	// headers are the *[]byte of buffers in use, kept so that Put need not allocate one.
+	headers = sync.Pool{New: func() any { return new([]byte) }}
+)
 
 // Get returns n bytes with unspecified contents. It is never nil.
 func Get(n int) []byte {
@@ -26,10 +29,14 @@ func Get(n int) []byte {
 		return make([]byte, n)
 	}
 	c := class(n)
-	if first, ok := pools[c].Get().(*byte); ok {
-		return unsafe.Slice(first, 1<<(c+minShift))[:n]
+	header, ok := pools[c].Get().(*[]byte)
+	if !ok {
+		return make([]byte, n, 1<<(c+minShift))
 	}
-	return make([]byte, n, 1<<(c+minShift))
+	b := *header
+	*header = nil
+	headers.Put(header)
+	return b[:n]
 }
 
 // Copy returns a buffer that holds a copy of data.
@@ -43,7 +50,9 @@ func Copy(data []byte) []byte {
 // that is not of a size that Get reuses.
 func Put(b []byte) {
 	if c := class(cap(b)); c < len(pools) && cap(b) == 1<<(c+minShift) {
-		pools[c].Put(unsafe.SliceData(b))
+		header := headers.Get().(*[]byte)
+		*header = b
+		pools[c].Put(header)
 	}
 }
 
