@@ -1,34 +1,55 @@
-// Hello is a whole game: players move, see each other and shoot, with prediction,
-// rewind and reconnection. Run "hello serve", and then "hello" twice.
+// Hello is a whole game: players move, see each other and shoot, with prediction, rewind and
+// reconnection. Run "hello", and open http://localhost:8080. "hello bot" adds a player over UDP.
 package main
 
 import (
 	"context"
+	"flag"
 	"log"
 	"math"
-	"os"
 	"time"
 
 	"github.com/gamewire/gamewire/examples/hello/game"
+	"github.com/gamewire/gamewire/examples/internal/bundle"
 	"github.com/gamewire/gamewire/game/scene"
+	"github.com/gamewire/gamewire/reliable/web"
 )
 
-const address = "127.0.0.1:40000"
-
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == "serve" {
-		log.Fatal(scene.Serve(context.Background(), address, game.Schema, scene.Config{}, setup))
+	address := flag.String("udp", "127.0.0.1:40000", "the server's `address` for Go clients")
+	site := flag.String("web", "127.0.0.1:8080", "the server's `address` for browsers")
+	flag.Parse()
+	switch flag.Arg(0) {
+	case "", "serve":
+		log.Fatal(serve(*address, *site))
+	case "bot":
+		log.Fatal(bot(*address))
+	default:
+		log.Fatal("usage: hello [-udp ADDRESS] [-web ADDRESS] [serve | bot]")
 	}
+}
+
+func serve(address, site string) error {
+	var cfg scene.Config
+	if page, err := bundle.Page("examples/hello/page"); err != nil {
+		log.Printf(`only "hello bot" can play, since there is no page: %v`, err)
+	} else {
+		cfg.Web = web.Config{Address: site, Files: page}
+		log.Printf("play at http://%s", site)
+	}
+	return scene.Serve(context.Background(), address, game.Schema, cfg, setup)
+}
+
+func bot(address string) error {
 	c, err := scene.Dial(context.Background(), address, game.Schema, scene.DialOptions{})
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
 	play(c)
-	for range time.Tick(time.Second / 60) {
-		if err := c.Update(); err != nil {
-			log.Fatal(err)
-		}
+	for frames := time.Tick(time.Second / 60); err == nil; <-frames {
+		err = c.Update()
 	}
+	return err
 }
 
 // play makes a client circle around another player, and shoot at where it sees that one.

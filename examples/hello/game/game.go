@@ -1,7 +1,7 @@
 // Package game is hello's schema, and the rules that both sides run.
 package game
 
-//go:generate go run ../../../cmd/gamewire gen
+//go:generate go run ../../../cmd/gamewire gen --typescript ../page
 
 // A Player walks on a field, and shoots.
 //
