@@ -1,22 +1,20 @@
 package reliable_test
 
 import (
+	"fmt"
 	"net"
-	"os"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gamewire/gamewire/internal/netns"
 	"github.com/gamewire/gamewire/reliable"
 )
 
 func TestARealDownloadFindsTheSizeThatNeedsNoFragments(t *testing.T) {
-	if os.Getenv("GAMEWIRE_NETNS") == "" {
-		t.Skip("set GAMEWIRE_NETNS=1 to run this, as root, with ip installed")
-	}
-	ns := newNamespace(t, "narrow")
+	ns, _ := netns.Pair(t)
 	for _, c := range []struct {
 		host      string
 		mtu, want int
@@ -26,9 +24,9 @@ func TestARealDownloadFindsTheSizeThatNeedsNoFragments(t *testing.T) {
 		{"::1", 1400, 1400 - 48},
 		{"127.0.0.1", 1000, 1200}, // the kernel knows, and cuts these up
 	} {
-		shell(t, "ip netns exec %s ip link set lo mtu %d up", ns.name, c.mtu)
+		ns.Run(fmt.Sprint("ip link set lo mtu ", c.mtu))
 		var srv, cli *reliable.Endpoint
-		ns.inside(func() (err error) {
+		ns.Inside(func() (err error) {
 			if srv, err = reliable.Listen(":40000", reliable.Config{}); err != nil {
 				return err
 			}
