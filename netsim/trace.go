@@ -11,6 +11,9 @@ const slotBytes = 1500
 
 // A Trace is a recording of a link's capacity over time, made by [ReadTrace].
 // It never changes, so any number of links and goroutines may share it.
+//
+// Small packets share the bytes of one of its lines, large ones span several
+// lines, and bytes that find the queue empty are wasted.
 type Trace struct {
 	// times holds the millisecond of each delivery slot, in order. The last
 	// one is positive, and is the period at which the trace repeats.

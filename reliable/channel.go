@@ -38,7 +38,7 @@ type Channel struct {
 	// Urgent spends bytes to save time. The channel goes before others of its
 	// Priority and, if it is reliable, repeats unacknowledged messages of up to
 	// 256 bytes before any loss is known: never on a clean link, and up to five
-	// times in all as the measured loss grows.
+	// times in all as the measured loss grows, or 16 if losses come in bursts.
 	Urgent bool
 
 	// Bulk gives the channel only the capacity that the others leave.

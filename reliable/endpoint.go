@@ -41,6 +41,11 @@ func Listen(address string, cfg Config) (*Endpoint, error) {
 // NewServer makes a server of a socket, which must not be connected, and whose
 // addresses need not be IP. A server may also Connect. If NewServer fails, the
 // socket is still the caller's.
+//
+// A *net.UDPConn gets larger buffers and, on Linux, Windows, macOS and FreeBSD,
+// don't-fragment. On Linux, UDP_GRO, UDP_SEGMENT, IP_RECVERR and IPV6_RECVERR are
+// cleared. A socket that then receives a bulk stream turns UDP_GRO on, and keeps 1 to
+// 4 MiB of read buffers. Other kinds of socket allocate an address for each datagram.
 func NewServer(pc net.PacketConn, cfg Config) (*Endpoint, error) { return adopt(pc, cfg, true) }
 
 // NewClient is like NewServer, for an endpoint that accepts nobody.

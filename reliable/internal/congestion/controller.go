@@ -1,5 +1,5 @@
 // Package congestion decides how much a connection may have in flight, and how
-// fast it may send it. docs/congestion.md gives the design and its results.
+// fast it may send it. docs/congestion.md has its results and its limits.
 //
 // The window grows until the round trip rises. It is then cut by this flow's
 // part of that rise, and by a little more, so that the queue empties. Equal

@@ -8,6 +8,10 @@
 // goroutine. The game's own goroutines drive a connection too, when they send,
 // flush and poll.
 //
+// All readers of a carrier share its one socket. With SO_REUSEPORT the port would
+// not be exclusive, a caller's socket would not work, and it would matter which
+// address a packet comes from.
+//
 // # Locks
 //
 // A goroutine takes locks in this order, and never two of one rank:
