@@ -2,76 +2,64 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
-	"net/http"
-	"sync"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/gamewire/gamewire/examples/arena/bot"
-	"github.com/gamewire/gamewire/examples/arena/client"
-	"github.com/gamewire/gamewire/examples/arena/page"
+	"github.com/gamewire/gamewire/examples/arena/site"
 	"github.com/gamewire/gamewire/game/fleet"
-	"github.com/gamewire/gamewire/netsim"
+	"github.com/gamewire/gamewire/reliable/web"
 )
 
-// play runs the bots, and a person's client behind the page, until ctx ends.
-func play(ctx context.Context, d *deployment, o options, out io.Writer) error {
-	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", o.port))
-	if err != nil {
-		return fmt.Errorf("%w; choose another with -port", err)
-	}
-	defer listener.Close()
+// play lets browsers join, and runs the bots, until ctx ends.
+func play(ctx context.Context, d *deployment, o options, page fs.FS, out io.Writer) error {
 	alloc, err := d.fleet.NewAllocator(ctx, fleet.AllocatorConfig{Signer: d.signer})
 	if err != nil {
 		return err
 	}
 	defer alloc.Close()
 
-	// The person's socket is real, with a simulated bad link around it.
-	socket, err := net.ListenPacket("udp4", "127.0.0.1:0")
-	if err != nil {
-		return err
+	host := "127.0.0.1"
+	if o.lan {
+		host = "0.0.0.0"
 	}
-	link := netsim.Wrap(socket, 1)
-	c, err := client.Join(ctx, alloc, o.name, link)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	p, err := page.New(o.name, c, link, d.game)
-	if err != nil {
-		return err
-	}
-
-	mux := http.NewServeMux()
-	mux.Handle("/", p)
-	mux.Handle("GET /metrics", promhttp.HandlerFor(d.registry, promhttp.HandlerOpts{}))
-	web := &http.Server{Handler: page.Guard(mux), ReadHeaderTimeout: 5 * time.Second}
-
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var running sync.WaitGroup
-	var botsErr, webErr error
-	running.Go(func() { p.Run(ctx) })
-	running.Go(func() {
-		defer stop()
-		botsErr = bot.Crowd(ctx, alloc, o.bots, o.frame())
+	// This is what a scene's Web setting does. It closes with the endpoint.
+	browsers, err := web.Listen(d.endpoint, web.Config{
+		Address: fmt.Sprint(host, ":", o.port),
+		Page: site.New(site.Config{
+			Files: page, Game: d.game, Allocator: alloc, Metrics: promhttp.HandlerFor(d.registry, promhttp.HandlerOpts{}),
+			Name: o.name, Battle: o.game.Battle, LAN: o.lan,
+		}),
 	})
-	running.Go(func() {
-		defer stop()
-		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			webErr = err
+	if err != nil {
+		return fmt.Errorf("%w; choose another with -port", err)
+	}
+	port := browsers.Addr().(*net.TCPAddr).Port
+	invitation := fmt.Sprintf("Open http://127.0.0.1:%d/ to play. Each tab is a player. Ctrl-C stops the arena.\n", port)
+	if o.lan {
+		addresses, err := net.InterfaceAddrs()
+		if err != nil {
+			return err
 		}
-	})
-	fmt.Fprintf(out, "Open http://%s/ to play. Ctrl-C stops the arena.\n", listener.Addr())
+		invitation += inviteOthers(addresses, port)
+	}
+	fmt.Fprint(out, invitation)
+	return bot.Crowd(ctx, alloc, o.bots, o.frame())
+}
 
-	<-ctx.Done()
-	err = web.Close()
-	running.Wait()
-	return errors.Join(botsErr, webErr, err)
+// inviteOthers says where other machines find this one.
+func inviteOthers(addresses []net.Addr, port int) (lines string) {
+	for _, address := range addresses {
+		if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && !network.IP.IsLoopback() {
+			lines += fmt.Sprintf("On another machine, open http://%s:%d/\n", network.IP, port)
+		}
+	}
+	if lines == "" {
+		return "No other machine can join yet: this one has no IPv4 address but loopback.\n"
+	}
+	return lines
 }

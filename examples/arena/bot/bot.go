@@ -1,8 +1,9 @@
-// Package bot plays the arena through the same client as a person, and knows
-// no more than one would.
+// Package bot plays the arena through a whole client, and knows no more than a
+// person would.
 package bot
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/client"
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/examples/arena/rules"
+	"github.com/gamewire/gamewire/game/scene"
 )
 
 var remarks = [...]string{"gg", "One more?", "Scouts, spot for the artillery.", "Stay near an engineer.", "Watch the middle."}
@@ -22,6 +24,7 @@ type Bot struct {
 	goal    rules.Point
 	rethink time.Time // when to pick another goal, or to leave the garage
 	resting bool
+	wrecked bool
 }
 
 // New returns a bot that plays through c. The same seed makes the same choices.
@@ -35,7 +38,9 @@ func (b *Bot) Play(now time.Time) error {
 	if view := b.Update(); view != nil {
 		b.resting = false
 		b.fight(view, now)
-	} else if b.InGarage {
+		return b.refit(view.Me.Health == 0)
+	}
+	if b.InGarage {
 		return b.rest(now)
 	}
 	return b.Err
@@ -54,9 +59,30 @@ func (b *Bot) rest(now time.Time) error {
 		}
 	case now.After(b.rethink):
 		b.resting = false
-		return b.Enlist(proto.Class(b.rng.IntN(len(rules.Specs))))
+		return errors.Join(b.pickGear(), b.Enlist(proto.Class(b.rng.IntN(len(rules.Classes)))))
 	}
 	return nil
+}
+
+// refit picks other gear once for each death.
+func (b *Bot) refit(wrecked bool) error {
+	died := wrecked && !b.wrecked
+	b.wrecked = wrecked
+	if !died {
+		return nil
+	}
+	return b.pickGear()
+}
+
+func (b *Bot) pickGear() error {
+	owned := rules.NewLocker().Owned
+	for _, quest := range b.Rewards {
+		owned = append(owned, rules.Quests[quest].Reward)
+	}
+	if err := b.Equip(owned[b.rng.IntN(len(owned))]); !errors.Is(err, scene.ErrAway) {
+		return err
+	}
+	return nil // it keeps what it has
 }
 
 // fight roams from one open place to the next, and fires at what it meets.

@@ -1,5 +1,5 @@
-// Package client is the arena's client without a screen. The page and the bots
-// both play through it.
+// Package client is the arena's client without a screen. The bots and the tests
+// play through it, and the page does the same in TypeScript.
 package client
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
+	"github.com/gamewire/gamewire/examples/arena/rules"
 	"github.com/gamewire/gamewire/game/fleet"
 	"github.com/gamewire/gamewire/game/scene"
 )
@@ -18,7 +19,6 @@ type Options struct {
 	Interpolation bool // draw others between two snapshots, and not at the newest
 	Prediction    bool // draw our vehicle ahead of the server
 	Rewind        bool // have shots judged against what was drawn
-	Clock         bool // follow the server's clock, to know View.Behind
 }
 
 // A Client is one player. It is for one goroutine at a time.
@@ -30,11 +30,15 @@ type Client struct {
 	// What the server has said.
 	InGarage bool
 	Rating   int16
+	Last     *proto.Result    // of our last battle, or nil
+	Death    *proto.Destroyed // our latest in this battle, or nil
+	Rewards  []proto.Quest    // the quests that we have finished on this connection
 	Board    proto.Scoreboard
-	Chat     []proto.Said // the last few lines
+	Chat     []proto.Said // the last few lines, and refusals
 	Err      error        // why the client has ended
 
-	view View
+	view   View
+	tuning scene.ID
 }
 
 // Join reserves a seat for a user, and connects to it from a socket, which it
@@ -57,40 +61,67 @@ func Connect(socket net.PacketConn, seat fleet.Seat) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{Client: s}
-	s.OnRoom(func(string) { c.InGarage, c.view = false, View{} })
+	s.OnRoom(func(string) {
+		c.InGarage = false
+		c.Death = nil
+		c.view = View{}
+	})
 	s.OnAway(func(error) { c.InGarage = false })
-	scene.On(s, func(_ scene.Event, m *proto.Garage) { c.InGarage, c.Rating = true, m.Rating })
+	scene.On(s, func(_ scene.Event, m *proto.Garage) {
+		var kept proto.Garage // the client uses m again
+		kept.CopyFrom(m)
+		c.InGarage = true
+		c.Rating = kept.Rating
+		c.Last = kept.Last
+	})
+	scene.On(s, func(_ scene.Event, m *proto.Destroyed) {
+		if m.Victim == seat.User {
+			death := *m
+			c.Death = &death
+		}
+	})
+	scene.On(s, func(_ scene.Event, m *proto.Rewarded) { c.Rewards = append(c.Rewards, m.Quest) })
 	scene.On(s, func(_ scene.Event, m *proto.Scoreboard) { c.Board.CopyFrom(m) })
-	scene.On(s, func(_ scene.Event, m *proto.Said) { c.Chat = append(c.Chat[max(len(c.Chat)-19, 0):], *m) })
+	scene.On(s, func(_ scene.Event, m *proto.Said) { c.addLine(*m) })
+	scene.OnSpawn(s, func(id scene.ID, _ *proto.Tuning) { c.tuning = id })
 	scene.On(s, c.hear)
 	scene.Predict(s, c.decide, c.step)
 	return c, nil
 }
 
-// Say sends a line of chat.
-func (c *Client) Say(text string) error { return c.Send(&proto.Say{Text: text}) }
-
-// Retreat leaves the battle.
-func (c *Client) Retreat() error {
-	if c.Room() != proto.BattleName {
-		return errors.New("you are not in a battle")
-	}
-	return c.Send(&proto.Retreat{})
+func (c *Client) addLine(line proto.Said) {
+	const kept = 20
+	c.Chat = append(c.Chat[max(len(c.Chat)-kept+1, 0):], line)
 }
 
-// Enlist asks to leave the garage for a battle. A refusal shows in the chat.
-func (c *Client) Enlist(class proto.Class) error {
-	if !c.InGarage {
-		return errors.New("you can join a battle only from the garage")
+func (c *Client) showRefusal(_ *proto.Done, err error) {
+	if err != nil {
+		c.addLine(proto.Said{Text: err.Error()})
 	}
-	err := scene.Call(c.Client, &proto.Enlist{Class: class}, func(_ *proto.Enlisted, err error) {
-		if err != nil && c.State() == scene.Playing && c.Room() == proto.GarageName {
-			c.InGarage = true
-			c.Chat = append(c.Chat, proto.Said{Text: err.Error()})
-		}
-	})
-	c.InGarage = err != nil
-	return err
+}
+
+// Say sends a line of chat. A refusal shows in the chat.
+func (c *Client) Say(text string) error {
+	return scene.Call(c.Client, &proto.Say{Text: text}, c.showRefusal)
+}
+
+// Equip chooses the gear for our next life. A refusal shows in the chat.
+func (c *Client) Equip(gear proto.Gear) error {
+	return scene.Call(c.Client, &proto.Equip{Gear: gear}, c.showRefusal)
+}
+
+// Enlist asks to leave the garage for a battle. In a battle it does nothing.
+func (c *Client) Enlist(class proto.Class) error { return c.Send(&proto.Enlist{Class: class}) }
+
+// Retreat leaves the battle. In the garage it does nothing.
+func (c *Client) Retreat() error { return c.Send(&proto.Retreat{}) }
+
+// Tuning returns the newest figures that the server has sent, which are those to predict with.
+func (c *Client) Tuning() *proto.Tuning {
+	if latest := scene.Latest[proto.Tuning](c.Client, c.tuning); latest != nil {
+		return latest
+	}
+	return &rules.DefaultTuning
 }
 
 // Update is one frame. The view is nil outside a battle, and is valid until the next Update.

@@ -19,38 +19,33 @@ func (c *Client) decide() proto.Input {
 	if latest == nil {
 		return proto.Input{}
 	}
-	me := *latest
+	me, tuning := *latest, c.Tuning()
 	in := proto.Input{Throttle: c.Controls.Throttle, Steer: c.Controls.Steer, Aim: me.Heading}
 	in.Fire = c.Controls.Fire && (me.Reload <= 1 || !c.Options.Prediction) // which alone knows the reload in time
 	in.Rewind = in.Fire && c.Options.Rewind
-	target := c.view.pickTarget(&me)
+	target := c.view.pickTarget(tuning, &me)
 	if c.view.HasTarget = target != nil; target != nil {
 		if in.Fire && c.Options.Prediction {
-			rules.Drive(&me, in) // the shot leaves from where this input takes us
+			rules.Drive(tuning, &me, in) // the shot leaves from where this input takes us
 		}
 		in.Aim = rules.Bearing(me.Position, target.Position) + c.Controls.Wobble
+		in.OnTarget = in.Fire
 	}
 	return in
 }
 
-// step predicts an input, and flashes a shot at once.
-func (c *Client) step(v *proto.Vehicle, in proto.Input) {
-	if rules.Drive(v, in) && !c.Replaying() {
-		flash := proto.Shot{From: v.Position, To: rules.Along(v.Position, in.Aim, 8), Yours: true}
-		c.trace(Tracer{Shot: flash, Predicted: true, count: v.Shots})
-	}
-}
+func (c *Client) step(v *proto.Vehicle, in proto.Input) { rules.Drive(c.Tuning(), v, in) }
 
 // pickTarget returns the nearest vehicle that a shot would reach and affect, or nil.
-func (v *View) pickTarget(me *proto.Vehicle) (target *Shown) {
-	spec := &rules.Specs[me.Class]
-	nearest := spec.Range
+func (v *View) pickTarget(tuning *proto.Tuning, me *proto.Vehicle) (target *Shown) {
+	lobs := rules.Classes[me.Class].Lobs
+	nearest := rules.Range(tuning, me)
 	for i := range v.Others {
 		other := &v.Others[i]
-		if !rules.Affects(me, &other.Vehicle) {
+		if !rules.Affects(tuning, me, &other.Vehicle) {
 			continue
 		}
-		if d := rules.Distance(me.Position, other.Position); d < nearest && (spec.Lobs || rules.Clear(me.Position, other.Position) == 1) {
+		if d := rules.Distance(me.Position, other.Position); d < nearest && (lobs || rules.Clear(me.Position, other.Position) == 1) {
 			nearest, target = d, other
 		}
 	}

@@ -3,6 +3,7 @@
 package proto
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -14,20 +15,174 @@ import (
 )
 
 // Schema holds the package's messages, kinds and inputs.
-var Schema = message.MustSchema(0xf10ca676a9396bec,
+var Schema = message.MustSchema(0xf94f30eb66fd7078,
+	destroyedType,
+	doneType,
 	enlistType,
-	enlistedType,
+	equipType,
 	garageType,
+	openLockerType,
 	retreatType,
+	rewardedType,
 	saidType,
 	sayType,
 	scoreboardType,
 	shotType,
 ).WithKinds(
+	wire.KindOf[Locker](),
+	wire.KindOf[Tuning](),
 	wire.KindOf[Vehicle](),
 ).WithInputs(
 	&Input{},
 )
+
+// The most that Destroyed's Encode and EncodeDelta write.
+const (
+	DestroyedMaxBytes      = 135
+	DestroyedMaxDeltaBytes = 136
+)
+
+var destroyedType = &message.Type{
+	Name:      "Destroyed",
+	ID:        0,
+	Channel:   0,
+	Direction: message.ToClient,
+	MaxBytes:  DestroyedMaxBytes,
+	Layout:    0xba7e0350306148ad,
+}
+
+// WireType describes the message. It works on a nil pointer.
+func (m *Destroyed) WireType() *message.Type {
+	return destroyedType
+}
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Destroyed) Encode(w *bitstream.Writer) {
+	wire.WriteString(w, m.Victim, 64)
+	wire.WriteString(w, m.Killer, 64)
+	w.WriteBits(uint64(m.KillerClass), 2)
+	w.WriteUvarint(uint64(m.RespawnTick))
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Destroyed) Decode(r *bitstream.Reader) {
+	m.Victim = wire.ReadString(r, m.Victim, 64)
+	m.Killer = wire.ReadString(r, m.Killer, 64)
+	m.KillerClass = Class(r.Peek(0) & 0x3)
+	if !r.Skip(2) { // the general calls, which report any error
+		m.KillerClass = Class(r.ReadBits(2))
+	}
+	m.RespawnTick = wire.Narrow[uint32](r, r.ReadUvarint())
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Destroyed) EncodeDelta(w *bitstream.Writer, base *Destroyed) {
+	if wire.WriteIf(w, m.Victim != base.Victim) {
+		wire.WriteString(w, m.Victim, 64)
+	}
+	if wire.WriteIf(w, m.Killer != base.Killer) {
+		wire.WriteString(w, m.Killer, 64)
+	}
+	if wire.WriteIf(w, m.KillerClass != base.KillerClass) {
+		w.WriteBits(uint64(m.KillerClass), 2)
+	}
+	if wire.WriteIf(w, m.RespawnTick != base.RespawnTick) {
+		w.WriteUvarint(uint64(m.RespawnTick))
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Destroyed) DecodeDelta(r *bitstream.Reader, base *Destroyed) {
+	if r.ReadBool() {
+		m.Victim = wire.ReadString(r, m.Victim, 64)
+	} else {
+		m.Victim = base.Victim
+	}
+	if r.ReadBool() {
+		m.Killer = wire.ReadString(r, m.Killer, 64)
+	} else {
+		m.Killer = base.Killer
+	}
+	if r.ReadBool() {
+		m.KillerClass = Class(r.ReadBits(2))
+	} else {
+		m.KillerClass = base.KillerClass
+	}
+	if r.ReadBool() {
+		m.RespawnTick = wire.Narrow[uint32](r, r.ReadUvarint())
+	} else {
+		m.RespawnTick = base.RespawnTick
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Destroyed) Equal(other *Destroyed) bool {
+	return m.Victim == other.Victim &&
+		m.Killer == other.Killer &&
+		m.KillerClass == other.KillerClass &&
+		m.RespawnTick == other.RespawnTick
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Destroyed) CopyFrom(other *Destroyed) {
+	m.Victim = other.Victim
+	m.Killer = other.Killer
+	m.KillerClass = other.KillerClass
+	m.RespawnTick = other.RespawnTick
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Destroyed) WireRound() {
+}
+
+// The most that Done's Encode and EncodeDelta write.
+const (
+	DoneMaxBytes      = 0
+	DoneMaxDeltaBytes = 0
+)
+
+var doneType = &message.Type{
+	Name:      "Done",
+	ID:        1,
+	Channel:   0,
+	Direction: message.ToClient,
+	MaxBytes:  DoneMaxBytes,
+	Layout:    0xf22edeffa216eab1,
+}
+
+// WireType describes the message. It works on a nil pointer.
+func (m *Done) WireType() *message.Type {
+	return doneType
+}
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Done) Encode(w *bitstream.Writer) {
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Done) Decode(r *bitstream.Reader) {
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Done) EncodeDelta(w *bitstream.Writer, base *Done) {
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Done) DecodeDelta(r *bitstream.Reader, base *Done) {
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Done) Equal(other *Done) bool {
+	return true
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Done) CopyFrom(other *Done) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Done) WireRound() {
+}
 
 // The most that Enlist's Encode and EncodeDelta write.
 const (
@@ -37,22 +192,16 @@ const (
 
 var enlistType = &message.Type{
 	Name:      "Enlist",
-	ID:        0,
+	ID:        2,
 	Channel:   0,
 	Direction: message.ToServer,
 	MaxBytes:  EnlistMaxBytes,
-	Reply:     enlistedType,
-	Layout:    0xfd3765a827f1d557,
+	Layout:    0xc053c2bcdf52e0b4,
 }
 
 // WireType describes the message. It works on a nil pointer.
 func (m *Enlist) WireType() *message.Type {
 	return enlistType
-}
-
-// WireReply returns nil. Its type is that of the reply.
-func (m *Enlist) WireReply() *Enlisted {
-	return nil
 }
 
 // Encode writes m. A value that its field cannot carry is an error in w.
@@ -98,68 +247,272 @@ func (m *Enlist) CopyFrom(other *Enlist) {
 func (m *Enlist) WireRound() {
 }
 
-// The most that Enlisted's Encode and EncodeDelta write.
+// The most that Equip's Encode and EncodeDelta write.
 const (
-	EnlistedMaxBytes      = 0
-	EnlistedMaxDeltaBytes = 0
+	EquipMaxBytes      = 1
+	EquipMaxDeltaBytes = 1
 )
 
-var enlistedType = &message.Type{
-	Name:      "Enlisted",
-	ID:        1,
+var equipType = &message.Type{
+	Name:      "Equip",
+	ID:        3,
 	Channel:   0,
-	Direction: message.ToClient,
-	MaxBytes:  EnlistedMaxBytes,
-	Layout:    0x950e35659a9beba8,
+	Direction: message.ToServer,
+	MaxBytes:  EquipMaxBytes,
+	Reply:     doneType,
+	Layout:    0xea5e1aad5a5da871,
 }
 
 // WireType describes the message. It works on a nil pointer.
-func (m *Enlisted) WireType() *message.Type {
-	return enlistedType
+func (m *Equip) WireType() *message.Type {
+	return equipType
+}
+
+// WireReply returns nil. Its type is that of the reply.
+func (m *Equip) WireReply() *Done {
+	return nil
 }
 
 // Encode writes m. A value that its field cannot carry is an error in w.
-func (m *Enlisted) Encode(w *bitstream.Writer) {
+func (m *Equip) Encode(w *bitstream.Writer) {
+	if uint64(m.Gear) <= 5 {
+		w.WriteBits(uint64(m.Gear), 3)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Gear), 0, 5)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
-func (m *Enlisted) Decode(r *bitstream.Reader) {
+func (m *Equip) Decode(r *bitstream.Reader) {
+	gear := r.Peek(0) & 0x7
+	m.Gear = Gear(gear)
+	if !(gear <= 5 &&
+		r.Skip(3)) { // the general calls, which report any error
+		m.Gear = Gear(r.ReadRange(0, 5))
+	}
 }
 
 // EncodeDelta writes how m differs from base.
-func (m *Enlisted) EncodeDelta(w *bitstream.Writer, base *Enlisted) {
+func (m *Equip) EncodeDelta(w *bitstream.Writer, base *Equip) {
+	if wire.WriteIf(w, m.Gear != base.Gear) {
+		w.WriteRange(int64(m.Gear), 0, 5)
+	}
 }
 
 // DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
-func (m *Enlisted) DecodeDelta(r *bitstream.Reader, base *Enlisted) {
+func (m *Equip) DecodeDelta(r *bitstream.Reader, base *Equip) {
+	if r.ReadBool() {
+		m.Gear = Gear(r.ReadRange(0, 5))
+	} else {
+		m.Gear = base.Gear
+	}
 }
 
 // Equal reports whether m and other are the same once quantized.
-func (m *Enlisted) Equal(other *Enlisted) bool {
-	return true
+func (m *Equip) Equal(other *Equip) bool {
+	return m.Gear == other.Gear
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
-func (m *Enlisted) CopyFrom(other *Enlisted) {
+func (m *Equip) CopyFrom(other *Equip) {
+	m.Gear = other.Gear
 }
 
 // WireRound changes m to what a peer would decode.
-func (m *Enlisted) WireRound() {
+func (m *Equip) WireRound() {
+}
+
+// The most that Figures's Encode and EncodeDelta write.
+const (
+	FiguresMaxBytes      = 8
+	FiguresMaxDeltaBytes = 9
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Figures) Encode(w *bitstream.Writer) {
+	w.WriteBits(uint64(m.Health)|
+		uint64(m.Speed)<<8|
+		uint64(m.Turn)<<16|
+		uint64(m.Sight)<<24|
+		uint64(m.Range)<<32|
+		uint64(m.Damage)<<40|
+		uint64(m.Reload)<<48|
+		uint64(m.Repair)<<56, 64)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Figures) Decode(r *bitstream.Reader) {
+	word := r.Peek(0)
+	word2 := r.Peek(56)
+	m.Health = uint8(word & 0xff)
+	m.Speed = uint8(word >> 8 & 0xff)
+	m.Turn = uint8(word >> 16 & 0xff)
+	m.Sight = uint8(word >> 24 & 0xff)
+	m.Range = uint8(word >> 32 & 0xff)
+	m.Damage = uint8(word >> 40 & 0xff)
+	m.Reload = uint8(word >> 48 & 0xff)
+	m.Repair = uint8(word2 & 0xff)
+	if !r.Skip(64) { // the general calls, which report any error
+		m.Health = uint8(r.ReadBits(8))
+		m.Speed = uint8(r.ReadBits(8))
+		m.Turn = uint8(r.ReadBits(8))
+		m.Sight = uint8(r.ReadBits(8))
+		m.Range = uint8(r.ReadBits(8))
+		m.Damage = uint8(r.ReadBits(8))
+		m.Reload = uint8(r.ReadBits(8))
+		m.Repair = uint8(r.ReadBits(8))
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Figures) EncodeDelta(w *bitstream.Writer, base *Figures) {
+	if wire.WriteIf(w, m.Health != base.Health) {
+		w.WriteBits(uint64(m.Health), 8)
+	}
+	if wire.WriteIf(w, m.Speed != base.Speed) {
+		w.WriteBits(uint64(m.Speed), 8)
+	}
+	if wire.WriteIf(w, m.Turn != base.Turn) {
+		w.WriteBits(uint64(m.Turn), 8)
+	}
+	if wire.WriteIf(w, m.Sight != base.Sight) {
+		w.WriteBits(uint64(m.Sight), 8)
+	}
+	if wire.WriteIf(w, m.Range != base.Range) {
+		w.WriteBits(uint64(m.Range), 8)
+	}
+	if wire.WriteIf(w, m.Damage != base.Damage) {
+		w.WriteBits(uint64(m.Damage), 8)
+	}
+	if wire.WriteIf(w, m.Reload != base.Reload) {
+		w.WriteBits(uint64(m.Reload), 8)
+	}
+	if wire.WriteIf(w, m.Repair != base.Repair) {
+		w.WriteBits(uint64(m.Repair), 8)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Figures) DecodeDelta(r *bitstream.Reader, base *Figures) {
+	if r.ReadBool() {
+		m.Health = uint8(r.ReadBits(8))
+	} else {
+		m.Health = base.Health
+	}
+	if r.ReadBool() {
+		m.Speed = uint8(r.ReadBits(8))
+	} else {
+		m.Speed = base.Speed
+	}
+	if r.ReadBool() {
+		m.Turn = uint8(r.ReadBits(8))
+	} else {
+		m.Turn = base.Turn
+	}
+	if r.ReadBool() {
+		m.Sight = uint8(r.ReadBits(8))
+	} else {
+		m.Sight = base.Sight
+	}
+	if r.ReadBool() {
+		m.Range = uint8(r.ReadBits(8))
+	} else {
+		m.Range = base.Range
+	}
+	if r.ReadBool() {
+		m.Damage = uint8(r.ReadBits(8))
+	} else {
+		m.Damage = base.Damage
+	}
+	if r.ReadBool() {
+		m.Reload = uint8(r.ReadBits(8))
+	} else {
+		m.Reload = base.Reload
+	}
+	if r.ReadBool() {
+		m.Repair = uint8(r.ReadBits(8))
+	} else {
+		m.Repair = base.Repair
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Figures) Equal(other *Figures) bool {
+	return m.Health == other.Health &&
+		m.Speed == other.Speed &&
+		m.Turn == other.Turn &&
+		m.Sight == other.Sight &&
+		m.Range == other.Range &&
+		m.Damage == other.Damage &&
+		m.Reload == other.Reload &&
+		m.Repair == other.Repair
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Figures) CopyFrom(other *Figures) {
+	m.Health = other.Health
+	m.Speed = other.Speed
+	m.Turn = other.Turn
+	m.Sight = other.Sight
+	m.Range = other.Range
+	m.Damage = other.Damage
+	m.Reload = other.Reload
+	m.Repair = other.Repair
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Figures) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Figures) WireAdvance(from, to *Figures, t float64) {
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Figures) WireCheck() error {
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Figures) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes,
+		uint64(m.Health),
+		uint64(m.Speed),
+		uint64(m.Turn),
+		uint64(m.Sight),
+		uint64(m.Range),
+		uint64(m.Damage),
+		uint64(m.Reload),
+		uint64(m.Repair),
+	)
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Figures) SetCodes(codes []uint64) {
+	m.Health = uint8(codes[0])
+	m.Speed = uint8(codes[1])
+	m.Turn = uint8(codes[2])
+	m.Sight = uint8(codes[3])
+	m.Range = uint8(codes[4])
+	m.Damage = uint8(codes[5])
+	m.Reload = uint8(codes[6])
+	m.Repair = uint8(codes[7])
 }
 
 // The most that Garage's Encode and EncodeDelta write.
 const (
-	GarageMaxBytes      = 2
-	GarageMaxDeltaBytes = 3
+	GarageMaxBytes      = 112
+	GarageMaxDeltaBytes = 114
 )
 
 var garageType = &message.Type{
 	Name:      "Garage",
-	ID:        2,
+	ID:        4,
 	Channel:   0,
 	Direction: message.ToClient,
 	MaxBytes:  GarageMaxBytes,
-	Layout:    0x34062c17834aa506,
+	Layout:    0x48bc24da6c75fed0,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -170,6 +523,9 @@ func (m *Garage) WireType() *message.Type {
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Garage) Encode(w *bitstream.Writer) {
 	w.WriteBits(uint64(uint16(m.Rating)), 16)
+	if wire.WriteIf(w, m.Last != nil) {
+		m.Last.Encode(w)
+	}
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
@@ -178,12 +534,27 @@ func (m *Garage) Decode(r *bitstream.Reader) {
 	if !r.Skip(16) { // the general calls, which report any error
 		m.Rating = int16(r.ReadSigned(16))
 	}
+	if r.ReadBool() {
+		m.Last = wire.Ensure(m.Last)
+		m.Last.Decode(r)
+	} else {
+		m.Last = nil
+	}
 }
 
 // EncodeDelta writes how m differs from base.
 func (m *Garage) EncodeDelta(w *bitstream.Writer, base *Garage) {
 	if wire.WriteIf(w, m.Rating != base.Rating) {
 		w.WriteSigned(int64(m.Rating), 16)
+	}
+	if wire.WriteIf(w, (m.Last != nil) != (base.Last != nil) || (m.Last != nil && !m.Last.Equal(base.Last))) {
+		if wire.WriteIf(w, m.Last != nil) {
+			if base.Last != nil {
+				m.Last.EncodeDelta(w, base.Last)
+			} else {
+				m.Last.Encode(w)
+			}
+		}
 	}
 }
 
@@ -194,16 +565,41 @@ func (m *Garage) DecodeDelta(r *bitstream.Reader, base *Garage) {
 	} else {
 		m.Rating = base.Rating
 	}
+	if r.ReadBool() {
+		if !r.ReadBool() {
+			m.Last = nil
+		} else if base.Last != nil {
+			m.Last = wire.Ensure(m.Last)
+			m.Last.DecodeDelta(r, base.Last)
+		} else {
+			m.Last = wire.Ensure(m.Last)
+			m.Last.Decode(r)
+		}
+	} else {
+		if base.Last != nil {
+			m.Last = wire.Ensure(m.Last)
+			m.Last.CopyFrom(base.Last)
+		} else {
+			m.Last = nil
+		}
+	}
 }
 
 // Equal reports whether m and other are the same once quantized.
 func (m *Garage) Equal(other *Garage) bool {
-	return m.Rating == other.Rating
+	return m.Rating == other.Rating &&
+		(m.Last != nil) == (other.Last != nil) && (m.Last == nil || m.Last.Equal(other.Last))
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Garage) CopyFrom(other *Garage) {
 	m.Rating = other.Rating
+	if other.Last != nil {
+		m.Last = wire.Ensure(m.Last)
+		m.Last.CopyFrom(other.Last)
+	} else {
+		m.Last = nil
+	}
 }
 
 // WireRound changes m to what a peer would decode.
@@ -225,13 +621,15 @@ func (m *Input) Encode(w *bitstream.Writer) {
 			(uint64(m.Steer)+1)<<2|
 			wire.AngleCode(float64(m.Aim), 6.283185307179586, 14)<<4|
 			wire.BoolCode(m.Fire)<<18|
-			wire.BoolCode(m.Rewind)<<19, 20)
+			wire.BoolCode(m.Rewind)<<19|
+			wire.BoolCode(m.OnTarget)<<20, 21)
 	} else { // the general calls, which report any error
 		w.WriteRange(int64(m.Throttle), -1, 1)
 		w.WriteRange(int64(m.Steer), -1, 1)
 		inputAimCodec.Write(w, float64(m.Aim))
 		w.WriteBool(m.Fire)
 		w.WriteBool(m.Rewind)
+		w.WriteBool(m.OnTarget)
 	}
 }
 
@@ -245,14 +643,16 @@ func (m *Input) Decode(r *bitstream.Reader) {
 	m.Aim = float32(inputAimCodec.Decode(word >> 4 & 0x3fff))
 	m.Fire = word>>18&0x1 != 0
 	m.Rewind = word>>19&0x1 != 0
+	m.OnTarget = word>>20&0x1 != 0
 	if !(throttle <= 2 &&
 		steer <= 2 &&
-		r.Skip(20)) { // the general calls, which report any error
+		r.Skip(21)) { // the general calls, which report any error
 		m.Throttle = int8(r.ReadRange(-1, 1))
 		m.Steer = int8(r.ReadRange(-1, 1))
 		m.Aim = float32(inputAimCodec.Read(r))
 		m.Fire = r.ReadBool()
 		m.Rewind = r.ReadBool()
+		m.OnTarget = r.ReadBool()
 	}
 }
 
@@ -272,6 +672,9 @@ func (m *Input) EncodeDelta(w *bitstream.Writer, base *Input) {
 	}
 	if wire.WriteIf(w, m.Rewind != base.Rewind) {
 		w.WriteBool(m.Rewind)
+	}
+	if wire.WriteIf(w, m.OnTarget != base.OnTarget) {
+		w.WriteBool(m.OnTarget)
 	}
 }
 
@@ -302,6 +705,11 @@ func (m *Input) DecodeDelta(r *bitstream.Reader, base *Input) {
 	} else {
 		m.Rewind = base.Rewind
 	}
+	if r.ReadBool() {
+		m.OnTarget = r.ReadBool()
+	} else {
+		m.OnTarget = base.OnTarget
+	}
 }
 
 // Equal reports whether m and other are the same once quantized.
@@ -310,7 +718,8 @@ func (m *Input) Equal(other *Input) bool {
 		m.Steer == other.Steer &&
 		inputAimCodec.Encode(float64(m.Aim)) == inputAimCodec.Encode(float64(other.Aim)) &&
 		m.Fire == other.Fire &&
-		m.Rewind == other.Rewind
+		m.Rewind == other.Rewind &&
+		m.OnTarget == other.OnTarget
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -320,6 +729,7 @@ func (m *Input) CopyFrom(other *Input) {
 	m.Aim = other.Aim
 	m.Fire = other.Fire
 	m.Rewind = other.Rewind
+	m.OnTarget = other.OnTarget
 }
 
 // WireRound changes m to what a peer would decode.
@@ -332,6 +742,413 @@ func (m *Input) WireFinite() bool {
 	return true
 }
 
+// The most that Locker's Encode and EncodeDelta write.
+const (
+	LockerMaxBytes      = 11
+	LockerMaxDeltaBytes = 13
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Locker) Encode(w *bitstream.Writer) {
+	if len(m.Owned) <= 6 {
+		w.WriteBits(uint64(len(m.Owned)), 3)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Owned), 6)
+	}
+	for i := range m.Owned {
+		if uint64(m.Owned[i]) <= 5 {
+			w.WriteBits(uint64(m.Owned[i]), 3)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(m.Owned[i]), 0, 5)
+		}
+	}
+	if uint64(m.Next) <= 5 {
+		w.WriteBits(uint64(m.Next), 3)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Next), 0, 5)
+	}
+	wire.CheckCount(m.Progress, w, 3)
+	for k, v := range wire.Sorted(m.Progress) {
+		w.WriteBool(true)
+		if uint64(k) <= 2 {
+			w.WriteBits(uint64(k)|
+				uint64(v)<<2, 18)
+		} else { // the general calls, which report any error
+			w.WriteRange(int64(k), 0, 2)
+			w.WriteBits(uint64(v), 16)
+		}
+	}
+	w.WriteBool(false)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Locker) Decode(r *bitstream.Reader) {
+	ownedLen := int(r.Peek(0) & 0x7)
+	if !(ownedLen <= 6 &&
+		r.Remaining() >= 3+ownedLen*3 &&
+		r.Skip(3)) { // the general calls, which report any error
+		ownedLen = r.ReadCount(6, 3)
+	}
+	m.Owned = wire.Resize(m.Owned, ownedLen)
+	for i := range m.Owned {
+		owned := r.Peek(0) & 0x7
+		m.Owned[i] = Gear(owned)
+		if !(owned <= 5 &&
+			r.Skip(3)) { // the general calls, which report any error
+			m.Owned[i] = Gear(r.ReadRange(0, 5))
+		}
+	}
+	next := r.Peek(0) & 0x7
+	m.Next = Gear(next)
+	if !(next <= 5 &&
+		r.Skip(3)) { // the general calls, which report any error
+		m.Next = Gear(r.ReadRange(0, 5))
+	}
+	wire.Clear(m.Progress)
+	for entries := wire.Fill(m.Progress, 3); r.ReadBool(); {
+		var k Quest
+		var v uint16
+		word := r.Peek(0)
+		code := word & 0x3
+		k = Quest(code)
+		v = uint16(word >> 2 & 0xffff)
+		if !(code <= 2 &&
+			r.Skip(18)) { // the general calls, which report any error
+			k = Quest(r.ReadRange(0, 2))
+			v = uint16(r.ReadBits(16))
+		}
+		m.Progress = entries.Admit(r, k, v)
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Locker) EncodeDelta(w *bitstream.Writer, base *Locker) {
+	if wire.WriteIf(w, !slices.Equal(m.Owned, base.Owned)) {
+		w.WriteCount(len(m.Owned), 6)
+		for i := range m.Owned {
+			if i >= len(base.Owned) {
+				w.WriteRange(int64(m.Owned[i]), 0, 5)
+			} else if wire.WriteIf(w, m.Owned[i] != base.Owned[i]) {
+				w.WriteRange(int64(m.Owned[i]), 0, 5)
+			}
+		}
+	}
+	if wire.WriteIf(w, m.Next != base.Next) {
+		w.WriteRange(int64(m.Next), 0, 5)
+	}
+	if wire.WriteIf(w, !maps.Equal(m.Progress, base.Progress)) {
+		wire.CheckCount(m.Progress, w, 3)
+		for k := range wire.Sorted(base.Progress) {
+			if !wire.ContainsKey(m.Progress, k) {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Progress) {
+			found := base.Progress[k]
+			if !wire.ContainsKey(base.Progress, k) || v != found {
+				w.WriteBool(true)
+				w.WriteRange(int64(k), 0, 2)
+				w.WriteBits(uint64(v), 16)
+			}
+		}
+		w.WriteBool(false)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Locker) DecodeDelta(r *bitstream.Reader, base *Locker) {
+	if r.ReadBool() {
+		known := len(base.Owned)
+		m.Owned = wire.Resize(m.Owned, r.ReadCount(6, 1))
+		for i := range m.Owned {
+			if i >= known {
+				m.Owned[i] = Gear(r.ReadRange(0, 5))
+			} else if r.ReadBool() {
+				m.Owned[i] = Gear(r.ReadRange(0, 5))
+			} else {
+				m.Owned[i] = base.Owned[i]
+			}
+		}
+	} else {
+		m.Owned = append(m.Owned[:0], base.Owned...)
+	}
+	if r.ReadBool() {
+		m.Next = Gear(r.ReadRange(0, 5))
+	} else {
+		m.Next = base.Next
+	}
+	if r.ReadBool() {
+		m.Progress = wire.CopyMap(m.Progress, base.Progress)
+		for r.ReadBool() {
+			var k Quest
+			k = Quest(r.ReadRange(0, 2))
+			wire.Evict(m.Progress, r, k)
+		}
+		for entries := wire.Fill(m.Progress, 3); r.ReadBool(); {
+			var k Quest
+			var v uint16
+			k = Quest(r.ReadRange(0, 2))
+			v = uint16(r.ReadBits(16))
+			m.Progress = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Progress = wire.CopyMap(m.Progress, base.Progress)
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Locker) Equal(other *Locker) bool {
+	return slices.Equal(m.Owned, other.Owned) &&
+		m.Next == other.Next &&
+		maps.Equal(m.Progress, other.Progress)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Locker) CopyFrom(other *Locker) {
+	m.Owned = append(m.Owned[:0], other.Owned...)
+	m.Next = other.Next
+	m.Progress = wire.CopyMap(m.Progress, other.Progress)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Locker) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Locker) WireAdvance(from, to *Locker, t float64) {
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Locker) WireBlend(from, to *Locker, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
+// Fields describes the entity's codes, in a new slice. It works on a nil pointer.
+func (m *Locker) Fields() []replicate.Field {
+	return []replicate.Field{
+		{Name: "Owned", Private: true, Meaning: "list", List: &replicate.List{Max: 6, Fields: []replicate.Field{
+			{Name: "Owned[]", Bits: 3, Levels: 6, Meaning: "af17d6692d3f8abb"},
+		}}},
+		{Name: "Next", Bits: 3, Private: true, Levels: 6, Meaning: "af17d6692d3f8abb"},
+		{Name: "Progress", Private: true, Meaning: "map", List: &replicate.List{Max: 3, Keys: 1, Fields: []replicate.Field{
+			{Name: "Progress.key", Bits: 2, Levels: 3, Meaning: "58965001f07e815d"},
+			{Name: "Progress[]", Bits: 16, Meaning: "da9d8c7ee808b7b4"},
+		}}},
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Locker) WireCheck() error {
+	if wire.CheckLength(len(m.Owned), 6) != nil {
+		return wire.InField(wire.CheckLength(len(m.Owned), 6), "Owned")
+	}
+	for i := range m.Owned {
+		if wire.CheckEnum(m.Owned[i], gearMembers) != nil {
+			return wire.InField(wire.CheckEnum(m.Owned[i], gearMembers), "Owned", i)
+		}
+	}
+	if wire.CheckEnum(m.Next, gearMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Next, gearMembers), "Next")
+	}
+	if wire.CheckLength(len(m.Progress), 3) != nil {
+		return wire.InField(wire.CheckLength(len(m.Progress), 3), "Progress")
+	}
+	for k := range m.Progress {
+		if wire.CheckEnum(k, questMembers) != nil {
+			return wire.InField(wire.CheckEnum(k, questMembers), "Progress")
+		}
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Locker) AppendCodes(codes []uint64) []uint64 {
+	codes = append(codes, uint64(len(m.Owned)))
+	for i := range m.Owned {
+		codes = append(codes, wire.EnumCode(m.Owned[i], gearMembers))
+	}
+	codes = append(codes, wire.EnumCode(m.Next, gearMembers))
+	codes = append(codes, uint64(len(m.Progress)))
+	for k, v := range wire.Sorted(m.Progress) {
+		codes = append(codes,
+			wire.EnumCode(k, questMembers),
+			uint64(v),
+		)
+	}
+	return codes
+}
+
+// SetCodes overwrites m from what AppendCodes appends, reusing its memory.
+func (m *Locker) SetCodes(codes []uint64) {
+	m.WireTakeCodes(codes)
+}
+
+// WireTakeCodes overwrites m from the first of codes, and returns the rest.
+func (m *Locker) WireTakeCodes(codes []uint64) []uint64 {
+	m.Owned = wire.Resize(m.Owned, wire.TakeCount(&codes, 6))
+	for i := range m.Owned {
+		m.Owned[i] = wire.EnumValue(codes[0], gearMembers)
+		codes = codes[1:]
+	}
+	m.Next = wire.EnumValue(codes[0], gearMembers)
+	codes = codes[1:]
+	wire.Clear(m.Progress)
+	for range wire.TakeCount(&codes, 3) {
+		var k Quest
+		var v uint16
+		k = wire.EnumValue(codes[0], questMembers)
+		codes = codes[1:]
+		v = uint16(codes[0])
+		codes = codes[1:]
+		m.Progress = wire.Put(m.Progress, k, v)
+	}
+	return codes
+}
+
+// The most that OpenLocker's Encode and EncodeDelta write.
+const (
+	OpenLockerMaxBytes      = 0
+	OpenLockerMaxDeltaBytes = 0
+)
+
+var openLockerType = &message.Type{
+	Name:      "OpenLocker",
+	ID:        5,
+	Channel:   0,
+	Direction: message.ToServer,
+	MaxBytes:  OpenLockerMaxBytes,
+	Layout:    0x2ea20b1d81c00f8c,
+}
+
+// WireType describes the message. It works on a nil pointer.
+func (m *OpenLocker) WireType() *message.Type {
+	return openLockerType
+}
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *OpenLocker) Encode(w *bitstream.Writer) {
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *OpenLocker) Decode(r *bitstream.Reader) {
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *OpenLocker) EncodeDelta(w *bitstream.Writer, base *OpenLocker) {
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *OpenLocker) DecodeDelta(r *bitstream.Reader, base *OpenLocker) {
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *OpenLocker) Equal(other *OpenLocker) bool {
+	return true
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *OpenLocker) CopyFrom(other *OpenLocker) {
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *OpenLocker) WireRound() {
+}
+
+// The most that Result's Encode and EncodeDelta write.
+const (
+	ResultMaxBytes      = 110
+	ResultMaxDeltaBytes = 112
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Result) Encode(w *bitstream.Writer) {
+	w.WriteBits(uint64(m.Verdict), 2)
+	for i := range m.Kills {
+		w.WriteUvarint(uint64(m.Kills[i]))
+	}
+	m.Score.Encode(w)
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Result) Decode(r *bitstream.Reader) {
+	m.Verdict = Verdict(r.Peek(0) & 0x3)
+	if !r.Skip(2) { // the general calls, which report any error
+		m.Verdict = Verdict(r.ReadBits(2))
+	}
+	for i := range m.Kills {
+		m.Kills[i] = wire.Narrow[uint32](r, r.ReadUvarint())
+	}
+	m.Score.Decode(r)
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Result) EncodeDelta(w *bitstream.Writer, base *Result) {
+	if wire.WriteIf(w, m.Verdict != base.Verdict) {
+		w.WriteBits(uint64(m.Verdict), 2)
+	}
+	if wire.WriteIf(w, m.Kills != base.Kills) {
+		for i := range m.Kills {
+			if wire.WriteIf(w, m.Kills[i] != base.Kills[i]) {
+				w.WriteUvarint(uint64(m.Kills[i]))
+			}
+		}
+	}
+	if wire.WriteIf(w, !m.Score.Equal(&base.Score)) {
+		m.Score.EncodeDelta(w, &base.Score)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Result) DecodeDelta(r *bitstream.Reader, base *Result) {
+	if r.ReadBool() {
+		m.Verdict = Verdict(r.ReadBits(2))
+	} else {
+		m.Verdict = base.Verdict
+	}
+	if r.ReadBool() {
+		for i := range m.Kills {
+			if r.ReadBool() {
+				m.Kills[i] = wire.Narrow[uint32](r, r.ReadUvarint())
+			} else {
+				m.Kills[i] = base.Kills[i]
+			}
+		}
+	} else {
+		m.Kills = base.Kills
+	}
+	if r.ReadBool() {
+		m.Score.DecodeDelta(r, &base.Score)
+	} else {
+		m.Score.CopyFrom(&base.Score)
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Result) Equal(other *Result) bool {
+	return m.Verdict == other.Verdict &&
+		m.Kills == other.Kills &&
+		m.Score.Equal(&other.Score)
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Result) CopyFrom(other *Result) {
+	m.Verdict = other.Verdict
+	m.Kills = other.Kills
+	m.Score.CopyFrom(&other.Score)
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Result) WireRound() {
+}
+
 // The most that Retreat's Encode and EncodeDelta write.
 const (
 	RetreatMaxBytes      = 0
@@ -340,7 +1157,7 @@ const (
 
 var retreatType = &message.Type{
 	Name:      "Retreat",
-	ID:        3,
+	ID:        6,
 	Channel:   0,
 	Direction: message.ToServer,
 	MaxBytes:  RetreatMaxBytes,
@@ -381,19 +1198,88 @@ func (m *Retreat) CopyFrom(other *Retreat) {
 func (m *Retreat) WireRound() {
 }
 
+// The most that Rewarded's Encode and EncodeDelta write.
+const (
+	RewardedMaxBytes      = 1
+	RewardedMaxDeltaBytes = 1
+)
+
+var rewardedType = &message.Type{
+	Name:      "Rewarded",
+	ID:        7,
+	Channel:   0,
+	Direction: message.ToClient,
+	MaxBytes:  RewardedMaxBytes,
+	Layout:    0xd87f493dc165ef0d,
+}
+
+// WireType describes the message. It works on a nil pointer.
+func (m *Rewarded) WireType() *message.Type {
+	return rewardedType
+}
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Rewarded) Encode(w *bitstream.Writer) {
+	if uint64(m.Quest) <= 2 {
+		w.WriteBits(uint64(m.Quest), 2)
+	} else { // the general calls, which report any error
+		w.WriteRange(int64(m.Quest), 0, 2)
+	}
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Rewarded) Decode(r *bitstream.Reader) {
+	quest := r.Peek(0) & 0x3
+	m.Quest = Quest(quest)
+	if !(quest <= 2 &&
+		r.Skip(2)) { // the general calls, which report any error
+		m.Quest = Quest(r.ReadRange(0, 2))
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Rewarded) EncodeDelta(w *bitstream.Writer, base *Rewarded) {
+	if wire.WriteIf(w, m.Quest != base.Quest) {
+		w.WriteRange(int64(m.Quest), 0, 2)
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Rewarded) DecodeDelta(r *bitstream.Reader, base *Rewarded) {
+	if r.ReadBool() {
+		m.Quest = Quest(r.ReadRange(0, 2))
+	} else {
+		m.Quest = base.Quest
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Rewarded) Equal(other *Rewarded) bool {
+	return m.Quest == other.Quest
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Rewarded) CopyFrom(other *Rewarded) {
+	m.Quest = other.Quest
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Rewarded) WireRound() {
+}
+
 // The most that Said's Encode and EncodeDelta write.
 const (
-	SaidMaxBytes      = 266
-	SaidMaxDeltaBytes = 267
+	SaidMaxBytes      = 867
+	SaidMaxDeltaBytes = 867
 )
 
 var saidType = &message.Type{
 	Name:      "Said",
-	ID:        4,
+	ID:        8,
 	Channel:   0,
 	Direction: message.ToClient,
 	MaxBytes:  SaidMaxBytes,
-	Layout:    0x3a9ca0c4d528f157,
+	Layout:    0x270fabd5bc533442,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -404,13 +1290,13 @@ func (m *Said) WireType() *message.Type {
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Said) Encode(w *bitstream.Writer) {
 	wire.WriteString(w, m.Name, 64)
-	wire.WriteString(w, m.Text, 200)
+	wire.WriteString(w, m.Text, 800)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Said) Decode(r *bitstream.Reader) {
 	m.Name = wire.ReadString(r, m.Name, 64)
-	m.Text = wire.ReadString(r, m.Text, 200)
+	m.Text = wire.ReadString(r, m.Text, 800)
 }
 
 // EncodeDelta writes how m differs from base.
@@ -419,7 +1305,7 @@ func (m *Said) EncodeDelta(w *bitstream.Writer, base *Said) {
 		wire.WriteString(w, m.Name, 64)
 	}
 	if wire.WriteIf(w, m.Text != base.Text) {
-		wire.WriteString(w, m.Text, 200)
+		wire.WriteString(w, m.Text, 800)
 	}
 }
 
@@ -431,7 +1317,7 @@ func (m *Said) DecodeDelta(r *bitstream.Reader, base *Said) {
 		m.Name = base.Name
 	}
 	if r.ReadBool() {
-		m.Text = wire.ReadString(r, m.Text, 200)
+		m.Text = wire.ReadString(r, m.Text, 800)
 	} else {
 		m.Text = base.Text
 	}
@@ -455,17 +1341,18 @@ func (m *Said) WireRound() {
 
 // The most that Say's Encode and EncodeDelta write.
 const (
-	SayMaxBytes      = 201
-	SayMaxDeltaBytes = 202
+	SayMaxBytes      = 802
+	SayMaxDeltaBytes = 802
 )
 
 var sayType = &message.Type{
 	Name:      "Say",
-	ID:        5,
+	ID:        9,
 	Channel:   0,
 	Direction: message.ToServer,
 	MaxBytes:  SayMaxBytes,
-	Layout:    0x7f39210892cbb100,
+	Reply:     doneType,
+	Layout:    0x9a58064f91adff67,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -473,27 +1360,32 @@ func (m *Say) WireType() *message.Type {
 	return sayType
 }
 
+// WireReply returns nil. Its type is that of the reply.
+func (m *Say) WireReply() *Done {
+	return nil
+}
+
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Say) Encode(w *bitstream.Writer) {
-	wire.WriteString(w, m.Text, 200)
+	wire.WriteString(w, m.Text, 800)
 }
 
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Say) Decode(r *bitstream.Reader) {
-	m.Text = wire.ReadString(r, m.Text, 200)
+	m.Text = wire.ReadString(r, m.Text, 800)
 }
 
 // EncodeDelta writes how m differs from base.
 func (m *Say) EncodeDelta(w *bitstream.Writer, base *Say) {
 	if wire.WriteIf(w, m.Text != base.Text) {
-		wire.WriteString(w, m.Text, 200)
+		wire.WriteString(w, m.Text, 800)
 	}
 }
 
 // DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
 func (m *Say) DecodeDelta(r *bitstream.Reader, base *Say) {
 	if r.ReadBool() {
-		m.Text = wire.ReadString(r, m.Text, 200)
+		m.Text = wire.ReadString(r, m.Text, 800)
 	} else {
 		m.Text = base.Text
 	}
@@ -722,7 +1614,7 @@ const (
 
 var scoreboardType = &message.Type{
 	Name:      "Scoreboard",
-	ID:        6,
+	ID:        10,
 	Channel:   0,
 	Direction: message.ToClient,
 	MaxBytes:  ScoreboardMaxBytes,
@@ -873,16 +1765,16 @@ func (m *Scoreboard) WireRound() {
 // The most that Shot's Encode and EncodeDelta write.
 const (
 	ShotMaxBytes      = 6
-	ShotMaxDeltaBytes = 6
+	ShotMaxDeltaBytes = 7
 )
 
 var shotType = &message.Type{
 	Name:      "Shot",
-	ID:        7,
+	ID:        11,
 	Channel:   1,
 	Direction: message.ToClient,
 	MaxBytes:  ShotMaxBytes,
-	Layout:    0xa192562886b8abf4,
+	Layout:    0xf5afacedc168e96b,
 }
 
 // WireType describes the message. It works on a nil pointer.
@@ -898,12 +1790,16 @@ func (m *Shot) Encode(w *bitstream.Writer) {
 			shotToX.Encode(float64(m.To[0]))<<20|
 			shotToY.Encode(float64(m.To[1]))<<30|
 			uint64(m.Outcome)<<40|
-			wire.BoolCode(m.Yours)<<42, 43)
+			wire.BoolCode(m.Yours)<<42|
+			wire.BoolCode(m.OnTarget)<<43|
+			wire.BoolCode(m.Rewind)<<44, 45)
 	} else { // the general calls, which report any error
 		shotFromCodec.Write(w, m.From)
 		shotToCodec.Write(w, m.To)
 		w.WriteRange(int64(m.Outcome), 0, 2)
 		w.WriteBool(m.Yours)
+		w.WriteBool(m.OnTarget)
+		w.WriteBool(m.Rewind)
 	}
 }
 
@@ -921,16 +1817,20 @@ func (m *Shot) Decode(r *bitstream.Reader) {
 	outcome := word >> 40 & 0x3
 	m.Outcome = Outcome(outcome)
 	m.Yours = word>>42&0x1 != 0
+	m.OnTarget = word>>43&0x1 != 0
+	m.Rewind = word>>44&0x1 != 0
 	if !(from0Code <= 960 &&
 		from1Code <= 640 &&
 		to0Code <= 960 &&
 		to1Code <= 640 &&
 		outcome <= 2 &&
-		r.Skip(43)) { // the general calls, which report any error
+		r.Skip(45)) { // the general calls, which report any error
 		m.From = shotFromCodec.Read(r)
 		m.To = shotToCodec.Read(r)
 		m.Outcome = Outcome(r.ReadRange(0, 2))
 		m.Yours = r.ReadBool()
+		m.OnTarget = r.ReadBool()
+		m.Rewind = r.ReadBool()
 	}
 }
 
@@ -947,6 +1847,12 @@ func (m *Shot) EncodeDelta(w *bitstream.Writer, base *Shot) {
 	}
 	if wire.WriteIf(w, m.Yours != base.Yours) {
 		w.WriteBool(m.Yours)
+	}
+	if wire.WriteIf(w, m.OnTarget != base.OnTarget) {
+		w.WriteBool(m.OnTarget)
+	}
+	if wire.WriteIf(w, m.Rewind != base.Rewind) {
+		w.WriteBool(m.Rewind)
 	}
 }
 
@@ -972,6 +1878,16 @@ func (m *Shot) DecodeDelta(r *bitstream.Reader, base *Shot) {
 	} else {
 		m.Yours = base.Yours
 	}
+	if r.ReadBool() {
+		m.OnTarget = r.ReadBool()
+	} else {
+		m.OnTarget = base.OnTarget
+	}
+	if r.ReadBool() {
+		m.Rewind = r.ReadBool()
+	} else {
+		m.Rewind = base.Rewind
+	}
 }
 
 // Equal reports whether m and other are the same once quantized.
@@ -979,7 +1895,9 @@ func (m *Shot) Equal(other *Shot) bool {
 	return shotFromCodec.Encode(m.From) == shotFromCodec.Encode(other.From) &&
 		shotToCodec.Encode(m.To) == shotToCodec.Encode(other.To) &&
 		m.Outcome == other.Outcome &&
-		m.Yours == other.Yours
+		m.Yours == other.Yours &&
+		m.OnTarget == other.OnTarget &&
+		m.Rewind == other.Rewind
 }
 
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
@@ -988,6 +1906,8 @@ func (m *Shot) CopyFrom(other *Shot) {
 	m.To = other.To
 	m.Outcome = other.Outcome
 	m.Yours = other.Yours
+	m.OnTarget = other.OnTarget
+	m.Rewind = other.Rewind
 }
 
 // WireRound changes m to what a peer would decode.
@@ -998,30 +1918,496 @@ func (m *Shot) WireRound() {
 	m.To[1] = float32(wire.Level(shotToY.Encode(float64(m.To[1])), 0, 0.25))
 }
 
+// The most that Truth's Encode and EncodeDelta write.
+const (
+	TruthMaxBytes      = 1920
+	TruthMaxDeltaBytes = 2276
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Truth) Encode(w *bitstream.Writer) {
+	w.WriteBits(uint64(m.Tick), 32)
+	wire.CheckCount(m.Vehicles, w, 32)
+	for k, v := range wire.Sorted(m.Vehicles) {
+		w.WriteBool(true)
+		if uint64(v.Class) <= 3 &&
+			uint64(v.Gear) <= 5 &&
+			uint64(v.Team) <= 1 &&
+			math.Abs(float64(v.Heading)) < 6.283185307179586 &&
+			math.Abs(float64(v.Turret)) < 6.283185307179586 {
+			w.WriteBits(uint64(k)|
+				uint64(v.Class)<<32|
+				uint64(v.Gear)<<34|
+				uint64(v.Team)<<37|
+				uint64(v.Health)<<38|
+				vehiclePositionX.Encode(float64(v.Position[0]))<<46, 61)
+			w.WriteBits(vehiclePositionY.Encode(float64(v.Position[1]))|
+				wire.AngleCode(float64(v.Heading), 6.283185307179586, 10)<<14|
+				wire.AngleCode(float64(v.Turret), 6.283185307179586, 8)<<24|
+				vehicleSpeedCodec.Encode(float64(v.Speed))<<32|
+				uint64(v.Reload)<<42|
+				uint64(v.Shots)<<50, 58)
+		} else { // the general calls, which report any error
+			w.WriteBits(uint64(k), 32)
+			w.WriteBits(uint64(v.Class), 2)
+			w.WriteRange(int64(v.Gear), 0, 5)
+			w.WriteBits(uint64(v.Team), 1)
+			w.WriteBits(uint64(v.Health), 8)
+			vehiclePositionCodec.Write(w, v.Position)
+			vehicleHeadingCodec.Write(w, float64(v.Heading))
+			vehicleTurretCodec.Write(w, float64(v.Turret))
+			vehicleSpeedCodec.Write(w, float64(v.Speed))
+			w.WriteBits(uint64(v.Reload), 8)
+			w.WriteBits(uint64(v.Shots), 8)
+		}
+	}
+	w.WriteBool(false)
+	if len(m.Shots) <= 255 {
+		w.WriteBits(uint64(len(m.Shots)), 8)
+	} else { // the general calls, which report any error
+		w.WriteCount(len(m.Shots), 255)
+	}
+	for i := range m.Shots {
+		item := &m.Shots[i]
+		if uint64(item.Outcome) <= 2 {
+			w.WriteBits(shotFromX.Encode(float64(item.From[0]))|
+				shotFromY.Encode(float64(item.From[1]))<<10|
+				shotToX.Encode(float64(item.To[0]))<<20|
+				shotToY.Encode(float64(item.To[1]))<<30|
+				uint64(item.Outcome)<<40|
+				wire.BoolCode(item.Yours)<<42|
+				wire.BoolCode(item.OnTarget)<<43|
+				wire.BoolCode(item.Rewind)<<44, 45)
+		} else { // the general calls, which report any error
+			shotFromCodec.Write(w, item.From)
+			shotToCodec.Write(w, item.To)
+			w.WriteRange(int64(item.Outcome), 0, 2)
+			w.WriteBool(item.Yours)
+			w.WriteBool(item.OnTarget)
+			w.WriteBool(item.Rewind)
+		}
+	}
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Truth) Decode(r *bitstream.Reader) {
+	m.Tick = uint32(r.Peek(0) & 0xffffffff)
+	if !r.Skip(32) { // the general calls, which report any error
+		m.Tick = uint32(r.ReadBits(32))
+	}
+	wire.Clear(m.Vehicles)
+	for entries := wire.Fill(m.Vehicles, 32); r.ReadBool(); {
+		var k uint32
+		var v Vehicle
+		word := r.Peek(0)
+		word2 := r.Peek(46)
+		word3 := r.Peek(103)
+		k = uint32(word & 0xffffffff)
+		v.Class = Class(word >> 32 & 0x3)
+		gear := word >> 34 & 0x7
+		v.Gear = Gear(gear)
+		v.Team = uint8(word >> 37 & 0x1)
+		v.Health = uint8(word >> 38 & 0xff)
+		position0 := word2 & 0x7fff
+		v.Position[0] = float32(wire.Level(position0, 0, 0.01))
+		position1 := word2 >> 15 & 0x3fff
+		v.Position[1] = float32(wire.Level(position1, 0, 0.01))
+		v.Heading = float32(vehicleHeadingCodec.Decode(word2 >> 29 & 0x3ff))
+		v.Turret = float32(vehicleTurretCodec.Decode(word2 >> 39 & 0xff))
+		speed := word2 >> 47 & 0x3ff
+		v.Speed = float32(wire.Level(speed, -240, 0.05))
+		v.Reload = uint8(word3 & 0xff)
+		v.Shots = uint8(word3 >> 8 & 0xff)
+		if !(gear <= 5 &&
+			position0 <= 24000 &&
+			position1 <= 16000 &&
+			speed <= 840 &&
+			r.Skip(119)) { // the general calls, which report any error
+			k = uint32(r.ReadBits(32))
+			v.Class = Class(r.ReadBits(2))
+			v.Gear = Gear(r.ReadRange(0, 5))
+			v.Team = uint8(r.ReadBits(1))
+			v.Health = uint8(r.ReadBits(8))
+			v.Position = vehiclePositionCodec.Read(r)
+			v.Heading = float32(vehicleHeadingCodec.Read(r))
+			v.Turret = float32(vehicleTurretCodec.Read(r))
+			v.Speed = float32(vehicleSpeedCodec.Read(r))
+			v.Reload = uint8(r.ReadBits(8))
+			v.Shots = uint8(r.ReadBits(8))
+		}
+		m.Vehicles = entries.Admit(r, k, v)
+	}
+	shotsLen := int(r.Peek(0) & 0xff)
+	if !(shotsLen <= 255 &&
+		r.Remaining() >= 8+shotsLen*45 &&
+		r.Skip(8)) { // the general calls, which report any error
+		shotsLen = r.ReadCount(255, 45)
+	}
+	m.Shots = wire.Resize(m.Shots, shotsLen)
+	for i := range m.Shots {
+		item := &m.Shots[i]
+		word4 := r.Peek(0)
+		from0Code := word4 & 0x3ff
+		item.From[0] = float32(wire.Level(from0Code, 0, 0.25))
+		from1Code := word4 >> 10 & 0x3ff
+		item.From[1] = float32(wire.Level(from1Code, 0, 0.25))
+		to0Code := word4 >> 20 & 0x3ff
+		item.To[0] = float32(wire.Level(to0Code, 0, 0.25))
+		to1Code := word4 >> 30 & 0x3ff
+		item.To[1] = float32(wire.Level(to1Code, 0, 0.25))
+		outcome := word4 >> 40 & 0x3
+		item.Outcome = Outcome(outcome)
+		item.Yours = word4>>42&0x1 != 0
+		item.OnTarget = word4>>43&0x1 != 0
+		item.Rewind = word4>>44&0x1 != 0
+		if !(from0Code <= 960 &&
+			from1Code <= 640 &&
+			to0Code <= 960 &&
+			to1Code <= 640 &&
+			outcome <= 2 &&
+			r.Skip(45)) { // the general calls, which report any error
+			item.From = shotFromCodec.Read(r)
+			item.To = shotToCodec.Read(r)
+			item.Outcome = Outcome(r.ReadRange(0, 2))
+			item.Yours = r.ReadBool()
+			item.OnTarget = r.ReadBool()
+			item.Rewind = r.ReadBool()
+		}
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Truth) EncodeDelta(w *bitstream.Writer, base *Truth) {
+	if wire.WriteIf(w, m.Tick != base.Tick) {
+		w.WriteBits(uint64(m.Tick), 32)
+	}
+	if wire.WriteIf(w, !maps.EqualFunc(m.Vehicles, base.Vehicles, func(a, b Vehicle) bool {
+		return a.Equal(&b)
+	})) {
+		wire.CheckCount(m.Vehicles, w, 32)
+		for k := range wire.Sorted(base.Vehicles) {
+			if !wire.ContainsKey(m.Vehicles, k) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 32)
+			}
+		}
+		w.WriteBool(false)
+		for k, v := range wire.Sorted(m.Vehicles) {
+			found := base.Vehicles[k]
+			if !wire.ContainsKey(base.Vehicles, k) || !v.Equal(&found) {
+				w.WriteBool(true)
+				w.WriteBits(uint64(k), 32)
+				v.Encode(w)
+			}
+		}
+		w.WriteBool(false)
+	}
+	if wire.WriteIf(w, !slices.EqualFunc(m.Shots, base.Shots, func(a, b Shot) bool {
+		return a.Equal(&b)
+	})) {
+		w.WriteCount(len(m.Shots), 255)
+		for i := range m.Shots {
+			if i >= len(base.Shots) {
+				m.Shots[i].Encode(w)
+			} else if wire.WriteIf(w, !m.Shots[i].Equal(&base.Shots[i])) {
+				m.Shots[i].EncodeDelta(w, &base.Shots[i])
+			}
+		}
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Truth) DecodeDelta(r *bitstream.Reader, base *Truth) {
+	if r.ReadBool() {
+		m.Tick = uint32(r.ReadBits(32))
+	} else {
+		m.Tick = base.Tick
+	}
+	if r.ReadBool() {
+		m.Vehicles = wire.CopyKeys(m.Vehicles, base.Vehicles)
+		for k, v := range m.Vehicles {
+			found := base.Vehicles[k]
+			v.CopyFrom(&found)
+			m.Vehicles[k] = v
+		}
+		for r.ReadBool() {
+			var k uint32
+			k = uint32(r.ReadBits(32))
+			wire.Evict(m.Vehicles, r, k)
+		}
+		for entries := wire.Fill(m.Vehicles, 32); r.ReadBool(); {
+			var k uint32
+			var v Vehicle
+			k = uint32(r.ReadBits(32))
+			v.Decode(r)
+			m.Vehicles = entries.Admit(r, k, v)
+		}
+	} else {
+		m.Vehicles = wire.CopyKeys(m.Vehicles, base.Vehicles)
+		for k, v := range m.Vehicles {
+			found := base.Vehicles[k]
+			v.CopyFrom(&found)
+			m.Vehicles[k] = v
+		}
+	}
+	if r.ReadBool() {
+		known := len(base.Shots)
+		m.Shots = wire.Resize(m.Shots, r.ReadCount(255, 1))
+		for i := range m.Shots {
+			if i >= known {
+				m.Shots[i].Decode(r)
+			} else if r.ReadBool() {
+				m.Shots[i].DecodeDelta(r, &base.Shots[i])
+			} else {
+				m.Shots[i].CopyFrom(&base.Shots[i])
+			}
+		}
+	} else {
+		m.Shots = wire.Resize(m.Shots, len(base.Shots))
+		for i := range m.Shots {
+			m.Shots[i].CopyFrom(&base.Shots[i])
+		}
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Truth) Equal(other *Truth) bool {
+	return m.Tick == other.Tick &&
+		maps.EqualFunc(m.Vehicles, other.Vehicles, func(a, b Vehicle) bool {
+			return a.Equal(&b)
+		}) &&
+		slices.EqualFunc(m.Shots, other.Shots, func(a, b Shot) bool {
+			return a.Equal(&b)
+		})
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Truth) CopyFrom(other *Truth) {
+	m.Tick = other.Tick
+	m.Vehicles = wire.CopyKeys(m.Vehicles, other.Vehicles)
+	for k, v := range m.Vehicles {
+		found := other.Vehicles[k]
+		v.CopyFrom(&found)
+		m.Vehicles[k] = v
+	}
+	m.Shots = wire.Resize(m.Shots, len(other.Shots))
+	for i := range m.Shots {
+		m.Shots[i].CopyFrom(&other.Shots[i])
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Truth) WireRound() {
+	for k, v := range m.Vehicles {
+		v.WireRound()
+		m.Vehicles[k] = v
+	}
+	for i := range m.Shots {
+		m.Shots[i].WireRound()
+	}
+}
+
+// The most that Tuning's Encode and EncodeDelta write.
+const (
+	TuningMaxBytes      = 32
+	TuningMaxDeltaBytes = 37
+)
+
+// Encode writes m. A value that its field cannot carry is an error in w.
+func (m *Tuning) Encode(w *bitstream.Writer) {
+	for i := range m.Classes {
+		item := &m.Classes[i]
+		w.WriteBits(uint64(item.Health)|
+			uint64(item.Speed)<<8|
+			uint64(item.Turn)<<16|
+			uint64(item.Sight)<<24|
+			uint64(item.Range)<<32|
+			uint64(item.Damage)<<40|
+			uint64(item.Reload)<<48|
+			uint64(item.Repair)<<56, 64)
+	}
+}
+
+// Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
+func (m *Tuning) Decode(r *bitstream.Reader) {
+	for i := range m.Classes {
+		item := &m.Classes[i]
+		word := r.Peek(0)
+		word2 := r.Peek(56)
+		item.Health = uint8(word & 0xff)
+		item.Speed = uint8(word >> 8 & 0xff)
+		item.Turn = uint8(word >> 16 & 0xff)
+		item.Sight = uint8(word >> 24 & 0xff)
+		item.Range = uint8(word >> 32 & 0xff)
+		item.Damage = uint8(word >> 40 & 0xff)
+		item.Reload = uint8(word >> 48 & 0xff)
+		item.Repair = uint8(word2 & 0xff)
+		if !r.Skip(64) { // the general calls, which report any error
+			item.Health = uint8(r.ReadBits(8))
+			item.Speed = uint8(r.ReadBits(8))
+			item.Turn = uint8(r.ReadBits(8))
+			item.Sight = uint8(r.ReadBits(8))
+			item.Range = uint8(r.ReadBits(8))
+			item.Damage = uint8(r.ReadBits(8))
+			item.Reload = uint8(r.ReadBits(8))
+			item.Repair = uint8(r.ReadBits(8))
+		}
+	}
+}
+
+// EncodeDelta writes how m differs from base.
+func (m *Tuning) EncodeDelta(w *bitstream.Writer, base *Tuning) {
+	if wire.WriteIf(w, !slices.EqualFunc(m.Classes[:], base.Classes[:], func(a, b Figures) bool {
+		return a.Equal(&b)
+	})) {
+		for i := range m.Classes {
+			if wire.WriteIf(w, !m.Classes[i].Equal(&base.Classes[i])) {
+				m.Classes[i].EncodeDelta(w, &base.Classes[i])
+			}
+		}
+	}
+}
+
+// DecodeDelta reads what EncodeDelta wrote against an equal base, which may be m.
+func (m *Tuning) DecodeDelta(r *bitstream.Reader, base *Tuning) {
+	if r.ReadBool() {
+		for i := range m.Classes {
+			if r.ReadBool() {
+				m.Classes[i].DecodeDelta(r, &base.Classes[i])
+			} else {
+				m.Classes[i].CopyFrom(&base.Classes[i])
+			}
+		}
+	} else {
+		for i := range m.Classes {
+			m.Classes[i].CopyFrom(&base.Classes[i])
+		}
+	}
+}
+
+// Equal reports whether m and other are the same once quantized.
+func (m *Tuning) Equal(other *Tuning) bool {
+	return slices.EqualFunc(m.Classes[:], other.Classes[:], func(a, b Figures) bool {
+		return a.Equal(&b)
+	})
+}
+
+// CopyFrom copies the fields that are sent, sharing no memory that can change.
+func (m *Tuning) CopyFrom(other *Tuning) {
+	for i := range m.Classes {
+		m.Classes[i].CopyFrom(&other.Classes[i])
+	}
+}
+
+// WireRound changes m to what a peer would decode.
+func (m *Tuning) WireRound() {
+}
+
+// WireAdvance adds t × (to − from) to the continuous fields.
+func (m *Tuning) WireAdvance(from, to *Tuning, t float64) {
+}
+
+// WireBlend makes m, which is neither of them, the state t of the way between from and to.
+func (m *Tuning) WireBlend(from, to *Tuning, t float64) {
+	if t >= 1 {
+		m.CopyFrom(to)
+		m.WireAdvance(from, to, t-1)
+	} else {
+		m.CopyFrom(from)
+		m.WireAdvance(from, to, t)
+	}
+}
+
+// Fields describes the entity's codes, in a new slice. It works on a nil pointer.
+func (m *Tuning) Fields() []replicate.Field {
+	return []replicate.Field{
+		{Name: "Classes[0].Health", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[0].Speed", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[0].Turn", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[0].Sight", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[0].Range", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[0].Damage", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[0].Reload", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[0].Repair", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Health", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Speed", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Turn", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Sight", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Range", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Damage", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Reload", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[1].Repair", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Health", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Speed", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Turn", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Sight", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Range", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Damage", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Reload", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[2].Repair", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Health", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Speed", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Turn", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Sight", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Range", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Damage", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Reload", Bits: 8, Meaning: "5519599fa3f366c2"},
+		{Name: "Classes[3].Repair", Bits: 8, Meaning: "5519599fa3f366c2"},
+	}
+}
+
+// WireCheck names the first field whose value has no code, if any has none.
+func (m *Tuning) WireCheck() error {
+	for i := range m.Classes {
+		if m.Classes[i].WireCheck() != nil {
+			return wire.InField(m.Classes[i].WireCheck(), "Classes", i)
+		}
+	}
+	return nil
+}
+
+// AppendCodes appends m's codes. A number that WireCheck refuses is clamped.
+func (m *Tuning) AppendCodes(codes []uint64) []uint64 {
+	for i := range m.Classes {
+		codes = m.Classes[i].AppendCodes(codes)
+	}
+	return codes
+}
+
+// SetCodes overwrites m from as many codes as AppendCodes appends.
+func (m *Tuning) SetCodes(codes []uint64) {
+	for i := range m.Classes {
+		m.Classes[i].SetCodes(codes[0+8*i:])
+	}
+}
+
 // The most that Vehicle's Encode and EncodeDelta write.
 const (
 	VehicleMaxBytes      = 11
-	VehicleMaxDeltaBytes = 12
+	VehicleMaxDeltaBytes = 13
 )
 
 // Encode writes m. A value that its field cannot carry is an error in w.
 func (m *Vehicle) Encode(w *bitstream.Writer) {
 	if uint64(m.Class) <= 3 &&
+		uint64(m.Gear) <= 5 &&
 		uint64(m.Team) <= 1 &&
 		math.Abs(float64(m.Heading)) < 6.283185307179586 &&
 		math.Abs(float64(m.Turret)) < 6.283185307179586 {
 		w.WriteBits(uint64(m.Class)|
-			uint64(m.Team)<<2|
-			uint64(m.Health)<<3|
-			vehiclePositionX.Encode(float64(m.Position[0]))<<11|
-			vehiclePositionY.Encode(float64(m.Position[1]))<<26|
-			wire.AngleCode(float64(m.Heading), 6.283185307179586, 10)<<40|
-			wire.AngleCode(float64(m.Turret), 6.283185307179586, 8)<<50, 58)
+			uint64(m.Gear)<<2|
+			uint64(m.Team)<<5|
+			uint64(m.Health)<<6|
+			vehiclePositionX.Encode(float64(m.Position[0]))<<14|
+			vehiclePositionY.Encode(float64(m.Position[1]))<<29|
+			wire.AngleCode(float64(m.Heading), 6.283185307179586, 10)<<43|
+			wire.AngleCode(float64(m.Turret), 6.283185307179586, 8)<<53, 61)
 		w.WriteBits(vehicleSpeedCodec.Encode(float64(m.Speed))|
 			uint64(m.Reload)<<10|
 			uint64(m.Shots)<<18, 26)
 	} else { // the general calls, which report any error
 		w.WriteBits(uint64(m.Class), 2)
+		w.WriteRange(int64(m.Gear), 0, 5)
 		w.WriteBits(uint64(m.Team), 1)
 		w.WriteBits(uint64(m.Health), 8)
 		vehiclePositionCodec.Write(w, m.Position)
@@ -1036,25 +2422,29 @@ func (m *Vehicle) Encode(w *bitstream.Writer) {
 // Decode overwrites m, reusing its memory. If r then has an error, m means nothing.
 func (m *Vehicle) Decode(r *bitstream.Reader) {
 	word := r.Peek(0)
-	word2 := r.Peek(50)
+	word2 := r.Peek(53)
 	m.Class = Class(word & 0x3)
-	m.Team = uint8(word >> 2 & 0x1)
-	m.Health = uint8(word >> 3 & 0xff)
-	position0 := word >> 11 & 0x7fff
+	gear := word >> 2 & 0x7
+	m.Gear = Gear(gear)
+	m.Team = uint8(word >> 5 & 0x1)
+	m.Health = uint8(word >> 6 & 0xff)
+	position0 := word >> 14 & 0x7fff
 	m.Position[0] = float32(wire.Level(position0, 0, 0.01))
-	position1 := word >> 26 & 0x3fff
+	position1 := word >> 29 & 0x3fff
 	m.Position[1] = float32(wire.Level(position1, 0, 0.01))
-	m.Heading = float32(vehicleHeadingCodec.Decode(word >> 40 & 0x3ff))
+	m.Heading = float32(vehicleHeadingCodec.Decode(word >> 43 & 0x3ff))
 	m.Turret = float32(vehicleTurretCodec.Decode(word2 & 0xff))
 	speed := word2 >> 8 & 0x3ff
-	m.Speed = float32(wire.Level(speed, -160, 0.05))
+	m.Speed = float32(wire.Level(speed, -240, 0.05))
 	m.Reload = uint8(word2 >> 18 & 0xff)
 	m.Shots = uint8(word2 >> 26 & 0xff)
-	if !(position0 <= 24000 &&
+	if !(gear <= 5 &&
+		position0 <= 24000 &&
 		position1 <= 16000 &&
-		speed <= 560 &&
-		r.Skip(84)) { // the general calls, which report any error
+		speed <= 840 &&
+		r.Skip(87)) { // the general calls, which report any error
 		m.Class = Class(r.ReadBits(2))
+		m.Gear = Gear(r.ReadRange(0, 5))
 		m.Team = uint8(r.ReadBits(1))
 		m.Health = uint8(r.ReadBits(8))
 		m.Position = vehiclePositionCodec.Read(r)
@@ -1070,6 +2460,9 @@ func (m *Vehicle) Decode(r *bitstream.Reader) {
 func (m *Vehicle) EncodeDelta(w *bitstream.Writer, base *Vehicle) {
 	if wire.WriteIf(w, m.Class != base.Class) {
 		w.WriteBits(uint64(m.Class), 2)
+	}
+	if wire.WriteIf(w, m.Gear != base.Gear) {
+		w.WriteRange(int64(m.Gear), 0, 5)
 	}
 	if wire.WriteIf(w, m.Team != base.Team) {
 		w.WriteBits(uint64(m.Team), 1)
@@ -1103,6 +2496,11 @@ func (m *Vehicle) DecodeDelta(r *bitstream.Reader, base *Vehicle) {
 		m.Class = Class(r.ReadBits(2))
 	} else {
 		m.Class = base.Class
+	}
+	if r.ReadBool() {
+		m.Gear = Gear(r.ReadRange(0, 5))
+	} else {
+		m.Gear = base.Gear
 	}
 	if r.ReadBool() {
 		m.Team = uint8(r.ReadBits(1))
@@ -1149,6 +2547,7 @@ func (m *Vehicle) DecodeDelta(r *bitstream.Reader, base *Vehicle) {
 // Equal reports whether m and other are the same once quantized.
 func (m *Vehicle) Equal(other *Vehicle) bool {
 	return m.Class == other.Class &&
+		m.Gear == other.Gear &&
 		m.Team == other.Team &&
 		m.Health == other.Health &&
 		vehiclePositionCodec.Encode(m.Position) == vehiclePositionCodec.Encode(other.Position) &&
@@ -1162,6 +2561,7 @@ func (m *Vehicle) Equal(other *Vehicle) bool {
 // CopyFrom copies the fields that are sent, sharing no memory that can change.
 func (m *Vehicle) CopyFrom(other *Vehicle) {
 	m.Class = other.Class
+	m.Gear = other.Gear
 	m.Team = other.Team
 	m.Health = other.Health
 	m.Position = other.Position
@@ -1178,7 +2578,7 @@ func (m *Vehicle) WireRound() {
 	m.Position[1] = float32(wire.Level(vehiclePositionY.Encode(float64(m.Position[1])), 0, 0.01))
 	m.Heading = float32(vehicleHeadingCodec.Decode(vehicleHeadingCodec.Encode(float64(m.Heading))))
 	m.Turret = float32(vehicleTurretCodec.Decode(vehicleTurretCodec.Encode(float64(m.Turret))))
-	m.Speed = float32(wire.Level(vehicleSpeedCodec.Encode(float64(m.Speed)), -160, 0.05))
+	m.Speed = float32(wire.Level(vehicleSpeedCodec.Encode(float64(m.Speed)), -240, 0.05))
 }
 
 // WireAdvance adds t × (to − from) to the continuous fields.
@@ -1210,13 +2610,14 @@ func (m *Vehicle) WirePosition() [3]float32 {
 func (m *Vehicle) Fields() []replicate.Field {
 	return []replicate.Field{
 		{Name: "Class", Bits: 2, Meaning: "ec328f75f79d4f90"},
+		{Name: "Gear", Bits: 3, Levels: 6, Meaning: "af17d6692d3f8abb"},
 		{Name: "Team", Bits: 1, Meaning: "d7410ca5cec1d1fa"},
 		{Name: "Health", Bits: 8, Meaning: "5519599fa3f366c2"},
 		{Name: "Position.x", Bits: 15, Levels: 24001, Meaning: "426c86b936875d66"},
 		{Name: "Position.y", Bits: 14, Levels: 16001, Meaning: "426c86b936875d66"},
 		{Name: "Heading", Bits: 10, Meaning: "db839e0f2331997c"},
 		{Name: "Turret", Bits: 8, Meaning: "283f0ba45bd17c6d"},
-		{Name: "Speed", Bits: 10, Default: 160, Private: true, Levels: 561, Meaning: "b42ffe05531a656b"},
+		{Name: "Speed", Bits: 10, Default: 240, Private: true, Levels: 841, Meaning: "2e64406ba378215c"},
 		{Name: "Reload", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
 		{Name: "Shots", Bits: 8, Private: true, Meaning: "5519599fa3f366c2"},
 	}
@@ -1226,6 +2627,9 @@ func (m *Vehicle) Fields() []replicate.Field {
 func (m *Vehicle) WireCheck() error {
 	if wire.CheckEnum(m.Class, classMembers) != nil {
 		return wire.InField(wire.CheckEnum(m.Class, classMembers), "Class")
+	}
+	if wire.CheckEnum(m.Gear, gearMembers) != nil {
+		return wire.InField(wire.CheckEnum(m.Gear, gearMembers), "Gear")
 	}
 	if wire.CheckRange(m.Team, 0, 1) != nil {
 		return wire.InField(wire.CheckRange(m.Team, 0, 1), "Team")
@@ -1249,6 +2653,7 @@ func (m *Vehicle) WireCheck() error {
 func (m *Vehicle) AppendCodes(codes []uint64) []uint64 {
 	codes = append(codes,
 		wire.EnumCode(m.Class, classMembers),
+		wire.EnumCode(m.Gear, gearMembers),
 		wire.RangeCode(m.Team, 0, 1),
 		uint64(m.Health),
 		vehiclePositionX.Encode(float64(m.Position[0])),
@@ -1265,20 +2670,34 @@ func (m *Vehicle) AppendCodes(codes []uint64) []uint64 {
 // SetCodes overwrites m from as many codes as AppendCodes appends.
 func (m *Vehicle) SetCodes(codes []uint64) {
 	m.Class = wire.EnumValue(codes[0], classMembers)
-	m.Team = uint8(wire.RangeValue(codes[1], 0, 1))
-	m.Health = uint8(codes[2])
-	m.Position[0] = float32(vehiclePositionX.Decode(codes[3]))
-	m.Position[1] = float32(vehiclePositionY.Decode(codes[4]))
-	m.Heading = float32(vehicleHeadingCodec.Decode(codes[5]))
-	m.Turret = float32(vehicleTurretCodec.Decode(codes[6]))
-	m.Speed = float32(vehicleSpeedCodec.Decode(codes[7]))
-	m.Reload = uint8(codes[8])
-	m.Shots = uint8(codes[9])
+	m.Gear = wire.EnumValue(codes[1], gearMembers)
+	m.Team = uint8(wire.RangeValue(codes[2], 0, 1))
+	m.Health = uint8(codes[3])
+	m.Position[0] = float32(vehiclePositionX.Decode(codes[4]))
+	m.Position[1] = float32(vehiclePositionY.Decode(codes[5]))
+	m.Heading = float32(vehicleHeadingCodec.Decode(codes[6]))
+	m.Turret = float32(vehicleTurretCodec.Decode(codes[7]))
+	m.Speed = float32(vehicleSpeedCodec.Decode(codes[8]))
+	m.Reload = uint8(codes[9])
+	m.Shots = uint8(codes[10])
 }
 
 // The codecs and tables of the fields above.
 var (
-	inputAimCodec        = quantize.MustAngle(6.283185307179586, 14)
+	inputAimCodec = quantize.MustAngle(6.283185307179586, 14)
+	gearMembers   = []Gear{
+		0, // Standard
+		1, // Armour
+		2, // Turbo
+		3, // Loader
+		4, // Optics
+		5, // Barrel
+	}
+	questMembers = []Quest{
+		0, // DealDamage
+		1, // SpotEnemies
+		2, // DestroyEnemies
+	}
 	shotFromX            = quantize.MustFloat(0, 240, 0.25)
 	shotFromY            = quantize.MustFloat(0, 160, 0.25)
 	shotFromCodec        = quantize.MustVec2(shotFromX, shotFromY)
@@ -1290,7 +2709,7 @@ var (
 	vehiclePositionCodec = quantize.MustVec2(vehiclePositionX, vehiclePositionY)
 	vehicleHeadingCodec  = quantize.MustAngle(6.283185307179586, 10)
 	vehicleTurretCodec   = quantize.MustAngle(6.283185307179586, 8)
-	vehicleSpeedCodec    = quantize.MustFloat(-8, 20, 0.05)
+	vehicleSpeedCodec    = quantize.MustFloat(-12, 30, 0.05)
 	classMembers         = []Class{
 		0, // Scout
 		1, // Heavy

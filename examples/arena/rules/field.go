@@ -16,7 +16,10 @@ const (
 type Point = [2]float32
 
 // A Wall stops vehicles, sight and all shots but artillery's.
-type Wall struct{ Min, Max Point }
+type Wall struct {
+	Min Point `json:"min"`
+	Max Point `json:"max"`
+}
 
 // Walls are the same for both teams.
 var Walls = [...]Wall{
@@ -28,8 +31,8 @@ var Walls = [...]Wall{
 }
 
 // Spawn returns a vehicle at one of its team's starting places.
-func Spawn(class proto.Class, team uint8, place int) proto.Vehicle {
-	v := proto.Vehicle{Class: class, Team: team, Health: Specs[class].Health}
+func Spawn(t *proto.Tuning, class proto.Class, gear proto.Gear, team uint8, place int) proto.Vehicle {
+	v := proto.Vehicle{Class: class, Gear: gear, Team: team, Health: t.Classes[class].Health}
 	v.Position = Point{10, 5 + 10*float32(place%(Seats/2))}
 	if team == 1 {
 		v.Position[0], v.Heading, v.Turret = Width-10, math.Pi, math.Pi
@@ -78,27 +81,27 @@ func (w *Wall) entry(a, b Point) (at float32, hit bool) {
 	return enter, enter <= leave
 }
 
-// Sees reports whether a point is within a vehicle's sight, with no wall between.
-func Sees(v *proto.Vehicle, p Point) bool {
-	return Distance(v.Position, p) <= Specs[v.Class].Sight && Clear(v.Position, p) == 1
+// Sees reports whether one point is within some distance of another, with no wall between.
+func Sees(from, to Point, sight float32) bool {
+	return Distance(from, to) <= sight && Clear(from, to) == 1
 }
 
 // Reach returns how far a vehicle's shot goes if it meets no other vehicle.
-func Reach(v *proto.Vehicle, aim float32) float32 {
-	spec := &Specs[v.Class]
-	if spec.Lobs {
-		return spec.Range
+func Reach(t *proto.Tuning, v *proto.Vehicle, aim float32) float32 {
+	reach := Range(t, v)
+	if Classes[v.Class].Lobs {
+		return reach
 	}
-	return spec.Range * Clear(v.Position, Along(v.Position, aim, spec.Range))
+	return reach * Clear(v.Position, Along(v.Position, aim, reach))
 }
 
-// fits reports whether a vehicle can stand at p.
-func fits(p Point, radius float32) bool {
+// fits reports whether a vehicle can stand at a point.
+func fits(x, y, radius float64) bool {
 	for i := range Walls {
 		w := &Walls[i]
-		if p[0] > w.Min[0]-radius && p[0] < w.Max[0]+radius && p[1] > w.Min[1]-radius && p[1] < w.Max[1]+radius {
+		if x > float64(w.Min[0])-radius && x < float64(w.Max[0])+radius && y > float64(w.Min[1])-radius && y < float64(w.Max[1])+radius {
 			return false
 		}
 	}
-	return p[0] >= radius && p[0] <= Width-radius && p[1] >= radius && p[1] <= Height-radius
+	return x >= radius && x <= Width-radius && y >= radius && y <= Height-radius
 }

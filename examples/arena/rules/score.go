@@ -6,8 +6,13 @@ import (
 	"github.com/gamewire/gamewire/examples/arena/proto"
 )
 
-// FirstRating is a newcomer's.
-const FirstRating = 1000
+const (
+	// FirstRating is a newcomer's.
+	FirstRating = 1000
+	// LeavingCost is the rating that a player loses by leaving a battle. It is fixed, so
+	// that a warning can state it, and is more than a defeat by equals costs.
+	LeavingCost = 20
+)
 
 // RatingChange is Elo's rule, between the mean ratings of two teams. The result
 // is 1 for a win, 0.5 for a draw and 0 for a defeat, and share is how much of
@@ -19,18 +24,19 @@ func RatingChange(own, enemy, result, share float64) int8 {
 
 // A Medal goes to those with the most of something, unless that is nothing.
 type Medal struct {
-	Flag proto.Medals
-	Name string
-	of   func(*proto.Score) uint32
+	Flag  proto.Medals `json:"flag"`
+	Name  string       `json:"name"`
+	About string       `json:"about"`
+	of    func(*proto.Score) uint32
 }
 
 // Medals lists them all.
 var Medals = [...]Medal{
-	{proto.TopGun, "Top gun", func(s *proto.Score) uint32 { return s.Kills }},
-	{proto.Hammer, "Hammer", func(s *proto.Score) uint32 { return s.Damage }},
-	{proto.Spotter, "Spotter", func(s *proto.Score) uint32 { return s.Spots }},
-	{proto.Mechanic, "Mechanic", func(s *proto.Score) uint32 { return s.Repairs }},
-	{proto.Survivor, "Survivor", func(s *proto.Score) uint32 { // the most kills without a death
+	{proto.TopGun, "Top gun", "The most kills", func(s *proto.Score) uint32 { return s.Kills }},
+	{proto.Hammer, "Hammer", "The most damage dealt", func(s *proto.Score) uint32 { return s.Damage }},
+	{proto.Spotter, "Spotter", "The most enemies spotted first", func(s *proto.Score) uint32 { return s.Spots }},
+	{proto.Mechanic, "Mechanic", "The most health repaired", func(s *proto.Score) uint32 { return s.Repairs }},
+	{proto.Survivor, "Survivor", "The most kills without a death", func(s *proto.Score) uint32 {
 		if s.Deaths > 0 {
 			return 0
 		}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/examples/arena/rules"
@@ -9,47 +10,55 @@ import (
 	"github.com/gamewire/gamewire/game/scene"
 )
 
+// lastCall is how long before its end a battle stops taking players. A short one stops half way.
+const lastCall = 30 * time.Second
+
 // A battle is two teams on the field, until its time is up.
 type battle struct {
 	*Server
 	*scene.Scene
 
-	endTick  uint64
-	fighters []*fighter // in the order that they came
-	board    proto.Scoreboard
-	cameras  [2]*scene.Camera // by team
-	shots    []proto.Shot     // of this tick
+	figures      *proto.Tuning // the entity
+	lastCallTick uint64
+	endTick      uint64
+	arrivals     int
+	fighters     []*fighter // in the order that they came
+	board        proto.Scoreboard
+	cameras      [2]*scene.Camera // by team
+	shots        []proto.Shot     // of this tick
 }
 
 // A fighter is a player in a battle. While it is away its vehicle stands still.
 type fighter struct {
 	*proto.Vehicle
-	id      scene.ID
-	seat    *scene.Seat
-	joined  uint64 // the tick
-	respawn uint64 // the tick, for a wreck
-	score   proto.Score
-	stats   scene.SeatStats // as the referee last heard
-	show    func(Truth)     // or nil
+	id     scene.ID
+	seat   *scene.Seat
+	joined uint64           // the tick
+	death  *proto.Destroyed // the latest
+	score  proto.Score
+	stats  scene.SeatStats // as the referee last heard
 }
 
 // side numbers a team for package interest, where zero is no team.
 func side(team uint8) int { return int(team) + 1 }
 
 func (s *Server) setUpBattle(field *scene.Scene) {
-	b := &battle{Server: s, Scene: field, endTick: uint64(s.cfg.Battle / rules.Period)}
+	b := &battle{Server: s, Scene: field, figures: s.spawnTuning(field)}
+	b.endTick = uint64(s.cfg.Battle / rules.Period)
+	b.lastCallTick = b.endTick - uint64(min(lastCall, s.cfg.Battle/2)/rules.Period)
 	for team := range uint8(2) {
 		b.cameras[team] = b.NewCamera(interest.Any(interest.Teammates(), interest.Spotted()))
 		b.cameras[team].Team = side(team)
 	}
 	scene.Describe(field, func(v *proto.Vehicle) scene.Traits {
-		return scene.Traits{Radius: rules.Specs[v.Class].Radius, Team: side(v.Team)}
+		return scene.Traits{Radius: float32(rules.Classes[v.Class].Radius), Team: side(v.Team)}
 	})
 	b.OnJoin(b.join)
-	b.OnBack(func(seat *scene.Seat) { send(seat, b.scoreboard()) })
+	b.OnBack(b.brief)
 	b.OnLeave(b.leave)
 	b.OnTick(b.tick)
 	scene.OnInput(field, b.drive)
+	scene.Handle(field, func(*scene.Seat, *proto.Enlist) {}) // a second click
 	scene.Handle(field, func(seat *scene.Seat, _ *proto.Retreat) {
 		if _, err := b.garages.Add(seat.Conn()); err != nil {
 			seat.Kick("the garage is closed")
@@ -61,14 +70,23 @@ func (b *battle) join(seat *scene.Seat) {
 	p, team, name := playerOf(seat), b.smallerTeam(), seat.User()
 	id := scene.Spawn(b, proto.Vehicle{})
 	p.fighter = &fighter{
-		Vehicle: scene.Get[proto.Vehicle](b, id), id: id, seat: seat, joined: b.Tick(), show: b.watcher(name),
-		score: proto.Score{Vehicle: uint32(id), Name: name, Team: team, Class: p.class, Rating: b.rating(name)},
+		Vehicle: scene.Get[proto.Vehicle](b, id), id: id, seat: seat, joined: b.Tick(),
+		score: proto.Score{Vehicle: uint32(id), Name: name, Team: team, Class: p.class, Rating: p.account.standing().Rating},
 	}
-	*p.fighter.Vehicle = rules.Spawn(p.class, team, int(id/2))
+	b.arrivals++
+	*p.fighter.Vehicle = rules.Spawn(b.figures, p.class, p.account.nextGear(), team, b.arrivals/2)
 	b.fighters = append(b.fighters, p.fighter)
 	seat.Control(id)
 	seat.SetCamera(b.cameras[team])
+	b.brief(seat)
+}
+
+// brief tells a player what no entity does. One that returns may have a new page, which knows nothing.
+func (b *battle) brief(seat *scene.Seat) {
 	send(seat, b.scoreboard())
+	if f := playerOf(seat).fighter; f.Health == 0 {
+		send(seat, f.death)
+	}
 }
 
 func (b *battle) smallerTeam() uint8 {
@@ -84,17 +102,26 @@ func (b *battle) smallerTeam() uint8 {
 
 func (b *battle) leave(seat *scene.Seat) {
 	f := playerOf(seat).fighter
+	playerOf(seat).fighter = nil
 	if !b.board.Over {
-		b.settle(f, 0, b.meanRatings())
+		b.settle(f, proto.Left, -rules.LeavingCost)
 	}
 	b.fighters = slices.DeleteFunc(b.fighters, func(other *fighter) bool { return other == f })
 }
 
 // tick follows the players' inputs.
 func (b *battle) tick(t scene.Tick) {
+	if t.Number == b.lastCallTick {
+		b.battles.withdraw(b.Room())
+	}
+	if b.refresh(b.figures) {
+		for _, f := range b.fighters {
+			f.Health = min(f.Health, b.figures.Classes[f.Class].Health)
+		}
+	}
 	for _, f := range b.fighters {
-		if f.Health == 0 && t.Number >= f.respawn {
-			fresh := rules.Spawn(f.Class, f.Team, int(t.Number+f.id))
+		if f.Health == 0 && t.Number >= uint64(f.death.RespawnTick) {
+			fresh := rules.Spawn(b.figures, f.Class, playerOf(f.seat).account.nextGear(), f.Team, int(t.Number+f.id))
 			fresh.Shots = f.Shots
 			*f.Vehicle = fresh
 			b.Teleport(f.id)
@@ -117,13 +144,15 @@ func (b *battle) spot() {
 		if f.Health == 0 || (b.Tick()+f.id)%lookEvery != 0 {
 			continue
 		}
+		sight := rules.Sight(b.figures, f.Vehicle)
 		for _, other := range b.fighters {
-			if other.Team == f.Team || !rules.Sees(f.Vehicle, other.Position) {
+			if other.Team == f.Team || !rules.Sees(f.Position, other.Position, sight) {
 				continue
 			}
 			b.Places().Spot(side(f.Team), until, other.id)
 			if !b.cameras[f.Team].Sees(other.id) {
 				f.score.Spots++
+				advance(f.seat, proto.SpotEnemies, 1)
 			}
 		}
 	}

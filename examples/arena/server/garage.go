@@ -1,46 +1,73 @@
 package server
 
 import (
-	"strings"
-	"time"
+	"slices"
+	"sync"
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
-	"github.com/gamewire/gamewire/game/message"
+	"github.com/gamewire/gamewire/game/room"
 	"github.com/gamewire/gamewire/game/scene"
+	"github.com/gamewire/gamewire/reliable"
 )
 
 // setUpGarage makes a scene the place where players chat and pick a vehicle.
 func (s *Server) setUpGarage(garage *scene.Scene) {
-	greet := func(seat *scene.Seat) { send(seat, &proto.Garage{Rating: s.rating(seat.User())}) }
+	tuning := s.spawnTuning(garage)
+	garage.OnTick(func(scene.Tick) { s.refresh(tuning) })
+	greet := func(seat *scene.Seat) { send(seat, playerOf(seat).account.standing()) }
 	garage.OnJoin(greet)
 	garage.OnBack(greet)
-	scene.Answer(garage, s.enlist)
+	scene.Handle(garage, s.enlist)
+	scene.Handle(garage, func(*scene.Seat, *proto.Retreat) {}) // a second click
 }
 
-// enlist ignores an answer's error, which means that the player has gone.
-func (s *Server) enlist(seat *scene.Seat, m *proto.Enlist, reply message.Reply[proto.Enlisted]) {
-	playerOf(seat).class = m.Class
-	if _, err := s.battles.Add(seat.Conn()); err != nil {
-		_ = reply.Fail(0, "no battle has a seat")
-		return
+func (s *Server) enlist(seat *scene.Seat, m *proto.Enlist) {
+	p := playerOf(seat)
+	p.class = m.Class
+	if err := s.battles.add(seat.Conn()); err != nil {
+		send(seat, &proto.Said{Text: "No battle has a seat just now."})
+		send(seat, p.account.standing())
 	}
-	_ = reply.Send(&proto.Enlisted{})
 }
 
-// passOnChat lets each of a scene's players say five lines at once, and then one a second.
-func passOnChat(s *scene.Scene) {
-	scene.Handle(s, func(seat *scene.Seat, m *proto.Say) {
-		p, now := playerOf(seat), s.Room().Endpoint().Now()
-		if p.chatter.Before(now) {
-			p.chatter = now
+// A matchmaker fills battles as a room.Zone would, but leaves out those that are nearly over.
+type matchmaker struct {
+	host *room.Host
+	cfg  room.Config
+
+	mu   sync.Mutex
+	open []*room.Room // oldest first
+}
+
+func (m *matchmaker) add(c *reliable.Conn) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.open = slices.DeleteFunc(m.open, hasClosed)
+	for _, r := range m.open {
+		if r.Add(c) == nil {
+			return nil
 		}
-		switch {
-		case strings.TrimSpace(m.Text) == "":
-		case p.chatter.Sub(now) >= 5*time.Second:
-			send(seat, &proto.Said{Text: "Too fast. Not sent."})
-		default:
-			p.chatter = p.chatter.Add(time.Second)
-			s.Broadcast(&proto.Said{Name: seat.User(), Text: m.Text})
-		}
-	})
+	}
+	r, err := m.host.Open(m.cfg)
+	if err != nil {
+		return err
+	}
+	m.open = append(m.open, r)
+	return r.Add(c)
+}
+
+// withdraw sends no more players to a battle.
+func (m *matchmaker) withdraw(battle *room.Room) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.open = slices.DeleteFunc(m.open, func(r *room.Room) bool { return r == battle })
+}
+
+func hasClosed(r *room.Room) bool {
+	select {
+	case <-r.Done():
+		return true
+	default:
+		return false
+	}
 }

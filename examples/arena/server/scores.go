@@ -12,17 +12,26 @@ const boardEvery = 100
 
 func (b *battle) keepScore() {
 	if b.Tick() == b.endTick {
-		b.board.Over = true
-		means := b.meanRatings()
-		for _, f := range b.fighters {
-			own, enemy := b.board.Kills[f.Team], b.board.Kills[1-f.Team]
-			b.settle(f, 0.5+0.5*float64(cmp.Compare(own, enemy)), means)
-		}
-		b.Room().Close()
+		b.finish()
 	}
 	if b.board.Over || (b.Tick()+b.Room().ID())%boardEvery == 0 {
 		b.Broadcast(b.scoreboard())
 	}
+}
+
+// finish rates the fighters, and sends them back to the garage.
+func (b *battle) finish() {
+	b.board.Over = true
+	means := b.meanRatings()
+	for i, score := range b.scoreboard().Scores {
+		f := b.fighters[i]
+		f.score.Medals = score.Medals
+		lead := cmp.Compare(b.board.Kills[f.Team], b.board.Kills[1-f.Team])
+		verdict := [...]proto.Verdict{proto.Defeat, proto.Draw, proto.Victory}[1+lead]
+		share := float64(b.Tick()-f.joined) / float64(b.endTick)
+		b.settle(f, verdict, rules.RatingChange(means[f.Team], means[1-f.Team], 0.5+0.5*float64(lead), share))
+	}
+	b.Room().Close()
 }
 
 func (b *battle) scoreboard() *proto.Scoreboard {
@@ -47,9 +56,8 @@ func (b *battle) meanRatings() (means [2]float64) {
 	return means
 }
 
-// settle changes a fighter's rating by its result.
-func (b *battle) settle(f *fighter, result float64, means [2]float64) {
-	share := float64(b.Tick()-f.joined) / float64(b.endTick)
-	f.score.Change = rules.RatingChange(means[f.Team], means[1-f.Team], result, share)
-	b.rate(f.score.Name, f.score.Change)
+// settle changes a fighter's rating. The garage tells it the result, even if it is away now.
+func (b *battle) settle(f *fighter, verdict proto.Verdict, change int8) {
+	f.score.Change = change
+	playerOf(f.seat).account.record(&proto.Result{Verdict: verdict, Kills: b.board.Kills, Score: f.score})
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
@@ -42,19 +43,25 @@ type Config struct {
 type Server struct {
 	Host *room.Host
 
-	cfg              Config
-	garages, battles *room.Zone
+	cfg     Config
+	garages *room.Zone
+	battles matchmaker
 
 	mu       sync.Mutex
-	ratings  map[string]int16 // less a newcomer's
-	watchers map[string]func(Truth)
+	accounts map[string]*account // by user
+
+	// Ticks read these with no lock. They are replaced under mu, and never changed in place.
+	tuning   atomic.Pointer[proto.Tuning]
+	watchers atomic.Pointer[[]*watcher]
 }
 
 // A player is a connection's UserData. It belongs to the scene that the player is in.
 type player struct {
-	class   proto.Class
-	chatter time.Time // when the player will have been quiet for long enough
-	fighter *fighter  // in its latest battle
+	account     *account
+	shownLocker *proto.Locker // the entity in this scene, or nil
+	class       proto.Class
+	chatter     time.Time // when the player will have been quiet for long enough
+	fighter     *fighter  // nil outside a battle
 }
 
 func playerOf(seat *scene.Seat) *player { return seat.Conn().UserData().(*player) }
@@ -65,36 +72,41 @@ func New(e *reliable.Endpoint, cfg Config) (s *Server, err error) {
 	if cfg.Battle < time.Second || cfg.Battle > 24*time.Hour {
 		return nil, errors.New("a battle must last from a second to a day")
 	}
-	s = &Server{cfg: cfg, ratings: map[string]int16{}, watchers: map[string]func(Truth){}}
+	s = &Server{cfg: cfg, accounts: map[string]*account{}}
+	s.tuning.Store(&rules.DefaultTuning)
+	s.watchers.Store(new([]*watcher))
 	if s.Host, err = room.NewHost(e, room.HostConfig{Place: s.place, OnClosed: cfg.OnClosed, OnTick: cfg.OnTick}); err != nil {
 		return nil, err
 	}
+	s.battles.host = s.Host
+	s.battles.cfg, err = s.configure(s.setUpBattle, scene.Config{
+		Name: proto.BattleName, Period: rules.Period, Capacity: rules.Seats, CloseAfter: time.Second,
+		Interval: cfg.Interval, Plain: cfg.Plain,
+	})
+	if err != nil {
+		return nil, err
+	}
 	// Chat goes to everyone in a garage, so a crowd is split over several. Nothing moves there.
-	s.garages, err = s.newZone(s.setUpGarage, scene.Config{
+	garage, err := s.configure(s.setUpGarage, scene.Config{
 		Name: proto.GarageName, Period: 100 * time.Millisecond, Capacity: 100, CloseAfter: 10 * time.Second, Plain: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.battles, err = s.newZone(s.setUpBattle, scene.Config{
-		Name: proto.BattleName, Period: rules.Period, Capacity: rules.Seats, CloseAfter: time.Second,
-		Interval: cfg.Interval, Plain: cfg.Plain,
-	})
+	s.garages, err = s.Host.NewZone(garage, 0)
 	return s, err
 }
 
-func (s *Server) newZone(setUp func(*scene.Scene), cfg scene.Config) (*room.Zone, error) {
-	rooms, err := scene.Room(proto.Schema, cfg, func(opened *scene.Scene) {
+// configure adds what all of the arena's scenes have.
+func (s *Server) configure(setUp func(*scene.Scene), cfg scene.Config) (room.Config, error) {
+	return scene.Room(proto.Schema, cfg, func(opened *scene.Scene) {
 		if s.cfg.OnAway != nil {
 			opened.OnAway(s.cfg.OnAway)
 		}
 		passOnChat(opened)
+		serveLockers(opened)
 		setUp(opened)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return s.Host.NewZone(rooms, 0)
 }
 
 // place is asked about each newcomer, and each player whose battle has ended.
@@ -108,22 +120,10 @@ func (s *Server) place(c *reliable.Conn) error {
 		}
 	}
 	if c.UserData() == nil {
-		c.SetUserData(new(player))
+		c.SetUserData(&player{account: s.account(c.Token().User)})
 	}
 	_, err := s.garages.Add(c)
 	return err
-}
-
-func (s *Server) rating(user string) int16 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return rules.FirstRating + s.ratings[user]
-}
-
-func (s *Server) rate(user string, change int8) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.ratings[user] += int16(change)
 }
 
 func (s *Server) report(seat *scene.Seat, signal string) {
@@ -138,3 +138,8 @@ func send(seat *scene.Seat, m message.Message) {
 		slog.Error("sending failed", "err", err)
 	}
 }
+
+// grant and refuse ignore an answer's error, which means that the player has gone.
+func grant(reply message.Reply[proto.Done]) { _ = reply.Send(&proto.Done{}) }
+
+func refuse(reply message.Reply[proto.Done], reason string) { _ = reply.Fail(0, reason) }
