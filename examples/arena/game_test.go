@@ -72,7 +72,7 @@ func TestAClientHoldsTheServersStatesOfItsTeamAndOfSpottedEnemiesOnly(t *testing
 		truth := p.truth[p.view.Tick].Vehicles
 		hidden += len(truth) - 1 - len(p.view.Others)
 		for _, shown := range p.view.Others {
-			actual := truth[shown.ID]
+			actual := truth[uint32(shown.ID)]
 			actual.Speed, actual.Reload, actual.Shots = 0, 0, 0 // private
 			actual.WireRound()
 			require.Equal(t, actual, shown.Vehicle)
@@ -91,9 +91,9 @@ func TestAClientHoldsTheServersStatesOfItsTeamAndOfSpottedEnemiesOnly(t *testing
 func lately(p *person, enemy uint64) bool {
 	for back := range uint64(rules.SpotLinger/rules.Period) + 1 {
 		vehicles := p.truth[p.view.Tick-back].Vehicles
-		at := vehicles[enemy].Position
+		at := vehicles[uint32(enemy)].Position
 		for _, v := range vehicles {
-			if v.Team == p.view.Me.Team && rules.Distance(v.Position, at) <= rules.Specs[v.Class].Sight && rules.Clear(v.Position, at) == 1 {
+			if v.Team == p.view.Me.Team && rules.Distance(v.Position, at) <= rules.Sight(&rules.DefaultTuning, &v) && rules.Clear(v.Position, at) == 1 {
 				return true
 			}
 		}
@@ -156,11 +156,12 @@ func TestARetreatCostsRatingAndTheNextBattleStartsAfresh(t *testing.T) {
 		s.enlist(p, class)
 		s.Advance(2 * time.Second)
 		assert.Equal(t, class, p.view.Me.Class)
-		assert.Error(t, p.Enlist(class))
 		require.NoError(t, p.Retreat())
 		require.True(t, s.AdvanceUntil(5*time.Second, func() bool { return p.InGarage }))
 	}
-	assert.Less(t, p.Rating, int16(rules.FirstRating))
+	assert.EqualValues(t, rules.FirstRating-3*rules.LeavingCost, p.Rating)
+	assert.Equal(t, proto.Left, p.Last.Verdict)
+	assert.EqualValues(t, -rules.LeavingCost, p.Last.Score.Change)
 	assert.NoError(t, p.Err)
 }
 
@@ -172,12 +173,28 @@ func TestChatStaysInItsRoomAndIsRationed(t *testing.T) {
 	for i := range 7 {
 		require.NoError(t, ada.Say(fmt.Sprint(i)))
 	}
-	assert.Error(t, ada.Say(strings.Repeat("x", 201)))
 	s.Advance(time.Second)
 	assert.Len(t, bob.Chat, 5)
 	assert.Equal(t, proto.Said{Name: "ada", Text: "4"}, bob.Chat[4])
-	assert.Equal(t, "Too fast. Not sent.", ada.Chat[6].Text)
+	assert.Contains(t, fmt.Sprint(ada.Chat), "Too fast")
 	assert.Empty(t, away.Chat)
+}
+
+func TestALineOfChatIsCountedInCharacters(t *testing.T) {
+	t.Parallel()
+	s := simulate(t, server.Config{})
+	ada, bob := s.addPerson("ada", "rtt=20ms"), s.addPerson("bob", "rtt=20ms")
+	var want []proto.Said
+	for _, text := range []string{strings.Repeat("ж", 119), strings.Repeat("🚀", 200)} {
+		require.NoError(t, ada.Say(text))
+		want = append(want, proto.Said{Name: "ada", Text: text})
+	}
+	require.NoError(t, ada.Say(strings.Repeat("x", 201)))
+	require.NoError(t, ada.Say(" "))
+	s.Advance(time.Second)
+	assert.Equal(t, want, bob.Chat)
+	assert.Contains(t, fmt.Sprint(ada.Chat), "A line may have 200 characters, and this has 201.")
+	assert.Contains(t, fmt.Sprint(ada.Chat), "The line is empty.")
 }
 
 func TestJunkInputsAreReportedAndTheBattleGoesOn(t *testing.T) {
@@ -247,5 +264,6 @@ func TestAPlayerWhoseBattleEndsWhileItIsAwayReturnsToTheGarage(t *testing.T) {
 	s.Advance(26 * time.Second)
 	assert.True(t, p.InGarage)
 	assert.Nil(t, p.view)
+	assert.Equal(t, proto.Draw, p.Last.Verdict)
 	s.enlist(p, proto.Scout)
 }

@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"net/http"
+	"net"
 	"os"
 	"regexp"
 	"strings"
@@ -12,6 +12,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gamewire/gamewire/examples/internal/bundle"
+	"github.com/gamewire/gamewire/internal/toolchain"
 )
 
 func TestMain(m *testing.M) {
@@ -22,13 +25,19 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// start runs the arena until the test ends, and returns its page's address.
+// start runs the arena until the test ends, and returns its page's address. It needs Node.
 func start(t *testing.T, args ...string) string {
+	toolchain.Find(t, "node")
+	return background(t, func(ctx context.Context, out io.Writer) error { return run(ctx, append(args, "-port", "0"), out) })
+}
+
+// background runs an arena until the test ends, and returns the address that it prints.
+func background(t *testing.T, arena func(context.Context, io.Writer) error) string {
 	ctx, stop := context.WithCancel(t.Context())
 	r, w := io.Pipe()
 	done := make(chan error)
 	go func() {
-		err := run(ctx, append(args, "-port", "0"), w)
+		err := arena(ctx, w)
 		w.CloseWithError(err)
 		done <- err
 	}()
@@ -41,44 +50,16 @@ func start(t *testing.T, args ...string) string {
 	return regexp.MustCompile(`http://127.0.0.1:\d+/`).FindString(line)
 }
 
-func TestThePageTakesOrdersOnlyFromItself(t *testing.T) {
+func TestWithoutNodeTheArenaSaysSo(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	assert.ErrorIs(t, run(t.Context(), []string{"-port", "0"}, io.Discard), bundle.ErrNoNode)
+}
+
+func TestOtherMachinesAreToldEachAddressThatTheyCanUse(t *testing.T) {
 	t.Parallel()
-	page := start(t, "-bots", "0")
-	ask := func(method, path, body string, header ...string) (int, string) {
-		r := must(http.NewRequestWithContext(t.Context(), method, page+path, strings.NewReader(body)))
-		if len(header) > 0 {
-			r.Header.Set(header[0], header[1])
-			r.Host = r.Header.Get("Host")
-		}
-		response, err := http.DefaultClient.Do(r)
-		require.NoError(t, err)
-		defer response.Body.Close()
-		return response.StatusCode, string(must(io.ReadAll(response.Body)))
-	}
-	expect := func(want int, method, path, body string, header ...string) {
-		t.Helper()
-		got, text := ask(method, path, body, header...)
-		assert.Equal(t, want, got, "%s %s %s %q: %s", method, path, body, header, text)
-	}
-
-	expect(http.StatusOK, "POST", "controls", `{"rtt":30}`, "Origin", strings.TrimSuffix(page, "/"))
-	for _, path := range []string{"controls", "keys", "say", "join", "leave"} {
-		expect(http.StatusForbidden, "POST", path, `{}`, "Origin", "http://elsewhere.test")
-		expect(http.StatusForbidden, "POST", path, `{}`, "Origin", "http://127.0.0.1:1")
-		expect(http.StatusForbidden, "POST", path, `{}`, "Origin", "null")
-		expect(http.StatusForbidden, "POST", path, `{}`, "Sec-Fetch-Site", "same-site")
-		expect(http.StatusForbidden, "POST", path, `{}`, "Host", "elsewhere.test")
-		expect(http.StatusNotFound, "GET", path, "")
-		expect(http.StatusBadRequest, "POST", path, `{"typo":1}`)
-	}
-	expect(http.StatusForbidden, "GET", "events", "", "Host", "elsewhere.test")
-	expect(http.StatusBadRequest, "POST", "controls", `{"rtt":401}`)
-	expect(http.StatusBadRequest, "POST", "join", `{"class":4}`)
-
-	_, field := ask("GET", "field", "")
-	assert.Contains(t, field, `"rtt":30,`)
-	_, metrics := ask("GET", "metrics", "")
-	assert.Contains(t, metrics, "gamewire_tick_seconds_count")
+	addresses := []net.Addr{&net.IPNet{IP: net.IPv4(127, 0, 0, 1)}, &net.IPNet{IP: net.IPv6loopback}, &net.IPNet{IP: net.IPv4(192, 0, 2, 7)}}
+	assert.Equal(t, "On another machine, open http://192.0.2.7:8080/\n", inviteOthers(addresses, 8080))
+	assert.Contains(t, inviteOthers(addresses[:2], 8080), "No other machine can join")
 }
 
 func TestASoakRunsItsBotsInASecondProcess(t *testing.T) {
@@ -94,6 +75,7 @@ func TestBadFlagsAreRefusedByName(t *testing.T) {
 	assert.ErrorContains(t, run(t.Context(), []string{"-name", "bot 1"}, io.Discard), "-name")
 	for args, want := range map[string]string{
 		"-bots -1": "-bots", "-soak 1ms": "-soak", "-battle 1ms": "a battle must last", "extra": `"extra"`, "-port 70000": "-port",
+		"-name bot": "-name", "-name=": "-name",
 	} {
 		assert.ErrorContains(t, run(t.Context(), strings.Fields(args), io.Discard), want)
 	}

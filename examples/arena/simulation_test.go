@@ -55,7 +55,7 @@ func (s *simulation) connect(name, link string) (*client.Client, *netsim.Socket)
 	require.NoError(s.t, err)
 	require.NoError(s.t, socket.SetLinks(out, in))
 	token := must(s.signer.Issue(reliable.Token{User: name, Expires: s.Now().Add(time.Minute), Server: s.key}))
-	return must(client.Connect(socket, fleet.Seat{Address: "127.0.0.1:4000", Key: s.key, Token: token})), socket
+	return must(client.Connect(socket, fleet.Seat{User: name, Address: "127.0.0.1:4000", Key: s.key, Token: token})), socket
 }
 
 func (s *simulation) addBots(n int, link string) (bots []*bot.Bot) {
@@ -74,22 +74,51 @@ type person struct {
 	*client.Client
 	socket *netsim.Socket
 	view   *client.View
-	truth  map[uint64]server.Truth // by tick
+	truth  map[uint64]*proto.Truth // by tick
 	frame  func()
 }
 
+// addPerson returns a person in the garage.
 func (s *simulation) addPerson(name, link string) *person {
-	p := &person{truth: map[uint64]server.Truth{}}
+	p := s.launch(name, link)
+	s.until(func() bool { return p.InGarage })
+	return p
+}
+
+// launch starts a client, which returns to the user's seat if it has one.
+func (s *simulation) launch(name, link string) *person {
+	p := &person{truth: map[uint64]*proto.Truth{}}
 	p.Client, p.socket = s.connect(name, link)
-	p.Options = client.Options{Interpolation: true, Prediction: true, Rewind: true, Clock: true}
-	s.game.Watch(name, func(t server.Truth) { p.truth[t.Tick] = t })
+	p.Options = client.Options{Interpolation: true, Prediction: true, Rewind: true}
+	s.game.Watch(name, func(t *proto.Truth) { p.truth[uint64(t.Tick)] = t })
 	s.Every(time.Second/60, func() {
 		if p.view = p.Update(); p.view != nil && p.frame != nil {
 			p.frame()
 		}
 	})
-	require.True(s.t, s.AdvanceUntil(5*time.Second, func() bool { return p.InGarage }))
 	return p
+}
+
+func (s *simulation) until(done func() bool) {
+	s.t.Helper()
+	require.True(s.t, s.AdvanceUntil(time.Minute, done))
+}
+
+// faceOff returns two scouts of opposite teams, which stand in range of each other.
+func (s *simulation) faceOff() (ada, bob *person) {
+	ada, bob = s.addPerson("ada", "rtt=60ms"), s.addPerson("bob", "rtt=60ms")
+	s.enlist(ada, proto.Scout)
+	s.enlist(bob, proto.Scout) // both start by the top edge, which is free of walls
+	s.approach(bob)
+	return ada, bob
+}
+
+// approach drives the second team's player to the first's end of the field.
+func (s *simulation) approach(p *person) {
+	p.Controls.Throttle = 1
+	s.until(func() bool { return p.view.Me.Position[0] < 45 })
+	p.Controls.Throttle = 0
+	s.Advance(2 * time.Second)
 }
 
 func (s *simulation) enlist(p *person, class proto.Class) {

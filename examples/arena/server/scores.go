@@ -58,6 +58,6 @@ func (b *battle) meanRatings() (means [2]float64) {
 
 // settle changes a fighter's rating. The garage tells it the result, even if it is away now.
 func (b *battle) settle(f *fighter, verdict proto.Verdict, change int8) {
-	f.score.Change = change
+	f.score.Change = int8(max(int16(change), -f.score.Rating)) // no rating is below zero
 	playerOf(f.seat).account.record(&proto.Result{Verdict: verdict, Kills: b.board.Kills, Score: f.score})
 }

@@ -71,11 +71,13 @@ func (g *guest) reserve(ctx context.Context, allocator *fleet.Allocator) (fleet.
 	defer cancel()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	request := fleet.Request{Kind: proto.Kind(), Users: []string{g.name}, Room: g.room}
-	seats, err := allocator.Reserve(ctx, request)
-	if errors.Is(err, fleet.ErrNoRoom) && request.Room != "" { // its seat has since gone to another
-		request.Room = ""
-		seats, err = allocator.Reserve(ctx, request)
+	var seats []fleet.Seat
+	err := fleet.ErrNoRoom
+	if g.room != "" {
+		seats, err = allocator.Reserve(ctx, fleet.Request{Room: g.room, Users: []string{g.name}})
+	}
+	if errors.Is(err, fleet.ErrNoRoom) { // it is new, or its seat has gone to another
+		seats, err = allocator.Reserve(ctx, fleet.Request{Kind: proto.Kind(), Users: []string{g.name}})
 	}
 	if err != nil {
 		return fleet.Seat{}, err
