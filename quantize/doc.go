@@ -8,7 +8,7 @@
 // Encode accepts anything: a value outside the range clamps, and NaN has one
 // stated outcome. Decode and Read return only finite values, whatever a peer
 // sends. Codes and decoded values are the same on every CPU, and in any
-// language that follows docs/encoding.md in the repository.
+// language that follows docs/quantize-format.md in the repository.
 //
 // Make codecs with their New or Must functions; zero values are not usable.
 // A codec never changes, so any number of goroutines may share it, and it

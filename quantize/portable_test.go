@@ -14,7 +14,7 @@ import (
 )
 
 // The checksums in this file come from a second implementation, in Java, of
-// the formulas in docs/encoding.md. Each is the IEEE CRC-32 of one bitstream
+// the formulas in docs/quantize-format.md. Each is the IEEE CRC-32 of one bitstream
 // that holds, for each input, its code and then the IEEE 754 bits of its
 // decoded value. They must hold on every CPU.
 

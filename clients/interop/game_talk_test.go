@@ -31,7 +31,7 @@ func throwingCallbacks(r *rig) {
 	r.start("throwing-callbacks", "address="+r.socket().LocalAddr().String()).wait()
 }
 
-// strays are messages that a client must drop, by docs/messages.md. Each begins with id<<2 | kind.
+// strays are messages that a client must drop, by docs/schema-format.md. Each begins with id<<2 | kind.
 var strays = [][]byte{
 	{},                    // no header
 	{9 << 2},              // not in the schema

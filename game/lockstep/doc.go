@@ -17,5 +17,5 @@
 //
 // Players are trusted to fail only by stopping. One that lies cannot make a
 // session panic or grow, but can spoil the match. docs/lockstep.md in the
-// repository has the guide and the wire format.
+// repository is the guide, and docs/lockstep-format.md has the wire format.
 package lockstep

@@ -23,7 +23,7 @@ func unhex(t testing.TB, text string) []byte {
 	return data
 }
 
-// The bytes are worked out from docs/lockstep.md.
+// The bytes are worked out from docs/lockstep-format.md.
 func TestEachKindOfMessageIsAsDocumented(t *testing.T) {
 	var sent [][]byte
 	s, err := lockstep.NewSession(lockstep.Config{Players: 3, Seed: 5, Send: func(to int, data []byte) error {

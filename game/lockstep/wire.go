@@ -7,7 +7,7 @@ import (
 
 const version = 1
 
-// A message's first byte is its kind. docs/lockstep.md gives the layouts.
+// A message's first byte is its kind. docs/lockstep-format.md gives the layouts.
 const (
 	kindHello    = 1 + iota // the version and the settings
 	kindTurn                // the sender's commands for a turn

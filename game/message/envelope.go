@@ -20,7 +20,7 @@ const (
 	kindFailure
 )
 
-// A header begins every message. docs/messages.md gives its bytes.
+// A header begins every message. docs/schema-format.md gives its bytes.
 type header struct {
 	kind   kind
 	id     uint32 // of the body's type or, in a failure, of the request's

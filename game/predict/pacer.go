@@ -19,8 +19,8 @@ const (
 	drainStretch = 7
 )
 
-// A pacer times a client's inputs so that the unluckiest of them reaches the
-// server half a tick early.
+// A pacer times a client's inputs so that the latest of them reaches the
+// server half a tick before it is needed.
 //
 // It works in rounds: find the shortest wait among some inputs, shift the
 // schedule by what that is off, and begin again with the inputs made after the

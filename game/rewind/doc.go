@@ -6,6 +6,10 @@
 // rebuilds that [View]. It can then [Cast] a ray against spheres and boxes, or
 // hand the view's entities to the game's own physics.
 //
+// Send a stamp inside an input, or on a reliable channel that is Urgent. In a
+// room, give the History game time, as [History.Begin] describes. Otherwise every
+// shot is [Capped] once an overload has lengthened the ticks.
+//
 // The package does no I/O and reads no clock. Once a History has grown to the
 // size of the world, it allocates only for errors.
 //

@@ -20,7 +20,7 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-// These tests follow "Rooms" in docs/latency.md, with timeline, predict and rewind together.
+// These tests follow what the package comments of timeline, predict and rewind say about rooms.
 
 const tickChannel, clockChannel, noticeChannel = 0, 1, 2
 

@@ -15,6 +15,19 @@
 // 7 to tick 8. Ticks stay below 2^40. Vectors are [3]float32, with a zero for
 // the axis that a flat game lacks, and velocities are per second.
 //
+// With package replicate, add each entity to its Track at its own State.Tick.
+//
+// A room under load lengthens its period. Give the period of each room.Notice
+// to [Clock.SetPeriod] and [Playout.SetPeriod], but only once snapshots come
+// from the room that the notice names. Velocities are per second of the wall
+// clock, so divide the game's by the notice's Dilation for a Reckoner. On the
+// server, give [Beacon.Tick] the room's Tick.Due. A ping can arrive before a
+// room's first tick; drop it when [Beacon.Answer] fails.
+//
+// Each room counts its own ticks, so begin each snapshot and pong with the
+// room's ID, and send snapshots on a sequenced channel. When their room changes,
+// Reset the Clock, the Playout and every Track, and ignore other rooms' pongs.
+//
 // The package does no I/O and reads no clock. It allocates only in
 // constructors and for errors.
 //
