@@ -1,0 +1,79 @@
+// The arena's page. Each tab is a player: it takes a seat, plays until its client ends, and takes one again.
+import { type CloseCode, ConnectionError } from "gamewire";
+import { showChat } from "./chat.ts";
+import { Controls } from "./controls.ts";
+import { byId } from "./dom.ts";
+import { Driver } from "./driver.ts";
+import { Game, type Panel } from "./game.ts";
+import { showGarage } from "./garage.ts";
+import { explain } from "./http.ts";
+import { showHud } from "./hud.ts";
+import { showLab } from "./lab.ts";
+import { showLayout, showTrouble } from "./layout.ts";
+import { showLeave } from "./leave.ts";
+import { showLegend } from "./legend.ts";
+import { showEquipment, showQuests } from "./locker.ts";
+import { showResult } from "./result.ts";
+import { showRooms } from "./rooms.ts";
+import { showScores } from "./scores.ts";
+import { takeSeat } from "./seat.ts";
+import { Settings } from "./settings.ts";
+import { showTuning } from "./tuning.ts";
+import { showViews } from "./views.ts";
+
+/** In milliseconds. */
+const retryAfter = 1000;
+/** The ends that trying again would not mend: a kick or a ban, another tab in this seat, and a server with another schema. */
+const final: readonly CloseCode[] = ["game", "replaced", "violation", "protocol"];
+
+const settings = new Settings();
+const controls = new Controls(byId("view", HTMLElement));
+
+/** Shows a game in each frame, and resolves to why it ended. */
+function play(game: Game): Promise<Error> {
+  settings.govern(game.client);
+  const driver = new Driver(game, controls, settings);
+  showLegend(game.world);
+  const panels: Panel[] = [
+    showLayout(game),
+    showViews(game, driver),
+    showHud(game),
+    showLeave(game),
+    showGarage(game),
+    showResult(game),
+    showLab(game, controls, settings),
+    showScores(game),
+    showChat(game),
+    showEquipment(game),
+    showQuests(game),
+    ...(game.world.local ? [showTuning(game), showRooms()] : []),
+  ];
+
+  let request = requestAnimationFrame(function frame() {
+    request = requestAnimationFrame(frame);
+    game.update();
+    const now = performance.now();
+    panels.forEach((panel) => panel(now));
+  });
+  return new Promise((resolve) => {
+    game.client.onEnd((cause) => {
+      cancelAnimationFrame(request);
+      resolve(cause);
+    });
+  });
+}
+
+async function run(): Promise<void> {
+  const cause: unknown = await takeSeat(settings.link).then((seat) => play(new Game(seat))).catch((error: unknown) => error);
+  document.body.dataset.room = "";
+  if (cause instanceof ConnectionError && final.includes(cause.code)) {
+    showTrouble(`${explain(cause)} Reload the page to play again.`);
+    return;
+  }
+  showTrouble(`${explain(cause)} Trying again…`);
+  setTimeout(run, retryAfter);
+}
+
+// Before the chat has a game, Enter must not load the page anew.
+byId("say", HTMLFormElement).addEventListener("submit", (event) => event.preventDefault());
+void run();
