@@ -37,6 +37,7 @@ var All = []Case{
 		"udp", "floor", "gamewire", "gamewire-reliable", "gamewire-udpconn", "release",
 		"enet", "enet-reliable", "kcp-go", "kcp-go-50ms", "quic-go",
 	}, []int{1600, 320}, roomBursts},
+	{"carriers", []string{"over-udp", "over-webtransport", "over-websocket"}, []int{320}, carriers},
 	{"scale", []string{"gamewire"}, []int{16000}, scale},
 	{"idle", []string{"gamewire"}, []int{5000}, idle},
 	{"connect", []string{"gamewire"}, []int{1600}, connect},
@@ -97,7 +98,7 @@ func (c Case) Run(o Options, report func(results.Table) error) error {
 
 // profile names the file for a server's CPU profile, or is empty.
 func (t trial) profile(name string) string {
-	if t.profileDir == "" || !strings.HasPrefix(name, "gamewire") {
+	if t.profileDir == "" || !strings.HasPrefix(name, "gamewire") && !strings.HasPrefix(name, "over-") {
 		return ""
 	}
 	return filepath.Join(t.profileDir, t.id+"-"+name+".pprof")

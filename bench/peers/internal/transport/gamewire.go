@@ -21,12 +21,15 @@ type gamewire struct {
 	channel   int
 	timeout   time.Duration
 	ownSocket bool // NewServer on a *net.UDPConn, in place of Listen
+
+	maxDatagram int // zero means the default
 }
 
 func (g gamewire) config() reliable.Config {
 	return reliable.Config{
-		Timeout:  g.timeout,
-		MaxConns: 1 << 16,
+		Timeout:     g.timeout,
+		MaxConns:    1 << 16,
+		MaxDatagram: g.maxDatagram,
 		Channels: []reliable.Channel{
 			reliableChannel:   {Mode: reliable.ReliableOrdered},
 			unreliableChannel: {Mode: reliable.Unreliable},

@@ -108,6 +108,10 @@ var Games = map[string]Game{
 	"quic-go":           quicGo{},
 	"enet":              enet{},
 	"enet-reliable":     enet{reliable: true},
+
+	string(OverUDP):          OverUDP,
+	string(OverWebTransport): OverWebTransport,
+	string(OverWebSocket):    OverWebSocket,
 }
 
 // Streams are the contenders on a single connection, by name.
