@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/recording"
 	"github.com/gamewire/gamewire/internal/replay"
+	"github.com/gamewire/gamewire/internal/report"
 	"github.com/gamewire/gamewire/netsim"
 )
 
@@ -122,17 +124,14 @@ func parseSteps(flags []string) ([]replay.Step, error) {
 	return steps, nil
 }
 
-func (f *replayFlags) describeLink() string {
+func (f *replayFlags) describeLink() report.Link {
 	var parts []string
 	for _, part := range [][2]string{{"link ", f.link}, {"down trace ", f.traceDown}, {"up trace ", f.traceUp}} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+part[1])
 		}
 	}
-	if parts == nil {
-		return "perfect link"
-	}
-	return strings.Join(parts, ", ")
+	return report.Link{Asked: cmp.Or(strings.Join(parts, ", "), "perfect link"), Up: f.options.Up, Down: f.options.Down}
 }
 
 // loadScene reads and quantizes the recording, with its warnings on stderr.

@@ -229,3 +229,23 @@ func TestRealRecordingsReplayExactlyAndWithinTheirTargets(t *testing.T) {
 		})
 	}
 }
+
+func TestReplaySpellsOutAPreset(t *testing.T) {
+	out, _, err := replayWith(t, "--ticks 5 --link lte")
+	require.NoError(t, err)
+	assert.Regexp(t, `Down +35ms delay, 10ms jitter, 0.5% loss, bursts of 2 lost, 20 Mbit/s, 200ms queue\n`, out)
+	assert.Regexp(t, `Up +35ms delay, .*, 5 Mbit/s, `, out)
+}
+
+func TestReplaySaysWhenARunIsMostlyStartUp(t *testing.T) {
+	for args, short := range map[string]bool{
+		"--ticks 100":                         true,
+		"--ticks 400":                         false,
+		"--ticks 100 --plain":                 false,
+		"--ticks 20 --plain --link rtt=800ms": true,
+	} {
+		out, _, err := replayWith(t, args)
+		require.NoError(t, err)
+		assert.Equal(t, short, strings.Contains(out, "mostly start-up"), args)
+	}
+}

@@ -16,6 +16,9 @@ const (
 
 	// maxWait is the mean time in queues beyond which a link is not keeping up.
 	maxWait = 250 * time.Millisecond
+
+	// learningTicks is about how long replication takes to learn most of its model.
+	learningTicks = 128
 )
 
 // A meter reads the server's counters as a session plays.
@@ -118,6 +121,10 @@ func (m *meter) result() *Result {
 		r.ReceivedKbps += m.receivedKbps(i) / float64(m.Clients)
 	}
 	r.TooSlow = m.tooSlow(r, sent/ticks)
+	r.StartUpTicks = r.Ticks - m.rttTicks // until an ack, each state is sent whole
+	if !m.Plain {
+		r.StartUpTicks += learningTicks
+	}
 	return r
 }
 

@@ -27,6 +27,7 @@ type Result struct {
 	Source        string   `json:"-"`
 	UDP           bool     `json:"-"`
 	TooSlow       bool     `json:"-"` // the link did not keep up with the state
+	StartUpTicks  int      `json:"-"` // that a run of any length spends on whole states and on learning
 	FirstMismatch error    `json:"-"`
 	Samples       []Sample `json:"-"`
 }

@@ -2,12 +2,14 @@ package report
 
 import (
 	"bytes"
+	"errors"
 	"html/template"
 	"image/color"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
 
@@ -17,7 +19,9 @@ import (
 // A chart is a plot over time. None of its text comes from the user.
 type chart struct {
 	Title string
-	SVG   template.HTML
+
+	// A drawing's text shrinks with it, so a phone gets one of its own.
+	Wide, Narrow template.HTML
 
 	unit  string
 	lines []line
@@ -78,15 +82,19 @@ func (c *chart) draw(samples []replay.Sample) error {
 	p.Legend.Top = true
 	p.Y.Min, p.Y.Max = 0, max(1.3*p.Y.Max, 1) // with room for the legend
 
-	canvas := vgsvg.New(660, 170)
+	var wideErr, narrowErr error
+	c.Wide, wideErr = render(p, 660)
+	c.Narrow, narrowErr = render(p, 270)
+	return errors.Join(wideErr, narrowErr)
+}
+
+func render(p *plot.Plot, width vg.Length) (template.HTML, error) {
+	canvas := vgsvg.New(width, 170)
 	p.Draw(draw.New(canvas))
 	var svg bytes.Buffer
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return err
-	}
+	_, err := canvas.WriteTo(&svg)
 	_, element, _ := bytes.Cut(svg.Bytes(), []byte("<svg")) // without the XML prologue
-	c.SVG = template.HTML("<svg" + string(element))
-	return nil
+	return template.HTML("<svg" + string(element)), err
 }
 
 // points starts at time 0, so that a single sample still makes a line.

@@ -24,19 +24,22 @@ func demoFigures(r *replay.DemoResult) []figure {
 		{false, true}:  "messages to single players, but no private fields",
 		{true, true}:   "private fields, and messages to single players",
 	}
-	list := []figure{
-		{"Room", fmt.Sprintf(`%d, "%.80s", opened %s UTC`, r.RoomID, plain(r.Room), r.Began.Format(time.DateTime))},
+	return []figure{
+		{"Room", fmt.Sprintf(`%d, "%s", opened %s UTC`, r.RoomID, plain(r.Room), r.Began.Format(time.DateTime))},
 		{"Schema", fmt.Sprintf("%s, version %d", r.Schema, r.SchemaVersion)},
 		{"Holds", holds[[2]bool{r.Private, r.Direct}]},
 		{"Played", fmt.Sprintf("%s at %.4g Hz, %.1f s, %.1f entities a tick", count(int(r.Ticks), "tick", "ticks"), r.Hz, ticks/r.Hz, r.EntitiesPerTick)},
 		{"Stream", fmt.Sprintf("%.1f bytes a tick, %.1f kbit/s to a client that sees everything", stream, stream*r.Hz*8/1000)},
 		{"File", fmt.Sprintf("%d bytes, of which %d are keys for seeking and %d the container", r.Bytes, r.KeyBytes, r.ContainerBytes)},
 	}
+}
+
+func demoWarnings(r *replay.DemoResult) (list []string) {
 	if r.LostFrames > 0 {
-		list = append(list, figure{"Warning", fmt.Sprintf("the server's disk was slow, and it dropped %d of %d frames", r.LostFrames, r.LostFrames+r.Frames)})
+		list = append(list, fmt.Sprintf("the server's disk was slow, and it dropped %d of %d frames.", r.LostFrames, r.LostFrames+r.Frames))
 	}
 	if r.Fault != nil {
-		list = append(list, figure{"Warning", plain(r.Problem) + "; these figures are of what comes before"})
+		list = append(list, plain(r.Problem)+"; these figures are of what comes before.")
 	}
 	return list
 }
@@ -60,7 +63,7 @@ func DemoSummary(w io.Writer, r *replay.DemoResult) error {
 		if note != "" {
 			note = "  " + note
 		}
-		fmt.Fprintf(table, "  %.48s\t%10.0f\t%12.2f\t%4.0f%%%s\n", plain(name), bytes, bytes/float64(r.Ticks), 100*bytes/stream, note)
+		fmt.Fprintf(table, "  %s\t%10.0f\t%12.2f\t%4.0f%%%s\n", plain(name), bytes, bytes/float64(r.Ticks), 100*bytes/stream, note)
 	}
 	fmt.Fprint(table, "\n  Kind, field or message\t     Bytes\tBytes a tick\tShare\n")
 	for _, k := range costliest(r.Kinds, func(k replay.KindCost) float64 { return k.Bytes }) {
@@ -76,6 +79,7 @@ func DemoSummary(w io.Writer, r *replay.DemoResult) error {
 		line(m.Name, float64(m.Bytes), fmt.Sprintf("messages: %d", m.Count))
 	}
 	line("(framing)", r.FramingBytes, "headers, runs, the model")
+	writeWarnings(table, demoWarnings(r))
 	return table.Flush()
 }
 

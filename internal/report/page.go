@@ -11,20 +11,20 @@ import (
 //go:embed page.html
 var pageTemplate string
 
-// Page writes a result as HTML that loads nothing and runs no script. link
-// describes the link that was asked for.
-func Page(w io.Writer, r *replay.Result, link string) error {
+// Page writes a result as HTML that loads nothing and runs no script.
+func Page(w io.Writer, r *replay.Result, link Link) error {
 	page, err := template.New("page").Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
 	data := struct {
-		Source  string
-		Figures []figure
-		Charts  []chart
-		Costs   []cost
-		Largest float64 // of the costs' bits, which gets the longest bar
-	}{Source: plain(r.Source), Figures: figures(r, link), Costs: costs(r, len(r.Columns))}
+		Source   string
+		Warnings []string
+		Figures  []figure
+		Charts   []chart
+		Costs    []cost
+		Largest  float64 // of the costs' bits, which gets the longest bar
+	}{Source: plain(r.Source), Warnings: warnings(r), Figures: figures(r, link), Costs: costs(r, len(r.Columns))}
 	for _, c := range data.Costs {
 		data.Largest = max(data.Largest, c.BitsPerTick)
 	}

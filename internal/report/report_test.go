@@ -16,6 +16,8 @@ import (
 
 const markup = `</td><script>alert("x")</script><img src=x>`
 
+var lte = report.Link{Asked: "link lte"}
+
 func result() *replay.Result {
 	return &replay.Result{
 		Source: "</title>" + markup, Ticks: 200, TicksDecoded: 190, Clients: 1, Hz: 20,
@@ -27,7 +29,7 @@ func result() *replay.Result {
 
 func TestTheSummaryGivesRatesAndSharesInPlainText(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, report.Summary(&out, result(), "lte"))
+	require.NoError(t, report.Summary(&out, result(), lte))
 	assert.Contains(t, out.String(), "100.0 bytes a tick, 16.0 kbit/s")
 	assert.Contains(t, out.String(), "190 of 200 ticks (95.0%), 0 mismatches")
 	assert.Regexp(t, `a\\x1b\[2J\\n\\t\\u202eé +400.0 +50%`, out.String())
@@ -38,9 +40,13 @@ func TestTheSummaryOfASlowLinkGivesTheRateThatArrived(t *testing.T) {
 	r := result()
 	r.TooSlow, r.ReceivedKbps, r.WaitMillis = true, 9.1, 1500
 	var out strings.Builder
-	require.NoError(t, report.Summary(&out, r, "rate=10kbit"))
+	require.NoError(t, report.Summary(&out, r, report.Link{}))
 	assert.Contains(t, out.String(), "125.0 bytes a tick sent, 9.1 kbit/s")
-	assert.Contains(t, out.String(), "the link is too slow for the state, so ticks queue (1500 ms on average)")
+	assert.Contains(t, out.String(), "\n\nWARNING: the link is too slow for the state, so ticks queue (1500 ms on average)")
+
+	out.Reset()
+	require.NoError(t, report.Page(&out, r, lte))
+	assert.Regexp(t, `</h1>\s*<p class="warning" role="alert">.*too slow`, out.String())
 }
 
 func TestTheSummaryFoldsTheCheapColumns(t *testing.T) {
@@ -49,13 +55,13 @@ func TestTheSummaryFoldsTheCheapColumns(t *testing.T) {
 		r.Columns = append(r.Columns, replay.ColumnCost{Name: fmt.Sprint("c", i), BitsPerTick: 1})
 	}
 	var out strings.Builder
-	require.NoError(t, report.Summary(&out, r, "lte"))
+	require.NoError(t, report.Summary(&out, r, lte))
 	assert.Regexp(t, `\(14 others\) +14.0`, out.String())
 }
 
 func TestThePageIsSelfContainedAndNamesStayText(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, report.Page(&out, result(), markup))
+	require.NoError(t, report.Page(&out, result(), report.Link{Asked: markup}))
 	page, err := html.Parse(strings.NewReader(out.String()))
 	require.NoError(t, err)
 
@@ -70,7 +76,15 @@ func TestThePageIsSelfContainedAndNamesStayText(t *testing.T) {
 			assert.NotContains(t, []string{"src", "href"}, attr.Key)
 		}
 	}
-	assert.Equal(t, 3, elements["svg"])
+	assert.Equal(t, 2*3, elements["svg"])
 	assert.Zero(t, elements["script"]+elements["img"])
 	assert.True(t, texts[markup])
+}
+
+func TestLongNamesStayWhole(t *testing.T) {
+	r := result()
+	r.Columns[0].Name = strings.Repeat("front_left_wheel.", 5) + "x"
+	var out strings.Builder
+	require.NoError(t, report.Summary(&out, r, lte))
+	assert.Contains(t, out.String(), r.Columns[0].Name)
 }

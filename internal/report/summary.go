@@ -19,39 +19,6 @@ import (
 // summaryColumns is how many of the costliest columns the summary lists.
 const summaryColumns = 8
 
-// A figure is one line of a report's overview.
-type figure struct{ Label, Value string }
-
-func figures(r *replay.Result, link string) []figure {
-	network := "virtual time"
-	if r.UDP {
-		network = "real time on loopback UDP"
-	}
-	rate := func(bytes float64) string {
-		return fmt.Sprintf("%.1f bytes a tick, %.1f kbit/s", bytes, r.Kbps(bytes))
-	}
-	state, wire := rate(r.StateBytesPerTick)+" to each client", rate(r.WireBytesPerTick)+" of encrypted UDP payload"
-	if r.TooSlow { // so a tick's bytes took longer than a tick
-		state = rate(r.StateBytesPerTick) + " needed for each client"
-		wire = fmt.Sprintf("%.1f bytes a tick sent, %.1f kbit/s of encrypted UDP payload received", r.WireBytesPerTick, r.ReceivedKbps)
-	}
-	list := []figure{
-		{"Played", fmt.Sprintf("%s at %v Hz, %.1f entities a tick", count(r.Ticks, "tick", "ticks"), r.Hz, r.EntitiesPerTick)},
-		{"Network", fmt.Sprintf("%s, %s, %s", count(r.Clients, "client", "clients"), network, plain(link))},
-		{"State", state},
-		{"Wire", wire},
-		{"Link", fmt.Sprintf("%.1f ms RTT, %.1f%% loss, at most %.0f ms without a state", r.RTTMillis, 100*r.Loss, r.LongestGapMillis)},
-		{"Decoded", fmt.Sprintf("%d of %d ticks (%.1f%%), %s", r.TicksDecoded, r.Ticks,
-			100*float64(r.TicksDecoded)/float64(r.Ticks), count(r.Mismatches, "mismatch", "mismatches"))},
-	}
-	if r.TooSlow {
-		list = append(list, figure{"Warning", fmt.Sprintf(
-			"the link is too slow for the state, so ticks queue (%.0f ms on average) or go unsent", r.WaitMillis)},
-			figure{"Try", "a lower --hz, fewer --columns, a coarser --step, or a link with more rate and less loss"})
-	}
-	return list
-}
-
 func count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
@@ -100,8 +67,8 @@ func plain(s string) string {
 	return b.String()
 }
 
-// Summary writes a result for a terminal. link describes the link that was asked for.
-func Summary(w io.Writer, r *replay.Result, link string) error {
+// Summary writes a result for a terminal.
+func Summary(w io.Writer, r *replay.Result, link Link) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Replay of %s\n\n", plain(r.Source))
 	for _, f := range figures(r, link) {
@@ -109,7 +76,15 @@ func Summary(w io.Writer, r *replay.Result, link string) error {
 	}
 	fmt.Fprint(table, "\n  Column\tBits a tick\tShare\tSent as\n")
 	for _, c := range costs(r, summaryColumns) {
-		fmt.Fprintf(table, "  %.40s\t%11.1f\t%4.0f%%\t%s\n", c.Name, c.BitsPerTick, c.Percent, c.Encoding)
+		fmt.Fprintf(table, "  %s\t%11.1f\t%4.0f%%\t%s\n", c.Name, c.BitsPerTick, c.Percent, c.Encoding)
 	}
+	writeWarnings(table, warnings(r))
 	return table.Flush()
+}
+
+// writeWarnings sets each apart. They come last, where the eye is when a command ends.
+func writeWarnings(w io.Writer, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintf(w, "\nWARNING: %s\n", warning)
+	}
 }
