@@ -49,9 +49,10 @@ func newGenCommand() *cobra.Command {
 		Long: `Compile a schema to Go, C#, Java and TypeScript.
 
 The schema is the structs of the Go package in this directory that are marked
-//gamewire:message, //gamewire:entity or //gamewire:value, or else the classes of
-the XML files. Its Go code goes to ` + schema.GoFile + ` here. After a mistake nothing
-is written. Only files that gen wrote for this package are replaced or removed.`,
+//gamewire:entity, //gamewire:input, //gamewire:message or //gamewire:value, or
+else the classes of the XML files. Its Go code goes to ` + schema.GoFile + ` here.
+After a mistake nothing is written. Only files that gen wrote for this package
+are replaced or removed.`,
 		Example: `  //go:generate go tool gamewire gen
   gamewire gen --csharp ../Assets/Net --csharp-namespace Arena.Net
   gamewire gen --typescript ../web/src/net

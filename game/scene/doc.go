@@ -10,5 +10,6 @@
 //
 // Config.Demo records a match, and [OpenDemo] returns a Client that plays it back.
 //
-// docs/scene.md is the guide, and docs/scene-format.md has the bytes.
+// docs/guide.md builds a game step by step, docs/scene.md is the reference, and
+// docs/scene-format.md has the bytes.
 package scene

@@ -30,11 +30,6 @@ func Serve(ctx context.Context, address string, schema *message.Schema, cfg Conf
 	if err != nil {
 		return errors.Join(err, srv.Endpoint.Close())
 	}
-	where := []any{"address", srv.Endpoint.LocalAddr(), "key", srv.Endpoint.PublicKey()}
-	if srv.WebAddr != nil {
-		where = append(where, "web", srv.WebAddr)
-	}
-	cmp.Or(cfg.Logger, slog.Default()).Info("scene: serving", where...)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
@@ -71,6 +66,7 @@ type Server struct {
 	WebAddr  net.Addr // where ServerConfig.Web listens, or nil
 
 	schema      *message.Schema
+	logger      *slog.Logger
 	demoWriters sync.WaitGroup
 
 	mu    sync.Mutex
@@ -99,7 +95,7 @@ func newServer(schema *message.Schema, cfg ServerConfig, open func(reliable.Conf
 	if cfg.Host.NoticeChannel != 0 {
 		return nil, errors.New("scene: leave Host.NoticeChannel at zero, since a scene tells its clients all that a notice would")
 	}
-	srv := &Server{schema: schema}
+	srv := &Server{schema: schema, logger: cmp.Or(cfg.Host.Logger, slog.Default())}
 	if srv.Endpoint, err = open(transport); err != nil {
 		return nil, err
 	}
@@ -170,8 +166,14 @@ func (srv *Server) NewZone(cfg Config, maxCopies int, setup func(*Scene)) (*room
 	return zone, err
 }
 
-// Run runs the rooms until ctx ends. It then closes them, tells the clients, and closes the socket.
+// Run logs the server's addresses and public key to Host.Logger, and runs the rooms until
+// ctx ends. It then closes them, tells the clients, and closes the socket.
 func (srv *Server) Run(ctx context.Context) error {
+	where := []any{"address", srv.Endpoint.LocalAddr(), "key", srv.Endpoint.PublicKey()}
+	if srv.WebAddr != nil {
+		where = append(where, "web", srv.WebAddr)
+	}
+	srv.logger.Info("scene: serving", where...)
 	err := srv.Host.Run(ctx)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
 	defer cancel()
