@@ -40,7 +40,7 @@ func (r *rig) file(text string) string {
 
 // sample runs the package's sample against examples/unity, as docs/unity.md has a user do.
 func sample(r *rig) {
-	server := toolchain.Command(r, filepath.Join(filepath.Dir(r.command), "unity"), "-listen", "127.0.0.1:0")
+	server := toolchain.Command(r, filepath.Join(filepath.Dir(r.command), "unity"), "-listen", "127.0.0.1:0", "-web", "127.0.0.1:0")
 	log, err := server.StderrPipe()
 	require.NoError(r, err)
 	require.NoError(r, server.Start())

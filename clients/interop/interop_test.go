@@ -43,6 +43,15 @@ var cases = map[string]func(*rig){
 	"ACollectedConnectionCloses":           collected,
 	monoOnly:                               reload,
 
+	// WebSocket. A pumped driver is a WebGL build's, here on the runtime's own WebSocket.
+	"LosslessRulesHold":                 alone("lossless"),
+	"FallingBackFollowsTheStandard":     alone("fallback"),
+	"AConnectionMovesBetweenCarriers":   roamOnLoopback,
+	"AWebSocketAloneIsReopened":         webSocketAlone("thread"),
+	"APumpedWebSocketIsReopened":        webSocketAlone("pumped"),
+	"EachWebRefusalHasItsOwnCause":      webRefusals,
+	"SceneSeatOutlastsAHiddenPumpedTab": hiddenPumpedTab,
+
 	// The game layer.
 	"TheExamplesInTheDocsHold":           alone("formats"),
 	"TimelineAndPredictionMatchGo":       parity,

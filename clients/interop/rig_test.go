@@ -26,6 +26,11 @@ const (
 type rig struct {
 	*testing.T
 	runtime, program, command string
+
+	// host runs the client on another machine. Nil means this one.
+	host interface {
+		Command(name string, args ...string) *exec.Cmd
+	}
 }
 
 // listen opens a server on IPv4 loopback, by default with a timeout that a busy machine cannot reach.
@@ -67,7 +72,13 @@ type client struct {
 // start runs the client's case with this name. Each argument has the form "name=value".
 func (r *rig) start(name string, args ...string) *client {
 	c := &client{rig: r, exited: make(chan struct{})}
-	c.cmd = toolchain.Command(r, r.runtime, append([]string{r.program, name}, args...)...)
+	args = append([]string{r.program, name}, args...)
+	if r.host != nil {
+		c.cmd = r.host.Command(r.runtime, args...)
+		c.cmd.Env = append(c.cmd.Env, "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1") // as toolchain.Command has it
+	} else {
+		c.cmd = toolchain.Command(r, r.runtime, args...)
+	}
 	c.cmd.Stdout, c.cmd.Stderr = &c.out, &c.errors
 	require.NoError(r, c.cmd.Start())
 	limit := time.AfterFunc(patience, func() { _ = c.cmd.Process.Kill() })

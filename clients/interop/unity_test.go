@@ -37,6 +37,34 @@ func imported(t *testing.T, f func(name string, isDir bool)) {
 	}))
 }
 
+// webGLOnly are the settings of a plugin that only WebGL builds take.
+const webGLOnly = `  serializedVersion: 2
+  iconMap: {}
+  executionOrder: {}
+  defineConstraints: []
+  isPreloaded: 0
+  isOverridable: 0
+  isExplicitlyReferenced: 0
+  validateReferences: 1
+  platformData:
+  - first:
+      Any:
+    second:
+      enabled: 0
+      settings: {}
+  - first:
+      Editor: Editor
+    second:
+      enabled: 0
+      settings:
+        DefaultValueInitialized: true
+  - first:
+      WebGL: WebGL
+    second:
+      enabled: 1
+      settings: {}
+`
+
 // meta returns the .meta file for a path. Its GUID is a hash of the path, so it
 // is the same in every release.
 func meta(name string, isDir bool) string {
@@ -50,6 +78,8 @@ func meta(name string, isDir bool) string {
 		importer = "TextScriptImporter"
 	case path.Ext(name) == ".asmdef":
 		importer = "AssemblyDefinitionImporter"
+	case path.Ext(name) == ".jslib":
+		importer, settings = "PluginImporter", webGLOnly
 	case path.Ext(name) == ".cs":
 		importer, settings = "MonoImporter", "  serializedVersion: 2\n  defaultReferences: []\n  executionOrder: 0\n  icon: {instanceID: 0}\n"
 	}
@@ -105,7 +135,7 @@ func TestThePackageHoldsOnlyWhatUnityCanCompile(t *testing.T) {
 		case ext == ".asmdef":
 			assert.True(t, json.Valid([]byte(readText(t, unityPackage, name))), name)
 		default:
-			assert.Contains(t, []string{".meta", ".json", ".csproj", ".md"}, ext, name)
+			assert.Contains(t, []string{".meta", ".json", ".csproj", ".md", ".jslib"}, ext, name)
 		}
 	})
 	assert.Equal(t, readText(t, "../../LICENSE"), readText(t, unityPackage, "LICENSE.md"))

@@ -10,12 +10,16 @@ import (
 
 	"github.com/gamewire/gamewire/examples/unity/cubes"
 	"github.com/gamewire/gamewire/game/scene"
+	"github.com/gamewire/gamewire/reliable/web"
 )
 
 func main() {
 	address := flag.String("listen", "127.0.0.1:40000", "the UDP `address` to listen on")
+	webAddress := flag.String("web", "127.0.0.1:8080", "the TCP `address` for WebGL builds, and for players whose UDP is blocked")
 	flag.Parse()
-	log.Fatal(scene.Serve(context.Background(), *address, cubes.Schema, scene.Config{}, setup))
+	// Unity's Build And Run serves the page from a port of its own.
+	site := web.Config{Address: *webAddress, Origins: []string{"http://localhost:*", "http://127.0.0.1:*"}}
+	log.Fatal(scene.Serve(context.Background(), *address, cubes.Schema, scene.Config{Web: site}, setup))
 }
 
 func setup(s *scene.Scene) {

@@ -2,6 +2,15 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
+namespace AOT
+{
+    [AttributeUsage(AttributeTargets.Method)]
+    public sealed class MonoPInvokeCallbackAttribute : Attribute
+    {
+        public MonoPInvokeCallbackAttribute(Type type) { }
+    }
+}
+
 namespace UnityEngine
 {
     // The little of Unity's scripting API that the package and its sample use. Objects only remember what is done to them.
@@ -101,6 +110,8 @@ namespace UnityEngine
         public static event System.Action? quitting;
 
         public static string persistentDataPath { get; internal set; } = "";
+
+        public static string absoluteURL { get; internal set; } = "";
 
         internal static int Listeners => quitting?.GetInvocationList().Length ?? 0;
 

@@ -29,7 +29,7 @@ namespace Gamewire.Scenes
         void Abort(string reason);
     }
 
-    /// <summary>A link over UDP.</summary>
+    /// <summary>A link over real connections.</summary>
     internal sealed class SocketLink : ILink
     {
         private readonly Func<Connection> connect;
@@ -37,9 +37,9 @@ namespace Gamewire.Scenes
         private Connection.Events events;
         private TimeSpan began; // when the connection's own clock did
 
-        public SocketLink(string address, ConnectionConfig config, ConnectOptions options)
+        public SocketLink(Func<Connection> connect)
         {
-            connect = () => Connection.Connect(address, config, options);
+            this.connect = connect;
             connection = connect();
         }
 

@@ -20,7 +20,7 @@ namespace Gamewire.Scenes
 
         // Reports whether a connection ended, or could not begin, by a fault of the network.
         private static bool Mendable(CloseCause cause) =>
-            cause == CloseCause.Timeout || cause == CloseCause.Reset || cause == CloseCause.PathMtu || cause == CloseCause.Unreachable;
+            cause is CloseCause.Timeout or CloseCause.Reset or CloseCause.PathMtu or CloseCause.Unreachable or CloseCause.TooManySockets;
 
         private void Lose(CloseReason reason, TimeSpan at)
         {

@@ -92,14 +92,14 @@ namespace Gamewire.Scenes
         /// <summary>The figures of the latest connection, such as its round trip.</summary>
         public ConnectionStats ConnectionStats => link.Stats;
 
-        /// <summary>Starts to connect to "host:port", and returns at once. Register handlers, and then call <see cref="Update"/> each frame.</summary>
+        /// <summary>Starts to connect to "host:port" or to an http or https URL, and returns at once. Register handlers, and then call <see cref="Update"/> each frame.</summary>
         /// <exception cref="ArgumentException">The address or the options make no sense.</exception>
         /// <exception cref="IOException">The seat file cannot be read or written.</exception>
         public static SceneClient Connect(string address, Schema schema, SceneOptions? options = null) => Connect(
             address ?? throw new ArgumentNullException(nameof(address)),
             schema ?? throw new ArgumentNullException(nameof(schema)),
             options ?? new SceneOptions(),
-            (config, connect) => new SocketLink(address, config, connect));
+            (config, connect) => new SocketLink(() => Connection.Connect(address, config, connect)));
 
         /// <summary>
         /// Is one frame. It takes what has arrived, makes and sends the inputs that are due, works out what to draw, and calls

@@ -1,7 +1,6 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
-using System.Net;
 using static Gamewire.Transport.Settings;
 
 namespace Gamewire.Scenes
@@ -17,6 +16,9 @@ namespace Gamewire.Scenes
 
         /// <inheritdoc cref="ConnectOptions.InsecureSkipVerify"/>
         public bool InsecureSkipVerify { get; set; }
+
+        /// <inheritdoc cref="ConnectOptions.WebAddress"/>
+        public string? WebAddress { get; set; }
 
         /// <summary>For a server that demands one. It need not outlast the first connect.</summary>
         public byte[]? Token { get; set; }
@@ -53,19 +55,18 @@ namespace Gamewire.Scenes
             return given.With(schema.Protocol(string.IsNullOrEmpty(given.Protocol) ? "scene" : given.Protocol), channels);
         }
 
-        internal ConnectOptions OptionsFor(string address) => new ConnectOptions
+        internal ConnectOptions OptionsFor(string address)
         {
-            ServerKey = ServerKey,
-            InsecureSkipVerify = InsecureSkipVerify || IsLoopback(address),
-            Token = (byte[]?)Token?.Clone(),
-            Data = Spectate ? new[] { SpectatorFlag } : null,
-            Ticket = string.IsNullOrEmpty(SeatFile) ? ConnectOptions.NewTicket() : Scenes.SeatFile.Keep(SeatFile!, address),
-        };
-
-        private static bool IsLoopback(string address)
-        {
-            string host = address.Substring(0, Math.Max(address.LastIndexOf(':'), 0)).Trim('[', ']');
-            return host == "localhost" || (IPAddress.TryParse(host, out IPAddress? ip) && IPAddress.IsLoopback(ip));
+            var server = Gamewire.Transport.Destination.Parse(address, WebAddress);
+            return new ConnectOptions
+            {
+                ServerKey = ServerKey,
+                InsecureSkipVerify = InsecureSkipVerify || server.IsLoopback,
+                WebAddress = WebAddress,
+                Token = (byte[]?)Token?.Clone(),
+                Data = Spectate ? new[] { SpectatorFlag } : null,
+                Ticket = string.IsNullOrEmpty(SeatFile) ? ConnectOptions.NewTicket() : Scenes.SeatFile.Keep(SeatFile!, server.Name),
+            };
         }
     }
 }

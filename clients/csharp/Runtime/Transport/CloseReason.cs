@@ -59,6 +59,10 @@ namespace Gamewire
         Fault = 262,
         /// <summary>A scene's client could not reach its server again while its seat was held.</summary>
         SeatLost = 263,
+        /// <summary>The server does not let this page's origin connect.</summary>
+        Origin = 264,
+        /// <summary>The server has too many WebSockets that carry no connection, in all or from our address.</summary>
+        TooManySockets = 265,
     }
 
     /// <summary>Why a connection ended. It never changes.</summary>

@@ -21,6 +21,12 @@ namespace Gamewire
         /// </summary>
         public bool InsecureSkipVerify { get; set; }
 
+        /// <summary>
+        /// The server's http or https URL. With it, the connection uses a WebSocket whenever UDP does not get through,
+        /// and always in a WebGL build. Null means UDP alone.
+        /// </summary>
+        public string? WebAddress { get; set; }
+
         /// <summary>What the game's backend issued, for a server that demands a token.</summary>
         public byte[]? Token { get; set; }
 

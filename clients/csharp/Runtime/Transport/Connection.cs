@@ -9,19 +9,20 @@ namespace Gamewire
     /// An encrypted connection to a Gamewire server, with its own socket and background thread. Acks, resends and
     /// keep-alives go on while the game does not poll, so a connection lasts until it is closed, disposed or collected.
     /// Any thread may call its methods, and none waits for the network; but only one thread at a time may poll.
+    /// In a WebGL build there is no thread, and the page does that work within and between frames.
     /// </summary>
     public sealed class Connection : IDisposable
     {
         private readonly Session session; // also the lock around itself
 
-        private Connection(string address, ConnectionConfig config, ConnectOptions options)
+        private Connection(string address, ConnectionConfig config, ConnectOptions options, Func<Session, Dialer, Destination, Driver> drive)
         {
             config = config.Resolve();
             Protocol = config.Protocol;
             options.CheckSizes();
             var dialer = new Dialer(config, options.ParseKey(), options);
             session = new Session(config);
-            Driver = new Driver(ServerAddress.Parse(address), dialer, session);
+            Driver = drive(session, dialer, Destination.Parse(address, options.WebAddress));
         }
 
         /// <summary>Nobody can poll any more, so this closes in good order, and frees the thread and the server's seat.</summary>
@@ -34,16 +35,24 @@ namespace Gamewire
         internal Driver Driver { get; }
 
         /// <summary>
-        /// Starts a connection to "host:port" or "[IPv6]:port", and returns at once. A Connected or Closed event
-        /// follows. Messages may be sent in the meantime, and are queued.
+        /// Starts a connection to "host:port" or "[IPv6]:port", or by WebSocket alone to an http or https URL, and returns
+        /// at once. A Connected or Closed event follows. Messages may be sent in the meantime, and are queued.
         /// </summary>
         /// <exception cref="ArgumentException">The address, the config or the options make no sense.</exception>
-        public static Connection Connect(string address, ConnectionConfig config, ConnectOptions options)
+        public static Connection Connect(string address, ConnectionConfig config, ConnectOptions options) =>
+        #if UNITY_WEBGL && !UNITY_EDITOR
+            Connect(address, config, options, BrowserDriver.Create);
+        #else
+            Connect(address, config, options, ThreadDriver.Create);
+        #endif
+
+        internal static Connection Connect(string address, ConnectionConfig config, ConnectOptions options, Func<Session, Dialer, Destination, Driver> drive)
         {
             var connection = new Connection(
                 address ?? throw new ArgumentNullException(nameof(address)),
                 config ?? throw new ArgumentNullException(nameof(config)),
-                options ?? throw new ArgumentNullException(nameof(options)));
+                options ?? throw new ArgumentNullException(nameof(options)),
+                drive);
             connection.Driver.Start();
             return connection;
         }
@@ -54,7 +63,7 @@ namespace Gamewire
         /// <summary>The time since <see cref="Connect"/>, on a clock that never steps.</summary>
         public TimeSpan Now => new TimeSpan(Driver.Now);
 
-        /// <summary>The address that answered, or null until one has.</summary>
+        /// <summary>The UDP address in use. It is null until one has answered, and while on a WebSocket.</summary>
         public IPEndPoint? RemoteEndPoint => Driver.Remote;
 
         /// <summary>The connection's figures.</summary>
@@ -84,6 +93,7 @@ namespace Gamewire
         /// </summary>
         public Events Poll()
         {
+            Driver.Pump();
             lock (session) return new Events(session, session.BeginPoll());
         }
 
@@ -116,6 +126,7 @@ namespace Gamewire
         public void Flush()
         {
             lock (session) session.Flush();
+            Driver.Pump();
             Driver.Transmit();
         }
 

@@ -6,6 +6,8 @@ namespace Gamewire
     /// <summary>A connection's figures at one moment. Bytes are UDP payload, and the handshake is not counted.</summary>
     public struct ConnectionStats
     {
+        /// <summary>What carries the connection, once it is connected.</summary>
+        public Carrier Carrier { get; internal set; }
         /// <summary>The smoothed round trip, without the time that acks waited for a tick.</summary>
         public TimeSpan Rtt { get; internal set; }
         /// <summary>The mean deviation of round trips from <see cref="Rtt"/>.</summary>

@@ -30,6 +30,12 @@ namespace Gamewire.Unity
         /// <summary>Where the server listens.</summary>
         public string address = "127.0.0.1:40000";
 
+        /// <summary>
+        /// The server's http or https URL, for when UDP is blocked. A WebGL build uses only this, and takes an empty one
+        /// to mean the server that the page came from.
+        /// </summary>
+        public string webAddress = "";
+
         /// <summary>The key that the server logs as it starts. A server on this machine needs none.</summary>
         public string serverKey = "";
 
@@ -57,6 +63,14 @@ namespace Gamewire.Unity
 
         /// <summary>The generated schema's Instance.</summary>
         protected abstract Schema Schema { get; }
+
+    #if UNITY_WEBGL && !UNITY_EDITOR
+        private string WebAddress => string.IsNullOrEmpty(webAddress) && !address.Contains("://") ? PageServer : webAddress;
+
+        private static string PageServer => new Uri(Application.absoluteURL).GetComponents(UriComponents.SchemeAndServer, UriFormat.UriEscaped);
+    #else
+        private string WebAddress => webAddress;
+    #endif
 
         /// <summary>Returns an entity's object, or null if it has none.</summary>
         public GameObject? ObjectOf(ulong id) => bodies.TryGetValue(id, out Body? body) || leaving.TryGetValue(id, out body) ? body.Object : null;
@@ -94,6 +108,7 @@ namespace Gamewire.Unity
             SceneClient client = Client = Connect(new SceneOptions
             {
                 ServerKey = serverKey,
+                WebAddress = WebAddress,
                 Spectate = spectate,
                 SeatFile = string.IsNullOrEmpty(seatFile) ? null : Path.Combine(Application.persistentDataPath, seatFile),
             });

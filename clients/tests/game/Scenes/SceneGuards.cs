@@ -31,8 +31,9 @@ namespace Gamewire.Tests
 
         public static void OnlyThisMachineIsTrustedWithoutAKey()
         {
-            foreach (string near in new[] { "127.0.0.1:1", "[::1]:1", "localhost:1" }) True(new SceneOptions().OptionsFor(near).InsecureSkipVerify, near);
-            foreach (string far in new[] { "10.0.0.1:1", "localhost.invalid:1", "" }) True(!new SceneOptions().OptionsFor(far).InsecureSkipVerify, far);
+            foreach (string near in new[] { "127.0.0.1:1", "[::1]:1", "localhost:1", "http://localhost:1", "ws://[::1]" }) True(new SceneOptions().OptionsFor(near).InsecureSkipVerify, near);
+            foreach (string far in new[] { "10.0.0.1:1", "localhost.invalid:1", "https://game.invalid" }) True(!new SceneOptions().OptionsFor(far).InsecureSkipVerify, far);
+            True(!new SceneOptions { WebAddress = "http://game.invalid" }.OptionsFor("localhost:1").InsecureSkipVerify, "a fallback to another machine needs a key");
         }
 
         public static void AWelcomeIsAnsweredAndLaterAdditionsAreIgnored()

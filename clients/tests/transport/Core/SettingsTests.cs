@@ -48,11 +48,26 @@ namespace Gamewire.Tests
 
         public static void AnAddressNeedsAHostAndAPort()
         {
-            foreach (string text in new[] { "", "host", "40000", ":1", "host:", "host:0", "host:65536", "host:+1", "::1:1", "[::1]", "[]:1", "udp://host:1" })
+            foreach (string text in new[] { "", "host", "40000", ":1", "host:", "host:0", "host:65536", "host:+1", "::1:1", "[::1]", "[]:1" })
             {
-                Refused("host:port", () => ServerAddress.Parse(text));
+                Refused("host:port", () => Destination.Parse(text, null));
             }
-            Equal("127.0.0.1:9", ServerAddress.Parse("[::ffff:127.0.0.1]:9").Resolve().Result[0].ToString());
+            Destination mapped = Destination.Parse("[::ffff:127.0.0.1]:9", null);
+            Equal("127.0.0.1:9", UdpCarrier.Resolve(mapped.Host!, mapped.Port).Result[0].ToString());
+        }
+
+        public static void AWebAddressIsAnHttpUrl()
+        {
+            Equal("wss://play.example.com/gamewire", Destination.Parse("https://play.example.com", null).Web!.AbsoluteUri);
+            Equal("ws://[::1]:8080/eu/game?shard=2", Destination.Parse("host:1", "HTTP://[::1]:8080/eu/game?shard=2#top").Web!.AbsoluteUri);
+            Equal("wss://host:80/gamewire", Destination.Parse("wss://host:80/", "").Web!.AbsoluteUri);
+            Equal(null, Destination.Parse("ws://host", null).Host);
+            foreach (string text in new[] { "udp://host:1", "host:8080", "/gamewire", "http://", "http://host:0", "https://ada:secret@host" })
+            {
+                Refused("http or https URL", () => Destination.Parse("host:1", text));
+            }
+            Refused("http or https URL", () => Destination.Parse("udp://host:1", null));
+            Refused("WebSocket alone", () => Destination.Parse("http://host", "http://other"));
         }
 
         public static void AReasonIsCutBetweenCharactersAndLoggedAsText()

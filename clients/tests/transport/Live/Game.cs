@@ -9,7 +9,9 @@ namespace Gamewire.Tests
     {
         public Game(Args args, ConnectionConfig config) : this(args["address"], config, new ConnectOptions { ServerKey = args["key"] }) { }
 
-        public Game(string address, ConnectionConfig config, ConnectOptions options) => Connection = Connection.Connect(address, config, options);
+        public Game(string address, ConnectionConfig config, ConnectOptions options) : this(Connection.Connect(address, config, options)) { }
+
+        public Game(Connection connection) => Connection = connection;
 
         public Connection Connection { get; }
 

@@ -105,10 +105,10 @@ namespace Gamewire.Tests
         {
             using var game = new Game(args, Game.Config());
             RoundTrip(game);
-            object driver = game.Connection.Driver, old = Field(driver, "path");
-            driver.GetType().GetField("addresses", BindingFlags.NonPublic | BindingFlags.Instance)!.SetValue(driver, new IPEndPoint[] { new Nowhere() });
+            object udp = Udp(game), old = Field(udp, "path");
+            udp.GetType().GetField("addresses", BindingFlags.NonPublic | BindingFlags.Instance)!.SetValue(udp, new IPEndPoint[] { new Nowhere() });
             game.Connection.Driver.Rebind(new Nowhere());
-            game.Until(() => Field(driver, "path") != old);
+            game.Until(() => Field(udp, "path") != old);
             RoundTrip(game);
             game.Finish();
         }
@@ -121,10 +121,10 @@ namespace Gamewire.Tests
             for (int sockets = 0; sockets < 2; sockets++)
             {
                 RoundTrip(game);
-                object path = Field(game.Connection.Driver, "path");
+                object path = Field(Udp(game), "path");
                 True(((Socket)Field(path, "socket")).DontFragment, "don't-fragment is set");
                 game.Connection.Rebind();
-                game.Until(() => Field(game.Connection.Driver, "path") != path);
+                game.Until(() => Field(Udp(game), "path") != path);
             }
             Equal(1152, game.Connection.FragmentSize);
             game.Finish();
@@ -137,7 +137,7 @@ namespace Gamewire.Tests
             for (int deaths = 0; deaths < 2; deaths++)
             {
                 RoundTrip(game);
-                ((Socket)Field(Field(game.Connection.Driver, "path"), "socket")).Shutdown(SocketShutdown.Send);
+                ((Socket)Field(Field(Udp(game), "path"), "socket")).Shutdown(SocketShutdown.Send);
             }
             RoundTrip(game);
             game.Finish();
@@ -182,6 +182,8 @@ namespace Gamewire.Tests
             game.Send(0, new byte[4]);
             game.Until(() => echoed);
         }
+
+        private static object Udp(Game game) => Field(game.Connection.Driver, "udp");
 
         private static object Field(object of, string name) => of.GetType().GetField(name, BindingFlags.NonPublic | BindingFlags.Instance)!.GetValue(of);
     }

@@ -1,22 +1,17 @@
 #nullable enable
 using System;
 using System.Diagnostics;
-using System.Linq;
 using System.Net;
-using System.Threading;
-using System.Threading.Tasks;
 
 namespace Gamewire.Transport
 {
     /// <summary>
-    /// Gives a session a socket, a clock and a thread. The session is the lock around itself and around sending.
-    /// Only the background thread reads, opens or closes a socket, and it holds the lock for one datagram at a time.
+    /// Gives a session its carriers and a clock. A subclass decides when it takes a <see cref="Turn"/>, which never waits.
+    /// The session is the lock around itself and around sending. Only a turn reads, opens or closes a socket, and it holds
+    /// the lock for one datagram at a time.
     /// </summary>
-    internal sealed partial class Driver
+    internal abstract class Driver
     {
-        // A wait on a socket cannot be cut short without garbage, so this is how late work left by another thread can be.
-        private const long LongestWait = 10 * Time.Millisecond;
-        private const long ReopenInterval = Time.Second;
         private const int ReadsInTurn = 32;
 
         private static readonly double TicksPerCount = (double)Time.Second / Stopwatch.Frequency;
@@ -24,33 +19,49 @@ namespace Gamewire.Transport
         private readonly long origin = Stopwatch.GetTimestamp();
         private readonly byte[] buffer = new byte[Datagram.MaxSize + 1]; // so that a longer datagram shows
         private readonly Session session;
-        private volatile UdpPath? path;
-        private IPEndPoint[] addresses = Array.Empty<IPEndPoint>();
-        private Task<IPEndPoint[]>? newLookup;
-        private IPEndPoint? rebindTo;
-        private long reopenAt;
+        private readonly IUdpCarrier? udp;
+        private readonly WebCarrier? web;
+        private readonly Fallback? fallback;
+        private Dialling? dialling; // until the handshake is over
 
-        public Driver(ServerAddress address, Dialer dialer, Session session) => (this.address, this.dialer, this.session) = (address, dialer, session);
-
-        public long Now => (long)((Stopwatch.GetTimestamp() - origin) * TicksPerCount);
-
-        public IPEndPoint? Remote => path is UdpPath p ? new IPEndPoint(p.Remote.Address, p.Remote.Port) : null;
-
-        public IPEndPoint? Local => path?.Local;
-
-        public void Start()
+        /// <summary>Needs at least one of the carriers.</summary>
+        protected Driver(Session session, Dialer dialer, IUdpCarrier? udp, WebCarrier? web)
         {
-            AppDomain.CurrentDomain.DomainUnload += Unloading;
+            this.session = session;
+            this.udp = udp;
+            this.web = web;
+            dialling = new Dialling(dialer, udp, web);
+            fallback = web == null ? null : new Fallback(session, udp, web);
+            session.WatchesCarrier = web != null;
+        }
+
+        public virtual long Now => (long)((Stopwatch.GetTimestamp() - origin) * TicksPerCount);
+
+        public IPEndPoint? Remote => session.Carrier == Carrier.Udp ? udp?.Remote : null;
+
+        public IPEndPoint? Local => session.Carrier == Carrier.Udp ? udp?.Local : null;
+
+        /// <summary>Whether the next datagram is expected by WebSocket.</summary>
+        protected bool ExpectsWeb => udp == null || (dialling != null ? web?.IsOpen == true : session.Carrier == Carrier.WebSocket);
+
+        public virtual void Start()
+        {
         #if UNITY_5_3_OR_NEWER
             UnityEngine.Application.quitting += Quitting;
         #endif
-            new Thread(Run) { Name = "Gamewire", IsBackground = true }.Start();
         }
 
-        /// <summary>Asks for a new socket, by default to the same address.</summary>
+        /// <summary>Offers the caller's thread, for a driver that has none of its own.</summary>
+        public virtual void Pump() { }
+
+        /// <summary>Asks for new sockets, by default to the same address.</summary>
         public void Rebind(IPEndPoint? remote = null)
         {
-            lock (session) (rebindTo, reopenAt) = (remote ?? path?.Remote, 0);
+            lock (session)
+            {
+                udp?.Rebind(remote);
+                fallback?.Rebind();
+            }
         }
 
         /// <summary>Sends all that the session will give.</summary>
@@ -72,10 +83,57 @@ namespace Gamewire.Transport
                 TransmitOne(now);
                 session.Expire(now);
             }
+            Pump();
         }
 
-        // Unity is about to reload its scripts, and to abort our thread.
-        private void Unloading(object? sender, EventArgs e) => Stop();
+        /// <summary>
+        /// Reads, runs the timers and sends. Timeouts are judged as of a time by which all that had arrived can be read.
+        /// Returns when the next turn is due: 0 if there is more to read, and null if the connection is over.
+        /// </summary>
+        protected long? Turn(long judgedAt)
+        {
+            try
+            {
+                TendUdp();
+                int reads = Math.Max(ReadUdp(), ReadWeb());
+                if (dialling != null) Dial(dialling, judgedAt);
+                lock (session)
+                {
+                    if (dialling == null) fallback?.Steer(judgedAt, Now);
+                    session.TimeoutText = web?.Failure?.Text ?? "";
+                    session.Expire(judgedAt);
+                }
+                Transmit();
+                lock (session)
+                {
+                    if (session.Done || (dialling != null && session.Ended)) return null;
+                    return reads == ReadsInTurn ? 0 : Math.Max(session.Deadline(Now), 1);
+                }
+            }
+            catch (Exception e) // it would end the process, or in Unity leave the game waiting for ever
+            {
+                Fault(e);
+                return null;
+            }
+        }
+
+        /// <summary>Lets the sockets go, after the last turn.</summary>
+        protected void Finish()
+        {
+        #if UNITY_5_3_OR_NEWER
+            UnityEngine.Application.quitting -= Quitting;
+        #endif
+            lock (session)
+            {
+                udp?.Dispose();
+                web?.Close();
+            }
+        }
+
+        protected void Fault(Exception e)
+        {
+            lock (session) session.Fail(new CloseReason(CloseCause.Fault, e.ToString()), Now);
+        }
 
     #if UNITY_5_3_OR_NEWER
         // An IL2CPP player unloads no domain, and waits for every thread. This comes before OnDisable, so it flushes as Dispose would.
@@ -91,9 +149,13 @@ namespace Gamewire.Transport
         {
             try
             {
+                bool byWeb = session.Carrier == Carrier.WebSocket;
+                session.Backlogged = byWeb && web!.Backlogged;
                 ArraySegment<byte> datagram = session.Transmit(now);
-                if (datagram.Count > 0) path!.Send(datagram);
-                return datagram.Count > 0;
+                if (datagram.Count == 0) return false;
+                if (byWeb) web!.Send(datagram);
+                else udp!.Send(datagram, UdpPaths.InUse);
+                return true;
             }
             catch (Exception e) // the outcome must not depend on whose thread was sending
             {
@@ -102,92 +164,66 @@ namespace Gamewire.Transport
             }
         }
 
-        private void Fault(Exception e)
+        private void TendUdp()
         {
-            lock (session) session.Fail(new CloseReason(CloseCause.Fault, e.ToString()), Now);
-        }
-
-        private void Run()
-        {
-            try
+            if (udp == null) return;
+            bool searching = dialling != null || session.Carrier != Carrier.Udp;
+            if (!udp.Tend(searching, Now, out bool newNetwork) || searching) return;
+            lock (session)
             {
-                if (Dial()) while (Turn()) { }
-            }
-            catch (Exception e) // it would end the process, or in Unity leave the game waiting for ever
-            {
-                Fault(e);
-            }
-            finally
-            {
-                AppDomain.CurrentDomain.DomainUnload -= Unloading;
-            #if UNITY_5_3_OR_NEWER
-                UnityEngine.Application.quitting -= Quitting;
-            #endif
-                lock (session) path?.Dispose();
+                session.Moved(newNetwork, Now);
+                udp.ForbidFragments(session);
             }
         }
 
-        private bool Turn()
+        private int ReadUdp()
         {
-            long began = Now; // if the process freezes after this, packets will wait that timeouts must allow for
             int reads = 0, size;
-            for (; reads < ReadsInTurn && (size = path!.Receive(buffer)) >= 0; reads++)
-            {
-                long at = Now;
-                lock (session) session.Receive(new ArraySegment<byte>(buffer, 0, size), at);
-            }
-
-            long wait;
-            lock (session) session.Expire(began);
-            Reopen();
-            Transmit();
-            lock (session)
-            {
-                if (session.Done) return false;
-                long now = Now;
-                wait = Math.Min(session.Deadline(now) - now, LongestWait);
-            }
-            if (reads == 0 && path!.Troubled) Thread.Sleep(TimeSpan.FromTicks(LongestWait)); // its Wait may not
-            else if (reads < ReadsInTurn) path!.Wait(wait);
-            return true;
+            for (; udp != null && reads < ReadsInTurn && (size = udp.Receive(buffer, out int path)) >= 0; reads++) Receive(size, path);
+            return reads;
         }
 
-        // Not before the handshake is over, nor on a fixed connection: only the system can cut their datagrams smaller.
-        private void ForbidFragments()
+        private int ReadWeb()
         {
-            if (session.Resizable && !path!.ForbidFragments()) session.KeepToFirstSize();
+            int reads = 0, size;
+            for (; web != null && reads < ReadsInTurn && (size = web.Receive(buffer)) >= 0; reads++) Receive(size, Dialling.WebPath);
+            return reads;
         }
 
-        // The new network may have only the other family of addresses, or give the name new ones, as DNS64 does.
-        // While none has a route, the old socket stays.
-        private void Reopen()
+        // The handshake's arithmetic runs outside the lock.
+        private void Receive(int size, int path)
         {
-            UdpPath old = path!;
-            IPEndPoint remote;
-            lock (session)
+            var datagram = new ArraySegment<byte>(buffer, 0, size);
+            Carrier by = path == Dialling.WebPath ? Carrier.WebSocket : Carrier.Udp;
+            long at = Now;
+            if (dialling == null)
             {
-                if ((rebindTo == null && !old.Troubled) || Now < reopenAt) return;
-                (remote, rebindTo, reopenAt) = (rebindTo ?? old.Remote, null, Now + ReopenInterval);
-            }
-            if (newLookup is { IsCompleted: true })
-            {
-                if (newLookup.Exception == null) addresses = newLookup.Result;
-                newLookup = null;
-            }
-            UdpPath? opened = addresses.Prepend(remote).Select(UdpPath.Open).FirstOrDefault(p => p != null);
-            if (opened == null) newLookup ??= address.Resolve();
-            lock (session)
-            {
-                if (opened == null)
+                lock (session)
                 {
-                    rebindTo ??= remote;
-                    return;
+                    if (fallback?.Take(datagram, by, path, at) != true) session.Receive(datagram, at, by);
                 }
-                path = opened;
-                session.Moved(!opened.Local.Address.Equals(old.Local.Address) || !opened.Remote.Equals(old.Remote), Now);
-                ForbidFragments();
             }
-            old.Dispose();
+            else if (dialling.Receive(datagram, path, at) is Agreement agreed)
+            {
+                dialling = null;
+                lock (session)
+                {
+                    if (by == Carrier.Udp) udp!.Use(path);
+                    session.Start(agreed, Now, by);
+                    if (by == Carrier.Udp) udp!.ForbidFragments(session);
+                    fallback?.Start(Now);
+                }
+            }
+        }
+
+        private void Dial(Dialling handshake, long judgedAt)
+        {
+            CloseReason? failure = handshake.Transmit(judgedAt, Now);
+            lock (session)
+            {
+                if (failure != null) session.Fail(failure, Now);
+                session.Doubt = handshake.Doubt;
+            }
         }
     }
 }

@@ -68,46 +68,61 @@ namespace Gamewire.Transport
             if (Failure != null || Agreement != null || now < nextSend) return null;
             nextSend = now + Interval;
             firstHello = Math.Min(firstHello, now);
-            var w = new Writer();
-            if (initsLeft == 0)
-            {
-                w.Byte(Datagram.Hello).Bytes(Magic).Byte(Version).Byte(Version).Bytes(Ephemeral).Length = Math.Max(HelloSize, fit.NextHello());
-                return w.Written;
-            }
+            if (initsLeft == 0) return Hello(Ephemeral, Math.Max(HelloSize, fit.NextHello()));
             initsLeft--;
+            var w = new Writer();
             w.Byte(Datagram.Init).Byte(Version).Byte(Version).Byte(Version).Bytes(cookie).Bytes(Ephemeral).Bytes(noise!.Sealed!);
             fit.InitSent(w.Length);
             return w.Written;
         }
 
-        public void Receive(ArraySegment<byte> datagram, int path, long now)
+        /// <summary>Returns a hello with this key, padded to a size.</summary>
+        public static ArraySegment<byte> Hello(byte[] key, int size)
         {
-            if (Failure != null || Agreement != null || datagram.Count > Datagram.MaxSize) return;
+            var w = new Writer();
+            w.Byte(Datagram.Hello).Bytes(Magic).Byte(Version).Byte(Version).Bytes(key).Length = size;
+            return w.Written;
+        }
+
+        /// <summary>Goes back to hellos at once, because there is a new path.</summary>
+        public void StartOver(long now)
+        {
+            initsLeft = 0;
+            nextSend = now;
+            fit = default;
+        }
+
+        /// <summary>Returns whether the datagram was a reply that inits will follow.</summary>
+        public bool Receive(ArraySegment<byte> datagram, int path, long now)
+        {
+            if (Failure != null || Agreement != null || datagram.Count > Datagram.MaxSize) return false;
             var r = new Reader(datagram);
             switch (r.Byte())
             {
-                case Datagram.Reply: ReceiveReply(r, path, now); break;
+                case Datagram.Reply: return ReceiveReply(r, path, now);
                 case Datagram.Response: ReceiveResponse(r, now); break;
             }
+            return false;
         }
 
-        private void ReceiveReply(Reader r, int path, long now)
+        private bool ReceiveReply(Reader r, int path, long now)
         {
             bool ours = r.Bytes(Datagram.KeySize).SequenceEqual(Ephemeral);
             byte[] offered = r.Bytes(CookieSize).ToArray();
             int version = r.Byte();
             byte[] key = r.Bytes(Datagram.KeySize).ToArray();
-            if (!ours || r.Failed || r.Left > 0 || initsLeft > 0) return;
+            if (!ours || r.Failed || r.Left > 0 || initsLeft > 0) return false;
 
             if (version != Version || !Trust(key))
             {
                 doubt = version != Version ? CloseCause.Version : CloseCause.ServerKey;
                 if (doubts++ == 0) firstDoubt = now;
-                return;
+                return false;
             }
             fit.Replied();
             (cookie, initPath, initsLeft, nextSend, doubts) = (offered, path, InitsForEachCookie, now, 0);
             firstReply = Math.Min(firstReply, now);
+            return true;
         }
 
         // With no key to insist on, the latest reply's is taken. Whoever offers a second key could as well have posed as the server.

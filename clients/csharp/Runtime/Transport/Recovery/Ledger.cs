@@ -35,7 +35,8 @@ namespace Gamewire.Transport
         private readonly SizeFinder sizes;
         private long oldest; // no packet below is outstanding
         private long reordering; // how much longer than usual an ack may take; zero until reordering is seen
-        private long routeStart; // the first packet sent on the present network
+        private long routeStart; // the first packet sent on the present network, or since it stalled
+        private bool excused; // a stall's round trips were left out, and none has been measured since
         private long resumed; // the first packet since a silence ended, until one is measured
         private LossMeter loss;
 
@@ -80,9 +81,20 @@ namespace Gamewire.Transport
         public void NewRoute(long now)
         {
             routeStart = NextNumber;
+            excused = false;
             rtt.Restart(rtt.Smoothed);
             congestion.Restart(now);
             sizes.Restart(NextNumber);
+        }
+
+        /// <summary>
+        /// Leaves out the round trips of the packets that sat through a stall. But two stalls with no sample between them
+        /// may be a path that has slowed for good.
+        /// </summary>
+        public void EndStall()
+        {
+            if (!excused) routeStart = NextNumber;
+            excused = true;
         }
 
         /// <summary>Applies an ack, and returns false if it is a violation.</summary>
@@ -158,6 +170,7 @@ namespace Gamewire.Transport
             long sample = now - p.At - ack.Hold;
             if (p.Acknowledged || sample < 0) return;
             rtt.Add(sample);
+            excused = false;
             // After a silence the path may have slowed for good. A packet that sat out the outage says nothing of that.
             if (resumed > 0 && ack.Largest >= resumed)
             {

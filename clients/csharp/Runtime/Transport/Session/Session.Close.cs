@@ -33,6 +33,9 @@ namespace Gamewire.Transport
         /// <summary>A likelier reason than silence for a connect to time out.</summary>
         public CloseReason? Doubt { get; set; }
 
+        /// <summary>What a timeout says besides, such as why the last WebSocket failed.</summary>
+        public string TimeoutText { get; set; } = "";
+
         private long EndDeadline => state switch
         {
             State.Open => liveness.TimeoutAt,
@@ -91,7 +94,7 @@ namespace Gamewire.Transport
                 if (farewellAt > now) state = State.Done;
                 return;
             }
-            CloseReason reason = agreement == null && Doubt != null ? Doubt : new CloseReason(CloseCause.Timeout);
+            CloseReason reason = agreement == null && Doubt != null ? Doubt : new CloseReason(CloseCause.Timeout, TimeoutText);
             if (resets > 1) reason = new CloseReason(CloseCause.Reset, remote: true);
             if (state == State.Farewell) End(reason, State.Done, now);
             else Leave(reason, now);
@@ -110,7 +113,7 @@ namespace Gamewire.Transport
             packet.Close(farewell!);
             packet.AskFor(Ask.Now);
             firstFarewell = Math.Min(firstFarewell, packet.Header.Number);
-            farewellAt = now + Math.Min(Math.Max(rtt.Smoothed, LeastRepeat), LongestRepeat);
+            farewellAt = now + (Lossless ? LongestRepeat : Math.Clamp(rtt.Smoothed, LeastRepeat, LongestRepeat));
             return true;
         }
 

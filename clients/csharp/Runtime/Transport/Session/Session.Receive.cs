@@ -18,18 +18,19 @@ namespace Gamewire.Transport
         private int resets; // since the last authentic packet
 
         /// <summary>Takes any datagram, which it may overwrite.</summary>
-        public void Receive(ArraySegment<byte> datagram, long now)
+        public void Receive(ArraySegment<byte> datagram, long now, Carrier by = Carrier.Udp)
         {
             if (agreement == null || state == State.Done) return;
             Inbox.Now = now;
             if (IsReset(datagram))
             {
-                ReceiveReset(now);
+                if (!IsStrayReset(datagram, by)) ReceiveReset(now);
             }
             else if (datagram.Count <= Math.Max(config.MaxDatagram, config.Ceiling) && Header.Read(datagram, acker.Largest, out Header h) &&
                 acker.IsFresh(h.Number) && agreement.Cipher.Open(h, datagram, out ArraySegment<byte> payload))
             {
                 liveness.Heard(now);
+                heardBy = by;
                 resets = 0;
                 received.Add(datagram.Count, now);
                 if (!ReceivePayload(h, new Reader(payload), now)) Abort(new CloseReason(CloseCause.Violation, $"in the server's packet {h.Number}"), now);
@@ -84,6 +85,7 @@ namespace Gamewire.Transport
                     default:
                         if (state >= State.Lingering) return true; // the game will not see it, so it gets no ack
                         liveness.HeardMessage();
+                        lastMessageAt = now;
                         Verdict verdict = Channels.Receive(ref f, h.Number);
                         if (verdict == Verdict.Violation) return false;
                         if (verdict == Verdict.Discarded && h.Ask != Ask.None) fate = Fate.Discarded;
@@ -103,8 +105,11 @@ namespace Gamewire.Transport
             if (r.Failed) return false;
             if (h.Number < lastAckCarrier) return true;
             lastAckCarrier = h.Number;
+            bool news = ack.Largest > previous;
+            if (news && prober.Stalled) ledger.EndStall();
             if (!ledger.Apply(ack, now)) return false;
-            if (ack.Largest > previous) prober.Answered(now);
+            if (news) prober.Answered(now);
+            if (news && heardBy == Carrier) NoteAnswer(now);
             farewellAcknowledged |= ack.Largest >= firstFarewell; // every packet from that one on has the close frame
             return true;
         }

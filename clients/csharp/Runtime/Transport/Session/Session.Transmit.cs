@@ -24,6 +24,7 @@ namespace Gamewire.Transport
             if (state >= State.Farewell) return Math.Min(next, farewellAt);
 
             next = Math.Min(next, Math.Min(ledger.LossDeadline, sizes.Deadline));
+            next = Math.Min(next, CheckAt);
             next = Math.Min(next, ledger.Asking > 0 ? Math.Min(prober.ProbeAt, prober.GiveUpAt) : KeepAliveAt);
             long paced = congestion.Next(bulk: false), pacedBulk = congestion.Next(bulk: true);
             if (paced > now) next = Math.Min(next, paced);
@@ -31,7 +32,7 @@ namespace Gamewire.Transport
             foreach (Sender s in Channels.Senders)
             {
                 next = Math.Min(next, s.Deadline);
-                if (paced <= now && s is ReliableSender reliable) next = Math.Min(next, reliable.CopyDeadline);
+                if (paced <= now && !WaitsForCarrier && s is ReliableSender reliable) next = Math.Min(next, reliable.CopyDeadline);
             }
             return next;
         }
@@ -68,7 +69,7 @@ namespace Gamewire.Transport
             }
 
             packet.Finish();
-            if (record.Bytes > 0)
+            if (record.Bytes > 0 && !Lossless)
             {
                 record.Size = packet.Writer.Length + Datagram.TagSize;
                 WatchSize(record);
@@ -96,6 +97,7 @@ namespace Gamewire.Transport
             {
                 prober.Asked(now, ledger.Asking == 0);
                 liveness.Asked(now);
+                NoteAsk(now);
             }
             packetsSinceAsk = record.Asks ? 0 : packetsSinceAsk + 1;
             if (packet.Header.HasAck)
@@ -114,7 +116,8 @@ namespace Gamewire.Transport
         {
             bool live = Channels.Ready(bulk: false), bulk = Channels.Ready(bulk: true);
             pathLimited = bulk || (live && (pathLimited || congestion.NextByWindow(bulk: false) > now));
-            resumeAt = Math.Min(live ? congestion.Next(bulk: false) : Time.Never, bulk ? congestion.Next(bulk: true) : Time.Never);
+            if (WaitsForCarrier) resumeAt = Time.Never;
+            else resumeAt = Math.Min(live ? congestion.Next(bulk: false) : Time.Never, bulk ? congestion.Next(bulk: true) : Time.Never);
         }
 
         private void RunTimers(long now)
@@ -134,12 +137,14 @@ namespace Gamewire.Transport
             }
             else if (ledger.Asking > 0 && now >= prober.ProbeAt && !probing)
             {
-                ledger.Probe();
+                if (!Lossless) ledger.Probe();
                 prober.Probed();
-                pinging = probing = true;
+                pinging = true;
+                probing = !Lossless;
             }
+            pinging |= now >= CheckAt;
             pinging |= ledger.Asking == 0 && (now >= KeepAliveAt || congestion.InFlight >= congestion.Window);
-            foreach (Sender s in Channels.Senders) s.Expire(now, congestion.HoldsLive(now));
+            foreach (Sender s in Channels.Senders) s.Expire(now, WaitsForCarrier || congestion.HoldsLive(now));
             EndIfBlocked(now);
         }
 
@@ -148,11 +153,12 @@ namespace Gamewire.Transport
         {
             Channels.WriteCredit(packet);
             int start = packet.Writer.Length;
-            bool open = probing || now >= congestion.Next(bulk: false);
-            if (open) Channels.Write(packet, now, bulk: false, ledger.Loss);
+            LossMeter loss = Lossless ? default : ledger.Loss; // which decides how many urgent copies follow
+            bool open = !WaitsForCarrier && (probing || now >= congestion.Next(bulk: false));
+            if (open) Channels.Write(packet, now, bulk: false, loss);
             if (open) Channels.WriteCopies(packet, now, ackDue || pinging);
             int bulkStart = packet.Writer.Length;
-            if (probing || now >= congestion.Next(bulk: true)) Channels.Write(packet, now, bulk: true, ledger.Loss);
+            if (!WaitsForCarrier && (probing || now >= congestion.Next(bulk: true))) Channels.Write(packet, now, bulk: true, loss);
 
             if (packet.Writer.Length > start)
             {
@@ -161,6 +167,7 @@ namespace Gamewire.Transport
                 record.BulkBytes = bulkStart == start ? size : packet.Writer.Length - bulkStart;
                 record.Limited = congestion.IsLimited(now);
                 AskToKeepFlowing(size);
+                if (Lossless && ledger.Asking == 0) packet.AskFor(Ask.Soon); // so that a stall shows
                 if (record.Live && congestion.SendingLive(record, Channels.Ready(bulk: false))) packet.AskFor(Ask.Soon);
             }
             if (packetsSinceAsk >= AskEvery - 1 || resets > 0) packet.AskFor(Ask.Soon);

@@ -46,14 +46,14 @@ namespace Gamewire.Transport
         {
             get
             {
-                if (agreement == null || state != State.Open) return 0;
+                if (agreement == null || state != State.Open || prober.Stalled) return 0;
                 long room = congestion.Budget;
                 foreach (Sender s in Channels.Senders) room -= s.Config.Bulk ? 0 : s.Unsent;
                 return (int)Math.Max(room, 0);
             }
         }
 
-        public void Start(Agreement agreed, long now)
+        public void Start(Agreement agreed, long now, Carrier by = Carrier.Udp)
         {
             if (state >= State.Lingering) return;
             (agreement, lastProgress, Inbox.Now) = (agreed, now, now);
@@ -63,6 +63,10 @@ namespace Gamewire.Transport
             congestion = new Congestion(rtt, sizes.Size);
             ledger = new Ledger(parts, Channels, rtt, congestion, sizes);
             prober = new Prober(rtt, agreed.Server.AckDelay);
+            Carrier = by;
+            heardBy = by;
+            answeredAt = now;
+            prober.Restart(Lossless);
             CloseReason? misfit = Channels.Start(agreed.Server.Channels, packet.Format.MaxWhole);
             if (misfit == null) Inbox.Connected();
             else Abort(misfit, now);
@@ -115,6 +119,7 @@ namespace Gamewire.Transport
         {
             var stats = new ConnectionStats
             {
+                Carrier = Carrier,
                 Rtt = new TimeSpan(rtt.Smoothed),
                 Jitter = new TimeSpan(rtt.Variation),
                 Silence = new TimeSpan(now - liveness.HeardAt),
@@ -139,6 +144,7 @@ namespace Gamewire.Transport
         {
             sender = state == State.Open ? Channels.Sender(channel) : null;
             if (sender == null) return state == State.Open ? SendResult.NoChannel : SendResult.Closed;
+            lastMessageAt = now;
             if (flushAt == Time.Never) flushAt = now + FlushDelay;
             return sender.Check(size);
         }

@@ -1,4 +1,5 @@
 #nullable enable
+#if !UNITY_WEBGL || UNITY_EDITOR
 using System;
 using System.Net;
 using System.Net.Sockets;
@@ -121,3 +122,4 @@ namespace Gamewire.Transport
             SocketError.ConnectionRefused or SocketError.ConnectionReset or SocketError.NetworkReset or SocketError.MessageSize or SocketError.NoBufferSpaceAvailable);
     }
 }
+#endif
