@@ -201,8 +201,18 @@ func (t *webTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // ownHosts returns where the server's own page may be. That is the session's host, at
 // its own port, at the HTTP server's, or at the default one, as behind a proxy.
 func (t *webTransport) ownHosts(r *http.Request) []string {
-	name := (&url.URL{Host: r.Host}).Hostname()
-	return []string{r.Host, net.JoinHostPort(name, strconv.Itoa(int(t.pagePort.Load()))), net.JoinHostPort(name, "443")}
+	session := &url.URL{Host: r.Host}
+	names := []string{session.Hostname()}
+	if names[0] == "127.0.0.1" || names[0] == "::1" {
+		names = append(names, "localhost") // such a page dials each, since a browser would try only one
+	}
+	hosts := []string{r.Host}
+	for _, name := range names {
+		for _, port := range []string{session.Port(), strconv.Itoa(int(t.pagePort.Load())), "443"} {
+			hosts = append(hosts, net.JoinHostPort(name, port))
+		}
+	}
+	return hosts
 }
 
 // A webTransportSession is a pipe with one datagram in each of WebTransport's.

@@ -4,7 +4,8 @@ const longestOffer = 16 << 10;
 
 /** Where a server takes WebTransport sessions. */
 export interface WebTransportOffer {
-  url: string;
+  /** Any of them may be the one that works. */
+  urls: string[];
   options: WebTransportOptions;
 }
 
@@ -20,8 +21,10 @@ export async function fetchOffer(address: URL, signal: AbortSignal): Promise<Web
     throw new Error("the server does not offer WebTransport");
   }
   const hashes: string[] | undefined = webTransport.hashes;
+  // A browser tries only one of the addresses of localhost, where the server may not listen. Hashes vouch for it under any name.
+  const hosts = hashes && address.hostname === "localhost" ? ["127.0.0.1", "[::1]"] : [address.hostname];
   return {
-    url: `https://${address.hostname}:${webTransport.port}${address.pathname}${address.search}`,
+    urls: hosts.map((host) => `https://${host}:${webTransport.port}${address.pathname}${address.search}`),
     options: {
       congestionControl: "low-latency",
       requireUnreliable: true,

@@ -12,7 +12,7 @@ const longestWait = 250;
 /** Begins to open a WebTransport session. It asks for the server's offer each time, since certificates rotate. */
 export function openWebTransport(address: URL, listener: Listener): Socket {
   const cancel = new AbortController();
-  let transport: WebTransport | undefined;
+  let attempts: WebTransport[] = [];
   let writer: WritableStreamDefaultWriter | undefined;
   let pending = 0;
 
@@ -23,19 +23,19 @@ export function openWebTransport(address: URL, listener: Listener): Socket {
   };
 
   async function carry(): Promise<string> {
-    const { url, options } = await fetchOffer(address, cancel.signal);
+    const { urls, options } = await fetchOffer(address, cancel.signal);
     cancel.signal.throwIfAborted();
-    transport = new WebTransport(url, options);
-    transport.closed.catch(fail);
+    attempts = urls.map((url) => new WebTransport(url, options));
+    const session = await firstReady(attempts);
+    session.closed.catch(fail);
     // The limits' names changed in the standard, and browsers have one or both.
-    const datagrams: WebTransportDatagramDuplexStream & { createWritable?(): WritableStream } = Object.assign(transport.datagrams, {
+    const datagrams: WebTransportDatagramDuplexStream & { createWritable?(): WritableStream } = Object.assign(session.datagrams, {
       incomingMaxBufferedDatagrams: mostUnread,
       incomingHighWaterMark: mostUnread,
       outgoingMaxBufferedDatagrams: mostPending,
       outgoingHighWaterMark: mostPending,
       outgoingMaxAge: longestWait,
     });
-    await transport.ready;
     // Safari has only createWritable.
     writer = (datagrams.createWritable?.() ?? datagrams.writable).getWriter();
     const reader = datagrams.readable.getReader();
@@ -61,7 +61,15 @@ export function openWebTransport(address: URL, listener: Listener): Socket {
     close() {
       cancel.abort();
       // Closing drops what is unsent, which may be the close frame.
-      setTimeout(() => transport?.close(), pending > 0 ? longestWait : 0);
+      setTimeout(() => attempts.forEach((attempt) => attempt.close()), pending > 0 ? longestWait : 0);
     },
   };
+}
+
+/** Resolves to the session that opens first, and closes the others. Firefox takes long to fail, so none waits for another. */
+async function firstReady(attempts: WebTransport[]): Promise<WebTransport> {
+  const opening = attempts.map((attempt) => Promise.race([attempt.ready, attempt.closed]).then(() => attempt));
+  const first = await Promise.any(opening).catch(() => opening[0]);
+  attempts.forEach((attempt) => attempt === first || attempt.close());
+  return first;
 }

@@ -77,7 +77,7 @@ test("a signal cancels a connect", async () => {
 test("an offer gives WebTransport's address and hashes", async () => {
   const address = parseAddress(await serve(200, '{"gamewire": 1, "webTransport": {"port": 9, "hashes": ["AQI="]}, "more": 0}'));
   expect(await fetchOffer(address, AbortSignal.timeout(5000))).toMatchObject({
-    url: "https://127.0.0.1:9/gamewire",
+    urls: ["https://127.0.0.1:9/gamewire"],
     options: { serverCertificateHashes: [{ algorithm: "sha-256", value: Uint8Array.of(1, 2) }] },
   });
 });
