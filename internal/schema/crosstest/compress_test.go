@@ -46,6 +46,10 @@ func compressedValues(s *script) {
 		s.require(u.decode("decode", encoded(u.value.Encode)), "Go refuses its own bytes")
 		u.decode("apply", u.encodeDelta())
 	}
+}
+
+func compressionShrinks(s *script) {
+	u := use[everytype.Archive](s)
 	u.next(func(v *everytype.Archive) { *v = everytype.Archive{Data: make([]byte, 2000)} })
 	expectReadable(u, 60)
 }

@@ -53,6 +53,7 @@ var behaviours = []behaviour{
 	expect("reused values allocate nothing", reusedValuesAllocateNothing),
 	expect("new values hold the defaults", newValuesHoldTheDefaults),
 	expect("compressed values decode alike", compressedValues),
+	expect("a compressed message shrinks", compressionShrinks),
 	expect("damaged payloads get the same verdict", damagedPayloads),
 	expect("damaged deflate streams get the same verdict", damagedStreams),
 	expect("entities have the same codes", entityCodes),

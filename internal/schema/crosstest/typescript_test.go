@@ -27,6 +27,8 @@ var notForTypeScript = []string{
 	"messages have the same layouts and sizes",
 	// It decodes into new objects.
 	"reused values allocate nothing", "reused maps and unions allocate nothing", "reused lists of entities allocate nothing",
+	// It has no compressor, and stores what it sends.
+	"a compressed message shrinks",
 	// Its inflater overlooks some damage that leaves the content's size right.
 	"damaged deflate streams get the same verdict",
 }

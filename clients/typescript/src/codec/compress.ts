@@ -1,4 +1,4 @@
-import { deflateSync, Inflate, inflateSync } from "fflate/browser";
+import { Inflate, inflateSync } from "fflate/browser";
 import type { Codec } from "./codec.ts";
 import { BitReader } from "./reader.ts";
 import { BitWriter } from "./writer.ts";
@@ -13,7 +13,7 @@ const STEP = 1024;
 /** Wraps the fields of a message in a payload. */
 export type Compression = <T>(body: Pick<Codec<T>, "write" | "read">) => Pick<Codec<T>, "write" | "read">;
 
-/** Deflates a message. `limits` has the most bytes that its fields take in each version from 1, and the last serves all later. */
+/** Reads a message that may be deflated. `limits` has the most bytes that its fields take in each version from 1, and the last serves all later. */
 export function deflate(...limits: number[]): Compression {
   const limitIn = (version: number): number => limits[Math.min(version, limits.length) - 1];
   return (body) => ({
@@ -21,7 +21,7 @@ export function deflate(...limits: number[]): Compression {
       const content = new BitWriter(w.version);
       body.write(content, value);
       if (content.error === undefined) {
-        w.bytes(pack(content.finish()), limitIn(w.version) + 1);
+        w.bytes(store(content.finish()), limitIn(w.version) + 1);
       } else {
         w.fail(content.error);
       }
@@ -41,14 +41,8 @@ export function deflate(...limits: number[]): Compression {
   });
 }
 
-function pack(content: Uint8Array): Uint8Array {
-  const deflated = new BitWriter();
-  deflated.bits(DEFLATED, 8);
-  deflated.uvarint(BigInt(content.length));
-  deflated.raw(deflateSync(content));
-  if (deflated.length <= 8 * content.length) {
-    return deflated.finish();
-  }
+/** The format lets a sender store any content, and a compressor would add 2 KB to every page. */
+function store(content: Uint8Array): Uint8Array {
   const stored = new Uint8Array(1 + content.length);
   stored.set(content, 1);
   return stored;
