@@ -30,6 +30,7 @@ func TestTransport(t *testing.T) {
 		{"EveryModeKeepsItsPromiseOnARoughLink", modesKeepTheirPromises},
 		{"CreditHoldsTheServerUntilTheGamePolls", creditHoldsTheServer},
 		{"ACancelledMessageIsSkipped", cancelledIsSkipped},
+		{"AnUploadCanBeCancelled", uploadsAreCancelled},
 		{"NumbersWrap", numbersWrap},
 		{"EachRefusalHasItsOwnCode", refusalsHaveCodes},
 		{"ACloseWaitsForItsMessages", closeWaits},
@@ -134,6 +135,41 @@ func cancelledIsSkipped(t *testing.T, puppet *transportPuppet) {
 	p.sendDown(chBulk, 9, 5000)
 	p.await(time.Minute, func() bool { return len(p.atClient[chBulk]) > 0 })
 	require.Equal(t, []int{9}, numbersOf(p.atClient[chBulk]))
+}
+
+func uploadsAreCancelled(t *testing.T, puppet *transportPuppet) {
+	for _, channel := range []int{chOrdered, chUnordered, chLatest, chBulk} {
+		p := newTransportPair(t, puppet, uint64(channel)).connect(roughLink, false)
+		cancel := func(tag int) { p.do(jsObject{"op": "cancel", "channel": channel, "tag": tag}) }
+		want := map[int]bool{}
+		// Together they exceed the window, so a skip must return its credit.
+		const size, count = 1 << 20, 6
+		for n := range count {
+			p.sendUp(channel, n, size)
+			p.await(time.Minute, func() bool {
+				done, _ := p.conn.Receiving(channel)
+				return done > 0
+			})
+			cancel(n)
+			want[n] = false
+			p.await(time.Minute, func() bool {
+				_, unfinished := p.conn.Receiving(channel)
+				return unfinished == 0
+			})
+		}
+		require.Less(t, p.report.Stats.BytesSent, size)
+
+		// One that waits takes no id, and replaces no other.
+		p.sendUp(channel, 10, 5000)
+		p.sendUp(channel, 11, 5000)
+		cancel(11)
+		want[10], want[11] = true, false
+		p.do(jsObject{"op": "close"})
+		require.False(t, p.awaitEnd().Undelivered)
+		p.await(time.Minute, func() bool { return p.serverEnd != nil })
+		require.Equal(t, []int{10}, numbersOf(p.atServer[channel]))
+		require.Equal(t, want, p.receipts)
+	}
 }
 
 func numbersWrap(t *testing.T, puppet *transportPuppet) {

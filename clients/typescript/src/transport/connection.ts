@@ -26,6 +26,12 @@ export interface Connection {
    */
   send(channel: number, data: Uint8Array, tag?: number): SendResult;
 
+  /**
+   * Gives up on the oldest message with a tag on a reliable channel, which then gets a "lost" event, though it may have
+   * arrived. It returns false if there is none that can still be stopped: one that fits a datagram cannot, once it has left.
+   */
+  cancel(channel: number, tag: number): boolean;
+
   /** Sends what is queued. What congestion control holds back follows by itself. */
   flush(): void;
 

@@ -31,6 +31,24 @@ export class Queue<T> {
     this.#ring[this.end++ & (this.#ring.length - 1)] = item;
   }
 
+  /** Takes out an item. Those before it move up by one number. */
+  remove(number: number): void {
+    for (; number > this.first; number--) {
+      this.#ring[number & (this.#ring.length - 1)] = this.get(number - 1);
+    }
+    this.shift();
+  }
+
+  /** Returns the number of the oldest item that matches. */
+  find(matches: (item: T) => boolean): number | undefined {
+    for (let number = this.first; number < this.end; number++) {
+      if (matches(this.get(number)!)) {
+        return number;
+      }
+    }
+    return undefined;
+  }
+
   shift(): T | undefined {
     const item = this.get();
     if (this.length > 0) {

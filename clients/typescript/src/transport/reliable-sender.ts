@@ -1,5 +1,5 @@
 import { check } from "./bytes.ts";
-import { arrived, missing, type Packet, type Part, reliableFragmentFrame, reliableFrame } from "./packet.ts";
+import { arrived, missing, type Packet, type Part, reliableFragmentFrame, reliableFrame, skipFrame } from "./packet.ts";
 import { Queue } from "./queue.ts";
 import { type Outgoing, Sender } from "./sender.ts";
 import { cost, latest, ordered } from "./settings.ts";
@@ -10,7 +10,10 @@ const copyThresholds = [0.001, 0.012, 0.085, 0.13];
 // A copy waits this long for a packet to ride in, and then leaves alone.
 const copyWait = 25;
 
-/** A whole message or one fragment. */
+// The index of a piece that is a skip.
+const skip = -1;
+
+/** A whole message, one fragment, or a skip. */
 interface Piece extends Part {
   id: number;
   index: number;
@@ -74,6 +77,27 @@ export class ReliableSender extends Sender {
     }
   }
 
+  /** Gives up on the oldest message with a tag that waits, or of which fragments have yet to arrive. It reports whether there is one. */
+  cancel(tag: number): boolean {
+    const id = this.#started.find((message) => message.tag === tag && this.#canSkip(message));
+    if (id !== undefined) {
+      const message = this.#started.get(id)!;
+      message.skipped = true;
+      message.started = this.partsOf(message);
+      message.arrived = message.started - 1;
+      this.settle(message, false);
+      this.#resend(this.#newPiece(id, message, skip));
+      return true;
+    }
+    const number = this.waiting.find((message) => message.tag === tag);
+    if (number !== undefined) {
+      this.settle(this.waiting.get(number)!, false);
+      this.waiting.remove(number);
+      this.flushed += number < this.flushed ? 0 : 1;
+    }
+    return number !== undefined;
+  }
+
   /** Takes a credit frame, or throws if it is a violation. */
   credit(messages: number, bytes: number): void {
     check(messages <= this.#started.end && bytes <= this.#startedBytes);
@@ -91,7 +115,7 @@ export class ReliableSender extends Sender {
     }
     for (let message; (message = this.#nextFresh()); message.started++) {
       const first = message.started === 0;
-      const piece = this.#newPiece(this.#started.end - (first ? 0 : 1), message);
+      const piece = this.#newPiece(this.#started.end - (first ? 0 : 1), message, message.started);
       if (!this.#writePiece(packet, piece)) {
         return;
       }
@@ -143,7 +167,7 @@ export class ReliableSender extends Sender {
     if (newest && newest.started < this.partsOf(newest)) {
       return newest;
     }
-    if (!next || (peer.mode === latest && newest && newest.started > 1 && !newest.settled)) {
+    if (!next || (peer.mode === latest && newest && newest.started > 1 && newest.arrived < newest.started)) {
       return undefined;
     }
     const messages = Math.max(this.#started.end - this.#creditedMessages, this.#started.length);
@@ -151,10 +175,14 @@ export class ReliableSender extends Sender {
     return messages < peer.windowMessages && bytes <= peer.window ? next : undefined;
   }
 
-  #newPiece(id: number, message: Outgoing): Piece {
+  #canSkip(message: Outgoing): boolean {
+    return !message.skipped && this.partsOf(message) > 1 && message.arrived < this.partsOf(message);
+  }
+
+  #newPiece(id: number, message: Outgoing, index: number): Piece {
     const piece: Piece = {
       id,
-      index: message.started,
+      index,
       message,
       inFlight: 0,
       due: false,
@@ -166,14 +194,21 @@ export class ReliableSender extends Sender {
   }
 
   #writePiece(packet: Packet, piece: Piece): boolean {
-    const start = packet.length;
-    packet.uint((this.partsOf(piece.message) > 1 ? reliableFragmentFrame : reliableFrame) + this.channel).uint(piece.id, 3);
-    if (!this.writePart(packet, start, piece.message, piece.index)) {
+    if (!this.#writeFrame(packet, piece)) {
       return false;
     }
     piece.inFlight++;
     packet.track(piece);
     return true;
+  }
+
+  #writeFrame(packet: Packet, { id, index, message }: Piece): boolean {
+    const start = packet.length;
+    if (index === skip) {
+      return packet.uint(skipFrame).varint(this.channel).uint(id, 3).varint(message.data.length).endFrame(start);
+    }
+    packet.uint((this.partsOf(message) > 1 ? reliableFragmentFrame : reliableFrame) + this.channel).uint(id, 3);
+    return this.writePart(packet, start, message, index);
   }
 
   #planCopies(piece: Piece, loss: number, now: number): void {
@@ -187,6 +222,9 @@ export class ReliableSender extends Sender {
   }
 
   #isWanted(piece: Piece): boolean {
+    if (isCancelled(piece)) {
+      return false;
+    }
     if (!piece.done && piece.inFlight === 0 && this.#isSuperseded(piece)) {
       this.#finish(piece, false);
     }
@@ -205,7 +243,7 @@ export class ReliableSender extends Sender {
 
   #learn(piece: Piece, fate: number): void {
     piece.inFlight--;
-    if (piece.done) {
+    if (piece.done || isCancelled(piece)) {
       return;
     }
     if (fate !== missing) {
@@ -226,4 +264,8 @@ export class ReliableSender extends Sender {
       this.settle(oldest, true);
     }
   }
+}
+
+function isCancelled({ message, index }: Piece): boolean {
+  return message.skipped === true && index !== skip;
 }

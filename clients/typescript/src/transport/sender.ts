@@ -17,6 +17,8 @@ export interface Outgoing {
   arrived: number;
   /** Whether it has left the send queue, and had its receipt. */
   settled: boolean;
+  /** Whether a skip stands in for the parts that have yet to arrive. */
+  skipped?: boolean;
 }
 
 /** Hears what became of a message with a tag. */

@@ -5,6 +5,7 @@ import { ConnectionError } from "./errors.ts";
 import { Exchange } from "./exchange.ts";
 import { encodeFarewell } from "./farewell.ts";
 import { type Agreement, Handshake } from "./handshake.ts";
+import { ReliableSender } from "./reliable-sender.ts";
 import { integer, requireBytes, type Settings } from "./settings.ts";
 
 // A datagram's room for headers, beside a whole message or a fragment.
@@ -109,6 +110,15 @@ export class Session implements Connection {
     this.#flushAt = Math.min(this.#flushAt, now + autoFlush);
     this.#runBy(this.#flushAt);
     return result;
+  }
+
+  cancel(channel: number, tag: number): boolean {
+    const now = this.#tick();
+    const sender = this.#channels.senders[channel];
+    // Untagged messages must not match a tag that was left out.
+    const cancelled = tag !== undefined && sender instanceof ReliableSender && sender.cancel(tag);
+    this.#runBy(now);
+    return cancelled;
   }
 
   flush(): void {

@@ -6,7 +6,7 @@ import { resolve } from "../../src/transport/settings.ts";
 
 /** One call. Bytes are in base64. */
 interface Command {
-  op: "connect" | "attach" | "receive" | "send" | "flush" | "close" | "abort" | "pause" | "resume";
+  op: "connect" | "attach" | "receive" | "send" | "cancel" | "flush" | "close" | "abort" | "pause" | "resume";
   options: ConnectionOptions;
   lossless: boolean;
   data?: string;
@@ -53,6 +53,8 @@ function obey(command: Command): void {
       }
       return;
     }
+    case "cancel":
+      return void session.cancel(command.channel, command.tag!);
     case "flush":
       return session.flush();
     case "close":
