@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gamewire/gamewire/internal/toolchain"
+	"github.com/gamewire/gamewire/netsim"
 	"github.com/gamewire/gamewire/reliable"
 	"github.com/gamewire/gamewire/reliable/web"
 )
@@ -24,7 +25,7 @@ func TestTransportCarriersInNode(t *testing.T) {
 	t.Parallel()
 	program := toolchain.BundleTypeScript(t, carrierFile(t, "in-node.ts"), "node")
 	assert.Equal(t, map[string]string{"refusals": "server-key token-invalid protocol", "reconnect": "ok"},
-		playCarriers(t, program, serveEcho(t, "")))
+		playCarriers(t, program, serveEcho(t, "", netsim.Link{})))
 }
 
 func TestTransportCarriersInChromium(t *testing.T) { carriersInBrowser(t, "chromium") }
@@ -35,7 +36,11 @@ func carriersInBrowser(t *testing.T, browser string) {
 	t.Parallel()
 	program := toolchain.Find(t, browser)
 	script := toolchain.BundleTypeScript(t, carrierFile(t, "scenarios.ts"), "browser")
-	results := playCarriers(t, carrierFile(t, "in-browser.mjs"), browser, program, serveEcho(t, script))
+	args := []string{carrierFile(t, "in-browser.mjs"), browser, program, serveEcho(t, script, netsim.Link{})}
+	if toolchain.Long() { // QUIC slows down at each loss that it sees, so this takes most of a minute
+		args = append(args, serveEcho(t, script, netsim.Link{Delay: 50 * time.Millisecond, Loss: 0.05}))
+	}
+	results := playCarriers(t, args...)
 	for name, result := range results {
 		t.Logf("%s: %s", name, result)
 	}
@@ -43,6 +48,9 @@ func carriersInBrowser(t *testing.T, browser string) {
 		assert.Equal(t, "server-key token-invalid protocol origin", results["refusals, "+carrier])
 		assert.Equal(t, "ok", results["reconnect, "+carrier])
 		assert.Regexp(t, "^messages ", results["exchange, "+carrier])
+	}
+	if toolchain.Long() {
+		assert.Regexp(t, "^messages ", results["exchange, loss beneath QUIC"])
 	}
 	assert.Regexp(t, "^playing ", results["fallback"])
 	assert.Regexp(t, "^an unflushed ", results["hidden"])
@@ -65,7 +73,8 @@ func playCarriers(t *testing.T, args ...string) (results map[string]string) {
 }
 
 // serveEcho starts the server of test/carriers/scenarios.ts on loopback, and returns its description as JSON.
-func serveEcho(t *testing.T, script string) string {
+// WebTransport's packets cross the link each way.
+func serveEcho(t *testing.T, script string, link netsim.Link) string {
 	download := make([]byte, 2_000_000)
 	for i := range download {
 		download[i] = byte(i % 251)
@@ -81,7 +90,7 @@ func serveEcho(t *testing.T, script string) string {
 	t.Cleanup(func() { _ = srv.Close() })
 	go echoUntilClosed(srv, download)
 
-	gate := newUDPGate(t)
+	gate := newUDPGate(t, link)
 	mux := http.NewServeMux()
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", r.FormValue("policy"))
@@ -131,13 +140,15 @@ func echoUntilClosed(srv *reliable.Endpoint, download []byte) {
 
 // A udpGate relays UDP on loopback, and drops it silently while it is shut, as a firewall does.
 type udpGate struct {
-	front *net.UDPConn
+	front *netsim.Wrapped
 	shut  atomic.Bool
 }
 
-func newUDPGate(t *testing.T) *udpGate {
-	front, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+func newUDPGate(t *testing.T, link netsim.Link) *udpGate {
+	socket, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	require.NoError(t, err)
+	front := netsim.Wrap(socket, 1)
+	require.NoError(t, front.SetLinks(link, link))
 	t.Cleanup(func() { _ = front.Close() })
 	return &udpGate{front: front}
 }
@@ -148,7 +159,7 @@ func (g *udpGate) relay(server *net.UDPAddr) {
 	var answering sync.WaitGroup
 	defer answering.Wait()
 	for buf := make([]byte, 2048); ; {
-		n, client, err := g.front.ReadFromUDP(buf)
+		n, client, err := g.front.ReadFrom(buf)
 		if err != nil {
 			return
 		}
@@ -167,14 +178,14 @@ func (g *udpGate) relay(server *net.UDPAddr) {
 	}
 }
 
-func (g *udpGate) answer(back *net.UDPConn, client *net.UDPAddr) {
+func (g *udpGate) answer(back *net.UDPConn, client net.Addr) {
 	for buf := make([]byte, 2048); ; {
 		n, err := back.Read(buf)
 		if err != nil {
 			return
 		}
 		if !g.shut.Load() {
-			_, _ = g.front.WriteToUDP(buf[:n], client)
+			_, _ = g.front.WriteTo(buf[:n], client)
 		}
 	}
 }

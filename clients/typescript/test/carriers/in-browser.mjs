@@ -1,29 +1,14 @@
-// Plays the scenarios in a browser, and prints their results as JSON: node in-browser.mjs chromium|firefox PROGRAM SERVER_JSON
-import { launch } from "puppeteer-core";
+// Plays the scenarios in a browser, and prints their results as JSON: node in-browser.mjs chromium|firefox PROGRAM SERVER_JSON [LOSSY_SERVER_JSON]
+import { startBrowser } from "../browser/start.mjs";
 
-const [kind, executablePath, description] = process.argv.slice(2);
-const server = JSON.parse(description);
-const launchOptions = {
-  chromium: {
-    pipe: true,
-    // A hidden tab must be throttled as a player's is.
-    ignoreDefaultArgs: ["--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding"],
-    args: [
-      "--disable-gpu",
-      "--disable-component-update",
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
-    ],
-  },
-  // No name but localhost resolves, so the browser's own services reach nobody.
-  firefox: { browser: "firefox", extraPrefsFirefox: { "network.dns.disabled": true, "network.trr.mode": 5 } },
-};
-const browser = await launch({ executablePath, ...launchOptions[kind] });
+const [kind, executablePath, ...descriptions] = process.argv.slice(2);
+const [server, lossyServer] = descriptions.map((text) => JSON.parse(text));
+const browser = await startBrowser(kind, executablePath);
 const results = {};
 
-async function open(path) {
+async function open(path, { address } = server) {
   const page = await browser.newPage();
-  await page.goto(new URL(path, server.address).href);
+  await page.goto(new URL(path, address).href);
   await page.evaluate(() => {
     addEventListener("error", (event) => (globalThis.uncaught = event.message));
     addEventListener("unhandledrejection", (event) => (globalThis.uncaught = String(event.reason)));
@@ -31,8 +16,8 @@ async function open(path) {
   return page;
 }
 
-async function play(page, label, scenario, carrier) {
-  const result = page.evaluate(async (name, ...args) => (await import("/scenarios.mjs"))[name](...args), scenario, server, carrier);
+async function play(page, label, scenario, carrier, where = server, ...more) {
+  const result = page.evaluate(async (name, ...args) => (await import("/scenarios.mjs"))[name](...args), scenario, where, carrier, ...more);
   results[label] = await result.catch((error) => `failed: ${error.message}`);
   results.uncaught ??= await page.evaluate(() => globalThis.uncaught);
 }
@@ -40,7 +25,9 @@ async function play(page, label, scenario, carrier) {
 try {
   const withWorker = await open("/");
   const withoutWorker = await open("/?policy=worker-src 'none'");
+  const lossy = lossyServer && (await open("/", lossyServer));
   const front = await open("/");
+  const beneathQUIC = lossy && play(lossy, "exchange, loss beneath QUIC", "exchange", "webtransport", lossyServer, {});
   const overWebSocket = Promise.all(["exchange", "refusals", "reconnect"].map((name) => play(front, `${name}, websocket`, name, "websocket")));
   await Promise.all([
     play(withWorker, "hidden", "hidden"),
@@ -49,7 +36,7 @@ try {
   ]);
   // This cuts UDP, so whatever uses that has finished.
   await play(front, "fallback", "fallback");
-  await overWebSocket;
+  await Promise.all([overWebSocket, beneathQUIC]);
   console.log(JSON.stringify(results));
 } finally {
   await browser.close();

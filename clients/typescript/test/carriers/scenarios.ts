@@ -1,5 +1,5 @@
 // What a game does with a real Go server, from Node or from a page. interop/transport_web_test.go is that server.
-import { type Carrier, connect, ConnectionError, type ConnectOptions, type WebConnection } from "../../src/index.ts";
+import { type Carrier, connect, ConnectionError, type ConnectOptions, type Link, type WebConnection } from "../../src/index.ts";
 
 /** The server: it echoes channel 0, and answers a message on channel 1 with a download. */
 export interface Server {
@@ -78,10 +78,10 @@ async function reach(connection: WebConnection, carrier: Carrier): Promise<void>
   } while (connection.carrier !== carrier);
 }
 
-/** Exchanges 10,000 ordered messages, an upload and a download, at 100 ms RTT and 5% loss. */
-export async function exchange(server: Server, carrier: Carrier): Promise<string> {
+/** Exchanges 10,000 ordered messages, an upload and a download, by default at 100 ms RTT and 5% loss. */
+export async function exchange(server: Server, carrier: Carrier, link: Link = { delay: 50, loss: 0.05 }): Promise<string> {
   const began = performance.now();
-  const connection = await join(server, { carrier, serverKey: server.serverKey, link: { delay: 50, loss: 0.05 } });
+  const connection = await join(server, { carrier, serverKey: server.serverKey, link });
   await echo(connection, 10_000);
   const echoed = performance.now();
   connection.send(1, new Uint8Array(uploadSize));
