@@ -6,6 +6,7 @@ import (
 
 	"github.com/gamewire/gamewire/reliable/internal/channel"
 	"github.com/gamewire/gamewire/reliable/internal/driver"
+	"github.com/gamewire/gamewire/reliable/internal/fallback"
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/mtu"
 	"github.com/gamewire/gamewire/reliable/internal/session"
@@ -34,6 +35,7 @@ var (
 var (
 	ErrServerKey       = handshake.ErrServerKey // it is not ConnectOptions.ServerKey
 	ErrVersion         = handshake.ErrVersion   // the two sides have no wire version in common
+	ErrOrigin          = fallback.ErrOrigin     // a page, with only a web address, is not among web.Config.Origins
 	ErrProtocol        = errors.New("reliable: the server does not accept this protocol")
 	ErrChannelMismatch = errors.New("reliable: the two sides give a channel different modes")
 	ErrServerFull      = errors.New("reliable: the server is full")

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/reliable/internal/driver"
+	"github.com/gamewire/gamewire/reliable/internal/fallback"
+	"github.com/gamewire/gamewire/reliable/internal/handshake"
 	"github.com/gamewire/gamewire/reliable/internal/session"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
@@ -44,4 +46,10 @@ func WhileLocked(conns []*Conn, f func()) {
 // AddLosslessSocket adds a socket that the endpoint treats as it does a WebSocket.
 func (e *Endpoint) AddLosslessSocket(pc net.PacketConn, socket wire.Socket) error {
 	return e.driver().AddSocketAs(pc, wire.Link{Lossless: true, Socket: socket})
+}
+
+// ConnectWithLines is Connect with a web address whose sockets are the test's own.
+func (e *Endpoint) ConnectWithLines(address string, key PublicKey, peer net.Addr, dialer fallback.Dialer) (*Conn, error) {
+	c, err := e.driver().Connect(address, driver.ConnectOptions{ServerKey: new(handshake.Key(key)), Web: &driver.Web{Peer: peer, Dialer: dialer}})
+	return (*Conn)(c), err
 }

@@ -177,6 +177,7 @@ func (a *Allocator) Reserve(ctx context.Context, req Request) ([]Seat, error) {
 	for i, user := range req.Users {
 		token.User = user
 		seats[i] = Seat{User: user, Server: serverOf(g.room), Room: g.room, Address: g.server.Address, Key: g.server.Key, Expires: g.expires.UTC()}
+		seats[i].WebAddress = g.server.WebAddress
 		if seats[i].Token, err = a.config.Signer.Issue(token); err != nil {
 			return nil, err
 		}

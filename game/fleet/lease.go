@@ -46,7 +46,7 @@ func (l *lease) renew(ctx context.Context) (err error) {
 	}
 	s, c := l.server, l.server.config
 	s.mu.Lock()
-	record := &serverRecord{Version: formatVersion, Name: c.Name, Address: c.Address, Key: c.Key, Lease: c.Lease, Draining: s.draining, Confirms: true}
+	record := &serverRecord{Version: formatVersion, Name: c.Name, Address: c.Address, WebAddress: c.WebAddress, Key: c.Key, Lease: c.Lease, Draining: s.draining, Confirms: true}
 	s.mu.Unlock()
 	revision, err := s.fleet.bucket.Update(ctx, serverPrefix+s.id, marshal(record), l.revision)
 	if l.sure = err == nil; !l.sure {

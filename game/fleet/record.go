@@ -32,13 +32,14 @@ const formatVersion = 1
 
 // A serverRecord is a lease. Only its server writes it.
 type serverRecord struct {
-	Version  int                `json:"v"`
-	Name     string             `json:"name,omitempty"`
-	Address  string             `json:"address"`
-	Key      reliable.PublicKey `json:"key"`
-	Lease    time.Duration      `json:"lease_ns"`
-	Draining bool               `json:"draining,omitempty"`
-	Confirms bool               `json:"confirms,omitempty"` // it answers notices, which the first release's servers do not
+	Version    int                `json:"v"`
+	Name       string             `json:"name,omitempty"`
+	Address    string             `json:"address"`
+	WebAddress string             `json:"web_address,omitempty"`
+	Key        reliable.PublicKey `json:"key"`
+	Lease      time.Duration      `json:"lease_ns"`
+	Draining   bool               `json:"draining,omitempty"`
+	Confirms   bool               `json:"confirms,omitempty"` // it answers notices, which the first release's servers do not
 }
 
 // A roomRecord is changed by compare-and-swap: by allocators, which add seats,

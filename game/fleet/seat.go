@@ -3,6 +3,7 @@ package fleet
 import (
 	"time"
 
+	"github.com/gamewire/gamewire/internal/webclient"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -17,11 +18,18 @@ type Seat struct {
 	Key     reliable.PublicKey `json:"key"`
 	Token   []byte             `json:"token"`
 	Expires time.Time          `json:"expires"` // connect before this
+
+	// WebAddress is the server's, for browsers and for where UDP is blocked. It is empty if there is none.
+	WebAddress string `json:"webAddress,omitempty"`
 }
 
-// Options returns what to connect to the seat's Address with.
+// Options returns what to connect to the seat's Address with. They fall back to its WebAddress, if it has one.
 func (s Seat) Options() reliable.ConnectOptions {
-	return reliable.ConnectOptions{ServerKey: s.Key, Token: s.Token}
+	options := reliable.ConnectOptions{ServerKey: s.Key, Token: s.Token}
+	if s.WebAddress != "" {
+		options.Web = webclient.Dialer{Address: s.WebAddress}
+	}
+	return options
 }
 
 // A token's Data is a version, the length of the room's id, the id, and the game's data.

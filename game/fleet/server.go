@@ -10,15 +10,19 @@ import (
 	"strconv"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/gamewire/gamewire/internal/webclient"
 	"github.com/gamewire/gamewire/reliable"
 )
 
 const (
 	minLease = time.Second
 	maxLease = time.Minute
+
+	maxWebAddress = 512
 )
 
 // ServerConfig describes a game server to the fleet.
@@ -26,6 +30,10 @@ type ServerConfig struct {
 	// Address is the "host:port" that players connect to, which behind NAT is
 	// not the socket's. It is required.
 	Address string
+
+	// WebAddress is the URL at which players reach this very server by package reliable/web,
+	// such as "https://pod-7.example.com", in at most 512 bytes. Each seat carries it. Empty means none.
+	WebAddress string
 
 	// Key is the endpoint's PublicKey. It is required. The endpoint's TokenKeys
 	// must hold the key of the allocators' Signer.
@@ -51,7 +59,24 @@ func (c ServerConfig) check() error {
 	case c.Lease < minLease || c.Lease > maxLease:
 		return fmt.Errorf("its Lease is %v, not from %v to %v", c.Lease, minLease, maxLease)
 	}
-	return checkText("its Name", c.Name)
+	return errors.Join(checkText("its Name", c.Name), checkWebAddress(c.WebAddress))
+}
+
+func checkWebAddress(address string) error {
+	if address == "" {
+		return nil
+	}
+	if len(address) > maxWebAddress || !utf8.ValidString(address) {
+		return fmt.Errorf("its WebAddress is not UTF-8 of at most %d bytes", maxWebAddress)
+	}
+	u, err := webclient.Parse(address)
+	switch {
+	case err != nil:
+		return fmt.Errorf("its WebAddress: %w", err)
+	case net.ParseIP(u.Hostname()).IsUnspecified():
+		return fmt.Errorf("its WebAddress %q has no host that players could connect to", address)
+	}
+	return nil
 }
 
 // A Server is a game server's place in the directory. It knows who is in its

@@ -9,11 +9,12 @@ import (
 
 // ServerStatus is a server as the directory has it.
 type ServerStatus struct {
-	ID       string
-	Name     string
-	Address  string
-	Draining bool
-	Rooms    []RoomStatus // oldest first
+	ID         string
+	Name       string
+	Address    string
+	WebAddress string
+	Draining   bool
+	Rooms      []RoomStatus // oldest first
 }
 
 // RoomStatus is a room as the directory has it.
@@ -58,7 +59,7 @@ func (a *Allocator) Servers(ctx context.Context) ([]ServerStatus, error) {
 }
 
 func (s *serverView) status(now time.Time, id string) ServerStatus {
-	status := ServerStatus{ID: id, Name: s.record.Name, Address: s.record.Address, Draining: s.record.Draining}
+	status := ServerStatus{ID: id, Name: s.record.Name, Address: s.record.Address, WebAddress: s.record.WebAddress, Draining: s.record.Draining}
 	for _, r := range s.rooms {
 		record := r.record
 		if record == nil {

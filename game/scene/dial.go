@@ -1,16 +1,20 @@
 package scene
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net"
 	"net/netip"
+	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gamewire/gamewire/game/message"
+	"github.com/gamewire/gamewire/internal/webclient"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -23,6 +27,10 @@ type DialOptions struct {
 	// machine, or with InsecureSkipVerify. Both are as in reliable.ConnectOptions.
 	ServerKey          reliable.PublicKey
 	InsecureSkipVerify bool
+
+	// WebAddress is the server's web address, such as "https://play.example.com".
+	// The client then plays over WebSocket for as long as UDP does not work.
+	WebAddress string
 
 	// Token is for a server that demands one. It need not outlast the first connect.
 	Token []byte
@@ -67,12 +75,14 @@ type dialer struct {
 
 // Dial connects to a server from a socket of its own, and returns once the server has let
 // it in. Register handlers, and then call Update each frame. ctx bounds only this call.
+//
+// The address is "host:port" for UDP, or else a web address, for WebSocket alone, as under js/wasm.
 func Dial(ctx context.Context, address string, schema *message.Schema, opts DialOptions) (*Client, error) {
 	transport, options, err := opts.prepare(address, schema)
 	if err != nil {
 		return nil, err
 	}
-	e, conn, err := reliable.Dial(ctx, address, transport, options)
+	e, conn, err := reliable.Dial(ctx, udpAddress(address), transport, options)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +100,7 @@ func Connect(socket net.PacketConn, address string, schema *message.Schema, opts
 	if err != nil {
 		return nil, err
 	}
-	conn, err := e.Connect(address, options)
+	conn, err := e.Connect(udpAddress(address), options)
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -98,7 +108,19 @@ func Connect(socket net.PacketConn, address string, schema *message.Schema, opts
 }
 
 func (opts *DialOptions) prepare(address string, schema *message.Schema) (reliable.Config, reliable.ConnectOptions, error) {
-	options := reliable.ConnectOptions{ServerKey: opts.ServerKey, InsecureSkipVerify: opts.InsecureSkipVerify || isLoopback(address), Token: opts.Token}
+	options := reliable.ConnectOptions{ServerKey: opts.ServerKey, Token: opts.Token}
+	if isWebAddress(address) && opts.WebAddress != "" && opts.WebAddress != address {
+		return reliable.Config{}, options, errors.New("scene: the address is a web address, and WebAddress is another; give host:port for UDP")
+	}
+	address = cmp.Or(address, opts.WebAddress)
+	local := isLoopback(address)
+	if opts.WebAddress != "" {
+		options.Web = webclient.Dialer{Address: opts.WebAddress}
+		local = local && isLoopback(opts.WebAddress)
+	} else if isWebAddress(address) {
+		options.Web = webclient.Dialer{Address: address}
+	}
+	options.InsecureSkipVerify = opts.InsecureSkipVerify || local
 	if opts.Spectate {
 		options.Data = []byte{spectatorFlag}
 	}
@@ -121,8 +143,21 @@ func (opts *DialOptions) start(schema *message.Schema, d dialer) (*Client, error
 	return c, nil
 }
 
+func isWebAddress(address string) bool { return strings.Contains(address, "://") }
+
+// udpAddress returns the address as package reliable takes it.
+func udpAddress(address string) string {
+	if isWebAddress(address) {
+		return ""
+	}
+	return address
+}
+
 func isLoopback(address string) bool {
 	host, _, _ := net.SplitHostPort(address)
+	if u, err := url.Parse(address); err == nil && isWebAddress(address) {
+		host = u.Hostname()
+	}
 	ip, _ := netip.ParseAddr(host)
 	return host == "localhost" || ip.IsLoopback()
 }
@@ -162,7 +197,8 @@ func mendable(err error) bool {
 			return true
 		}
 	}
-	return false
+	var lookup *net.DNSError // a name cannot be looked up while the network is down
+	return errors.As(err, &lookup)
 }
 
 // lose takes the end of a connection.
@@ -201,8 +237,8 @@ func (c *Client) redial(now time.Time) {
 		return
 	}
 	c.stats.Redials++
-	conn, err := d.endpoint.Connect(d.address, d.options)
-	if err != nil { // as when a name cannot be looked up while the network is down
+	conn, err := d.endpoint.Connect(udpAddress(d.address), d.options)
+	if err != nil {
 		d.retryAt = now.Add(longestPause)
 		return
 	}

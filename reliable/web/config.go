@@ -16,9 +16,6 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-// Path is where [Listen] serves the game, and what clients add to a web address that has no path.
-const Path = "/gamewire"
-
 // Config sets up a [Server].
 type Config struct {
 	// Address is where to listen, such as ":8080": for HTTP and WebSocket on that TCP

@@ -13,11 +13,12 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/gamewire/gamewire/internal/webclient"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 const (
-	subprotocol = "gamewire"
+	subprotocol = webclient.Subprotocol
 
 	// upgradeTimeout is for handing the kernel the answer to an upgrade, which it nearly always takes at once.
 	upgradeTimeout = 2 * time.Second

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gamewire/gamewire/reliable/internal/carrier"
+	"github.com/gamewire/gamewire/reliable/internal/fallback"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
@@ -17,7 +18,8 @@ type Opener func(carrier.Options) (carrier.Carrier, error)
 // carriers are an endpoint's, by index. The first is the one that it dials
 // through, and the endpoint lasts only as long as that one does.
 type carriers struct {
-	list atomic.Pointer[[]*attachment] // never changed in place
+	list       atomic.Pointer[[]*attachment] // never changed in place
+	ownSockets atomic.Bool                   // whether any connection has had a web address
 
 	mu     sync.Mutex // for changing the list
 	closed bool
@@ -130,7 +132,10 @@ func (cs *carriers) close() error {
 // write sends each datagram of a batch through its carrier. part is spare memory.
 func (cs *carriers) write(batch, part *carrier.Batch) (failed int) {
 	list := cs.all()
-	if len(list) == 1 {
+	if cs.ownSockets.Load() {
+		part.Select(batch, fallback.Carrier)
+		failed = fallback.Write(part)
+	} else if len(list) == 1 {
 		return list[0].Write(batch)
 	}
 	for index, a := range list {

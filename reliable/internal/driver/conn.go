@@ -36,6 +36,7 @@ type Conn struct {
 	changed   chan struct{} // if not nil, closed at the next activity
 	held      *heldPacket   // those that came early, lowest number first
 	dial      *dial         // while it is being dialled
+	web       *webRoute     // if it was dialled with a web address
 
 	account memory.Account
 	session session.Session
@@ -158,8 +159,14 @@ func (c *Conn) finish(ws *workspace) {
 	if c.dial != nil {
 		deadline = c.advanceDial(ws)
 	}
+	if c.web != nil {
+		c.web.advance(ws)
+	}
 	if more := c.transmit(ws); more {
 		deadline = ws.now + 1
+	}
+	if c.web != nil {
+		deadline = min(deadline, c.web.deadline(ws.now))
 	}
 	c.e.timers.Set(&c.timer, min(deadline, c.session.Deadline()))
 	c.charge(ws.now)
@@ -215,6 +222,9 @@ func (c *Conn) retire() (news *session.End) {
 		c.e.timers.Remove(&c.timer)
 		c.closeAccount()
 		c.useSocket(nil)
+		if c.web != nil {
+			c.web.close()
+		}
 	}
 	return news
 }

@@ -15,22 +15,34 @@ type dial struct {
 	cancelLookup context.CancelFunc // nil if the address needed none
 }
 
-// Connect starts a connection to a server. A nil serverKey trusts whoever answers.
-func (e *Endpoint) Connect(address string, serverKey *handshake.Key, token []byte, ticket wire.Ticket, data []byte) (*Conn, error) {
-	target, err := e.parseAddress(address)
-	if err != nil {
+// ConnectOptions are as package reliable documents them.
+type ConnectOptions struct {
+	ServerKey *handshake.Key // nil trusts whoever answers
+	Token     []byte
+	Ticket    wire.Ticket
+	Data      []byte
+	Web       *Web // nil means UDP alone
+}
+
+// Connect starts a connection to a server. With opts.Web, address may be empty.
+func (e *Endpoint) Connect(address string, opts ConnectOptions) (*Conn, error) {
+	var target target
+	var err error
+	if address == "" && opts.Web != nil {
+		address = opts.Web.Peer.String()
+	} else if target, err = e.parseAddress(address); err != nil {
 		return nil, err
 	}
 	params := e.config.Params
-	params.Token = token
-	params.Ticket = ticket
-	params.Data = data
-	client, err := handshake.NewClient(e.loop.now(), address, serverKey, &params, e.secret())
+	params.Token = opts.Token
+	params.Ticket = opts.Ticket
+	params.Data = opts.Data
+	client, err := handshake.NewClient(e.loop.now(), address, opts.ServerKey, &params, e.secret())
 	if err != nil {
 		return nil, err
 	}
 	c := e.newConn(params.Protocol)
-	c.connectData = string(data)
+	c.connectData = string(opts.Data)
 	c.dial = &dial{client: client}
 	ws := e.borrowWorkspace()
 	defer ws.release()
@@ -39,9 +51,12 @@ func (e *Endpoint) Connect(address string, serverKey *handshake.Key, token []byt
 		c.mu.Unlock()
 		return nil, ErrEndpointClosed
 	}
-	if target.servers != nil {
+	switch {
+	case opts.Web != nil:
+		c.startWeb(ws.now, target, opts.Web)
+	case target.servers != nil:
 		e.routes.Expect(&c.route, target.servers)
-	} else {
+	default:
 		var ctx context.Context
 		ctx, c.dial.cancelLookup = context.WithCancel(context.Background())
 		go c.lookUp(ctx, target)
@@ -60,7 +75,12 @@ func (c *Conn) advanceDial(ws *workspace) mono.Time {
 		}
 	}
 	if c.session.Connecting() {
-		return d.client.Transmit(ws.now, timeout, c.route.Servers(), ws.batch.Add)
+		servers := c.route.Servers()
+		next := mono.Never
+		if c.web != nil {
+			servers, next = c.web.Dial(ws.now, d.client)
+		}
+		return min(next, d.client.Transmit(ws.now, timeout, servers, ws.batch.Add))
 	}
 	c.dial = nil
 	if d.cancelLookup != nil {
@@ -71,9 +91,15 @@ func (c *Conn) advanceDial(ws *workspace) mono.Time {
 
 func (c *Conn) takeReply(in *carrier.Datagram, reply *wire.Reply) bool {
 	if c.dial == nil {
+		return c.web != nil && c.web.TakeReply(in.At, in.Path.Far(), reply)
+	}
+	if c.web != nil && !c.web.Heeds(in.Path) {
 		return false
 	}
 	job, owned := c.dial.client.TakeReply(in.At, in.Path, reply)
+	if job != nil && c.web != nil {
+		c.web.Replied(in.Path.Far())
+	}
 	c.offload(job)
 	return owned
 }

@@ -53,6 +53,7 @@ type Endpoint struct {
 	timers    timer.Queue[timerOwner]
 	counters  counters
 	reclaimer reclaimer
+	streams   sync.WaitGroup // its connections' own sockets
 
 	nextWarning atomic.Int64 // the mono.Time from which a peer may cause another
 

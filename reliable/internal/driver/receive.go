@@ -59,7 +59,7 @@ func (t *dropTally) flush() {
 	}
 }
 
-// receive takes each datagram to whatever it is for.
+// receive takes each datagram to whatever it is for. from is needed only for those with no link.
 func (e *Endpoint) receive(ws *workspace, from *attachment, datagrams []carrier.Datagram) {
 	size := 0
 	var drops dropTally
@@ -134,7 +134,7 @@ func (e *Endpoint) handleHandshake(ws *workspace, d *carrier.Datagram) dropCount
 	case response.Parse(d.Data):
 		return e.offerToDialled(ws, d, func(c *Conn) bool { return c.takeResponse(d, &response) })
 	case reset.Parse(d.Data):
-		return e.offerToDialled(ws, d, func(c *Conn) bool { return c.takeReset(ws, &reset) })
+		return e.offerToDialled(ws, d, func(c *Conn) bool { return c.takeReset(ws, d.Path, &reset) })
 	default:
 		return &e.counters.malformed
 	}
@@ -155,11 +155,13 @@ func (e *Endpoint) offerToDialled(ws *workspace, d *carrier.Datagram, take func(
 	return &e.counters.unknown
 }
 
-func (c *Conn) takeReset(ws *workspace, reset *wire.Reset) bool {
+func (c *Conn) takeReset(ws *workspace, from wire.Path, reset *wire.Reset) bool {
 	if c.dial != nil || subtle.ConstantTimeCompare(c.reset[:], reset[:]) != 1 {
 		return false
 	}
-	c.session.Reset(ws.now)
+	if c.web == nil || c.web.Believes(ws.now, from) {
+		c.session.Reset(ws.now)
+	}
 	return true
 }
 
@@ -186,6 +188,9 @@ func (c *Conn) take(ws *workspace, in *session.Arrival) dropCounter {
 		return &c.e.counters.replayed
 	case session.Forged:
 		return &c.e.counters.forged
+	}
+	if c.web != nil {
+		c.web.Heard(ws.now, in.Path)
 	}
 	if elsewhere && c.seat != nil && c.session.Path() == in.Path {
 		c.e.acceptor.moved(c.seat, in.Path)

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -41,6 +42,9 @@ func (e *Endpoint) parseAddress(address string) (target, error) {
 }
 
 func (e *Endpoint) parseHostPort(address string) (target, error) {
+	if strings.Contains(address, "://") {
+		return target{}, errors.New("reliable: the address is a URL, and not host:port; give it to web.Dial, or as ConnectOptions.Web")
+	}
 	host, portText, err := net.SplitHostPort(address)
 	if err != nil {
 		return target{}, fmt.Errorf("reliable: %w", err)

@@ -34,6 +34,7 @@ func (e *Endpoint) Shutdown(ctx context.Context) error {
 func (e *Endpoint) Close() error {
 	e.closing.Do(func() { e.shut(ErrEndpointClosed) })
 	e.loop.wait()
+	e.streams.Wait()
 	return e.closeErr
 }
 

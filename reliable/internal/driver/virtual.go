@@ -64,7 +64,7 @@ type virtualLoop struct {
 }
 
 func (l *virtualLoop) now() mono.Time               { return l.since(l.clock.Now()) }
-func (l *virtualLoop) offload(job func(*workspace)) { l.jobs.Push(job) } // only a step makes jobs
+func (l *virtualLoop) offload(job func(*workspace)) { l.jobs.Push(job) } // whatever delivers a datagram runs them
 func (l *virtualLoop) timerShards() int             { return 1 }
 func (l *virtualLoop) shareTimers()                 {}
 func (l *virtualLoop) wait()                        {}
@@ -109,11 +109,15 @@ func (l *virtualLoop) step(a *attachment, socket VirtualSocket) {
 		}
 		l.e.receive(ws, a, l.one[:])
 	}
-	for l.jobs.Len() > 0 {
-		l.jobs.Pop()(ws)
-	}
+	l.runJobs(ws)
 	if l.e.timers.Due(ws.now) {
 		l.e.runTimers(ws)
+	}
+}
+
+func (l *virtualLoop) runJobs(ws *workspace) {
+	for l.jobs.Len() > 0 {
+		l.jobs.Pop()(ws)
 	}
 }
 

@@ -91,6 +91,9 @@ func (c *Client) Transmit(now mono.Time, timeout time.Duration, servers []wire.P
 	return c.dueAt
 }
 
+// Restart goes back to hellos at once, for a client whose address has changed.
+func (c *Client) Restart(now mono.Time) { c.dial.Restart(now) }
+
 // TakeReply reports whether a reply is for this handshake, and returns any job that it calls for.
 func (c *Client) TakeReply(at mono.Time, from wire.Path, reply *wire.Reply) (job *Job, owned bool) {
 	if !c.dial.Owns(reply.Nonce[:]) {

@@ -88,6 +88,14 @@ func (d *Dial) Transmit(now mono.Time) (datagram []byte, to wire.Path) {
 	return append(datagram, make([]byte, padding)...), to
 }
 
+// Restart goes back to hellos at once. A response is still welcome.
+func (d *Dial) Restart(now mono.Time) {
+	d.server = wire.Path{}
+	d.init = nil
+	d.sendAt = now
+	d.firstAt = mono.Never
+}
+
 // Owns reports whether a reply or response that begins with echo is for this handshake.
 func (d *Dial) Owns(echo []byte) bool { return string(d.nonce[:len(echo)]) == string(echo) }
 
@@ -124,6 +132,9 @@ func (d *Dial) doubt(at mono.Time, said claim, hint error) {
 
 // Proceed supplies the init to send, or nil if the reply's key was unusable.
 func (d *Dial) Proceed(now mono.Time, init []byte) {
+	if !d.server.Valid() {
+		return // it has restarted since the reply
+	}
 	d.init, d.tries, d.sendAt = init, 0, now
 	if init == nil {
 		d.sendAt = now.Add(retryInterval)

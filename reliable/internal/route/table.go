@@ -34,7 +34,7 @@ type Entry struct {
 // Listed reports whether the connection is in a table.
 func (e *Entry) Listed() bool { return e.element != nil }
 
-// Servers returns what Expect was given.
+// Servers returns all that Expect was given.
 func (e *Entry) Servers() []wire.Path { return e.servers }
 
 // dialKey is a server's IP address if it has one, without the zone, which sockets
@@ -69,7 +69,7 @@ func (t *Table[C]) Assign(e *Entry, id uint32) {
 func (t *Table[C]) Expect(e *Entry, servers []wire.Path) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e.servers = servers
+	e.servers = slices.Concat(e.servers, servers)
 	for _, server := range servers {
 		t.dialled.Store(dialKey(server), slices.Concat([]*C{e.element.Value.(*C)}, t.DialledTo(server)))
 	}

@@ -126,6 +126,21 @@ func (s *Session) Timeout() time.Duration { return s.alive.timeout }
 // Ping sends a packet at once, so that the peer learns of a new address.
 func (s *Session) Ping() { s.probe = true }
 
+// Awaiting reports whether a packet that asked for an ack is unsettled.
+func (s *Session) Awaiting() bool { return s.ledger.Awaiting() }
+
+// LargestAcked returns the highest packet number that the peer has acknowledged, or 0.
+// The ack is stale if the peer had then received nothing for longer than it may hold an ack.
+func (s *Session) LargestAcked() (number uint64, stale bool) {
+	return s.ledger.LargestAcked(), s.staleAck
+}
+
+// RTT returns the smoothed round trip.
+func (s *Session) RTT() time.Duration { return s.ledger.RTT.Smoothed }
+
+// ActiveAt returns when a message last came, or the game last flushed its own.
+func (s *Session) ActiveAt() mono.Time { return max(s.alive.messageAt, s.throttle.flushedAt) }
+
 func (s *Session) timeoutAt() mono.Time {
 	since := s.alive.heardAt
 	if s.alive.idle() {

@@ -68,11 +68,19 @@ func (s *Session) checkProof(from wire.Path, nonce uint64) {
 	}
 	// A new port alone is most likely a NAT, on the same route (RFC 9000, section 9.4).
 	if from.Remote.Addr() != s.path.Remote.Addr() || from.Link != s.path.Link {
-		s.changeSocket(from)
-		s.limitDatagrams(from)
-		s.NewRoute()
+		s.Move(s.now, from)
 	}
 	s.path, s.detour, s.probe = from, nil, true
+}
+
+// Move sends by another route from now on, and asks for an ack there at once.
+func (s *Session) Move(now mono.Time, to wire.Path) {
+	s.advance(now)
+	s.changeSocket(to)
+	s.limitDatagrams(to)
+	s.NewRoute()
+	s.path = to
+	s.probe = true
 }
 
 // NewRoute forgets what was learnt about the old one.

@@ -142,6 +142,8 @@ func (s *Session) processAck(at mono.Time, h *wire.Header, payload []byte) ([]by
 		return frames, err
 	}
 	s.newestAck = h.Number
+	_, prompt := ack.Hold.Duration()
+	s.staleAck = !prompt
 	if ack.Stamped {
 		s.throttle.control.Stamped(at, ack.SentAt)
 	}

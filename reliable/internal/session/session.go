@@ -75,6 +75,7 @@ type Session struct {
 	sending  bool // queued data has been flushed, or is overdue
 	probe    bool // a packet must leave now, and ask for an ack
 	witness  bool // the peer has sent one since our last ack
+	staleAck bool // the newest ack was held for longer than any that is asked for
 	connID   uint32
 	datagram int       // the size that both sides start from, and the unit of the congestion window
 	now      mono.Time // of the call in progress
