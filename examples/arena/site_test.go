@@ -119,7 +119,7 @@ func TestTheTruthComesByWebSocketAndOnlyToThePage(t *testing.T) {
 	}
 
 	socket := must(dial(strings.TrimSuffix(v.page, "/")))
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	_, data, err := socket.Read(ctx)
 	require.NoError(t, err)
 	var truth proto.Truth
@@ -200,4 +200,14 @@ func TestAnotherMachineMayPlayButGetsNeitherTruthNorPanel(t *testing.T) {
 			assert.Equal(t, http.StatusForbidden, ask(c, route[0], route[1]).Code, "%v %v", c, route)
 		}
 	}
+}
+
+func TestTheArenaBuildsAndServesItsPage(t *testing.T) {
+	t.Parallel()
+	v := visitor{T: t, page: start(t, "-bots", "0")}
+	_, index := v.ask("GET", "", "")
+	assert.Contains(t, index, "main.js")
+	status, script := v.ask("GET", "main.js", "")
+	assert.Equal(t, http.StatusOK, status)
+	assert.Contains(t, script, "OpenLocker")
 }

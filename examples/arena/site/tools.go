@@ -31,7 +31,7 @@ func (t tools) serveTruth(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // it has answered
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	ticks := make(chan *proto.Truth, truthBacklog)
 	stop := t.game.Watch(name, func(truth *proto.Truth) {
 		select {
