@@ -12,7 +12,7 @@ import (
 
 func TestCSharpFallsBackBetweenNamespaces(t *testing.T) {
 	server, client := netns.Pair(t)
-	r := &rig{T: t, runtime: toolchain.Find(t, "dotnet"), host: client}
+	r := &rig{T: t, runtime: toolchain.Find(t, "dotnet"), host: client, env: []string{"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"}}
 	r.program = filepath.Join(toolchain.BuildCSharp(t, "../tests/Interop.csproj"), "Interop.dll")
 
 	var srv *reliable.Endpoint

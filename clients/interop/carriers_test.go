@@ -2,9 +2,13 @@ package interop
 
 import (
 	"context"
+	"encoding/pem"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -163,6 +167,20 @@ func webRefusals(r *rig) {
 	assert.Regexp(r, `^TooManySockets `, refusal(crowded, srv.PublicKey(), "00:05:00"))
 
 	assert.Regexp(r, `^Timeout "the WebSocket `, refusal(http.NotFoundHandler(), srv.PublicKey(), "00:00:06"))
+}
+
+func overTLS(r *rig) {
+	srv := r.listen(reliable.Config{})
+	s := httptest.NewTLSServer(patientWeb(srv))
+	defer s.Close()
+	assert.Regexp(r, `^Timeout "the WebSocket `, r.dial("web-refusal", s.URL, srv, "driver=thread", "timeout=00:00:06").wait())
+	if r.runtime != "dotnet" || runtime.GOOS != "linux" {
+		return // no other takes a root certificate from its environment
+	}
+	root := filepath.Join(r.TempDir(), "root.pem")
+	require.NoError(r, os.WriteFile(root, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw}), 0o600))
+	r.env = []string{"SSL_CERT_FILE=" + root}
+	r.dial("websocket", s.URL, srv, "driver=thread").accept(srv, echo).finish()
 }
 
 func hiddenPumpedTab(r *rig) {

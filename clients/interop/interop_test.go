@@ -49,6 +49,7 @@ var cases = map[string]func(*rig){
 	"AConnectionMovesBetweenCarriers":   roamOnLoopback,
 	"AWebSocketAloneIsReopened":         webSocketAlone("thread"),
 	"APumpedWebSocketIsReopened":        webSocketAlone("pumped"),
+	"AnHTTPSAddressNeedsATrustedServer": overTLS,
 	"EachWebRefusalHasItsOwnCause":      webRefusals,
 	"SceneSeatOutlastsAHiddenPumpedTab": hiddenPumpedTab,
 

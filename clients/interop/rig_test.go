@@ -26,6 +26,7 @@ const (
 type rig struct {
 	*testing.T
 	runtime, program, command string
+	env                       []string // for the client, besides ours
 
 	// host runs the client on another machine. Nil means this one.
 	host interface {
@@ -75,10 +76,10 @@ func (r *rig) start(name string, args ...string) *client {
 	args = append([]string{r.program, name}, args...)
 	if r.host != nil {
 		c.cmd = r.host.Command(r.runtime, args...)
-		c.cmd.Env = append(c.cmd.Env, "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1") // as toolchain.Command has it
 	} else {
 		c.cmd = toolchain.Command(r, r.runtime, args...)
 	}
+	c.cmd.Env = append(c.cmd.Env, r.env...)
 	c.cmd.Stdout, c.cmd.Stderr = &c.out, &c.errors
 	require.NoError(r, c.cmd.Start())
 	limit := time.AfterFunc(patience, func() { _ = c.cmd.Process.Kill() })

@@ -59,6 +59,7 @@ namespace Gamewire.Transport
         {
             lock (session)
             {
+                if (dialling != null) return;
                 udp?.Rebind(remote);
                 fallback?.Rebind();
             }

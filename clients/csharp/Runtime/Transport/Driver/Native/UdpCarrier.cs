@@ -27,6 +27,7 @@ namespace Gamewire.Transport
         private Task<IPEndPoint[]>? lookup;
         private IPEndPoint? rebindTo;
         private long reopenAt, searchAt, lookupAt;
+        private volatile bool sparesAreStale; // the network has changed
         private bool heard; // a datagram, since the last Wait
 
         public UdpCarrier(string host, int port, object gate)
@@ -55,8 +56,12 @@ namespace Gamewire.Transport
 
         public bool Tend(bool searching, long now, out bool newNetwork)
         {
+            if (!searching || sparesAreStale)
+            {
+                sparesAreStale = false;
+                CloseSpares();
+            }
             if (searching) Search(now);
-            else CloseSpares();
             newNetwork = false;
             return path != null && Reopen(path, now, out newNetwork);
         }
@@ -81,6 +86,7 @@ namespace Gamewire.Transport
         {
             rebindTo = remote ?? path?.Remote;
             reopenAt = 0;
+            sparesAreStale = true;
         }
 
         public void Send(ArraySegment<byte> datagram, int number)
