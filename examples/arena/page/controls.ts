@@ -21,6 +21,11 @@ export class Controls {
     this.#keys = new Keyboard(field);
   }
 
+  /** When a key that drives last went down, which is before the frame that learns of it. */
+  get lastPress(): number {
+    return this.#keys.lastPress;
+  }
+
   /** Returns what the player wants of a vehicle with this heading. */
   peek(heading: number): Intent {
     const keys = this.#keys;

@@ -30,11 +30,12 @@ function needsKey(control: Element, code: string): boolean {
 
 /** The keys that drive. It takes them only while the field is shown, and never from a control that needs them. */
 export class Keyboard {
+  /** When a key that drives last went down. */
+  lastPress = -Infinity;
   readonly #field: HTMLElement;
   readonly #held = new Set<string>();
   /** Pressed since the last input, so that a tap between two ticks counts. */
   readonly #tapped = new Set<string>();
-  #lastPress = -Infinity;
 
   constructor(field: HTMLElement) {
     this.#field = field;
@@ -55,7 +56,8 @@ export class Keyboard {
 
   #press(event: KeyboardEvent): void {
     const control = event.target as Element;
-    const driving = this.#field.offsetParent !== null || event.timeStamp - this.#lastPress < runOn;
+    const runsOn = this.#held.has(event.code) || event.timeStamp - this.lastPress < runOn;
+    const driving = this.#field.offsetParent !== null || runsOn;
     if (!driving || control.closest("dialog") || event.ctrlKey || event.metaKey || event.altKey) {
       return;
     }
@@ -66,13 +68,13 @@ export class Keyboard {
       this.#field.focus({ preventScroll: true });
       this.#held.add(event.code);
       this.#tapped.add(event.code);
-      this.#lastPress = event.timeStamp;
+      this.lastPress = event.timeStamp;
     }
   }
 
-  /** After a pointer has set a switch, Space should fire, and not set it back. A click by keyboard has no detail. */
+  /** After a pointer has set a control, the keys should drive and fire, and not set it again. A click by keyboard has no detail. */
   #click(event: MouseEvent): void {
-    if (event.detail > 0 && (event.target as Element).closest(".switch, .gear, #restore")) {
+    if (event.detail > 0 && (event.target as Element).closest(".slider, .switch, .gear, #restore")) {
       // A label passes the click on to its control, and the focus with it, after this event.
       setTimeout(() => this.#field.focus({ preventScroll: true }));
     }

@@ -42,9 +42,8 @@ export function showLab(game: Game, controls: Controls, settings: Settings): Pan
   return (now) => {
     const { me } = game;
     const { connection } = client;
-    const heading = me?.heading ?? 0;
     frozen.observe(client.moment, now);
-    delay.observe(controls.peek(heading), me, connection.rtt, now);
+    delay.observe(controls, me, connection.rtt, now);
     if (now < plotAt) {
       return;
     }

@@ -9,6 +9,13 @@ export function showTrouble(text: string): void {
   setText("trouble", text);
 }
 
+/** Shows the parts of the page for a room. With "" there is none, and what the last server said is no longer offered. */
+export function showRoom(room: string): void {
+  document.body.dataset.room = room;
+  byId("panels", HTMLElement).inert = room === "";
+  byId("restarted", HTMLElement).hidden ||= room === "battle";
+}
+
 /** Shows the garage or the battle, whichever the player is in, and the line that says who and where it is. */
 export function showLayout(game: Game): Panel {
   const { client, world } = game;
@@ -16,7 +23,7 @@ export function showLayout(game: Game): Panel {
   document.title = `${game.name} · Gamewire arena`;
 
   const enter = onChange((room: string) => {
-    document.body.dataset.room = room;
+    showRoom(room);
     scrollTo(0, 0);
     if (!document.activeElement?.matches("input[type=text], input[type=number]")) {
       byId(game.inBattle ? "view" : "garage-title", HTMLElement).focus({ preventScroll: true });

@@ -6,7 +6,7 @@ import type { World } from "./world.ts";
 
 /** An icon's width and height in metres, and its pixels for each. */
 const iconMetres = 12;
-const iconScale = 8;
+const iconScale = 4 * Math.ceil(devicePixelRatio);
 const centre = { x: 0, y: 0 };
 
 /** Returns a small picture, drawn around the origin as on the field. */
@@ -47,20 +47,20 @@ export function showLegend(world: World): void {
     art.drawVehicle(g, enemy, 3.4);
     art.drawHealth(g, enemy, 3.4, 0.6);
   });
-  const outline = entry(icon((g) => art.drawOutline(g, sample({}), 3.8)), "Outline", "where the server has it now");
+  const outline = entry(icon((g) => art.drawOutline(g, sample({}), 3.8)), "Outline", "its place on the server");
   byId("legend-list", HTMLElement).replaceChildren(
     ...world.classes.map(({ name, about }, kind) => entry(vehicleIcon(kind as Class), name, about, "class")),
     entry(ownRing, "White ring", "you"),
     entry(icon((g) => art.drawSight(g, centre, 5.4)), "Pale disc", "how far you see"),
     entry(icon((g) => art.drawRange(g, centre, 5.4)), "Dashed ring", "how far you shoot"),
-    entry(icon((g) => art.drawTarget(g, centre, 2.4)), "Red marks", "your turret's target"),
-    entry(health, "Bar", "health, in the team's colour"),
+    entry(icon((g) => art.drawTarget(g, centre, 2.4)), "Red marks", "your target"),
+    entry(health, "Bar", "health"),
     entry(icon((g) => art.drawVehicle(g, sample({ health: 0 }), 3.8)), "Wreck", "back in a moment"),
     entry(tracerIcon("hit"), "Yellow tracer", "a hit"),
     entry(tracerIcon("miss"), "Grey tracer", "a miss"),
     entry(tracerIcon("repair"), "Green tracer", "a repair"),
     entry(tracerIcon("flash"), "White flash", "your shot, predicted"),
-    entry(icon((g) => art.drawWall(g, { min: [-2, -5], max: [2, 5] })), "Wall", "blocks sight and direct fire"),
+    entry(icon((g) => art.drawWall(g, { min: [-2, -5], max: [2, 5] })), "Wall", "blocks sight and shots"),
     ...(world.local ? [outline] : []),
   );
   byId("medals", HTMLElement).replaceChildren(

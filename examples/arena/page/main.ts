@@ -9,14 +9,14 @@ import { showGarage } from "./garage.ts";
 import { explain } from "./http.ts";
 import { showHud } from "./hud.ts";
 import { showLab } from "./lab.ts";
-import { showLayout, showTrouble } from "./layout.ts";
+import { showLayout, showRoom, showTrouble } from "./layout.ts";
 import { showLeave } from "./leave.ts";
 import { showLegend } from "./legend.ts";
 import { showEquipment, showQuests } from "./locker.ts";
 import { showResult } from "./result.ts";
 import { showRooms } from "./rooms.ts";
 import { showScores } from "./scores.ts";
-import { takeSeat } from "./seat.ts";
+import { type Seat, takeSeat } from "./seat.ts";
 import { Settings } from "./settings.ts";
 import { showTuning } from "./tuning.ts";
 import { showViews } from "./views.ts";
@@ -30,7 +30,9 @@ const settings = new Settings();
 const controls = new Controls(byId("view", HTMLElement));
 
 /** Shows a game in each frame, and resolves to why it ended. */
-function play(game: Game): Promise<Error> {
+function play(seat: Seat): Promise<Error> {
+  const game = new Game(seat);
+  byId("restarted", HTMLElement).hidden = !seat.forgotten;
   settings.govern(game.client);
   const driver = new Driver(game, controls, settings);
   showLegend(game.world);
@@ -64,8 +66,8 @@ function play(game: Game): Promise<Error> {
 }
 
 async function run(): Promise<void> {
-  const cause: unknown = await takeSeat(settings.link).then((seat) => play(new Game(seat))).catch((error: unknown) => error);
-  document.body.dataset.room = "";
+  const cause: unknown = await takeSeat(settings.link).then(play).catch((error: unknown) => error);
+  showRoom("");
   if (cause instanceof ConnectionError && final.includes(cause.code)) {
     showTrouble(`${explain(cause)} Reload the page to play again.`);
     return;
@@ -74,6 +76,4 @@ async function run(): Promise<void> {
   setTimeout(run, retryAfter);
 }
 
-// Before the chat has a game, Enter must not load the page anew.
-byId("say", HTMLFormElement).addEventListener("submit", (event) => event.preventDefault());
 void run();

@@ -1,5 +1,5 @@
 // A measure for each switch, of what the player would notice. Times are in milliseconds.
-import type { Intent } from "./controls.ts";
+import type { Controls } from "./controls.ts";
 import { Outcome, type Shot, type Vehicle } from "./gamewire_gen.ts";
 
 /** The share of the last second's frames that drew the same moment of the game as the one before. */
@@ -18,6 +18,13 @@ export class FrozenFrames {
   }
 }
 
+interface Timing {
+  calm: number;
+  /** When a control that has changed since the last frame did so. */
+  pressedAt: number;
+  now: number;
+}
+
 /** Times how long one control takes to change one drawn figure. */
 class Stopwatch {
   #control = 0;
@@ -27,11 +34,11 @@ class Stopwatch {
   #started: number | undefined;
 
   /** Returns the time, in the frame that ends one. It starts only after `calm` without a change, so that an earlier press cannot stop it. */
-  observe(control: number, drawn: number, calm: number, now: number): number | undefined {
+  observe(control: number, drawn: number, { calm, pressedAt, now }: Timing): number | undefined {
     const pressed = control !== this.#control;
     const moved = drawn !== this.#drawn;
     if (pressed && now - this.#stirred > calm) {
-      this.#started = now;
+      this.#started = pressedAt;
     }
     const started = this.#started;
     if (pressed || moved) {
@@ -51,18 +58,22 @@ export class ControlDelay {
   latest: number | undefined;
   #throttle = new Stopwatch();
   #steer = new Stopwatch();
+  #lastFrame = 0;
 
   /** Call it in each frame, with the round trip. */
-  observe(intent: Intent, me: Vehicle | undefined, rtt: number, now: number): void {
+  observe(controls: Controls, me: Vehicle | undefined, rtt: number, now: number): void {
+    const pressedAt = Math.max(controls.lastPress, this.#lastFrame);
+    this.#lastFrame = now;
     if (!me || me.health === 0) {
       this.#throttle = new Stopwatch();
       this.#steer = new Stopwatch();
       return;
     }
     // Besides the round trip, an input waits for a tick at each end, and its effect for the interpolation.
-    const calm = rtt + 250;
-    this.latest = this.#throttle.observe(intent.throttle, me.speed, calm, now) ?? this.latest;
-    this.latest = this.#steer.observe(intent.steer, me.heading, calm, now) ?? this.latest;
+    const timing = { calm: rtt + 250, pressedAt, now };
+    const intent = controls.peek(me.heading);
+    this.latest = this.#throttle.observe(intent.throttle, me.speed, timing) ?? this.latest;
+    this.latest = this.#steer.observe(intent.steer, me.heading, timing) ?? this.latest;
   }
 }
 

@@ -7,6 +7,8 @@ import type { World } from "./world.ts";
 /** A player on a server. */
 export interface Seat {
   name: string;
+  /** Whether the server no longer knows this tab's last player, because it has restarted. */
+  forgotten: boolean;
   world: World;
   client: SceneClient<WebConnection>;
 }
@@ -30,8 +32,9 @@ addEventListener("pageshow", () => save("pass", ""));
 export async function takeSeat(link: Link): Promise<Seat> {
   const world: World = await (await ask("GET", "/world")).json();
   const grant: Grant = await (await ask("POST", "/seat", { pass })).json();
+  const forgotten = pass !== "" && pass !== grant.pass;
   pass = grant.pass;
   const token = Uint8Array.from(atob(grant.token), (letter) => letter.charCodeAt(0));
   const client = await dial(location.origin, schema, { protocol: "arena", serverKey: grant.key, token, link });
-  return { name: grant.name, world, client };
+  return { name: grant.name, forgotten, world, client };
 }
