@@ -44,6 +44,16 @@ namespace Gamewire.Tests
             True(net.Sockets.Single().Disposed, "the socket is closed after 5 s");
         }
 
+        public static void OnlyAFreshAckByTheCarrierInUseIsAnAnswer()
+        {
+            foreach (var (by, hold, answer) in new[] { (Carrier.Udp, 0, true), (Carrier.Udp, 255, false), (Carrier.WebSocket, 0, false) })
+            {
+                Session session = Bench.Connect(new ConnectionConfig(), Step);
+                session.Receive(new Peer().Ack(Peer.Number(Peer.Drain(session, 0).Single()), (byte)hold), Step, by);
+                Equal(!answer, session.CarrierFailed(Second), $"failure after an ack by {by} with a hold of {hold}");
+            }
+        }
+
         public static void AnAnswerCallsOffTheSocket()
         {
             var net = new Net { UdpPasses = _ => false, SocketsOpen = false };
@@ -145,6 +155,13 @@ namespace Gamewire.Tests
             }
             dialling.Transmit(now + Step, now + Step);
             Equal(Datagram.Hello, socket.Sent.Single()[0]);
+            if (replying)
+            {
+                dialling.Receive(Reply(socket.Sent.Peek()), 1, now + Step);
+                dialling.Receive(Reply(socket.Sent.Dequeue()), Dialling.WebPath, now + Step);
+                dialling.Transmit(now + Step, now + Step);
+                Equal(Datagram.Init, socket.Sent.Single()[0], "what follows on the socket, though a late reply by UDP came first");
+            }
             return (now / Millisecond, udp.Sent.Count > 0);
         }
 

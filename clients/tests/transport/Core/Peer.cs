@@ -25,10 +25,10 @@ namespace Gamewire.Tests
             return packets;
         }
 
-        /// <summary>Returns a packet that acknowledges a run of at most 63 packets, up to this one.</summary>
-        public byte[] Ack(int largest, int run = 1)
+        /// <summary>Returns a packet that acknowledges one packet.</summary>
+        public byte[] Ack(int largest, byte hold = 0)
         {
-            Writer w = new Writer().Byte(0xc0 | Script.WithAck).Fixed(++number, 2).Fixed(largest, 2).Byte(0).Byte((byte)run);
+            Writer w = new Writer().Byte(0xc0 | Script.WithAck).Fixed(++number, 2).Fixed(largest, 2).Byte(hold).Byte(1);
             return w.Fixed(0, 4).Fixed(number, 8).Fixed(0, 4).Written.ToArray();
         }
     }

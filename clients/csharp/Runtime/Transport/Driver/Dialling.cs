@@ -27,9 +27,13 @@ namespace Gamewire.Transport
         /// <inheritdoc cref="Dialer.Doubt"/>
         public CloseReason? Doubt => dialer.Doubt;
 
+        // A network that has passed hellos and dropped the rest would win the race again.
+        private bool PassesOverUdp => webWasOpen && udpReplied;
+
         /// <summary>Returns the agreement, if this datagram completes it.</summary>
         public Agreement? Receive(ArraySegment<byte> datagram, int path, long now)
         {
+            if (PassesOverUdp && path != WebPath && datagram.Count > 0 && datagram[0] == Datagram.Reply) return null;
             bool goodReply = dialer.Receive(datagram, path, now);
             udpReplied |= goodReply && path != WebPath;
             return dialer.Agreement;
@@ -47,8 +51,7 @@ namespace Gamewire.Transport
             {
                 bool hello = path == Dialer.EveryPath;
                 if (hello || path == WebPath) web?.Send(datagram);
-                // A network that has passed hellos and dropped the rest would win the race again.
-                bool webAlone = hello ? webWasOpen && udpReplied : path == WebPath;
+                bool webAlone = hello ? PassesOverUdp : path == WebPath;
                 if (!webAlone) udp?.Send(datagram, hello ? UdpPaths.Every : path);
             }
             return dialer.Failure;

@@ -4,7 +4,7 @@ using System;
 namespace Gamewire.Transport
 {
     // The rules of docs/web-format.md: for a carrier that loses nothing, and for moving between carriers.
-    // An answer is a packet with a new ack that comes by the carrier in use.
+    // An answer is a packet that comes by the carrier in use, with a new ack whose hold is known.
     internal sealed partial class Session
     {
         // While messages pass, a watched carrier is asked for an answer this often.

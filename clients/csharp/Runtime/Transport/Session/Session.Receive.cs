@@ -109,7 +109,7 @@ namespace Gamewire.Transport
             if (news && prober.Stalled) ledger.EndStall();
             if (!ledger.Apply(ack, now)) return false;
             if (news) prober.Answered(now);
-            if (news && heardBy == Carrier) NoteAnswer(now);
+            if (news && heardBy == Carrier && ack.Hold != Ack.UnknownHold) NoteAnswer(now);
             farewellAcknowledged |= ack.Largest >= firstFarewell; // every packet from that one on has the close frame
             return true;
         }
