@@ -71,6 +71,10 @@ func (s *Share) NextBulk(now mono.Time, datagram int, slack time.Duration) mono.
 	}
 	schedule := &s.uplink.schedule
 	pace := schedule.pace.load()
+	if pace.rate > 0 && s.uplink.unread(now) { // the limit has lapsed, and no ack has come to lift it
+		s.uplink.tick(now)
+		pace = schedule.pace.load()
+	}
 	if pace.rate == 0 {
 		s.credit = 0
 		s.turnSize = 0

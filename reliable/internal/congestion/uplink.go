@@ -89,6 +89,9 @@ func (u *Uplink) Limit() Rate { return u.schedule.pace.load().rate }
 // current reports whether p shows the link as it has been since the last cut.
 func (u *Uplink) current(p Packet) bool { return int64(p.SentAt) >= u.cutAt.Load() }
 
+// unread reports whether no reading has been taken for as long as a limit lasts untested.
+func (u *Uplink) unread(now mono.Time) bool { return now.Sub(mono.Time(u.readAt.Load())) > quorumLapse }
+
 // tick takes a reading if one is due.
 func (u *Uplink) tick(now mono.Time) {
 	if int64(now) <= u.readAt.Load() || !u.mu.TryLock() {

@@ -53,6 +53,20 @@ func TestTheLimitFollowsALinkThatChanges(t *testing.T) {
 	}
 }
 
+func TestALimitThatHasLapsedInSilenceHoldsNothingBack(t *testing.T) {
+	c := newCrowd(100, linkRate/20, linkRate)
+	c.run(3 * time.Second)
+	require.Positive(t, c.uplink.Limit())
+
+	now := c.now.Add(2 * quorumLapse)
+	var s Share
+	s.Init(c.uplink)
+	for range 10 {
+		require.Equal(t, now, s.NextBulk(now, 1200, 0))
+		s.SentBulk(now, 1200, true, 0)
+	}
+}
+
 func TestAFifthOfThePeersCannotSetALimit(t *testing.T) {
 	for name, lie := range map[string]func(*crowd, *report){
 		"a queue":      func(_ *crowd, r *report) { r.queue = time.Second },
