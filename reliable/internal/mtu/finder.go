@@ -41,6 +41,7 @@ type Limits struct {
 // A Packet is one that was sent.
 type Packet struct {
 	Number uint64
+	SentAt mono.Time
 	Size   Size
 	Probe  bool
 	Heavy  bool // it left at the rate of a download
@@ -128,6 +129,17 @@ func (f *Finder) Concerns(now mono.Time, size Size) bool {
 	return size > f.limits.Floor-nearlyFull || f.findings != nil && f.stall.suspects(now, size)
 }
 
+// InDoubt reports whether a probe is in flight, or packets of the given size keep being lost.
+func (f *Finder) InDoubt(now mono.Time, size Size) bool {
+	return f.probes > 0 || f.findings != nil && f.stall.suspects(now, size)
+}
+
+// AddWitness makes the next packet a witness.
+func (f *Finder) AddWitness() {
+	f.witnessDue = true
+	f.dueAt = 0
+}
+
 // Sent notes a packet of data, whose ack takes at most ackWait. It reports
 // whether the packet must ask for that ack.
 func (f *Finder) Sent(now mono.Time, p Packet, ackWait time.Duration) (ask bool) {
@@ -179,7 +191,7 @@ func (f *Finder) Arrived(now mono.Time, p Packet) {
 		f.probes--
 	}
 	if p.Number >= f.from {
-		f.stall.arrived(p.Size)
+		f.stall.arrived(now, p.Size)
 		f.watch.arrived(now, p)
 		if p.Probe && p.Size > f.size {
 			f.size = p.Size
@@ -199,7 +211,7 @@ func (f *Finder) Lost(now mono.Time, p Packet, witnessed bool) {
 	case p.Number < f.from:
 	case !p.Probe:
 		if p.Size <= f.limits.Floor {
-			f.stall.lost(now, p.Size)
+			f.stall.lost(now, p.SentAt, p.Size)
 		}
 	case !witnessed:
 	case p.Size == f.search.candidate:

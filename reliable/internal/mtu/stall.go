@@ -18,9 +18,10 @@ const (
 // as large arrives. Only then are they watched, so that they cost nothing on a
 // path that carries them.
 type stall struct {
-	from   mono.Time // stallDelay after the first loss
-	until  mono.Time // stallMemory after the last one that exceeded passed
-	passed Size      // the largest to arrive since the first loss
+	from     mono.Time // stallDelay after the first packet to be lost was sent
+	until    mono.Time // stallMemory after the last one that exceeded passed
+	passedAt mono.Time
+	passed   Size // the largest to arrive since the first loss, or less once that is out of date
 }
 
 // suspects reports whether a packet that leaves now is to be watched.
@@ -28,11 +29,19 @@ func (s *stall) suspects(now mono.Time, size Size) bool {
 	return size > s.passed && s.from <= now && now < s.until
 }
 
-func (s *stall) arrived(size Size) { s.passed = max(s.passed, size) }
+func (s *stall) arrived(now mono.Time, size Size) {
+	if size >= s.passed {
+		s.passed = size
+		s.passedAt = now
+	}
+}
 
-func (s *stall) lost(now mono.Time, size Size) {
+func (s *stall) lost(now, sentAt mono.Time, size Size) {
 	if now >= s.until {
-		*s = stall{from: now.Add(stallDelay)}
+		*s = stall{from: sentAt.Add(stallDelay)}
+	}
+	if now.Sub(s.passedAt) >= stallDelay { // the path may have narrowed since
+		s.passed = min(s.passed, size-1)
 	}
 	if size > s.passed {
 		s.until = now.Add(stallMemory)

@@ -42,12 +42,15 @@ type lossHistory struct {
 	recent [4]verdict
 }
 
-func (d *lossDetector) slack() time.Duration {
+// slack returns the extra time allowed for reordering. It follows a round trip that has fallen.
+func (d *lossDetector) slack(rtt *RTT) time.Duration {
 	if d.history == nil {
 		return 0
 	}
-	return d.history.slack
+	return min(d.history.slack, slackLimit(rtt))
 }
+
+func slackLimit(rtt *RTT) time.Duration { return max(rtt.Smoothed, minSlackLimit) }
 
 // lossRuns measures how losses cluster.
 type lossRuns struct {
@@ -119,7 +122,7 @@ func (d *lossDetector) arrived(now mono.Time, lo, hi uint64, rtt *RTT) {
 	for i, v := range &h.recent {
 		if lo <= v.number && v.number < hi {
 			late := max(now.Sub(v.sentAt)-rtt.Smoothed, granularity)
-			h.slack = min(max(h.slack, late+late/4), max(rtt.Smoothed, minSlackLimit))
+			h.slack = min(max(h.slack, late+late/4), slackLimit(rtt))
 			d.rate = max(0, d.rate-1/float64(max(d.seen, minLossMemory)))
 			d.total--
 			h.recent[i] = verdict{}
@@ -127,8 +130,10 @@ func (d *lossDetector) arrived(now mono.Time, lo, hi uint64, rtt *RTT) {
 	}
 }
 
-// NextArrived reports whether the packet after the one that is being reported as Lost was acknowledged.
-func (l *Ledger) NextArrived(number uint64) bool { return l.packet(number + 1).settled }
+// NextArrived reports whether the packet after the one that is being reported as Lost or Abandoned was acknowledged.
+func (l *Ledger) NextArrived(number uint64) bool {
+	return number < l.acked && l.packet(number+1).settled
+}
 
 // ordinary reports whether the packet's fate counts towards the path's loss rate.
 func (p *Packet) ordinary() bool { return !p.Detour && p.Probe == 0 }
@@ -140,8 +145,9 @@ func (l *Ledger) detectLoss(now mono.Time) {
 	rtt := max(l.RTT.Smoothed, l.RTT.latest)
 	for l.forget(); l.first < l.acked; l.forget() {
 		p := l.packets.At(0)
-		deadline := p.SentAt.Add(rtt + max(rtt/8, d.slack(), granularity))
-		if now < deadline && (d.slack() > 0 || l.acked-l.first < packetThreshold) {
+		slack := d.slack(&l.RTT)
+		deadline := p.SentAt.Add(rtt + max(rtt/8, slack, granularity))
+		if now < deadline && (slack > 0 || l.acked-l.first < packetThreshold) {
 			d.at = deadline
 			return
 		}

@@ -18,6 +18,9 @@ const (
 	// minProbeWait keeps a short path from heaping probes on a peer that is merely busy.
 	minProbeWait = 15 * time.Millisecond
 
+	// longWait is a wait for an ack that one loss on an ordinary path does not explain.
+	longWait = 500 * time.Millisecond
+
 	// minPatience is the least silence after which packets are abandoned.
 	minPatience = time.Second
 )
@@ -44,6 +47,23 @@ func (t *probeTimer) sent(p *Packet) {
 
 // AckWait returns how long an ack that was asked for may take.
 func (l *Ledger) AckWait() time.Duration { return l.RTT.Overdue() + l.probe.ackDelay }
+
+// RecentAckWait is AckWait, or less if the latest round trip was far below the mean.
+// The mean takes dozens of samples to follow a route that has become much faster.
+func (l *Ledger) RecentAckWait() time.Duration {
+	if !l.RTT.measured {
+		return l.AckWait()
+	}
+	return min(l.RTT.Overdue(), 2*l.RTT.latest) + l.probe.ackDelay
+}
+
+// Unanswered reports whether a path that can lose packets has brought no ack since it was
+// moved to, or none for long though one was asked for.
+func (l *Ledger) Unanswered(now mono.Time) bool {
+	moved := l.route > l.acked
+	overdue := l.Awaiting() && now.Sub(l.probe.since) >= longWait
+	return !l.lossless && (moved || overdue || l.Silent())
+}
 
 func (l *Ledger) probeAt() mono.Time {
 	if l.lossless {

@@ -61,13 +61,17 @@ func (s *Session) followSize() {
 }
 
 // watchSize notes a packet of data, and makes it ask for an ack if the path's size
-// calls for one. While other acks are awaited, the packets that ask anyway are enough.
+// calls for one. While other acks are awaited, the packets that ask anyway are enough,
+// unless the size is in doubt: those acks may then be for probes alone.
 func (s *Session) watchSize(d *draft) {
 	size := mtu.Size(d.record.Size)
-	if size == 0 || !s.mtu.Concerns(s.now, size) || s.ledger.Lossless() || d.header.Ask == wire.AskNone && s.ledger.Awaiting() {
+	if size == 0 || !s.mtu.Concerns(s.now, size) || s.ledger.Lossless() {
 		return
 	}
-	if s.mtu.Sent(s.now, mtu.Packet{Number: d.header.Number, Size: size, Heavy: s.heavy()}, s.ledger.AckWait()) {
+	if d.header.Ask == wire.AskNone && s.ledger.Awaiting() && !s.mtu.InDoubt(s.now, size) {
+		return
+	}
+	if s.mtu.Sent(s.now, mtu.Packet{Number: d.header.Number, SentAt: s.now, Size: size, Heavy: s.heavy()}, s.ledger.RecentAckWait()) {
 		d.header.Ask = max(d.header.Ask, wire.AskSoon)
 	}
 }
@@ -76,11 +80,12 @@ func (s *Session) watchSize(d *draft) {
 // messages or counts against the congestion window: they are few, and the loss
 // of a probe is no sign of congestion (RFC 8899, section 3).
 func (s *Session) probePath(sc *Scratch, buf []byte) []byte {
-	size := int(s.mtu.Probe(s.now, s.ledger.Silent()))
+	unheard := s.acker.Largest() == 0 && !s.channels.Format.Resizable // pad would have no ack to write
+	size := int(s.mtu.Probe(s.now, s.ledger.Silent() || unheard))
 	witness := size == 0
 	d := s.begin(sc, buf, witness) // an ack is not risked on a probe
 	if !witness {
-		sc.packet.Pad(s.channels.Format, size-wire.TagSize)
+		s.pad(sc, d, size-wire.TagSize)
 		d.record.Probe = uint16(size)
 		if _, bulk := s.channels.Ready(); bulk { // a crowd's probes would fill the uplink
 			s.chargeBulk(size)
@@ -88,6 +93,18 @@ func (s *Session) probePath(sc *Scratch, buf []byte) []byte {
 	}
 	d.header.Ask = wire.AskNow
 	return s.finish(sc, d)
+}
+
+// pad fills a probe. If that takes an ack, the witness repeats it.
+func (s *Session) pad(sc *Scratch, d *draft, size int) {
+	if s.channels.Format.Resizable {
+		sc.packet.Pad(size)
+		return
+	}
+	ack := s.writeAck(sc)
+	d.header.HasAck = true
+	d.header.WideAck = ack.Wide
+	sc.packet.PadFixed(size, ack)
 }
 
 // ackGoesAlone reports whether the next ack answers a witness, and must not ride on data.
@@ -98,7 +115,7 @@ func (s *Session) ackGoesAlone() bool {
 
 // settleSize learns what the fate of a packet says of the path's size.
 func (s *Session) settleSize(number uint64, p *recovery.Packet, fate recovery.Fate) {
-	packet := mtu.Packet{Number: number, Size: mtu.Size(max(p.Size, p.Probe)), Probe: p.Probe > 0}
+	packet := mtu.Packet{Number: number, SentAt: p.SentAt, Size: mtu.Size(max(p.Size, p.Probe)), Probe: p.Probe > 0}
 	if packet.Size == 0 || s.ledger.Lossless() {
 		return
 	}
@@ -106,7 +123,7 @@ func (s *Session) settleSize(number uint64, p *recovery.Packet, fate recovery.Fa
 	if fate.Arrived() {
 		s.mtu.Arrived(s.now, packet)
 	} else {
-		s.mtu.Lost(s.now, packet, fate == recovery.Lost && s.ledger.NextArrived(number))
+		s.mtu.Lost(s.now, packet, s.ledger.NextArrived(number))
 	}
 	if s.mtu.Size() < before {
 		s.throttle.control.Narrowed(s.now, s.ledger.Next())

@@ -78,6 +78,9 @@ func (s *Session) exchange(sc *Scratch, buf []byte) []byte {
 		if !owed && s.hasNothingToSend() {
 			return nil
 		}
+		if s.proof != nil { // with no data, for which the new path may be too narrow
+			return s.compose(sc, buf, false, false)
+		}
 		live, bulk := s.permit(owed)
 		if !owed && !live && !bulk {
 			return nil
@@ -138,6 +141,9 @@ func (s *Session) compose(sc *Scratch, buf []byte, live, bulk bool) []byte {
 		d.header.Ask = wire.AskSoon
 	}
 	s.watchSize(d)
+	if probe && d.record.Size > 0 && s.ledger.Unanswered(s.now) {
+		s.mtu.AddWitness() // the path may drop this packet for its size, and the peer must not time out for that
+	}
 	if d.header.Ask != wire.AskNone {
 		s.alive.asked(s.now, d.header.Number)
 	}

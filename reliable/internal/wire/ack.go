@@ -72,6 +72,20 @@ func (a *Ack) Append(b []byte) []byte {
 	return b
 }
 
+// resize gives the ack n runs, by adding empty ones or by leaving out the oldest.
+// It overwrites the runs, and must not shorten them to one.
+func (a *Ack) resize(n int) {
+	last := len(a.Runs) - 1
+	if n == len(a.Runs) {
+		return
+	}
+	a.Runs[last] |= byte(RunArrived)
+	for len(a.Runs) < n {
+		a.Runs = append(a.Runs, byte(RunArrived))
+	}
+	a.Runs = append(a.Runs[:n-1], byte(RunFinal))
+}
+
 // Parse reads the ack at the front of payload and returns the frames after it.
 func (a *Ack) Parse(payload []byte, wide bool) (frames []byte, err error) {
 	size := numberSize(wide)

@@ -132,19 +132,30 @@ func (b *Builder) fragment(format Format, head []byte, f Fragment) bool {
 	return b.add(head, f.Data)
 }
 
-// Pad makes the packet size bytes long, with frames that have no effect. It must
-// have no other frames, and its buffer must have that capacity.
-//
-// A peer that knows no padding frame ignores a proof that it did not ask for.
-// Its packet ends within a proof's length of size: above it, if there is room.
-func (b *Builder) Pad(format Format, size int) {
-	if !format.Resizable {
-		for len(b.buf) < size && b.Nonce(FrameProof, 0) {
-			continue
-		}
-	} else if n := size - len(b.buf); n > 0 {
+// Pad makes the packet size bytes long, with a padding frame. Its buffer must have that capacity.
+func (b *Builder) Pad(size int) {
+	if n := size - len(b.buf); n > 0 {
 		b.buf = append(b.buf, make([]byte, n)...)
 		b.buf[size-n] = byte(FramePadding)
+	}
+}
+
+// PadFixed is Pad for a peer that knows no padding frame. The packet must hold only its header.
+//
+// Such a peer ignores proofs that it did not ask for. They come in steps of
+// proofSize, so the ack goes first, with empty runs for the odd bytes.
+// It may overwrite the ack's runs. The packet exceeds size only if the ack does not fit.
+func (b *Builder) PadFixed(size int, ack Ack) {
+	if rest := size - len(ack.Append(b.buf)); rest > 0 {
+		runs := len(ack.Runs) + rest%proofSize
+		if runs > MaxRuns {
+			runs -= proofSize
+		}
+		ack.resize(runs)
+	}
+	b.buf = ack.Append(b.buf)
+	for len(b.buf) < size && b.Nonce(FrameProof, 0) {
+		continue
 	}
 }
 
@@ -164,7 +175,7 @@ func (b *Builder) Skip(channel int, id uint64, size int) bool {
 
 // Nonce adds a FrameChallenge or a FrameProof.
 func (b *Builder) Nonce(kind Kind, nonce uint64) bool {
-	var room [9]byte
+	var room [proofSize]byte
 	return b.add(appendFixed(append(room[:0], byte(kind)), nonce, 8), nil)
 }
 

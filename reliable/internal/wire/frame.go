@@ -31,6 +31,9 @@ const (
 // replay window still admits, at some 300 messages a packet.
 const idSize = 3
 
+// proofSize is the length of a challenge or proof frame.
+const proofSize = 9
+
 // fragmentOverhead is what a datagram keeps beside a fragment: the widest
 // header, the tag, the widest fragment frame and the shortest ack.
 const fragmentOverhead = 9 + TagSize + 19 + 4

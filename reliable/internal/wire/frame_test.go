@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"bytes"
 	"math"
 	"slices"
@@ -92,15 +93,40 @@ func TestWidestFragmentFitsBesideTheWidestHeaderAndAShortAck(t *testing.T) {
 func TestPaddingIsOnlyForAPeerThatAnnouncedACeiling(t *testing.T) {
 	var b Builder
 	b.Reset(make([]byte, 0, 100), 100)
-	b.Pad(Format{Resizable: true}, 50)
+	b.Pad(50)
 	assert.Len(t, b.Bytes(), 50)
 	assert.Equal(t, []Frame{{Kind: FramePadding}}, parseFrames(t, b.Bytes(), Format{Resizable: true}))
 	_, err := new(Frame).Parse(b.Bytes(), Format{})
 	assert.ErrorIs(t, err, ErrMalformed)
+}
 
-	b.Reset(b.Bytes()[:0], 100)
-	b.Pad(Format{}, 50)
-	assert.Equal(t, slices.Repeat([]Frame{{Kind: FrameProof}}, 6), parseFrames(t, b.Bytes(), Format{}))
+func TestAFixedConnectionsProbeHasTheExactSizeAndATrueAck(t *testing.T) {
+	fates := func(ack Ack) (all []Run) {
+		for _, b := range ack.Runs {
+			kind := cmp.Or(Run(b).Kind(), RunArrived)
+			all = append(all, slices.Repeat([]Run{kind}, int(Run(b).Len()))...)
+		}
+		return all
+	}
+	for runs := 1; runs <= MaxRuns; runs++ {
+		for size := 480; size <= 496; size++ {
+			ack := Ack{Largest: 900, Runs: append(slices.Repeat([]byte{0x42, 0x81, 0xc3}, MaxRuns)[:runs-1], 0x05)}
+			want := fates(ack)
+			var b Builder
+			b.Reset(make([]byte, 0, 496), 496)
+			b.PadFixed(size, ack)
+			require.Len(t, b.Bytes(), size)
+
+			frames, err := ack.Parse(b.Bytes(), false)
+			require.NoError(t, err)
+			got := fates(ack)
+			if runs > MaxRuns-8 { // it may leave out the oldest
+				want = want[:len(got)]
+			}
+			require.Equal(t, want, got)
+			require.Equal(t, slices.Repeat([]Frame{{Kind: FrameProof}}, len(frames)/9), parseFrames(t, frames, Format{}))
+		}
+	}
 }
 
 func TestMessageIDSurvivesAWrap(t *testing.T) {
