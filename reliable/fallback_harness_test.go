@@ -111,11 +111,15 @@ func (g *webGame) tick() {
 			g.longest = max(g.longest, g.Now().Sub(g.heardAt[side]))
 		}
 	}
+	g.noteMove()
+	g.Advance(gameTick)
+}
+
+func (g *webGame) noteMove() {
 	if onWeb := g.up.Peer() == (webAddr{}); onWeb != g.onWeb {
 		g.onWeb = onWeb
 		g.moves++
 	}
-	g.Advance(gameTick)
 }
 
 const gameTick = 25 * ms

@@ -1,6 +1,7 @@
 package reliable_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -254,6 +255,40 @@ func TestACarrierThatLeadsToAnotherServerEndsNothing(t *testing.T) {
 		assert.Positive(t, g.moves)
 		assert.True(t, g.onWeb)
 	})
+}
+
+func TestADownloadAndAnUploadOutlastMovesBothWays(t *testing.T) {
+	for seed := range uint64(4) {
+		g := newWebGame(t, seed, 100*ms, 0)
+		link := netsim.Link{Delay: 50 * ms, Rate: 2 * mbit, Queue: 200 * ms, Loss: 0.01}
+		require.NoError(t, g.cli.sock.SetLinks(link, link))
+		g.join()
+		g.settle()
+		const parts, size = 12, 500_000
+		var sent, received [2]int
+		for step := 0; received != [2]int{parts, parts}; step++ {
+			require.Less(t, step, 1200)
+			g.drop = nil
+			if step%120 > 20 && step%120 < 45 {
+				g.drop = dropAll
+			}
+			for side, conn := range []*reliable.Conn{g.up, g.down} {
+				if sent[side] < parts && step >= 10*sent[side] && conn.Send(0, numbered(sent[side], size)) == nil {
+					sent[side]++
+					conn.Flush()
+				}
+				for _, ev := range []*node{g.cli, g.srv}[side].take(reliable.Message) {
+					if ev.Channel == 0 {
+						require.True(t, bytes.Equal(numbered(received[side], size), ev.Data))
+						received[side]++
+					}
+				}
+			}
+			g.Advance(100 * ms)
+			g.noteMove()
+		}
+		assert.GreaterOrEqual(t, g.moves, 3, "it went back to UDP in between")
+	}
 }
 
 func TestARestartedServerIsNoticedOnEitherCarrier(t *testing.T) {

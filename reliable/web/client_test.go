@@ -111,6 +111,8 @@ func TestDialTakesAnyFormOfWebAddress(t *testing.T) {
 	for _, address := range []string{"http://" + r.host + "/", "ws://" + r.host, "HTTP://" + r.host + Path + "?room=1#top"} {
 		client, _, err := Dial(r.ctx, address, reliable.Config{}, options)
 		require.NoError(t, err, address)
+		_, err = client.Connect(r.host, options)
+		require.ErrorContains(t, err, "WebSocket alone")
 		require.NoError(t, client.Close())
 	}
 	for _, address := range []string{"", r.host, "localhost:80", "ftp://" + r.host, "http://", "http://127.0.0.1:65536", "http://ada:secret@" + r.host} {

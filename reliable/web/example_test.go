@@ -3,6 +3,7 @@
 package web_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -13,6 +14,32 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 	"github.com/gamewire/gamewire/reliable/web"
 )
+
+// A client plays over WebSocket for as long as UDP does not work.
+func ExampleClient() {
+	server, err := reliable.Listen("127.0.0.1:0", reliable.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer server.Close()
+	site, err := web.Listen(server, web.Config{Address: "127.0.0.1:0"})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+
+	client, _, err := reliable.Dial(context.Background(), server.LocalAddr().String(), reliable.Config{}, reliable.ConnectOptions{
+		ServerKey: server.PublicKey(),
+		Web:       web.Client{Address: "http://" + site.Addr().String()},
+	})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer client.Close()
+	fmt.Println("connected")
+	// Output: connected
+}
 
 // Players on UDP, WebTransport and WebSocket meet at one endpoint.
 func ExampleListen() {

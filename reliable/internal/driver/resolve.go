@@ -29,11 +29,14 @@ type target struct {
 
 // parseAddress reads "host:port" or, on a socket of another network, a peer's name.
 func (e *Endpoint) parseAddress(address string) (target, error) {
+	first := e.carriers.first()
+	if _, none := first.Carrier.(noSocket); none {
+		return target{}, errors.New("reliable: this endpoint was opened for WebSocket alone; give it a UDP socket with Rebind")
+	}
 	t, err := e.parseHostPort(address)
 	if err == nil {
 		return t, nil
 	}
-	first := e.carriers.first()
 	peer := carrier.Named(first.LocalAddr(), address)
 	if peer == nil {
 		return t, err
