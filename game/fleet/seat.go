@@ -3,7 +3,6 @@ package fleet
 import (
 	"time"
 
-	"github.com/gamewire/gamewire/internal/webclient"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -23,13 +22,10 @@ type Seat struct {
 	WebAddress string `json:"webAddress,omitempty"`
 }
 
-// Options returns what to connect to the seat's Address with. They fall back to its WebAddress, if it has one.
+// Options returns what to connect to the seat's Address with. To fall back to its
+// WebAddress, set their Web to a web.Client.
 func (s Seat) Options() reliable.ConnectOptions {
-	options := reliable.ConnectOptions{ServerKey: s.Key, Token: s.Token}
-	if s.WebAddress != "" {
-		options.Web = webclient.Dialer{Address: s.WebAddress}
-	}
-	return options
+	return reliable.ConnectOptions{ServerKey: s.Key, Token: s.Token}
 }
 
 // A token's Data is a version, the length of the room's id, the id, and the game's data.

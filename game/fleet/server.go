@@ -14,7 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/gamewire/gamewire/internal/webclient"
+	"github.com/gamewire/gamewire/internal/webaddress"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -69,7 +69,7 @@ func checkWebAddress(address string) error {
 	if len(address) > maxWebAddress || !utf8.ValidString(address) {
 		return fmt.Errorf("its WebAddress is not UTF-8 of at most %d bytes", maxWebAddress)
 	}
-	u, err := webclient.Parse(address)
+	u, err := webaddress.Parse(address)
 	switch {
 	case err != nil:
 		return fmt.Errorf("its WebAddress: %w", err)

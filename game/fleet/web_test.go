@@ -39,7 +39,9 @@ func TestASeatLeadsToItsServerWhereUDPDoesNot(t *testing.T) {
 	assert.Contains(t, string(text), `"webAddress":"`+address+`"`)
 	var seat fleet.Seat
 	require.NoError(t, json.Unmarshal(text, &seat))
-	client, conn, err := reliable.Dial(soon(t), seat.Address, reliable.Config{}, seat.Options())
+	options := seat.Options()
+	options.Web = web.Client{Address: seat.WebAddress}
+	client, conn, err := reliable.Dial(soon(t), seat.Address, reliable.Config{}, options)
 	require.NoError(t, err)
 	defer client.Close()
 	assert.Equal(t, "websocket", conn.Peer().Network())

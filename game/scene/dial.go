@@ -10,11 +10,9 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/gamewire/gamewire/game/message"
-	"github.com/gamewire/gamewire/internal/webclient"
 	"github.com/gamewire/gamewire/reliable"
 )
 
@@ -28,9 +26,9 @@ type DialOptions struct {
 	ServerKey          reliable.PublicKey
 	InsecureSkipVerify bool
 
-	// WebAddress is the server's web address, such as "https://play.example.com".
+	// Web is the server's web address, as in web.Client{Address: "https://play.example.com"}.
 	// The client then plays over WebSocket for as long as UDP does not work.
-	WebAddress string
+	Web reliable.WebDialer
 
 	// Token is for a server that demands one. It need not outlast the first connect.
 	Token []byte
@@ -76,13 +74,13 @@ type dialer struct {
 // Dial connects to a server from a socket of its own, and returns once the server has let
 // it in. Register handlers, and then call Update each frame. ctx bounds only this call.
 //
-// The address is "host:port" for UDP, or else a web address, for WebSocket alone, as under js/wasm.
+// The address is "host:port" for UDP. With opts.Web it may be empty, for WebSocket alone, as under js/wasm.
 func Dial(ctx context.Context, address string, schema *message.Schema, opts DialOptions) (*Client, error) {
 	transport, options, err := opts.prepare(address, schema)
 	if err != nil {
 		return nil, err
 	}
-	e, conn, err := reliable.Dial(ctx, udpAddress(address), transport, options)
+	e, conn, err := reliable.Dial(ctx, address, transport, options)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +98,7 @@ func Connect(socket net.PacketConn, address string, schema *message.Schema, opts
 	if err != nil {
 		return nil, err
 	}
-	conn, err := e.Connect(udpAddress(address), options)
+	conn, err := e.Connect(address, options)
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -108,25 +106,14 @@ func Connect(socket net.PacketConn, address string, schema *message.Schema, opts
 }
 
 func (opts *DialOptions) prepare(address string, schema *message.Schema) (reliable.Config, reliable.ConnectOptions, error) {
-	options := reliable.ConnectOptions{ServerKey: opts.ServerKey, Token: opts.Token}
-	if isWebAddress(address) && opts.WebAddress != "" && opts.WebAddress != address {
-		return reliable.Config{}, options, errors.New("scene: the address is a web address, and WebAddress is another; give host:port for UDP")
-	}
-	address = cmp.Or(address, opts.WebAddress)
-	local := isLoopback(address)
-	if opts.WebAddress != "" {
-		options.Web = webclient.Dialer{Address: opts.WebAddress}
-		local = local && isLoopback(opts.WebAddress)
-	} else if isWebAddress(address) {
-		options.Web = webclient.Dialer{Address: address}
-	}
-	options.InsecureSkipVerify = opts.InsecureSkipVerify || local
+	options := reliable.ConnectOptions{ServerKey: opts.ServerKey, Token: opts.Token, Web: opts.Web}
+	options.InsecureSkipVerify = opts.InsecureSkipVerify || allLoopback(address, opts.Web)
 	if opts.Spectate {
 		options.Data = []byte{spectatorFlag}
 	}
 	transport, err := Transport(schema, opts.Transport)
 	if err == nil {
-		options.Ticket, err = keepTicket(opts.SeatFile, address)
+		options.Ticket, err = keepTicket(opts.SeatFile, cmp.Or(address, webURL(opts.Web)))
 	}
 	return transport, options, err
 }
@@ -143,21 +130,36 @@ func (opts *DialOptions) start(schema *message.Schema, d dialer) (*Client, error
 	return c, nil
 }
 
-func isWebAddress(address string) bool { return strings.Contains(address, "://") }
-
-// udpAddress returns the address as package reliable takes it.
-func udpAddress(address string) string {
-	if isWebAddress(address) {
+// webURL returns where a dialer leads, or "" if there is none or its settings are bad.
+func webURL(web reliable.WebDialer) string {
+	if web == nil {
 		return ""
 	}
-	return address
+	addr, err := web.Addr()
+	if err != nil {
+		return ""
+	}
+	return addr.String()
 }
 
-func isLoopback(address string) bool {
+// allLoopback reports whether every way to the server stays on this machine.
+func allLoopback(address string, web reliable.WebDialer) bool {
 	host, _, _ := net.SplitHostPort(address)
-	if u, err := url.Parse(address); err == nil && isWebAddress(address) {
-		host = u.Hostname()
+	if address != "" && !isLoopback(host) {
+		return false
 	}
+	if web == nil {
+		return true
+	}
+	addr, err := web.Addr()
+	if err != nil {
+		return true // connecting fails with that error, which says more than one about a key
+	}
+	u, err := url.Parse(addr.String())
+	return err == nil && isLoopback(u.Hostname())
+}
+
+func isLoopback(host string) bool {
 	ip, _ := netip.ParseAddr(host)
 	return host == "localhost" || ip.IsLoopback()
 }
@@ -237,7 +239,7 @@ func (c *Client) redial(now time.Time) {
 		return
 	}
 	c.stats.Redials++
-	conn, err := d.endpoint.Connect(udpAddress(d.address), d.options)
+	conn, err := d.endpoint.Connect(d.address, d.options)
 	if err != nil {
 		d.retryAt = now.Add(longestPause)
 		return

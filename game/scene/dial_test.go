@@ -79,12 +79,12 @@ func TestAClientPlaysAndRedialsByItsWebAddress(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
-			address, opts := s.url, scene.DialOptions{} // on loopback it needs no key
+			address, opts := "", scene.DialOptions{Web: web.Client{Address: s.url}} // on loopback it needs no key
 			if name != "alone" {
 				deaf, err := net.ListenPacket("udp", "127.0.0.1:0")
 				require.NoError(t, err)
 				defer deaf.Close()
-				address, opts.WebAddress = deaf.LocalAddr().String(), s.url
+				address = deaf.LocalAddr().String()
 			}
 			c, err := scene.Dial(t.Context(), address, yard.Schema, opts)
 			require.NoError(t, err)
@@ -111,20 +111,19 @@ func TestAWebAddressIsCheckedBeforeAnythingIsSent(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, c := range []struct{ address, web, want string }{
-		{"https://play.test", "", "ServerKey"},
+		{"", "https://play.test", "ServerKey"},
 		{"127.0.0.1:4000", "https://play.test", "ServerKey"},
 		{"play.test:4000", "http://localhost:8080", "ServerKey"},
-		{"https://localhost.play.test", "", "ServerKey"},
+		{"", "https://localhost.play.test", "ServerKey"},
 		{"127.0.0.1:4000", "localhost:8080", "http or https URL"},
-		{"udp://127.0.0.1:4000", "", "http or https URL"},
-		{"http://localhost:1", "http://localhost:2", "WebAddress is another"},
+		{"", "udp://127.0.0.1:4000", "http or https URL"},
 	} {
-		_, err := scene.Dial(ctx, c.address, yard.Schema, scene.DialOptions{WebAddress: c.web})
+		_, err := scene.Dial(ctx, c.address, yard.Schema, scene.DialOptions{Web: web.Client{Address: c.web}})
 		require.ErrorContains(t, err, c.want, c)
 	}
 
 	socket, err := netsim.New(1).Listen("10.0.1.1:5000")
 	require.NoError(t, err)
-	_, err = scene.Connect(socket, address, yard.Schema, scene.DialOptions{InsecureSkipVerify: true, WebAddress: "http://localhost:1"})
+	_, err = scene.Connect(socket, address, yard.Schema, scene.DialOptions{InsecureSkipVerify: true, Web: web.Client{Address: "http://localhost:1"}})
 	require.ErrorIs(t, err, reliable.ErrVirtual)
 }

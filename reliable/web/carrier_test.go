@@ -308,7 +308,7 @@ func TestABadConfigNamesItsFault(t *testing.T) {
 	}
 }
 
-func TestNoOtherLibraryPackageLinksQUICAndOnlyClientsWithAWebAddressLinkWebSocket(t *testing.T) {
+func TestNoOtherLibraryPackageLinksQUICOrWebSocket(t *testing.T) {
 	list := func(args ...string) string {
 		command := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...)
 		command.Dir = "../.."
@@ -316,8 +316,7 @@ func TestNoOtherLibraryPackageLinksQUICAndOnlyClientsWithAWebAddressLinkWebSocke
 		require.NoError(t, err)
 		return string(out)
 	}
-	others := list("-deps", "./reliable", "./reliable/metrics", "./netsim", "./game/room")
-	assert.NotContains(t, list("-deps", "./game/scene", "./game/fleet"), "github.com/quic-go/")
+	others := list("-deps", "./reliable", "./reliable/metrics", "./netsim", "./game/scene", "./game/room", "./game/fleet")
 	ours := list("-deps", "./reliable/web")
 	for _, library := range []string{"github.com/quic-go/", "github.com/coder/websocket"} {
 		assert.Contains(t, ours, library)

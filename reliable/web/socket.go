@@ -29,18 +29,6 @@ const (
 	closeTimeout = 250 * time.Millisecond
 )
 
-// A closeCode tells a client why its socket was closed, as docs/web-format.md lists.
-type closeCode int
-
-const (
-	closeGoingAway closeCode = 1001
-	closeText      closeCode = 1003
-	closeTooLarge  closeCode = 1009
-	closeOrigin    closeCode = 4403
-	closeIdle      closeCode = 4408
-	closeTooMany   closeCode = 4429
-)
-
 // A pipe is a WebSocket or a WebTransport session.
 type pipe interface {
 	// read waits for a datagram, which is valid until the next call. If there will

@@ -13,13 +13,10 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/gamewire/gamewire/internal/webclient"
 	"github.com/gamewire/gamewire/reliable/internal/wire"
 )
 
 const (
-	subprotocol = webclient.Subprotocol
-
 	// upgradeTimeout is for handing the kernel the answer to an upgrade, which it nearly always takes at once.
 	upgradeTimeout = 2 * time.Second
 )

@@ -46,7 +46,7 @@ func (e *Endpoint) parseAddress(address string) (target, error) {
 
 func (e *Endpoint) parseHostPort(address string) (target, error) {
 	if strings.Contains(address, "://") {
-		return target{}, errors.New("reliable: the address is a URL, and not host:port; give it to web.Dial, or as ConnectOptions.Web")
+		return target{}, errors.New("reliable: the address is a URL, and not host:port; leave it empty and set the option Web to web.Client{Address: url}, or call web.Dial")
 	}
 	host, portText, err := net.SplitHostPort(address)
 	if err != nil {

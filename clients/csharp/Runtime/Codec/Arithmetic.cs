@@ -5,7 +5,7 @@ namespace Gamewire
 {
     /// <summary>
     /// What the codecs compute with. Their results must be the same everywhere, so all arithmetic is in double,
-    /// in the order of docs/encoding.md: runtimes differ in the precision that they give to float.
+    /// in the order of docs/quantize-format.md: runtimes differ in the precision that they give to float.
     /// </summary>
     internal static class Arithmetic
     {

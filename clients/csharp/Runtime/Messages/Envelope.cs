@@ -7,7 +7,7 @@ namespace Gamewire.Messages
     /// <summary>What follows a header.</summary>
     internal enum EnvelopeKind { Plain, Request, Reply, Failure }
 
-    /// <summary>The header of every message, and the body of a failure. docs/messages.md gives their bytes.</summary>
+    /// <summary>The header of every message, and the body of a failure. docs/schema-format.md gives their bytes.</summary>
     internal readonly struct Envelope
     {
         private const int MaxText = 1024;

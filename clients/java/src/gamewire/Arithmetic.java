@@ -2,7 +2,7 @@ package gamewire;
 
 /**
  * What the codecs compute with. Their results must be the same everywhere, so all arithmetic is in double, in the
- * order of docs/encoding.md. Java 17 rounds each operation by itself.
+ * order of docs/quantize-format.md. Java 17 rounds each operation by itself.
  */
 final class Arithmetic {
     static final double MAX_MAGNITUDE = 1e100;

@@ -1,4 +1,4 @@
-// The arithmetic here is that of docs/encoding.md, operation for operation, so that each code is the one that Go finds.
+// The arithmetic here is that of docs/quantize-format.md, operation for operation, so that each code is the one that Go finds.
 import { float32Bits, float32FromBits, float64Bits, float64FromBits, narrow } from "./bits.ts";
 import { advanceAngle, advanceNumber, type Precision, roundHalfUp } from "./blend.ts";
 import { type Codec, codec } from "./codec.ts";

@@ -1,4 +1,4 @@
-// The arithmetic here is that of docs/encoding.md, operation for operation, so that each code is the one that Go finds.
+// The arithmetic here is that of docs/quantize-format.md, operation for operation, so that each code is the one that Go finds.
 import { advanceDirection, advanceRotation, roundHalfUp } from "./blend.ts";
 import { type Codec, codec } from "./codec.ts";
 import type { Quat, Vec2, Vec3 } from "./types.ts";

@@ -1,4 +1,4 @@
-// The header of every message, and the body of a failure. docs/messages.md gives their bytes.
+// The header of every message, and the body of a failure. docs/schema-format.md gives their bytes.
 import { uint } from "../codec/integers.ts";
 import type { BitReader } from "../codec/reader.ts";
 import { BitWriter } from "../codec/writer.ts";

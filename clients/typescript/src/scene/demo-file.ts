@@ -1,4 +1,4 @@
-// docs/demos.md has all of these bytes.
+// docs/demo-format.md has all of these bytes.
 import { crc32 } from "../replica/crc32.ts";
 import { VarintReader } from "../timeline/varint.ts";
 import type { Arrival } from "./inbox.ts";

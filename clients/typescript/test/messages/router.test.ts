@@ -1,4 +1,4 @@
-// The test plays the server, with the bytes of docs/messages.md. Each message begins with id << 2 | kind.
+// The test plays the server, with the bytes of docs/schema-format.md. Each message begins with id << 2 | kind.
 import { describe, expect, test, vi } from "vitest";
 import { CodecError, type ConnectionEvent, ConnectionError, type MessageResult, RequestError, Router, type RouterOptions, Schema, wire } from "../../src/index.ts";
 import { damage, seeded } from "../codec/random.ts";

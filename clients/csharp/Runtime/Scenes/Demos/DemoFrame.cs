@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 
-// docs/demos.md has all of these bytes.
+// docs/demo-format.md has all of these bytes.
 namespace Gamewire.Scenes
 {
     /// <summary>Reads the numbers and the sized bytes of a block. After a fault it gives zeros.</summary>

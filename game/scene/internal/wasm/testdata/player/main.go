@@ -10,6 +10,7 @@ import (
 	"github.com/gamewire/gamewire/game/scene"
 	"github.com/gamewire/gamewire/game/scene/internal/yard"
 	"github.com/gamewire/gamewire/reliable"
+	"github.com/gamewire/gamewire/reliable/web"
 )
 
 func main() {
@@ -23,7 +24,7 @@ func main() {
 }
 
 func play(address string) error {
-	c, err := scene.Dial(context.Background(), address, yard.Schema, scene.DialOptions{})
+	c, err := scene.Dial(context.Background(), "", yard.Schema, scene.DialOptions{Web: web.Client{Address: address}})
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package webclient
+package web
 
 import (
 	"context"
@@ -16,8 +16,8 @@ const (
 	maxOffer     = 4 << 10
 )
 
-func (Dialer) options() *websocket.DialOptions {
-	return &websocket.DialOptions{Subprotocols: []string{Subprotocol}}
+func (Client) options() *websocket.DialOptions {
+	return &websocket.DialOptions{Subprotocols: []string{subprotocol}}
 }
 
 // originRefused asks the server, since in a browser the library does not pass on close codes.

@@ -1,6 +1,6 @@
 //go:build !js
 
-package webclient
+package web
 
 import (
 	"context"
@@ -8,8 +8,8 @@ import (
 	"github.com/coder/websocket"
 )
 
-func (d Dialer) options() *websocket.DialOptions {
-	return &websocket.DialOptions{Subprotocols: []string{Subprotocol}, HTTPClient: d.HTTPClient}
+func (c Client) options() *websocket.DialOptions {
+	return &websocket.DialOptions{Subprotocols: []string{subprotocol}, HTTPClient: c.HTTPClient}
 }
 
 // originRefused has nothing to add to the close code.
