@@ -92,6 +92,7 @@ type view struct {
 	Tab           int
 	Heading, Text string
 	Squares       []square
+	WebTransport  bool // a session has opened
 }
 
 // A square's position is in the canvas's pixels.

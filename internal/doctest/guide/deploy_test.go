@@ -7,8 +7,10 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"net"
 	"net/http"
@@ -21,9 +23,9 @@ import (
 
 const domain = "play.example.com"
 
-// certify puts certificates in autocert's cache, and returns a client that trusts them and finds
-// the domain on loopback. A program that asks Let's Encrypt all the same reaches only the test.
-func (p *project) certify(t *testing.T) *http.Client {
+// certify puts certificates in autocert's cache. It returns a client that trusts them and finds the domain on loopback,
+// and their keys' hashes for Chromium. A program that asks Let's Encrypt all the same reaches only the test.
+func (p *project) certify(t *testing.T) (client *http.Client, hashes []string) {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		t.Errorf("the server tried to reach %s", r.Host)
 		w.WriteHeader(http.StatusForbidden)
@@ -42,6 +44,10 @@ func (p *project) certify(t *testing.T) *http.Client {
 		require.NoError(t, err)
 		secret, err := x509.MarshalPKCS8PrivateKey(key)
 		require.NoError(t, err)
+		public, err := x509.MarshalPKIXPublicKey(key.Public())
+		require.NoError(t, err)
+		hash := sha256.Sum256(public)
+		hashes = append(hashes, base64.StdEncoding.EncodeToString(hash[:]))
 		certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
 		require.True(t, roots.AppendCertsFromPEM(certificate))
 		write(t, string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret}))+string(certificate), p.dir, "certs", name)
@@ -53,5 +59,5 @@ func (p *project) certify(t *testing.T) *http.Client {
 			_, port, _ := net.SplitHostPort(address)
 			return new(net.Dialer).DialContext(ctx, network, "127.0.0.1:"+port)
 		},
-	}}
+	}}, hashes
 }

@@ -121,27 +121,27 @@ func (p *project) badLink(t *testing.T) {
 	bot := p.start(t, "./bot")
 	bot.await(t, "guest has 2\n")
 
-	outer := t
-	t.Run("outage", func(t *testing.T) {
-		toolchain.OnlyLong(t)
-		relay.stop()
-		time.Sleep(15 * time.Second) // as the guide says
-		scores := regexp.MustCompile(`has (\d+)`).FindAllStringSubmatch(bot.skip(t), -1)
-		before, _ := strconv.Atoi(scores[len(scores)-1][1])
-		relay = p.start(outer, "relay")
-		after, _ := strconv.Atoi(bot.await(t, `guest has (\d+)\n`)[0])
-		assert.Greater(t, after, before)
-	})
-
 	t.Run("Unity", func(t *testing.T) {
 		editor := p.playUnity(t, "address=127.0.0.1:40001")
 		editor.await(t, `x=10 others=Capsule@\S+,Cube@`)
 		editor.await(t, `guest has \d`)
 	})
 	t.Run("Chromium", func(t *testing.T) {
+		t.Parallel() // tabs do not use the relay
 		require.Len(t, p.links, 2)
 		b := p.browse(t)
 		b.meet(b.join(p.links[0]), b.join(p.links[1]))
+	})
+	t.Run("outage", func(t *testing.T) {
+		toolchain.OnlyLong(t)
+		t.Parallel()
+		relay.stop()
+		time.Sleep(15 * time.Second) // as the guide says
+		scores := regexp.MustCompile(`has (\d+)`).FindAllStringSubmatch(bot.skip(t), -1)
+		before, _ := strconv.Atoi(scores[len(scores)-1][1])
+		p.start(t, "relay")
+		after, _ := strconv.Atoi(bot.await(t, `guest has (\d+)\n`)[0])
+		assert.Greater(t, after, before)
 	})
 }
 
@@ -190,7 +190,7 @@ func (p *project) tokens(t *testing.T) {
 }
 
 func (p *project) deploy(t *testing.T) {
-	client := p.certify(t)
+	client, hashes := p.certify(t)
 	key := p.printed
 	require.Len(t, p.programs, 1)
 	assert.Equal(t, key, p.serve(t, p.programs[0]))
@@ -202,7 +202,7 @@ func (p *project) deploy(t *testing.T) {
 	bot.stop()
 
 	t.Run("Chromium", func(t *testing.T) {
-		b := p.browse(t, "--ignore-certificate-errors")
-		assert.True(t, b.do("look", b.join(p.links[0])).names(blue, "ann"))
+		b := p.browse(t, "--ignore-certificate-errors-spki-list="+strings.Join(hashes, ","), "--webtransport-developer-mode")
+		b.await(b.join(p.links[0]), "its name, over WebTransport", func(v view) bool { return v.names(blue, "ann") && v.WebTransport })
 	})
 }

@@ -36,6 +36,16 @@ function watchCanvas() {
   }
 }
 
+// Runs in the page, and notes when a WebTransport session has opened.
+function watchWebTransport() {
+  globalThis.WebTransport = class extends WebTransport {
+    constructor(...args) {
+      super(...args);
+      this.ready.then(() => (globalThis.usedWebTransport = true), () => {});
+    }
+  };
+}
+
 const tabs = [];
 const commands = {
   look() {},
@@ -50,6 +60,7 @@ const commands = {
 async function open(address) {
   const page = await browser.newPage({ type: "window" }); // a tab behind another gets no frames
   await page.evaluateOnNewDocument(watchCanvas);
+  await page.evaluateOnNewDocument(watchWebTransport);
   await page.goto(address);
   return tabs.push(page) - 1;
 }
@@ -65,6 +76,7 @@ try {
       heading: document.querySelector("h1")?.textContent,
       text: document.querySelector("p")?.textContent,
       squares: globalThis.squares,
+      webTransport: globalThis.usedWebTransport,
     }));
     console.log(JSON.stringify({ tab, ...view }));
   }
