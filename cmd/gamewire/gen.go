@@ -21,10 +21,11 @@ import (
 	"github.com/gamewire/gamewire/internal/schema/typescript"
 	"github.com/gamewire/gamewire/internal/schema/xmlfront"
 
-	// Generated code imports these. Because the tool does too, "go get -tool"
-	// puts all that they need into a game's go.sum.
+	// Generated code imports these, and a game the scene. Because the tool does too,
+	// "go get -tool" puts all that they need into a game's go.sum.
 	_ "github.com/gamewire/gamewire/game/message"
 	_ "github.com/gamewire/gamewire/game/replicate"
+	_ "github.com/gamewire/gamewire/game/scene"
 	_ "github.com/gamewire/gamewire/game/wire"
 )
 

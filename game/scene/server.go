@@ -40,7 +40,7 @@ func Serve(ctx context.Context, address string, schema *message.Schema, cfg Conf
 }
 
 // Web opens an endpoint to browsers. A Config of package reliable/web is one. It is an
-// interface so that a game without it links neither QUIC nor WebSocket.
+// interface so that a game without it does not link QUIC.
 type Web interface {
 	// Attach serves until the endpoint closes, and returns where.
 	Attach(*reliable.Endpoint) (net.Addr, error)
