@@ -60,7 +60,7 @@ namespace Gamewire
         /// <summary>The <see cref="ConnectionConfig.Protocol"/> that it was made with.</summary>
         public string Protocol { get; }
 
-        /// <summary>The time since <see cref="Connect"/>, on a clock that never steps.</summary>
+        /// <summary>The time since <see cref="Connect(string, ConnectionConfig, ConnectOptions)"/>, on a clock that never steps.</summary>
         public TimeSpan Now => new TimeSpan(Driver.Now);
 
         /// <summary>The UDP address in use. It is null until one has answered, and while on a WebSocket.</summary>
