@@ -3,7 +3,7 @@ import { Garage, Locker, OpenLocker, Scoreboard, Tuning, Vehicle, type Score } f
 import type { Seat } from "./seat.ts";
 import type { World } from "./world.ts";
 
-/** Shows one part of a game. It is called in each frame, with the time in milliseconds. */
+/** Shows one part of a game. It is called again and again, with the time in milliseconds. */
 export type Panel = (now: number) => void;
 
 /** One player's game, for as long as its client lasts: what the server has said, for the panels to show. */

@@ -51,7 +51,10 @@ export function showQuests(game: Game): Panel {
   return () => {
     quests.forEach(({ goal, count, bar }, quest) => {
       const progress = game.locker?.progress.get(quest as Quest) ?? 0;
-      bar.value = progress;
+      // Setting it has the bar painted again, even to the same value.
+      if (bar.value !== progress) {
+        bar.value = progress;
+      }
       setText(count, progress >= goal ? "Done" : `${progress} of ${goal}`);
     });
   };

@@ -4,7 +4,7 @@ import { showChat } from "./chat.ts";
 import { Controls } from "./controls.ts";
 import { byId } from "./dom.ts";
 import { Driver } from "./driver.ts";
-import { Game, type Panel } from "./game.ts";
+import { Game } from "./game.ts";
 import { showGarage } from "./garage.ts";
 import { explain } from "./http.ts";
 import { showHud } from "./hud.ts";
@@ -21,8 +21,9 @@ import { Settings } from "./settings.ts";
 import { showTuning } from "./tuning.ts";
 import { showViews } from "./views.ts";
 
-/** In milliseconds. */
+/** In milliseconds, as is the time between updates of the panels in which nothing moves. */
 const retryAfter = 1000;
+const slowPeriod = 100;
 /** The ends that trying again would not mend: a kick or a ban, another tab in this seat, and a server with another schema. */
 const final: readonly CloseCode[] = ["game", "replaced", "violation", "protocol"];
 
@@ -36,14 +37,10 @@ function play(seat: Seat): Promise<Error> {
   settings.govern(game.client);
   const driver = new Driver(game, controls, settings);
   showLegend(game.world);
-  const panels: Panel[] = [
-    showLayout(game),
-    showViews(game, driver),
-    showHud(game),
-    showLeave(game),
+  const quick = [showLayout(game), showViews(game, driver), showHud(game), showLeave(game), showLab(game, controls, settings)];
+  const slow = [
     showGarage(game),
     showResult(game),
-    showLab(game, controls, settings),
     showScores(game),
     showChat(game),
     showEquipment(game),
@@ -51,11 +48,16 @@ function play(seat: Seat): Promise<Error> {
     ...(game.world.local ? [showTuning(game), showRooms()] : []),
   ];
 
+  let slowAt = 0;
   let request = requestAnimationFrame(function frame() {
     request = requestAnimationFrame(frame);
     game.update();
     const now = performance.now();
-    panels.forEach((panel) => panel(now));
+    quick.forEach((panel) => panel(now));
+    if (now >= slowAt) {
+      slowAt = now + slowPeriod;
+      slow.forEach((panel) => panel(now));
+    }
   });
   return new Promise((resolve) => {
     game.client.onEnd((cause) => {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const patience = 60_000;
 // Small, since the browser draws without a GPU.
-const desktop = { width: 920, height: 440 };
+const desktop = { width: 920, height: 440, deviceScaleFactor: 0.5 };
 export const phone = { width: 375, height: 667, isMobile: true, hasTouch: true };
 
 /** Waits until what `read` gives passes a test, and returns it. */
