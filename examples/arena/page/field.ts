@@ -5,7 +5,7 @@ import { rangeOf } from "./rules.ts";
 import { type Tracer, tracerLife } from "./tracers.ts";
 
 /** A canvas narrower than this, in CSS pixels, zooms in to so many for a metre, and follows the player. */
-const narrowCanvas = 440;
+const narrowCanvas = 480;
 const narrowScale = 3;
 
 /** One side's idea of a battle. */

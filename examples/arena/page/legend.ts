@@ -60,7 +60,7 @@ export function showLegend(world: World): void {
     entry(tracerIcon("miss"), "Grey tracer", "a miss"),
     entry(tracerIcon("repair"), "Green tracer", "a repair"),
     entry(tracerIcon("flash"), "White flash", "your shot, predicted"),
-    entry(icon((g) => art.drawWall(g, { min: [-2, -5], max: [2, 5] })), "Wall", "blocks sight and shots"),
+    entry(icon((g) => art.drawWall(g, { min: [-2, -5], max: [2, 5] })), "Wall", "cover, but not from artillery"),
     ...(world.local ? [outline] : []),
   );
   byId("medals", HTMLElement).replaceChildren(

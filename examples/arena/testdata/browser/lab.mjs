@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 export async function explanations(arena) {
   const tab = await arena.open();
   for (const name of ["interpolation", "prediction", "rewind"]) {
-    await tab.sees(`#about-${name}`, /^.{40,}\s+Off: .{15,} It shows .*\d+ ms/);
+    await tab.sees(`#about-${name}`, /^.{40,}\s+Off: .{15,} It shows .*\d+\sms/);
   }
   for (const plot of ["rtt", "loss", "frozen", "delay", "hits"]) {
     await tab.sees(`#plot-${plot}`, /\d+ (ms|%)\s+0\s+−30 s\s+now$/);

@@ -1,6 +1,6 @@
 // Each tab is a player, whose controls show what is in force.
 import assert from "node:assert/strict";
-import { figureBox, until } from "./tab.mjs";
+import { figureBox, Tab, until } from "./tab.mjs";
 
 /** Checks that a tab shows a round trip of 200 ms without prediction, and plays so. */
 async function playsOnBadLink(tab) {
@@ -51,6 +51,11 @@ export async function reloadAndRestart(arena) {
   await first.sees(".gear[aria-pressed=true]", /Standard/);
   await first.has(figureBox("Heavy speed"), "value", "12");
   await playsOnBadLink(first);
+
+  // A tab that this one opens gets a copy of its storage, as a duplicate does.
+  const [popup] = await Promise.all([new Promise((resolve) => first.page.once("popup", resolve)), first.page.evaluate(() => void open("/"))]);
+  await new Tab(popup).sees("#name", /^player 3$/);
+  await popup.close();
 
   await arena.restart();
   await first.sees("#garage", /The server has restarted/);
