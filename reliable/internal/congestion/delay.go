@@ -83,8 +83,8 @@ func (e *delayEstimator) add(rtt time.Duration, large bool, paced time.Duration)
 		return false
 	}
 	// A clock that steps reads a round trip up to a step short, so nothing
-	// within a step of the lowest reading is a queue.
-	resolved := e.lowest + e.clock.step()
+	// within a step of the lowest reading for this size is a queue.
+	resolved := e.base()
 	rtt = max(rtt, resolved)
 	e.floor = max(e.floor, resolved)
 	e.updateMedian(rtt)

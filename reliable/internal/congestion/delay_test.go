@@ -30,6 +30,19 @@ func TestTwoStraySamplesAreNoQueueAndThreeAre(t *testing.T) {
 	assert.Equal(t, 20*ms, e.queue())
 }
 
+func TestOneStepOfACoarseClockIsNoQueueOnALinkWhereLargePacketsTakeLonger(t *testing.T) {
+	const step = 16 * ms
+	e := new(delayEstimator)
+	e.init(5 * step)
+	e.clock.lateness = step
+	e.add(5*step, false, 0)
+	addAll(e, 6*step, 6*step, 6*step, 6*step, 6*step, 6*step)
+	addAll(e, 7*step, 7*step, 7*step)
+	assert.Zero(t, e.queue())
+	addAll(e, 8*step, 8*step, 8*step)
+	assert.Equal(t, step, e.queue())
+}
+
 func TestAFallThatNoCutCausedRaisesTheThreshold(t *testing.T) {
 	for fall, want := range map[time.Duration]time.Duration{2 * ms: 7 * ms, 20 * ms: 35 * ms, 200 * ms: 60 * ms} {
 		e := settled()
