@@ -165,7 +165,9 @@ export class Driver implements Host {
     const silent = this.#routes.length > 1 && this.#current?.route === this.#routes[0] && !this.#replace;
     let heldBackUntil = 0;
     for (const route of this.#routes) {
-      if (route.opening && now - route.opening.since > openTimeout) {
+      // A connect fails with its last carrier, so that has for as long as the connect may take.
+      const lastHope = !this.#session.accepted && route === this.#routes.at(-1);
+      if (route.opening && !lastHope && now - route.opening.since > openTimeout) {
         this.#lose(route.opening, new ConnectionError("unreachable", { reason: `no ${route.carrier} opened in ${openTimeout} ms` }));
       }
       const wanted = this.#isBetter(route) || (trouble && !(silent && route === this.#routes[0]));

@@ -8,8 +8,8 @@ import { golden, goldenSettings, sealAsServer } from "../transport/golden.ts";
 
 const rtt = 20;
 
-/** How a carrier behaves. One that is "deaf" opens, and carries nothing. */
-type Health = "sound" | "blocked" | "deaf" | ConnectionError;
+/** How a carrier behaves. One that is "slow" takes 8 s to open. One that is "deaf" opens, and carries nothing. */
+type Health = "sound" | "slow" | "blocked" | "deaf" | ConnectionError;
 
 /** A driver and its session, with fake sockets to a server that answers the handshake and acknowledges packets. */
 class World {
@@ -47,7 +47,7 @@ class World {
     this.attempts.push(carrier);
     this.open.set(listener, carrier);
     if (health !== "blocked") {
-      setTimeout(() => (health instanceof ConnectionError ? listener.closed(health) : listener.opened()), 3 * rtt);
+      setTimeout(() => (health instanceof ConnectionError ? listener.closed(health) : listener.opened()), health === "slow" ? 8000 : 3 * rtt);
     }
     return {
       busy: false,
@@ -152,6 +152,17 @@ test("a connect fails at once if every carrier does, or if the origin is refused
   vi.advanceTimersByTime(150);
   expect([refused.session.error?.code, down.session.error?.code]).toEqual(["origin", "server-full"]);
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test("a connect waits for a slow WebSocket until its own timeout", () => {
+  const slow = new World("blocked", "slow");
+  const silent = new World("blocked", "blocked");
+  vi.advanceTimersByTime(1000);
+  slow.health.websocket = "sound"; // for what it carries, once it is open
+  vi.advanceTimersByTime(8900);
+  expect([slow.session.state, silent.session.state]).toEqual(["open", "connecting"]);
+  vi.advanceTimersByTime(200);
+  expect([silent.session.error?.code, silent.open.size]).toEqual(["timeout", 0]);
 });
 
 test("a link adds to the round trip, and can change", () => {
