@@ -46,7 +46,7 @@ export async function dial(address: string | URL, schema: Schema, options: DialO
   // A hidden tab slows a chain of timers to one a minute, but not one that an event has set.
   function wake(): void {
     clearTimeout(timer);
-    if (client.state !== "closed") {
+    if (!link.dormant) {
       timer = setTimeout(wake, watchPeriod);
       link.idle();
     }

@@ -51,6 +51,11 @@ export class Link implements Source {
     return this.#outage !== undefined;
   }
 
+  /** Whether {@link idle} has no more to do, unless the game acts. */
+  get dormant(): boolean {
+    return this.#stage.error !== undefined || (!this.#stage.attended && this.connection.state === "closed");
+  }
+
   update(): boolean {
     this.#updated = this.connection.now();
     this.#stage.frame(() => this.#frame(true));
