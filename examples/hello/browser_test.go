@@ -217,7 +217,7 @@ func localhostGetsWebTransport(t *testing.T, browser *toolchain.Browser) {
 
 // seatFollowsTheTab reloads a page, and then hides it behind a duplicate for longer than its timeout.
 func seatFollowsTheTab(t *testing.T, browser *toolchain.Browser) {
-	const timeout = 5 * time.Second
+	const timeout = 10 * time.Second
 	s := serveSite(t, "127.0.0.1:0", reliable.Config{Timeout: timeout})
 	first := browser.Open(s.url("127.0.0.1"), watchCanvas)
 	me := s.awaitCarriers("webtransport")[0]

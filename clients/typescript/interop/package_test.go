@@ -64,6 +64,10 @@ func installPackage(t *testing.T) project {
 	p.write("package-lock.json", p.read(p.client, "package-lock.json"))
 	p.run("npm", "install", "--prefer-offline", "--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts", packed[0])
 	require.NoDirExists(t, filepath.Join(p.dir, "node_modules", "typescript"))
+	for _, name := range []string{"@noble/ciphers", "@noble/curves", "@noble/hashes", "fflate", "ws"} {
+		manifest := filepath.Join("node_modules", name, "package.json")
+		require.Equal(t, string(p.read(p.client, manifest)), string(p.read(p.dir, manifest)), "the locked version of %s", name)
+	}
 	return p
 }
 

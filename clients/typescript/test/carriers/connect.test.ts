@@ -76,7 +76,7 @@ test("a signal cancels a connect", async () => {
 
 test("an offer gives WebTransport's address and hashes", async () => {
   const address = parseAddress(await serve(200, '{"gamewire": 1, "webTransport": {"port": 9, "hashes": ["AQI="]}, "more": 0}'));
-  expect(await fetchOffer(address, AbortSignal.timeout(5000))).toMatchObject({
+  expect(await fetchOffer(address, new AbortController().signal)).toMatchObject({
     urls: ["https://127.0.0.1:9/gamewire"],
     options: { serverCertificateHashes: [{ algorithm: "sha-256", value: Uint8Array.of(1, 2) }] },
   });
@@ -88,5 +88,5 @@ test.each([
   [200, '{"gamewire": 1, "webTransport": {"port": "9@other.invalid"}}', /does not offer/],
   [200, " ".repeat(100_000), /too long/],
 ])("answer %# is no offer", async (status, body, message) => {
-  await expect(fetchOffer(parseAddress(await serve(status, body)), AbortSignal.timeout(5000))).rejects.toThrow(message);
+  await expect(fetchOffer(parseAddress(await serve(status, body)), new AbortController().signal)).rejects.toThrow(message);
 });

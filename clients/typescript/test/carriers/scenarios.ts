@@ -146,8 +146,8 @@ export async function fallback(server: Server): Promise<string> {
 /** Leaves a hidden page's connection alone for longer than its timeout, and then has its timer flush messages. */
 export async function hidden(server: Server): Promise<string> {
   need(document.hidden, "a hidden page");
-  const connection = await join(server, { timeout: 2500 });
-  await new Promise((resolve) => setTimeout(resolve, 3000));
+  const connection = await join(server, { timeout: 10_000 });
+  await new Promise((resolve) => setTimeout(resolve, 11_000));
   const began = performance.now();
   for (let round = 0; round < 3; round++) {
     await echo(connection, 1, false);

@@ -37,7 +37,7 @@ test("arithmetic equals that of bigints which wrap at 64 bits", () => {
       expect(got, `${a}, ${b} and ${bits} bits`).toEqual(want.map(narrow));
     }
   }
-}, 60_000);
+});
 
 test.each([
   [{ maxEntities: 2 }, "too-many-entities"],
@@ -96,7 +96,7 @@ test.each(["learned", "motion", "chained-lists"])("no run of damaged messages of
     }
   }
   expect([...results]).toEqual(expect.arrayContaining(["taken", "malformed", "stale"]));
-}, 60_000);
+});
 
 test.each([{ history: 0 }, { maxEntities: 2 ** 21 }, { kinds: [{ name: "", fields: [{ name: "X", bits: 65 }] }] }])("the options %o are refused", (options) => {
   expect(() => new Replica({ kinds: [], ...options })).toThrow(RangeError);

@@ -108,7 +108,7 @@ test("no damage to a session throws", () => {
     states.add(replay.client.state);
   }
   expect([...states]).toEqual(expect.arrayContaining(["playing", "closed"]));
-}, 60_000);
+});
 
 test("an input that cannot be sent is thrown, and the game goes on", () => {
   const replay = playing();
