@@ -55,12 +55,12 @@ export function showLegend(world: World): void {
     entry(icon((g) => art.drawRange(g, centre, 5.4)), "Dashed ring", "how far you shoot"),
     entry(icon((g) => art.drawTarget(g, centre, 2.4)), "Red marks", "your target"),
     entry(health, "Bar", "health"),
-    entry(icon((g) => art.drawVehicle(g, sample({ health: 0 }), 3.8)), "Wreck", "back in a moment"),
+    entry(icon((g) => art.drawVehicle(g, sample({ health: 0 }), 3.8)), "Wreck", "back soon"),
     entry(tracerIcon("hit"), "Yellow tracer", "a hit"),
     entry(tracerIcon("miss"), "Grey tracer", "a miss"),
     entry(tracerIcon("repair"), "Green tracer", "a repair"),
     entry(tracerIcon("flash"), "White flash", "your shot, predicted"),
-    entry(icon((g) => art.drawWall(g, { min: [-2, -5], max: [2, 5] })), "Wall", "cover, but not from artillery"),
+    entry(icon((g) => art.drawWall(g, { min: [-2, -5], max: [2, 5] })), "Wall", "cover"),
     ...(world.local ? [outline] : []),
   );
   byId("medals", HTMLElement).replaceChildren(

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 /** Plays for a while among the bots, and saves a picture of the page. */
 export async function picture(arena, path) {
-  const tab = await arena.open({ viewport: { width: 1400, height: 930 } });
+  const tab = await arena.open({ viewport: { width: 1400, height: 822 } });
   await tab.sees("#rooms", /battle/);
   await tab.slide("delay", 200);
   await tab.slide("loss", 5);
