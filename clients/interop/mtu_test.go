@@ -170,6 +170,19 @@ func pathTooNarrow(r *rig, client *puppet) {
 	p.Advance(20 * time.Second)
 	assert.Regexp(r, "^PathMtu", p.clientEnd)
 	assert.ErrorIs(r, p.serverEnd, reliable.ErrTimeout)
+
+	// Small messages fill a datagram to within a few bytes, so only a probe of the exact size shows these paths.
+	for mtu := 503; mtu < 512; mtu++ {
+		p := newVirtualPair(r, client, 1, cfg, nil).connect(link, link)
+		p.setLinks(netsim.Link{Delay: 30 * ms, MTU: mtu}, link)
+		for range 3000 {
+			p.send(upward, orderedChannel, pattern(0, 1))
+		}
+		p.Advance(10 * time.Second)
+		if p.clientEnd != "" || p.queued(upward) > 0 {
+			assert.Regexp(r, "^PathMtu", p.clientEnd, "at an MTU of %d", mtu)
+		}
+	}
 }
 
 func handshakeTooLarge(r *rig, client *puppet) {

@@ -101,7 +101,9 @@ namespace Gamewire.Tests
                 link.Send(State, "feed", 7);
                 link.Run(Second, answering: false);
                 link.Session.Move(to, link.Now);
-                byte[] first = link.Run(Millisecond).Single();
+                var sent = link.Run(Millisecond);
+                Equal(to == Carrier.Udp ? 2 : 1, sent.Count, "packets, with a witness where the path may be too narrow");
+                byte[] first = sent[0];
                 True(Peer.Holds(first, "c0ffee") && !Peer.Holds(first, "feed") && Peer.Asks(first), "the reliable message alone is sent again, and asks");
                 Equal((EventKind.Lost, 7ul), link.Session.Poll().Select(e => (e.Kind, e.Tag)).Single());
             }

@@ -15,17 +15,23 @@ namespace Gamewire.Transport
         // Outlasts the wait for any resend.
         private const long Memory = 5 * Time.Second;
 
-        private long from, until;
-        private int passed; // the largest to arrive since the first loss
+        private long from, until, passedAt;
+        private int passed; // the largest to arrive since the first loss, or less once that is out of date
 
         public bool Suspects(int size, long now) => size > passed && from <= now && now < until;
 
-        public void Arrived(int size) => passed = Math.Max(passed, size);
-
-        public void Lost(int size, long now)
+        public void Arrived(int size, long now)
         {
-            if (now >= until) this = new FloorWatch { from = now + Delay };
-            if (size > passed) until = now + Memory;
+            if (size < passed) return;
+            passed = size;
+            passedAt = now;
+        }
+
+        public void Lost(in SentPacket p, long now)
+        {
+            if (now >= until) this = new FloorWatch { from = p.At + Delay };
+            if (now - passedAt >= Delay) passed = Math.Min(passed, p.Size - 1); // the path may have narrowed since
+            if (p.Size > passed) until = now + Memory;
         }
     }
 }

@@ -73,6 +73,12 @@ namespace Gamewire.Transport
         /// <summary>Looks no higher than the first size, until the next path.</summary>
         public void KeepToStart() => limits.Ceiling = limits.Start;
 
+        /// <summary>Whether a probe is in flight, or packets of this one's size keep being lost.</summary>
+        public bool InDoubt(in SentPacket p) => probes > 0 || floor.Suspects(p.Size, p.At);
+
+        /// <summary>Makes the next packet a witness.</summary>
+        public void AddWitness() => witnessDue = true;
+
         /// <summary>Notes a packet of data, whose ack takes at most ackWait. Returns whether it must ask for that ack.</summary>
         /// <remarks>Above the first size there is little to save but packets, so only a heavy sender looks there.</remarks>
         public bool Sent(in SentPacket p, bool heavy, long ackWait)
@@ -101,7 +107,7 @@ namespace Gamewire.Transport
         {
             if (p.Probe) probes--;
             if (p.Number < from) return;
-            floor.Arrived(p.Size);
+            floor.Arrived(p.Size, now);
             watch.Arrived(p, now);
             if (!p.Probe || p.Size <= Size) return;
             Size = p.Size;
@@ -113,7 +119,7 @@ namespace Gamewire.Transport
         {
             if (p.Probe) probes--;
             if (p.Number < from) return false;
-            if (!p.Probe && p.Size <= limits.Floor) floor.Lost(p.Size, now);
+            if (!p.Probe && p.Size <= limits.Floor) floor.Lost(p, now);
             if (!p.Probe || !witnessed) return false;
             if (p.Size == search.Candidate)
             {

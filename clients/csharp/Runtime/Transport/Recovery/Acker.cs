@@ -54,7 +54,7 @@ namespace Gamewire.Transport
             packet.Header.Flags |= Header.AckBit | (largestWide ? Header.WideAckBit : 0);
             Writer w = packet.Writer.Fixed(Largest, largestWide ? 4 : 2).Byte(Ack.EncodeHold(now - largestAt));
 
-            long floor = news;
+            long floor = Math.Min(news, Largest);
             foreach (long n in lowest) floor = Math.Min(floor, n);
             floor = Math.Max(floor, Largest - Window + 1);
             long next = Largest;

@@ -57,6 +57,9 @@ namespace Gamewire.Transport
         /// <summary>Whether packets have been given up on, and no ack has had news since.</summary>
         public bool Silent { get; private set; }
 
+        /// <summary>Whether no packet has been acknowledged since a move to another network.</summary>
+        public bool RouteUnproven => routeStart > LargestAcknowledged;
+
         public long LossDeadline { get; private set; } = Time.Never;
 
         public long PacketsLost { get; private set; }
@@ -127,7 +130,7 @@ namespace Gamewire.Transport
 
         public void FindLosses(long now)
         {
-            long patience = Math.Max(Math.Max(rtt.Smoothed, rtt.Latest) * 9 / 8, Time.Millisecond) + reordering;
+            long patience = Math.Max(Math.Max(rtt.Smoothed, rtt.Latest) * 9 / 8, Time.Millisecond) + Math.Min(reordering, rtt.Smoothed + 1);
             LossDeadline = Time.Never;
             for (oldest = Math.Max(oldest, packets.First); oldest < LargestAcknowledged; oldest++)
             {
@@ -205,16 +208,16 @@ namespace Gamewire.Transport
         {
             if (p.Asks) Asking--;
             congestion.Retire(p, evident);
-            if (p.Size > 0) JudgeSize(p, now, lost, evident);
+            if (p.Size > 0) JudgeSize(p, now, lost);
             if (!evident || p.Probe) return;
             loss.Add(p.Number, lost);
             congestion.Judge(p, lost, now);
         }
 
-        private void JudgeSize(in SentPacket p, long now, bool lost, bool evident)
+        private void JudgeSize(in SentPacket p, long now, bool lost)
         {
             if (!lost) sizes.Arrived(p, now);
-            else if (sizes.Lost(p, evident && packets[p.Number + 1].Acknowledged, now)) congestion.Narrowed(now);
+            else if (sizes.Lost(p, p.Number < LargestAcknowledged && packets[p.Number + 1].Acknowledged, now)) congestion.Narrowed(now);
         }
 
         private void Tell(long number, Fate fate)

@@ -8,6 +8,7 @@ namespace Gamewire.Transport
     internal sealed class Prober
     {
         private const long LeastSlack = 15 * Time.Millisecond, LongestBackoff = 400 * Time.Millisecond;
+        private const long LongWait = 500 * Time.Millisecond;
 
         // How much later than usual an ack must be for a lossless carrier to count as stalled: two frames of a page.
         private const long StallMargin = 35 * Time.Millisecond;
@@ -29,6 +30,9 @@ namespace Gamewire.Transport
 
         /// <summary>How long an ack that was asked for may take.</summary>
         public long Wait => rtt.Smoothed + Math.Max(4 * rtt.Variation, LeastSlack) + peerAckDelay;
+
+        /// <summary>The same, or less if the latest round trip was far below the mean, which is slow to follow a faster route.</summary>
+        public long RecentWait => Math.Min(Wait, 2 * rtt.Latest + LeastSlack + peerAckDelay);
 
         // This runs from the last ack, since a sender may never pause. TCP mends a loss in one more round trip,
         // and the variation that a past queue left behind can be far more.
@@ -56,6 +60,9 @@ namespace Gamewire.Transport
             lastAsk = now;
             if (first) waitingSince = now;
         }
+
+        /// <summary>Whether an ack has been awaited for longer than one loss on an ordinary path explains.</summary>
+        public bool WaitedLong(long now) => now - waitingSince >= LongWait;
 
         public void Probed() => probes = Math.Min(probes + 1, 8);
 

@@ -36,21 +36,23 @@ namespace Gamewire.Transport
             sizes = new SizeFinder(new SizeLimits { Floor = resizable ? Datagram.MinSize : start, Start = start, Ceiling = resizable ? ceiling : start });
         }
 
-        // While other acks are awaited, the packets that ask anyway are enough.
+        // While other acks are awaited, the packets that ask anyway are enough, unless those acks may be for probes alone.
         private void WatchSize(in SentPacket record)
         {
-            if (packet.Header.Ask == Ask.None && ledger.Asking > 0) return;
+            if (packet.Header.Ask == Ask.None && ledger.Asking > 0 && !sizes.InDoubt(record)) return;
             bool heavy = sent.Rate(record.At) > (congestion.HoldsFewerThan(CoarseWindow) ? 2 * HeavyRate : HeavyRate);
-            if (sizes.Sent(record, heavy, prober.Wait)) packet.AskFor(Ask.Soon);
+            if (sizes.Sent(record, heavy, prober.RecentWait)) packet.AskFor(Ask.Soon);
         }
 
-        // A probe or its witness. Neither counts against the window, and no ack is risked on a probe.
+        // A probe or its witness. Neither counts against the window, and an ack on a probe does not count as sent.
         private ArraySegment<byte> ProbeSize(long now)
         {
-            int size = sizes.Probe(now, ledger.Silent);
+            bool unheard = acker.Largest == 0 && !Resizable; // there is no ack to pad with
+            int size = sizes.Probe(now, ledger.Silent || unheard);
             SentPacket record = BeginPacket(Math.Max(size, sizes.Size), size == 0, now);
             record.Probe = size > 0;
             record.Size = size;
+            if (record.Probe && !Resizable) acker.Write(packet, now);
             if (record.Probe) packet.Pad(size);
             packet.AskFor(Ask.Now);
             return SealPacket(record);

@@ -59,9 +59,10 @@ namespace Gamewire.Transport
 
             bool due = now >= acker.Deadline;
             SentPacket record = BeginPacket(sizes.Size, true, now);
+            // A proof leaves with no data, for which the new path may be too narrow.
             for (; challenges.Count > 0; challenges.RemoveFront()) packet.Proof(challenges.Front);
             if (state >= State.Farewell) due |= WriteFarewell(now, due);
-            else if (!AckGoesAlone) due |= WriteData(now, due, ref record);
+            else if (!AckGoesAlone && !packet.HasFrames) due |= WriteData(now, due, ref record);
             if (!due && !packet.HasFrames)
             {
                 NoteBacklog(now);
@@ -100,7 +101,7 @@ namespace Gamewire.Transport
                 NoteAsk(now);
             }
             packetsSinceAsk = record.Asks ? 0 : packetsSinceAsk + 1;
-            if (packet.Header.HasAck)
+            if (packet.Header.HasAck && !record.Probe)
             {
                 acker.Sent();
                 witnessHeard = false;
@@ -176,9 +177,13 @@ namespace Gamewire.Transport
             if (packet.Overflowed && !packet.HasFrames) return true;
             bool ping = pinging;
             if (ping) packet.AskFor(Ask.Now);
+            // The path may drop this packet for its size, and the server must not time out for that.
+            if (ping && record.Bytes > 0 && Unanswered(now)) sizes.AddWitness();
             pinging = probing = false;
             return ping;
         }
+
+        private bool Unanswered(long now) => !Lossless && (ledger.Silent || ledger.RouteUnproven || (ledger.Asking > 0 && prober.WaitedLong(now)));
 
         // A sender that uses much of its window cannot wait for acks to find a ride.
         private void AskToKeepFlowing(int size)

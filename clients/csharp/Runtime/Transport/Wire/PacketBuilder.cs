@@ -7,6 +7,7 @@ namespace Gamewire.Transport
     internal sealed class PacketBuilder
     {
         private const int ToLastForm = FrameType.ReliableLast - FrameType.Reliable;
+        private const int ProofSize = 9;
 
         private int limit;
         private int lastFrame, lastLength, lastSize; // where the last whole message and its length are; and its size
@@ -71,12 +72,14 @@ namespace Gamewire.Transport
             if (Start((int)FrameType.Close, farewell.Length)) Writer.Bytes(farewell);
         }
 
-        /// <summary>Makes an empty packet into a datagram of this size. A fixed connection has no padding, but ignores proofs.</summary>
+        /// <summary>Makes a packet with no frames into a datagram of this size.</summary>
+        /// <remarks>A fixed connection has no padding, but ignores proofs. Its packet must hold an ack, whose empty runs make up the odd bytes.</remarks>
         public void Pad(int size)
         {
             int end = size - Datagram.TagSize;
             if (!Format.Resizable)
             {
+                if (Writer.Length < end) StretchAck((end - Writer.Length) % ProofSize);
                 while (Writer.Length < end && Proof(0)) { }
             }
             else if (Writer.Length < end && Start((int)FrameType.Padding, 0))
@@ -84,6 +87,20 @@ namespace Gamewire.Transport
                 Array.Clear(Writer.Array, Writer.Length, end - Writer.Length);
                 Writer.Length = end;
             }
+        }
+
+        // An ack with no room for that many more runs gives up its oldest instead, to make room for one more proof.
+        private void StretchAck(int extra)
+        {
+            if (extra == 0) return;
+            int numberSize = (Header.Flags & Header.WideAckBit) != 0 ? 4 : 2;
+            int firstRun = PacketCipher.PayloadOffset(Header) + numberSize + 1;
+            int end = Writer.Length + extra;
+            if (end - firstRun > Ack.MaxRuns) end -= ProofSize;
+            Writer.Array[Writer.Length - 1] |= (byte)Fate.Arrived;
+            while (Writer.Length < end) Writer.Byte((int)Fate.Arrived);
+            Writer.Length = end - 1;
+            Writer.Byte(0);
         }
 
         /// <summary>Whether a message that leaves now needs no fragment frame.</summary>
