@@ -1,10 +1,10 @@
 import { equalBytes } from "@noble/ciphers/utils.js";
+import { x25519 } from "@noble/curves/ed25519.js";
 import { check, Reader, Writer } from "./bytes.ts";
 import { ConnectionError } from "./errors.ts";
 import { type Initiator, initiate, type Keys } from "./noise.ts";
 import { encodeParameters, readParameters, type ServerParameters } from "./parameters.ts";
 import type { Settings } from "./settings.ts";
-import { x25519 } from "./x25519.ts";
 
 const helloType = 0x01;
 const initType = 0x02;
