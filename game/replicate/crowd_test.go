@@ -35,7 +35,7 @@ func TestAReservoirGivesBackWhatItWasGiven(t *testing.T) {
 		p.add(uint8(i), rows[i], &bases[i])
 	}
 	require.InDelta(t, 40, p.len, 10)
-	s := study{workspace: newWorkspace(newStore(l, false)), reservoir: &p}
+	s := study{workspace: borrowWorkspace(newStore(l, false)), reservoir: &p}
 	s.focus(0, 3)
 	for i := range p.len {
 		got, b := s.sample(i)
@@ -60,6 +60,8 @@ func studied(t *testing.T, shared bool, before, step uint64) *rule {
 		p.add(20, []uint64{base + step}, &basis{base: []uint64{base}, older: []uint64{base - before}, age: 1, gap: 1})
 	}
 	s.shared = shared
+	s.workspace = borrowWorkspace(w.store)
+	defer s.release()
 	s.begin(p, w.shared.plans[plan])
 	for done := false; !done; {
 		done = s.step()

@@ -14,6 +14,7 @@ type learner struct {
 	plans      []*plan     // likewise; each is held
 	study      study
 	size       reservoirSize
+	store      *store
 
 	backers []backers // likewise, if it is shared
 
@@ -26,8 +27,8 @@ type learner struct {
 	reservoir int // that is being studied, and so stands still
 }
 
-func newLearner(l *layout, w *workspace, size reservoirSize) *learner {
-	t := &learner{size: size, rest: firstRest, study: study{workspace: w}}
+func newLearner(l *layout, parts *store, size reservoirSize) *learner {
+	t := &learner{size: size, rest: firstRest, store: parts}
 	for _, k := range l.kinds {
 		for m := range modes {
 			t.reservoirs = append(t.reservoirs, newReservoir(&k.public, m, size))
@@ -38,7 +39,7 @@ func newLearner(l *layout, w *workspace, size reservoirSize) *learner {
 }
 
 func newSharedLearner(l *layout, parts *store) *learner {
-	t := newLearner(l, newWorkspace(parts), fullReservoir)
+	t := newLearner(l, parts, fullReservoir)
 	t.study.shared = true
 	t.backers = make([]backers, len(t.reservoirs))
 	for i := range t.backers {
@@ -73,24 +74,34 @@ func (t *learner) add(plan int, group uint8, row []uint64, b *basis) {
 
 // step does one tick's share of the work, and reports whether that ended a round.
 func (t *learner) step() (ended bool) {
-	switch {
-	case t.due():
-		t.studying = true
-		t.reservoir = -1
-		t.waited = 0
-		t.rest = min(t.size.patience*t.rest, longestRest)
-	case !t.studying:
+	if !t.studying && !t.due() {
 		if t.waited++; t.waited%min(restockTicks, t.rest/2) == 0 {
 			t.reserve()
 		}
 		return false
+	}
+	t.study.workspace = borrowWorkspace(t.store)
+	t.advance()
+	t.study.release()
+	t.study.workspace = nil
+	return !t.studying
+}
+
+// advance begins a round of study, or takes it a step further.
+func (t *learner) advance() {
+	switch {
+	case !t.studying:
+		t.studying = true
+		t.reservoir = -1
+		t.waited = 0
+		t.rest = min(t.size.patience*t.rest, longestRest)
 	case !t.study.step():
-		return false
+		return
 	case t.study.changed:
 		old := t.plans[t.reservoir]
-		t.plans[t.reservoir] = t.study.store.plan(&t.study.plan).hold()
+		t.plans[t.reservoir] = t.store.plan(&t.study.plan).hold()
 		t.plans[t.reservoir].compile(t.reservoirs[t.reservoir].shape)
-		t.study.store.releasePlan(old)
+		t.store.releasePlan(old)
 	}
 	if t.study.shared && t.reservoir >= 0 {
 		t.backers[t.reservoir].settle(&t.reservoirs[t.reservoir])
@@ -98,14 +109,13 @@ func (t *learner) step() (ended bool) {
 	if t.studying = t.nextReservoir(); !t.studying {
 		t.rounds++
 	}
-	return !t.studying
 }
 
 // nextReservoir begins to study the next reservoir that has enough new samples, if any has.
 func (t *learner) nextReservoir() bool {
 	for t.reservoir++; t.reservoir < len(t.reservoirs); t.reservoir++ {
 		p := &t.reservoirs[t.reservoir]
-		if p.news.total(t.study.shared) < int64(max(minSamples, p.len/4)) {
+		if p.news == nil || p.news.total(t.study.shared) < int64(max(minSamples, p.len/4)) {
 			continue
 		}
 		if p.age(); t.study.shared {

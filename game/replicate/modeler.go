@@ -27,8 +27,8 @@ type modeler struct {
 
 	own     *learner
 	sources []source // by kind and mode
-	runs    [ops][runSymbols]int
-	ids     [idSymbols]int
+	runs    [ops][runSymbols]uint32
+	ids     [idSymbols]uint32
 
 	// A stand-in takes no shared plan, since what is hidden from it may not be from its cohort.
 	standsIn bool
@@ -45,14 +45,14 @@ type source struct {
 	shared bool // it follows the shared plan; if not, it keeps its last until its own is ready
 	minor  bool // its rows are too few for its own reservoir
 
-	bits   int64 // of its rows, halved in each round of study
-	census census
+	bits   int64   // of its rows, halved in each round of study
+	census *census // nil until it has had a row, as most never do
 }
 
 func newModeler(w *World, from *model) *modeler {
 	m := &modeler{
 		model:   from.hold(),
-		own:     newLearner(w.layout, w.shared.study.workspace, ownReservoir(w.clients)),
+		own:     newLearner(w.layout, w.store, ownReservoir(w.clients)),
 		sources: make([]source, len(w.plain.plans)),
 	}
 	m.own.waited = -(w.clients / minSharers * minSharers % stagger)
@@ -71,6 +71,9 @@ func (m *modeler) sawRow(w *World, plan int, group uint8, body span) *source {
 	s := &m.sources[plan]
 	bits := int64(body.n) + 1 // so that an empty row counts
 	s.bits += bits
+	if s.census == nil {
+		s.census = new(census)
+	}
 	s.census.add(w.tick, group, bits)
 	if !s.crowd && !m.standsIn && w.clients >= minSharers && s.census.crowdBegins() {
 		s.crowd = true
@@ -93,9 +96,10 @@ func (m *modeler) sawRuns(runs []run) {
 func (m *modeler) step(w *World, v *View) *model {
 	if m.steps++; m.steps%censusTicks == 0 {
 		for i := range m.sources {
-			s := &m.sources[i]
-			s.crowd = s.crowd && !s.census.crowdEnds()
-			s.census = census{}
+			if s := &m.sources[i]; s.census != nil {
+				s.crowd = s.crowd && !s.census.crowdEnds()
+				*s.census = census{}
+			}
 		}
 		m.stale = true
 	}
@@ -141,13 +145,12 @@ func (m *modeler) review() {
 
 // endRound gives the draft what the client's own study has found.
 func (m *modeler) endRound() {
-	b := &m.own.study.builder
+	b := borrowWorkspace(m.own.store)
+	defer b.release()
 	for i := range m.runs {
-		m.draft.runs[i] = b.improve(m.draft.runs[i], m.runs[i][:])
-		fade(m.runs[i][:])
+		m.draft.runs[i] = b.improveAndFade(m.draft.runs[i], m.runs[i][:])
 	}
-	m.draft.ids = b.improve(m.draft.ids, m.ids[:])
-	fade(m.ids[:])
+	m.draft.ids = b.improveAndFade(m.draft.ids, m.ids[:])
 	for i := range m.sources {
 		if !m.sources[i].shared && m.own.reservoirs[i].len >= minSamples {
 			m.draft.plans[i] = m.own.plans[i]
@@ -182,12 +185,21 @@ func (m *modeler) publish(w *World) {
 	w.longestLesson = max(w.longestLesson, measure(m.model).lesson)
 }
 
-func fade(counts []int) {
-	for sum(counts) > maxCounted {
+// improveAndFade is improve for the counts of runs or ids, which it then halves down to maxCounted.
+func (b *builder) improveAndFade(old *table, counts []uint32) *table {
+	var room [max(runSymbols, idSymbols)]int
+	wide := room[:len(counts)]
+	for i, n := range counts {
+		wide[i] = int(n)
+	}
+	better := b.improve(old, wide)
+	for sum(wide) > maxCounted {
 		for i := range counts {
+			wide[i] /= 2
 			counts[i] /= 2
 		}
 	}
+	return better
 }
 
 func sum(counts []int) (total int) {

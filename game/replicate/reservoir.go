@@ -12,7 +12,9 @@ type reservoirSize struct {
 	patience       int // how many times longer each rest between studies is than the last
 }
 
-var fullReservoir = reservoirSize{samples: 2048, bytes: 512 << 10, patience: 2}
+const maxSamples = 2048
+
+var fullReservoir = reservoirSize{samples: maxSamples, bytes: 512 << 10, patience: 2}
 
 // maxHalvings leaves 256 samples. With half of that, clients get 7% more bytes.
 const maxHalvings = 3
@@ -49,7 +51,7 @@ type reservoir struct {
 
 	chance float64  // that a row is taken
 	random rand.PCG // its own, so that no other reservoir's rows affect it
-	news   votes    // samples since the last study
+	news   *votes   // samples since the last study; nil until it has had one, as most never do
 }
 
 const (
@@ -119,6 +121,9 @@ func (p *reservoir) add(group uint8, row []uint64, b *basis) {
 		p.set(differences*i+rowFromBase, c.diff(row[i], base))
 		p.set(differences*i+baseFromOlder, c.diff(base, b.older[i]))
 	}
+	if p.news == nil {
+		p.news = new(votes)
+	}
 	p.news[group]++
 }
 
@@ -164,7 +169,7 @@ func (p *reservoir) retain(keep func(sample int) bool) {
 // age lets old samples give way to new ones.
 func (p *reservoir) age() {
 	p.chance = min(2*p.chance, 1)
-	p.news = votes{}
+	*p.news = votes{}
 }
 
 // free gives up the samples and their memory.
@@ -176,13 +181,13 @@ func (p *reservoir) free() {
 }
 
 // reserve makes room for the samples that are likely to come, and for them to widen
-// by a little. A reservoir must double before it makes room for more.
+// by a little. There is always room for it to double.
 func (p *reservoir) reserve() {
 	if p.len == 0 {
 		return
 	}
 	if need := min(2*p.len+minSamples, p.most()); need > p.room {
-		p.room = min(2*need, p.most())
+		p.room = min(need+need/4, p.most())
 	}
 	bytes := func(stride int) int { return min(p.room*stride, p.size.bytes+stride) + padding }
 	if stride := p.stride(); bytes(stride) > cap(p.data) {

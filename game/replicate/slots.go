@@ -92,7 +92,7 @@ type slots struct {
 	owned  int  // slots
 
 	keep    int      // ghosts
-	evicted []uint64 // the last ids that lost their slots
+	evicted []uint32 // a digest of each of the last ids that lost their slots
 }
 
 // empty forgets all that the client had.
@@ -245,7 +245,7 @@ func (t *slots) admit(w *World) {
 	}
 	t.scratch = free
 	for _, e := range t.fresh {
-		if slices.Contains(t.evicted, e.id) {
+		if slices.Contains(t.evicted, digest(e.id)) {
 			t.keep = min(t.keep+1, maxGhosts)
 		}
 		if ghosts > t.keep || len(t.all) == t.most {
@@ -270,12 +270,15 @@ func (t *slots) admit(w *World) {
 func (t *slots) evict(id uint64) {
 	switch len(t.evicted) {
 	case 0:
-		t.evicted = make([]uint64, 0, maxGhosts)
+		t.evicted = make([]uint32, 0, maxGhosts)
 	case maxGhosts:
 		t.evicted = slices.Delete(t.evicted, 0, 1)
 	}
-	t.evicted = append(t.evicted, id)
+	t.evicted = append(t.evicted, digest(id))
 }
+
+// digest is a Fibonacci hash. Two ids that collide cost only one more ghost.
+func digest(id uint64) uint32 { return uint32(id * 0x9e3779b97f4a7c15 >> 32) }
 
 // send fills a note for each record, because a message of some tick holds them.
 func (t *slots) send(notes []note, records []record, tick uint64) {

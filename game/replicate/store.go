@@ -11,7 +11,7 @@ type store struct {
 	symbols int  // in the largest alphabet
 
 	spareModels stock[model]
-	sparePlans  stock[plan]
+	sparePlans  []stock[plan] // by the sizeClass of their columns; one that no kind is of makes none
 	spareRules  stock[rule]
 	spareTables [2]stock[table] // for up to fewCodes, and for more
 
@@ -40,10 +40,10 @@ func (s *stock[T]) take() *T {
 
 func (s *stock[T]) put(part *T) { s.free = append(s.free, part) }
 
-// fill sets aside twice what is needed, so that a stock seldom runs dry again.
+// fill sets aside some parts, and room for as many again to come back.
 func (s *stock[T]) fill(need int, anyway bool) {
 	if anyway || s.dry {
-		for s.free = reserve(s.free, 4*need); len(s.free) < 2*need; {
+		for s.free = reserve(s.free, 2*need); len(s.free) < need; {
 			s.put(s.make())
 		}
 	}
@@ -58,17 +58,28 @@ func newStore(l *layout, reading bool) *store {
 	s.symbols = max(s.symbols, s.columns+1)
 	s.draftPlan = *newPlan(s.columns)
 	s.spareModels.make = func() *model { return &model{plans: make([]*plan, 0, s.plans)} }
-	s.sparePlans.make = s.makePlan
+	s.stockPlans(l)
 	s.spareRules.make = func() *rule { return &rule{terms: make([]term, 0, fitTerms)} }
 	s.spareTables[0].make = func() *table { return s.makeTable(fewCodes) }
 	s.spareTables[1].make = func() *table { return s.makeTable(min(s.symbols, maxCodes) + 1) }
 	return s
 }
 
-func (s *store) makePlan() *plan {
-	p := newPlan(s.columns)
+// stockPlans has each stock make plans for the widest of its kinds.
+func (s *store) stockPlans(l *layout) {
+	s.sparePlans = make([]stock[plan], sizeClass(s.columns)+1)
+	widest := make([]int, len(s.sparePlans))
+	for _, k := range l.kinds {
+		class := sizeClass(len(k.public.columns))
+		widest[class] = max(widest[class], len(k.public.columns))
+		s.sparePlans[class].make = func() *plan { return s.makePlan(widest[class]) }
+	}
+}
+
+func (s *store) makePlan(columns int) *plan {
+	p := newPlan(columns)
 	if !s.reading {
-		p.program = newProgram(s.columns)
+		p.program = newProgram(columns)
 	}
 	return p
 }
@@ -118,7 +129,7 @@ func (r *rule) holdTables() {
 
 // plan returns a copy of a draft, which holds its parts and is not yet held itself.
 func (s *store) plan(draft *plan) *plan {
-	p := s.sparePlans.take()
+	p := s.sparePlans[sizeClass(len(draft.rules))].take()
 	p.copy(draft)
 	s.serial++
 	p.serial = s.serial
@@ -183,7 +194,7 @@ func (s *store) releasePlan(p *plan) {
 		}
 	}
 	s.releaseTables(p.lists...)
-	s.sparePlans.put(p)
+	s.sparePlans[sizeClass(len(p.rules))].put(p)
 }
 
 func (s *store) releaseTables(tables ...*table) {
@@ -197,16 +208,22 @@ func (s *store) releaseTables(tables ...*table) {
 	}
 }
 
+// planClasses covers maxEntityCodes, and the life that may follow them.
+const planClasses = 22
+
 // needs counts the parts of some models.
 type needs struct {
-	models, plans, rules int
-	tables               [2]int // as in spareTables
-	lesson               int    // about the bytes that describe them
+	models, rules int
+	plans         [planClasses]int32 // as in sparePlans
+	tables        [2]int             // as in spareTables
+	lesson        int                // about the bytes that describe them
 }
 
 func (n *needs) add(more needs) {
 	n.models += more.models
-	n.plans += more.plans
+	for class, plans := range more.plans {
+		n.plans[class] += plans
+	}
 	n.rules += more.rules
 	n.tables[0] += more.tables[0]
 	n.tables[1] += more.tables[1]
@@ -229,7 +246,7 @@ func measure(m *model) needs {
 		if p.bare {
 			continue
 		}
-		n.plans++
+		n.plans[sizeClass(len(p.rules))]++
 		n.rules += len(p.rules)
 		count(p.lists...)
 		for _, r := range p.rules {
@@ -245,12 +262,17 @@ func measure(m *model) needs {
 // to learn a little more. It fills them all if the models are likely to grow, or
 // Senders may have been dropped.
 func (s *store) restock(n needs, all bool) {
-	n.add(needs{plans: 2, rules: 4, tables: [2]int{contexts, contexts / 4}})
+	n.add(needs{rules: 8, tables: [2]int{contexts, contexts / 4}})
 	s.spareModels.fill(n.models, all)
-	s.sparePlans.fill(n.plans, all)
+	for class := range s.sparePlans {
+		if plans := &s.sparePlans[class]; plans.make != nil {
+			plans.fill(int(n.plans[class])+2, all)
+		}
+	}
 	s.spareRules.fill(n.rules, all)
-	s.spareTables[0].fill(n.tables[0], all)
-	s.spareTables[1].fill(n.tables[1], all)
+	for size, tables := range n.tables {
+		s.spareTables[size].fill(2*tables, all) // a plan has one rule for a column, but may gain many tables
+	}
 	if all {
 		s.lessonRoom = min(2*n.lesson, maxModel)
 	}

@@ -18,7 +18,8 @@ const (
 // A study improves one plan from its reservoir. It keeps a part of the old plan unless
 // a new one saves more bits on the reservoir than it takes to describe.
 type study struct {
-	*workspace
+	*workspace // only within a step
+
 	shared bool // whether the plan is for clients that may not see every sample
 
 	reservoir *reservoir
@@ -31,41 +32,6 @@ type study struct {
 	rotations []int   // the first column of each
 }
 
-// A workspace is the memory that a study needs only within one step. All the
-// studies of a World take turns with it.
-type workspace struct {
-	builder
-	unpacker
-	fitter fitter
-
-	// For one column.
-	column  int
-	known   []bool  // the columns that are coded before it
-	coded   []int   // the samples in which it is coded
-	symbols []uint8 // its symbol in each of those
-	counts  [contexts][maxSymbols]int
-
-	list  []int   // counts for a table of the list
-	votes []votes // for each symbol of one table
-	kept  []bool  // the samples that pass the screen
-
-	nLogN [128]float64 // n times its logarithm to base 2, for the commonest counts
-}
-
-func newWorkspace(parts *store) *workspace {
-	codes := min(parts.symbols, maxCodes) + 1
-	w := &workspace{
-		unpacker: newUnpacker(parts.columns),
-		builder:  builder{store: parts, codes: make([]code, 0, codes), nodes: make([]node, 0, 2*codes)},
-		known:    make([]bool, parts.columns),
-		list:     make([]int, parts.columns+1),
-	}
-	for n := 1; n < len(w.nLogN); n++ {
-		w.nLogN[n] = float64(n) * math.Log2(float64(n))
-	}
-	return w
-}
-
 // reserve makes room to study a reservoir, and improve on a plan, once the reservoir has grown.
 func (s *study) reserve(p *reservoir, old *plan) {
 	columns, n := len(p.shape.columns), p.room
@@ -74,10 +40,6 @@ func (s *study) reserve(p *reservoir, old *plan) {
 		s.clocks = reserve(s.clocks, n)
 	}
 	s.rotations = reserve(s.rotations, columns/rotationColumns)
-	s.symbols = reserve(s.symbols, n)
-	s.coded = reserve(s.coded, n)
-	s.kept = reserve(s.kept, n)
-	s.fitter.reserve(n)
 }
 
 func (s *study) begin(p *reservoir, old *plan) {

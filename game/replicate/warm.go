@@ -76,7 +76,7 @@ func (s *Sender) warmModel() {
 	var sum uint16
 	for _, k := range s.world.layout.kinds {
 		plan := planIndex(k, modeUpdate)
-		if c := &s.modeler.sources[plan].census; c.tick != s.tick || bits.OnesCount64(c.present) < crowdSize {
+		if c := s.modeler.sources[plan].census; c == nil || c.tick != s.tick || bits.OnesCount64(c.present) < crowdSize {
 			continue
 		}
 		for _, r := range s.lessons.model.plans[plan].rules {
