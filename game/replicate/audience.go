@@ -169,6 +169,9 @@ func (s *Sender) attend(v *View) {
 	}
 }
 
+// awaitsCohort reports whether a new client is likely to join one soon, and so need no shared plan.
+func (s *Sender) awaitsCohort() bool { return s.membership.streak > 0 && s.round <= cohortEvery+1 }
+
 // leaveCohort has a client learn for itself again, beginning with the model that it has been given.
 func (s *Sender) leaveCohort() {
 	m := &s.membership

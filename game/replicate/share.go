@@ -79,7 +79,7 @@ func (e *encoder) observe(s *slot, m mode, base *baseline, c *coding) {
 	}
 	w, modeler := e.sender.world, e.sender.modeler
 	source := modeler.sawRow(w, plan, group, c.body)
-	if source.crowd && !private && !c.offered {
+	if source.crowd && !private && !c.offered && !e.sender.awaitsCohort() {
 		c.offered = true
 		if offer(w.shared) {
 			w.shared.backers[plan].latest[group] = s.entity.id
