@@ -167,6 +167,31 @@ func webRefusals(r *rig) {
 	assert.Regexp(r, `^TooManySockets `, refusal(crowded, srv.PublicKey(), "00:05:00"))
 
 	assert.Regexp(r, `^Timeout "the WebSocket `, refusal(http.NotFoundHandler(), srv.PublicKey(), "00:00:06"))
+
+	foreign := http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if conn, err := websocket.Accept(w, req, nil); err == nil {
+			<-conn.CloseRead(r.Context()).Done()
+		}
+	})
+	assert.Regexp(r, `^Timeout "the WebSocket .*not a Gamewire server's`, refusal(foreign, srv.PublicKey(), "00:00:06"))
+}
+
+// A scene's client checks no key on loopback, so a proxy could pose as the server there, and take the token.
+func loopbackPassesNoProxy(r *rig) {
+	srv := r.listen(reliable.Config{})
+	var asked atomic.Int32
+	proxy := r.serveWeb(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		asked.Add(1)
+		w.WriteHeader(http.StatusBadGateway)
+	}), nil)
+	r.env = []string{"http_proxy=" + proxy.URL, "HTTP_PROXY=" + proxy.URL, "no_proxy=", "NO_PROXY="}
+	s := r.serveWeb(patientWeb(srv), nil)
+	otherKey := reliable.GenerateKey().Public().String()
+	for _, address := range []string{s.URL, strings.Replace(s.URL, "127.0.0.1", "localhost", 1)} {
+		end := r.start("web-refusal", "address="+address, "key="+otherKey, "driver=thread", "timeout=00:00:30").wait()
+		require.Zero(r, asked.Load(), "requests to the proxy")
+		assert.Equal(r, "ServerKey", end)
+	}
 }
 
 func overTLS(r *rig) {

@@ -51,6 +51,7 @@ var cases = map[string]func(*rig){
 	"APumpedWebSocketIsReopened":        webSocketAlone("pumped"),
 	"AnHTTPSAddressNeedsATrustedServer": overTLS,
 	"EachWebRefusalHasItsOwnCause":      webRefusals,
+	"ALoopbackAddressPassesNoProxy":     loopbackPassesNoProxy,
 	"SceneSeatOutlastsAHiddenPumpedTab": hiddenPumpedTab,
 
 	// The game layer.

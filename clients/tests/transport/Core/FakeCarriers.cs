@@ -14,6 +14,8 @@ namespace Gamewire.Tests
 
         public bool Disposed { get; private set; }
 
+        public bool DisposeThrows { get; set; }
+
         public void Send(ArraySegment<byte> datagram) => Sent.Enqueue(datagram.ToArray());
 
         public int Receive(byte[] buffer)
@@ -23,7 +25,11 @@ namespace Gamewire.Tests
             return datagram.Length;
         }
 
-        public void Dispose() => Disposed = true;
+        public void Dispose()
+        {
+            Disposed = true;
+            if (DisposeThrows) throw new InvalidOperationException("the runtime is shutting down");
+        }
     }
 
     internal sealed class FakeSocket : FakeCarrier, IMessageSocket

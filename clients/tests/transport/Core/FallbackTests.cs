@@ -54,6 +54,31 @@ namespace Gamewire.Tests
             }
         }
 
+        public static void UdpFailsAfter750MsOrFourRoundTripsIfThatIsLonger()
+        {
+            foreach (var (rtt, patience) in new[] { (100, 750), (400, 1600) })
+            {
+                Session session = Bench.Connect(new ConnectionConfig(), rtt * Millisecond);
+                True(Peer.Asks(Peer.Drain(session, 0).Single()), "it asks");
+                True(!session.CarrierFailed((patience - 1) * Millisecond), $"UDP has not failed before {patience} ms");
+                True(session.CarrierFailed((patience + 1) * Millisecond), $"UDP has failed after {patience} ms");
+            }
+        }
+
+        public static void UdpThatLastsShortensTheWaitHoweverItCameIntoUse()
+        {
+            var net = new Net { UdpPasses = d => d[0] == Datagram.Hello };
+            net.Until(Carrier.WebSocket);
+            net.Until(Carrier.Udp);
+            net.Until(Carrier.WebSocket);
+            net.UdpPasses = _ => true;
+            net.Sockets.Last().End = new SocketEnd(1006);
+            net.Run(31 * Second);
+            net.UdpPasses = d => d[0] == Datagram.Hello;
+            net.Until(Carrier.WebSocket);
+            Between(2800, 2900, net.Until(Carrier.Udp), "ms on the socket");
+        }
+
         public static void AnAnswerCallsOffTheSocket()
         {
             var net = new Net { UdpPasses = _ => false, SocketsOpen = false };
@@ -72,7 +97,7 @@ namespace Gamewire.Tests
                 Between(1000 * seconds + 800, 1000 * seconds + 900, net.Until(Carrier.Udp), "ms on the socket");
             }
             net.UdpPasses = _ => true;
-            net.Run(30 * Second);
+            net.Run(30 * Second + 500 * Millisecond); // it lasts until its last answer, and those come 400 ms apart
             net.UdpPasses = d => d[0] == Datagram.Hello;
             net.Until(Carrier.WebSocket);
             Between(2800, 2900, net.Until(Carrier.Udp), "ms on the socket, after UDP had lasted");
@@ -131,6 +156,16 @@ namespace Gamewire.Tests
             driver.PumpAt(61 * Second);
             Equal(CloseCause.Timeout, session.Poll().Single().Reason!.Cause, "the next frame, even at 1 Hz");
             True(driver.Finished && driver.Socket.Disposed, "the socket is let go");
+        }
+
+        public static void ASocketThatCannotBeClosedThrowsAtNobody()
+        {
+            var session = new Session(new ConnectionConfig().Resolve());
+            var driver = new ClockedDriver(session, new FakeSocket { Opened = true, DisposeThrows = true });
+            driver.PumpAt(0);
+            driver.Stop();
+            True(driver.Finished && driver.Socket.Disposed, "the socket is let go");
+            Equal(CloseCause.Shutdown, session.Poll().Single().Reason!.Cause);
         }
 
         private static Dialer NewDialer() => new Dialer(new ConnectionConfig().Resolve(), null, new ConnectOptions());

@@ -82,6 +82,29 @@ namespace Gamewire.Tests
             True(states.Contains(99) && states.Min() >= 95, $"only the last 100 ms follow: {string.Join(" ", states)}");
         }
 
+        public static void AnUploadIsNotResentOrHeldBackByRepairs()
+        {
+            const int size = 2 << 20;
+            for (int seed = 0; seed < 4; seed++)
+            {
+                Simulation sim = Upload(seed, new Tests.Link { Mbit = 10, DelayMs = 50, Repair = 0.05 }, size);
+                ConnectionStats stats = sim.A.Stats(sim.Now);
+                Console.WriteLine($"2 MB at 100 ms with 5% repaired: {(double)sim.Now / Second:f1} s, {stats.BytesSent} bytes");
+                Equal(0, stats.PacketsLost, "packets lost");
+                Between(size, 1.05 * size, stats.BytesSent, "bytes sent");
+                // By the formula of Mathis et al., Reno itself would take 27 s at this loss.
+                Between(0, 27, (double)sim.Now / Second, "seconds");
+            }
+        }
+
+        public static void AnUploadKeepsAProxysQueueShort()
+        {
+            var link = new Tests.Link { Mbit = 2, DelayMs = 20 };
+            Simulation sim = Upload(1, link, 2_500_000);
+            Between(10, 12.5, (double)sim.Now / Second, "seconds for what the link carries in ten");
+            Between(40, 140, sim.A.Stats(sim.Now).Rtt.TotalMilliseconds, "the round trip");
+        }
+
         public static void DataWaitsForABacklog()
         {
             var link = new Link(Carrier.WebSocket);
@@ -107,6 +130,21 @@ namespace Gamewire.Tests
                 True(Peer.Holds(first, "c0ffee") && !Peer.Holds(first, "feed") && Peer.Asks(first), "the reliable message alone is sent again, and asks");
                 Equal((EventKind.Lost, 7ul), link.Session.Poll().Select(e => (e.Kind, e.Tag)).Single());
             }
+        }
+
+        // Returns once it has arrived, by a socket whose queue has no bound.
+        private static Simulation Upload(int seed, Tests.Link link, int size)
+        {
+            link.Carrier = Carrier.WebSocket;
+            link.QueueMs = double.PositiveInfinity;
+            var sim = new Simulation(seed, link, new ChannelConfig(ChannelMode.ReliableOrdered) { Bulk = true, MaxMessage = size });
+            Equal(SendResult.Queued, sim.A.Send(0, new byte[size], null, 0));
+            while (!sim.B.Poll().Any(e => e.Kind == EventKind.Message))
+            {
+                True(!sim.A.Ended, "the connection lasts");
+                sim.Step();
+            }
+            return sim;
         }
 
         private sealed class Link

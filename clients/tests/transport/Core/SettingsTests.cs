@@ -62,6 +62,8 @@ namespace Gamewire.Tests
             Equal("ws://[::1]:8080/eu/game?shard=2", Destination.Parse("host:1", "HTTP://[::1]:8080/eu/game?shard=2#top").Web!.AbsoluteUri);
             Equal("wss://host:80/gamewire", Destination.Parse("wss://host:80/", "").Web!.AbsoluteUri);
             Equal(null, Destination.Parse("ws://host", null).Host);
+            Equal(null, Destination.Parse("", "http://host").Host);
+            True(!Destination.Parse("", "http://host").IsLoopback, "an empty address excuses no key");
             foreach (string text in new[] { "udp://host:1", "host:8080", "/gamewire", "http://", "http://host:0", "https://ada:secret@host" })
             {
                 Refused("http or https URL", () => Destination.Parse("host:1", text));

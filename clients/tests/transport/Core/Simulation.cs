@@ -10,12 +10,14 @@ namespace Gamewire.Tests
     {
         public double DelayMs = 25, JitterMs, Loss, Reorder, Mbit = 1000, QueueMs = 100;
         public bool Polices; // drops what exceeds the rate and a burst of QueueMs, and queues nothing
+        public double Repair; // the share of packets that wait a round trip for TCP to resend them, with all behind them
+        public Carrier Carrier;
         public int Mtu = int.MaxValue;
         public int Sent, Overflows;
 
         private readonly SortedDictionary<(long At, int Serial), byte[]?> flying = new SortedDictionary<(long, int), byte[]?>();
         private readonly Queue<byte[]> inOrder = new Queue<byte[]>(); // as in netsim, jitter does not reorder: these share their arrival times
-        private long freeAt;
+        private long freeAt, repairedAt;
 
         public long NextArrival
         {
@@ -26,7 +28,7 @@ namespace Gamewire.Tests
             }
         }
 
-        public Link Copy() => new Link { DelayMs = DelayMs, JitterMs = JitterMs, Loss = Loss, Reorder = Reorder };
+        public Link Copy() => new Link { DelayMs = DelayMs, JitterMs = JitterMs, Loss = Loss, Reorder = Reorder, Repair = Repair, Carrier = Carrier };
 
         /// <summary>Takes a client's packet, and makes it look like a server's.</summary>
         public void Send(ArraySegment<byte> datagram, long now, Random random)
@@ -40,6 +42,8 @@ namespace Gamewire.Tests
             }
             freeAt = Math.Max(freeAt, now) + (long)((datagram.Count + 28) * 8 / (Mbit * 1e6) * Second);
             long arrival = (Polices ? now : freeAt) + (long)((DelayMs + JitterMs * (2 * random.NextDouble() - 1)) * Millisecond);
+            if (Repair > 0 && random.NextDouble() < Repair) repairedAt = arrival + (long)((2 * DelayMs + 20) * Millisecond);
+            arrival = Math.Max(arrival, repairedAt);
             byte[] packet = datagram.Slice(4).ToArray();
             packet[0] = (byte)(datagram[0] | Header.FromServer);
             bool held = random.NextDouble() < Reorder;
@@ -53,7 +57,7 @@ namespace Gamewire.Tests
             {
                 var first = System.Linq.Enumerable.First(flying);
                 flying.Remove(first.Key);
-                to.Receive(first.Value ?? inOrder.Dequeue(), now);
+                to.Receive(first.Value ?? inOrder.Dequeue(), now, Carrier);
             }
         }
     }
@@ -70,6 +74,9 @@ namespace Gamewire.Tests
             (random, Up, Down) = (new Random(seed), up, up.Copy());
             var config = new ConnectionConfig { Channels = channels };
             (A, B) = (Bench.Connect(config, (long)(2 * up.DelayMs * Millisecond)), Bench.Connect(config, (long)(2 * up.DelayMs * Millisecond)));
+            if (up.Carrier == Carrier.Udp) return;
+            A.Move(up.Carrier, 0);
+            B.Move(up.Carrier, 0);
         }
 
         public Session A { get; }

@@ -27,7 +27,7 @@ namespace Gamewire.Transport
         /// <summary>Whether every address that may be used is on this machine.</summary>
         public bool IsLoopback => (Host == null || NamesLoopback(Host)) && (Web == null || NamesLoopback(Web.DnsSafeHost));
 
-        /// <summary>Takes a host and port or a URL, and perhaps a URL to fall back to.</summary>
+        /// <summary>Takes a host and port or a URL, and perhaps a URL to fall back to. With the latter, the address may be empty.</summary>
         public static Destination Parse(string address, string? webAddress)
         {
             bool hasFallback = !string.IsNullOrEmpty(webAddress);
@@ -40,6 +40,7 @@ namespace Gamewire.Transport
             Require(hasFallback, "a browser has no UDP; set WebAddress, or give an http or https URL as the address");
             return new Destination(webAddress!) { Web = ParseWeb(webAddress!) };
         #else
+            if (address == "" && hasFallback) return new Destination(webAddress!) { Web = ParseWeb(webAddress!) };
             int colon = address.LastIndexOf(':');
             string host = address.Substring(0, Math.Max(colon, 0));
             bool bracketed = host.Length > 2 && host[0] == '[' && host[host.Length - 1] == ']';
@@ -55,6 +56,8 @@ namespace Gamewire.Transport
         #endif
         }
 
+        public static bool NamesLoopback(string host) => host == "localhost" || (IPAddress.TryParse(host, out IPAddress? ip) && IPAddress.IsLoopback(ip));
+
         // The error does not quote the text, which may hold a password.
         private static Uri ParseWeb(string text)
         {
@@ -65,7 +68,5 @@ namespace Gamewire.Transport
             string path = url.AbsolutePath == "/" ? DefaultPath : url.AbsolutePath;
             return new Uri($"{scheme}://{url.Authority}{path}{url.Query}");
         }
-
-        private static bool NamesLoopback(string host) => host == "localhost" || (IPAddress.TryParse(host, out IPAddress? ip) && IPAddress.IsLoopback(ip));
     }
 }

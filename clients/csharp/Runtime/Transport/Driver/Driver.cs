@@ -124,10 +124,17 @@ namespace Gamewire.Transport
         #if UNITY_5_3_OR_NEWER
             UnityEngine.Application.quitting -= Quitting;
         #endif
-            lock (session)
+            try
             {
-                udp?.Dispose();
-                web?.Close();
+                lock (session)
+                {
+                    udp?.Dispose();
+                    web?.Close();
+                }
+            }
+            catch (Exception e) // Mono starts no timer once the app is exiting, and that would turn the exit into a crash
+            {
+                Fault(e);
             }
         }
 

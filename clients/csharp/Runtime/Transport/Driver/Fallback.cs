@@ -32,7 +32,7 @@ namespace Gamewire.Transport
         public void Start(long now)
         {
             onSocket = session.Carrier == Carrier.WebSocket;
-            if (onSocket) probe.Begin(now);
+            if (onSocket) probe.Begin(now, udpLasted: 0);
         }
 
         /// <summary>Asks for a new WebSocket, if one is in use.</summary>
@@ -77,7 +77,7 @@ namespace Gamewire.Transport
             if (udp == null) return;
             if (probe.Transmit(now) is ArraySegment<byte> hello) udp.Send(hello, UdpPaths.Every);
             if (probe.Passed is not int path) return;
-            probe.Returned(now);
+            probe.Returned();
             MoveToUdp(path, now);
             onSocket = false;
             udpSuspect = false;
@@ -92,8 +92,8 @@ namespace Gamewire.Transport
             web.Open(now);
             if (!web.IsOpen) return;
             onSocket = true;
+            probe.Begin(now, session.CarrierLasted);
             session.Move(Carrier.WebSocket, now);
-            probe.Begin(now);
         }
 
         private void MoveToUdp(int path, long now)

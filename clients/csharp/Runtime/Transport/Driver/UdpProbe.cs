@@ -18,28 +18,22 @@ namespace Gamewire.Transport
 
         private byte[]? awaited; // the key in the latest probe, until its reply comes
         private long nextAt, firstWait = LeastFirstWait;
-        private long returnedAt = Time.Never;
         private int replies, lastPath;
 
         /// <summary>The path to return by, once enough probes in a row have had a reply.</summary>
         public int? Passed => replies >= RepliesNeeded ? lastPath : (int?)null;
 
-        /// <summary>Hears of a move to a WebSocket.</summary>
-        public void Begin(long now)
+        /// <summary>Hears of a move to a WebSocket, before which UDP had worked for so long.</summary>
+        public void Begin(long now, long udpLasted)
         {
-            if (now - returnedAt >= Proven) firstWait = LeastFirstWait;
-            returnedAt = Time.Never;
+            if (udpLasted >= Proven) firstWait = LeastFirstWait;
             nextAt = now + firstWait;
             awaited = null;
             replies = 0;
         }
 
         /// <summary>Hears that the connection has gone back to UDP because of the probes.</summary>
-        public void Returned(long now)
-        {
-            returnedAt = now;
-            firstWait = Math.Min(2 * firstWait, LongestFirstWait);
-        }
+        public void Returned() => firstWait = Math.Min(2 * firstWait, LongestFirstWait);
 
         /// <summary>Returns the probe that is due, if any.</summary>
         public ArraySegment<byte>? Transmit(long now)

@@ -10,12 +10,12 @@ namespace Gamewire.Transport
         // While messages pass, a watched carrier is asked for an answer this often.
         private const long CheckInterval = 400 * Time.Millisecond;
 
-        // How long each carrier may leave an ask unanswered, beyond four round trips.
+        // How long each carrier may leave an ask unanswered, or four round trips if that is longer.
         private const long UdpPatience = 750 * Time.Millisecond, SocketPatience = 4 * Time.Second;
 
         private Carrier heardBy; // that brought the last authentic packet
         private long unansweredSince = Time.Never;
-        private long askedAt, answeredAt; // most recently
+        private long askedAt, answeredAt, movedAt; // most recently
         private long lastMessageAt; // sent or received
 
         /// <summary>The carrier that datagrams leave by.</summary>
@@ -30,11 +30,14 @@ namespace Gamewire.Transport
         /// <summary>Whether there has been an answer since the last move.</summary>
         public bool Answered { get; private set; }
 
+        /// <summary>How long the carrier in use has worked: from the move to it until its latest answer.</summary>
+        public long CarrierLasted => Math.Max(answeredAt - movedAt, 0);
+
         private bool Lossless => Carrier == Carrier.WebSocket;
 
         private bool WaitsForCarrier => Backlogged || prober.Stalled;
 
-        private long Patience => (Lossless ? SocketPatience : UdpPatience) + 4 * rtt.Smoothed;
+        private long Patience => Math.Max(Lossless ? SocketPatience : UdpPatience, 4 * rtt.Smoothed);
 
         // When a watched carrier must be asked for an answer.
         private long CheckAt
@@ -60,6 +63,7 @@ namespace Gamewire.Transport
         {
             Carrier = to;
             Answered = false;
+            movedAt = now;
             unansweredSince = Time.Never;
             prober.Restart(Lossless);
             if (state >= State.Farewell) return;

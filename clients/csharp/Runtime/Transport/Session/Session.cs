@@ -66,6 +66,7 @@ namespace Gamewire.Transport
             Carrier = by;
             heardBy = by;
             answeredAt = now;
+            movedAt = now;
             prober.Restart(Lossless);
             CloseReason? misfit = Channels.Start(agreed.Server.Channels, packet.Format.MaxWhole);
             if (misfit == null) Inbox.Connected();

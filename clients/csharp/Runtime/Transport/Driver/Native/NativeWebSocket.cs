@@ -11,6 +11,7 @@ namespace Gamewire.Transport
     /// <summary>A ClientWebSocket behind two bounded queues. It reads on the thread pool, and writes on the caller's thread when it can.</summary>
     internal sealed class NativeWebSocket : IMessageSocket
     {
+        private const string SubProtocol = "gamewire";
         private const int MostQueued = 256; // datagrams, each way
 
         // How long a socket that was disposed of has for its last datagrams and the closing handshake.
@@ -98,9 +99,12 @@ namespace Gamewire.Transport
             SocketEnd how;
             try
             {
-                socket.Options.AddSubProtocol("gamewire");
+                socket.Options.AddSubProtocol(SubProtocol);
                 socket.Options.KeepAliveInterval = TimeSpan.Zero; // the connection has its own
+                // .NET would follow http_proxy even to this machine, where a scene's client checks no key.
+                if (Destination.NamesLoopback(address.DnsSafeHost)) socket.Options.Proxy = null;
                 await socket.ConnectAsync(address, cancel.Token).ConfigureAwait(false);
+                if (socket.SubProtocol != SubProtocol) throw new WebSocketException("it is a WebSocket, but not a Gamewire server's");
                 lock (gate) opened = true;
                 notify();
                 using (cancel.Token.Register(socket.Abort)) how = await Read().ConfigureAwait(false);
