@@ -82,7 +82,13 @@ func runReplay(cmd *cobra.Command, f *replayFlags) (err error) {
 			return runDemo(cmd, f, recorded)
 		}
 	}
-	scene, err := f.loadScene(buffered, cmd.ErrOrStderr())
+	var inputWarnings []string
+	scene, err := f.loadScene(buffered, func(warnings ...string) {
+		inputWarnings = append(inputWarnings, warnings...)
+		for _, warning := range warnings {
+			fmt.Fprintln(cmd.ErrOrStderr(), "gamewire: warning:", warning)
+		}
+	})
 	if err != nil {
 		return err
 	}
@@ -96,7 +102,7 @@ func runReplay(cmd *cobra.Command, f *replayFlags) (err error) {
 	}
 
 	if page != nil {
-		if err := report.Page(page, result, f.describeLink()); err != nil {
+		if err := report.Page(page, result, f.describeLink(), inputWarnings); err != nil {
 			return fmt.Errorf("--report: %w", err)
 		}
 	}

@@ -134,20 +134,15 @@ func (f *replayFlags) describeLink() report.Link {
 	return report.Link{Asked: cmp.Or(strings.Join(parts, ", "), "perfect link"), Up: f.options.Up, Down: f.options.Down}
 }
 
-// loadScene reads and quantizes the recording, with its warnings on stderr.
-func (f *replayFlags) loadScene(in io.Reader, stderr io.Writer) (*replay.Scene, error) {
-	warn := func(warnings []string) {
-		for _, warning := range warnings {
-			fmt.Fprintln(stderr, "gamewire: warning:", warning)
-		}
-	}
+// loadScene reads and quantizes the recording, and warns of what it skips or assumes.
+func (f *replayFlags) loadScene(in io.Reader, warn func(warnings ...string)) (*replay.Scene, error) {
 	rec, err := f.loadRecording(in)
 	if err != nil {
 		return nil, err
 	}
-	warn(rec.Warnings)
+	warn(rec.Warnings...)
 	if len(rec.State()) == 0 {
-		warn([]string{rec.Name + ": no column but tick and id is played, so only which entities exist is sent"})
+		warn(rec.Name + ": no column but tick and id is played, so only which entities exist is sent")
 	}
 	if f.ticks > 0 {
 		rec.Truncate(f.ticks)
@@ -156,7 +151,7 @@ func (f *replayFlags) loadScene(in io.Reader, stderr io.Writer) (*replay.Scene, 
 	if err != nil {
 		return nil, err
 	}
-	warn(scene.Warnings)
+	warn(scene.Warnings...)
 	return scene, nil
 }
 

@@ -67,6 +67,7 @@ func TestReplayWritesEveryOutput(t *testing.T) {
 	assert.Equal(t, "Tick,ID,X,HP\n0,5,1.25,100\n1,5,1.25,90\n", fileText(t, "out.csv"))
 	assert.True(t, strings.HasPrefix(fileText(t, "out.pcap"), "\xd4\xc3\xb2\xa1"))
 	assert.Contains(t, fileText(t, "out.html"), ">HP<")
+	assert.Contains(t, fileText(t, "out.html"), "column &#34;Name&#34; holds text")
 	assert.NotEmpty(t, fileText(t, "mem.pprof"))
 
 	_, _, err = replayWith(t, "in.csv --ticks 1 --columns hp --dump out.csv")
@@ -235,6 +236,10 @@ func TestReplaySpellsOutAPreset(t *testing.T) {
 	require.NoError(t, err)
 	assert.Regexp(t, `Down +35ms delay, 10ms jitter, 0.5% loss, bursts of 2 lost, 20 Mbit/s, 200ms queue\n`, out)
 	assert.Regexp(t, `Up +35ms delay, .*, 5 Mbit/s, `, out)
+
+	out, _, err = replayWith(t, "--ticks 5 --link rate=64kbit")
+	require.NoError(t, err)
+	assert.Regexp(t, `Each way +64 kbit/s\n`, out)
 }
 
 func TestReplaySaysWhenARunIsMostlyStartUp(t *testing.T) {

@@ -40,9 +40,17 @@ func spell(l netsim.Link) string {
 	add(l.Duplicate > 0, "%.4g%% duplicated", 100*l.Duplicate)
 	add(l.Reorder > 0, "%.4g%% reordered", 100*l.Reorder)
 	add(l.Corrupt > 0, "%.4g%% corrupted", 100*l.Corrupt)
-	add(l.Rate > 0 && l.Trace == nil, "%g Mbit/s", float64(l.Rate)/1e6)
+	add(l.Rate > 0 && l.Trace == nil, "%s", spellRate(float64(l.Rate)))
 	add(l.Trace != nil, "%s", "the trace's rate")
 	add(l.Queue > 0, "%v queue", l.Queue)
 	add(l.MTU > 0, "MTU %d", l.MTU)
 	return cmp.Or(strings.Join(parts, ", "), "perfect")
+}
+
+// spellRate gives a slow link in kbit/s, as the state that it may be too slow for is.
+func spellRate(bitsPerSecond float64) string {
+	if bitsPerSecond < 1e6 {
+		return fmt.Sprintf("%g kbit/s", bitsPerSecond/1e3)
+	}
+	return fmt.Sprintf("%g Mbit/s", bitsPerSecond/1e6)
 }

@@ -45,7 +45,7 @@ func TestTheSummaryOfASlowLinkGivesTheRateThatArrived(t *testing.T) {
 	assert.Contains(t, out.String(), "\n\nWARNING: the link is too slow for the state, so ticks queue (1500 ms on average)")
 
 	out.Reset()
-	require.NoError(t, report.Page(&out, r, lte))
+	require.NoError(t, report.Page(&out, r, lte, nil))
 	assert.Regexp(t, `</h1>\s*<p class="warning" role="alert">.*too slow`, out.String())
 }
 
@@ -61,7 +61,7 @@ func TestTheSummaryFoldsTheCheapColumns(t *testing.T) {
 
 func TestThePageIsSelfContainedAndNamesStayText(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, report.Page(&out, result(), report.Link{Asked: markup}))
+	require.NoError(t, report.Page(&out, result(), report.Link{Asked: markup}, []string{"in.csv: " + markup}))
 	page, err := html.Parse(strings.NewReader(out.String()))
 	require.NoError(t, err)
 
@@ -79,6 +79,7 @@ func TestThePageIsSelfContainedAndNamesStayText(t *testing.T) {
 	assert.Equal(t, 2*3, elements["svg"])
 	assert.Zero(t, elements["script"]+elements["img"])
 	assert.True(t, texts[markup])
+	assert.True(t, texts["in.csv: "+markup])
 }
 
 func TestLongNamesStayWhole(t *testing.T) {
