@@ -86,13 +86,25 @@ func Sees(from, to Point, sight float32) bool {
 	return Distance(from, to) <= sight && Clear(from, to) == 1
 }
 
-// Reach returns how far a vehicle's shot goes if it meets no other vehicle.
+// Reach returns how far a vehicle's shot goes if it meets no other vehicle. It never leaves the field.
 func Reach(t *proto.Tuning, v *proto.Vehicle, aim float32) float32 {
 	reach := Range(t, v)
+	reach *= withinField(v.Position, Along(v.Position, aim, reach))
 	if Classes[v.Class].Lobs {
 		return reach
 	}
 	return reach * Clear(v.Position, Along(v.Position, aim, reach))
+}
+
+// withinField returns how much of the way from a, which is on the field, to b stays on it, from 0 to 1.
+func withinField(a, b Point) float32 {
+	share := float32(1)
+	for axis, size := range (Point{Width, Height}) {
+		if edge := min(max(b[axis], 0), size); edge != b[axis] {
+			share = min(share, (edge-a[axis])/(b[axis]-a[axis]))
+		}
+	}
+	return share
 }
 
 // fits reports whether a vehicle can stand at a point.

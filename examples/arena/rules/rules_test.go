@@ -40,6 +40,16 @@ func TestOnlyArtilleryReachesOverAWall(t *testing.T) {
 	assert.InDelta(t, 130, rules.Reach(tuning, &v, 0), 0.001)
 }
 
+// The schema would clamp each axis of a point outside the field by itself, and so bend the tracer.
+func TestAShotEndsWhereItsLineLeavesTheField(t *testing.T) {
+	for _, class := range []proto.Class{proto.Heavy, proto.Artillery} {
+		for _, shot := range [][2]rules.Point{{{10, 20}, {0, 15}}, {{10, 5}, {30, 0}}, {{230, 150}, {240, 157}}, {{230, 150}, {225, 160}}} {
+			v := proto.Vehicle{Class: class, Position: shot[0]}
+			assert.InDelta(t, rules.Distance(shot[0], shot[1]), rules.Reach(tuning, &v, rules.Bearing(shot[0], shot[1])), 0.001, "%v", shot)
+		}
+	}
+}
+
 func TestOnlyAnEngineerAffectsAnAllyAndOnlyAHurtOne(t *testing.T) {
 	engineer, heavy := rules.Spawn(tuning, proto.Engineer, proto.Standard, 0, 0), rules.Spawn(tuning, proto.Heavy, proto.Standard, 0, 1)
 	assert.False(t, rules.Affects(tuning, &engineer, &heavy))
