@@ -1,14 +1,16 @@
 package site
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
 )
 
-// policy lets the page talk only to this host. WebTransport's address begins with https.
-const policy = "default-src 'self'; img-src 'self' data:; worker-src blob:; frame-ancestors 'none'; connect-src 'self' ws://%[1]s https://%[1]s"
+// policy lets the page talk only to this server. The https address is WebTransport's, which a page on localhost also dials by
+// number. Such a page tries [::1] as well, which a policy cannot name, and which the arena does not need.
+const policy = "default-src 'self'; img-src 'self' data:; worker-src blob:; frame-ancestors 'none'; connect-src 'self' ws://%s https://127.0.0.1:%s"
 
 // guard keeps other sites away. Any page that a person has open can send requests here.
 func guard(h http.Handler, lan bool) http.Handler {
@@ -20,7 +22,8 @@ func guard(h http.Handler, lan bool) http.Handler {
 			http.Error(w, "the arena answers only as 127.0.0.1 or localhost, or with -lan by its IPv4 address", http.StatusForbidden)
 			return
 		}
-		w.Header().Set("Content-Security-Policy", fmt.Sprintf(policy, r.Host))
+		port := cmp.Or((&url.URL{Host: r.Host}).Port(), "80")
+		w.Header().Set("Content-Security-Policy", fmt.Sprintf(policy, r.Host, port))
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store") // the next run may have another page
 		h.ServeHTTP(w, r)

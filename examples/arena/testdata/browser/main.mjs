@@ -20,7 +20,7 @@ const browser = await launch({
   args: [
     "--disable-gpu",
     "--disable-component-update",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ],
 });

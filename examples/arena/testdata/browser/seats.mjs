@@ -28,7 +28,8 @@ export async function reloadAndRestart(arena) {
   await first.page.click("#prediction");
   await first.tune({ "Heavy speed": 12 });
 
-  const second = await arena.open({ window: true });
+  const second = await arena.open({ window: true, host: "localhost" });
+  await second.sees("#carrier", /WebTransport/);
   assert.equal(await second.text("#name"), "player 2");
   await second.has("#delay", "value", "0");
   await second.has("#prediction", "checked", true);

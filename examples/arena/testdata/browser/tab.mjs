@@ -30,14 +30,14 @@ export class Tab {
   }
 
   /** With `remote` it comes as from another machine: through a proxy, and on a page that may not use WebTransport. */
-  async load(address, { viewport = desktop, remote = false } = {}) {
+  async load(address, { viewport = desktop, remote = false, host = "127.0.0.1" } = {}) {
     this.page.setDefaultTimeout(patience);
     await this.page.setViewport(viewport);
     if (remote) {
       await this.page.setExtraHTTPHeaders({ "X-Forwarded-For": "127.0.0.2" });
       await this.page.evaluateOnNewDocument(() => delete globalThis.WebTransport);
     }
-    await this.page.goto(address);
+    await this.page.goto(address.replace("127.0.0.1", host));
     await this.sees("#rating", /rated \d+/);
     await this.sees("#classes", /Health \d+/);
   }
