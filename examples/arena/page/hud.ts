@@ -11,6 +11,9 @@ const newsLife = 3500;
 export function showHud(game: Game): Panel {
   const { client, world } = game;
   const secondsUntil = (tick: number): number => Math.max(Math.ceil(((tick - client.moment) * world.periodMs * client.dilation) / 1000), 0);
+  const whyAlone =
+    `No enemy yet. A battle takes nobody in its last ${world.lastCallSeconds} s, so you may have begun a new one. ` +
+    "Others come when theirs ends, or you can open a second tab.";
   let death: Destroyed | undefined;
   let news = { text: "", until: 0 };
   const announce = (line: string): void => {
@@ -46,7 +49,7 @@ export function showHud(game: Game): Panel {
     byId("reload", HTMLProgressElement).value = 1 - me.reload / reloadTicks(world, figures, me);
 
     const alone = board.scores.every((score) => score.team === me.team);
-    const standing = alone ? "No enemy has joined yet. Others come as their battles end, or open a second tab." : "";
+    const standing = alone ? whyAlone : "";
     setText("news", now < news.until ? news.text : standing);
 
     // The wreck is predicted, so it may be drawn before the message about it is due.

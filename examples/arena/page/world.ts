@@ -8,6 +8,8 @@ export interface World {
   height: number;
   walls: Wall[];
   periodMs: number;
+  /** How long before its end a battle stops taking players. */
+  lastCallSeconds: number;
   /** In code points. */
   chatLength: number;
   leavingCost: number;

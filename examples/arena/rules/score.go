@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"time"
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
 )
@@ -13,6 +14,9 @@ const (
 	// that a warning can state it, and is more than a defeat by equals costs.
 	LeavingCost = 20
 )
+
+// LastCall returns how long before its end a battle of some length stops taking players.
+func LastCall(battle time.Duration) time.Duration { return min(30*time.Second, battle/2) }
 
 // RatingChange is Elo's rule, between the mean ratings of two teams. The result
 // is 1 for a win, 0.5 for a draw and 0 for a defeat, and share is how much of

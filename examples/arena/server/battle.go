@@ -2,16 +2,12 @@ package server
 
 import (
 	"slices"
-	"time"
 
 	"github.com/gamewire/gamewire/examples/arena/proto"
 	"github.com/gamewire/gamewire/examples/arena/rules"
 	"github.com/gamewire/gamewire/game/interest"
 	"github.com/gamewire/gamewire/game/scene"
 )
-
-// lastCall is how long before its end a battle stops taking players. A short one stops half way.
-const lastCall = 30 * time.Second
 
 // A battle is two teams on the field, until its time is up.
 type battle struct {
@@ -45,7 +41,7 @@ func side(team uint8) int { return int(team) + 1 }
 func (s *Server) setUpBattle(field *scene.Scene) {
 	b := &battle{Server: s, Scene: field, figures: s.spawnTuning(field)}
 	b.endTick = uint64(s.cfg.Battle / rules.Period)
-	b.lastCallTick = b.endTick - uint64(min(lastCall, s.cfg.Battle/2)/rules.Period)
+	b.lastCallTick = b.endTick - uint64(rules.LastCall(s.cfg.Battle)/rules.Period)
 	for team := range uint8(2) {
 		b.cameras[team] = b.NewCamera(interest.Any(interest.Teammates(), interest.Spotted()))
 		b.cameras[team].Team = side(team)

@@ -22,20 +22,18 @@ func describeWorld(battle time.Duration, local bool) object {
 		}
 	}
 	return object{
-		"local":         local,
-		"width":         rules.Width,
-		"height":        rules.Height,
-		"walls":         rules.Walls,
-		"periodMs":      rules.Period.Milliseconds(),
-		"battleSeconds": battle.Seconds(),
-		"respawnTicks":  rules.RespawnTicks,
-		"earshot":       rules.Earshot,
-		"chatLength":    rules.ChatLength,
-		"leavingCost":   rules.LeavingCost,
-		"classes":       rules.Classes,
-		"gear":          rules.Gear,
-		"quests":        rules.Quests,
-		"medals":        rules.Medals,
-		"figures":       figures,
+		"local":           local,
+		"width":           rules.Width,
+		"height":          rules.Height,
+		"walls":           rules.Walls,
+		"periodMs":        rules.Period.Milliseconds(),
+		"lastCallSeconds": rules.LastCall(battle).Seconds(),
+		"chatLength":      rules.ChatLength,
+		"leavingCost":     rules.LeavingCost,
+		"classes":         rules.Classes,
+		"gear":            rules.Gear,
+		"quests":          rules.Quests,
+		"medals":          rules.Medals,
+		"figures":         figures,
 	}
 }

@@ -9,7 +9,7 @@ export async function deathAndRewards(arena) {
   const gunner = await arena.open({ window: true });
   const victim = await arena.open({ window: true });
   await gunner.join("Artillery");
-  await gunner.sees("#news", /No enemy has joined yet/);
+  await gunner.sees("#news", /^No enemy yet.* last 30 s/);
   await victim.join("Heavy");
   await gunner.tune(bigGun);
   await gunner.sees("#quests", /Deal 150 damage\s+0 of 150/);
@@ -45,6 +45,7 @@ export async function result(arena) {
   await winner.sees("#clock", /0:0[0-3]|^$/);
   await late.join();
   assert.match(await late.text("#clock"), /0:(0[5-9]|1\d)/);
+  await late.sees("#news", /takes nobody in its last 6 s.* Others come when theirs ends/);
 
   const [, team, after, gain] = await winner.sees("#result", /^Victory\s+(Blue|Orange) won, \d to 0\. Your rating went from 1000 to (\d+) \(\+(\d+)\)/);
   assert.ok(gain > 0);
