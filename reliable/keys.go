@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"log/slog"
+	"os"
 
 	"github.com/gamewire/gamewire/reliable/internal/handshake"
 )
@@ -40,6 +41,29 @@ func GenerateKey() PrivateKey { return randomKey() }
 
 // GenerateTokenSigner returns a new key for issuing tokens.
 func GenerateTokenSigner() TokenSigner { return randomKey() }
+
+// ReadKey reads a server's key from the file that "gamewire keygen FILE" wrote.
+func ReadKey(path string) (key PrivateKey, err error) {
+	err = readKeyFile(key[:], privatePrefix, path)
+	return key, err
+}
+
+// ReadTokenSigner reads the file that "gamewire keygen --token FILE" wrote.
+func ReadTokenSigner(path string) (signer TokenSigner, err error) {
+	err = readKeyFile(signer[:], signerPrefix, path)
+	return signer, err
+}
+
+func readKeyFile(key []byte, prefix, path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := parseKey(key, prefix, text); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
 
 func randomKey() (key [32]byte) {
 	rand.Read(key[:]) // documented never to fail

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -81,4 +83,24 @@ func TestNewKeysDiffer(t *testing.T) {
 	assert.NotEqual(t, reliable.GenerateKey(), reliable.GenerateKey())
 	assert.NotEqual(t, reliable.GenerateTokenSigner(), reliable.GenerateTokenSigner())
 	assert.NotEqual(t, w.server(reliable.Config{}).PublicKey(), w.server(reliable.Config{}).PublicKey())
+}
+
+func TestKeysAreReadFromFiles(t *testing.T) {
+	keyFile := filepath.Join(t.TempDir(), "server.key")
+	signerFile := filepath.Join(t.TempDir(), "login.key")
+	require.NoError(t, os.WriteFile(keyFile, []byte("gw1-secret-"+aliceSecret+"\n"), 0o600))
+	require.NoError(t, os.WriteFile(signerFile, []byte("gw1-token-secret-"+signerSecret+"\n"), 0o600))
+
+	key, err := reliable.ReadKey(keyFile)
+	require.NoError(t, err)
+	assert.Equal(t, "gw1-public-"+alicePublic, key.Public().String())
+	signer, err := reliable.ReadTokenSigner(signerFile)
+	require.NoError(t, err)
+	assert.Equal(t, "gw1-token-public-"+signerPublic, signer.Public().String())
+
+	_, err = reliable.ReadKey(signerFile)
+	require.ErrorContains(t, err, signerFile+": reliable: wrong kind of key")
+	assert.NotContains(t, err.Error(), signerSecret)
+	_, err = reliable.ReadTokenSigner(signerFile + ".missing")
+	assert.ErrorIs(t, err, os.ErrNotExist)
 }
