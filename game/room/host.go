@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamewire/gamewire/reliable"
@@ -50,6 +51,8 @@ type Host struct {
 	away    waitlist        // of those who are in no room
 	wake    chan struct{}   // tells Run that away has gained a player
 
+	onTick atomic.Pointer[func(took time.Duration, late bool)]
+
 	// mu guards where players are, in every room. It is never held while the
 	// game's code runs, and a tick in which nobody moves or is away does not take it.
 	mu       sync.Mutex
@@ -83,11 +86,17 @@ func NewHost(e *reliable.Endpoint, cfg HostConfig) (*Host, error) {
 		return nil, fmt.Errorf("room: NoticeChannel %d is not a ReliableLatest channel of the endpoint", cfg.NoticeChannel)
 	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
-	return &Host{
+	h := &Host{
 		e: e, cfg: cfg, parking: e.NewGroup(), wake: make(chan struct{}, 1),
 		players: map[*reliable.Conn]*player{}, seats: map[reliable.Seat]*player{},
-	}, nil
+	}
+	h.SetOnTick(cfg.OnTick)
+	return h, nil
 }
+
+// SetOnTick replaces [HostConfig.OnTick], for all rooms. Use it for a function that needs
+// the endpoint to exist first, such as a metrics collector's ObserveTick in a scene's server.
+func (h *Host) SetOnTick(f func(took time.Duration, late bool)) { h.onTick.Store(&f) }
 
 // Open opens a room. Players can be added at once.
 // It fails with ErrClosed once Run's context has ended.

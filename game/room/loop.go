@@ -122,7 +122,7 @@ func (r *Room) record(t Tick, took time.Duration, late bool) {
 		r.status.Late++
 	}
 	r.statusMu.Unlock()
-	if onTick := r.host.cfg.OnTick; onTick != nil {
+	if onTick := *r.host.onTick.Load(); onTick != nil {
 		r.play(func() { onTick(took, late) })
 	}
 }

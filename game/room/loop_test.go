@@ -49,6 +49,20 @@ func TestTicksKeepToTheirScheduleWhenSteppedUnevenly(t *testing.T) {
 	require.Zero(t, r.Status().Late)
 }
 
+func TestSetOnTickReachesRoomsThatAreAlreadyOpen(t *testing.T) {
+	w := newWorld(t, netsim.New(1))
+	w.host.Step()
+	w.net.Every(10*ms, w.host.Step)
+	heard := 0
+	w.host.SetOnTick(func(time.Duration, bool) { heard++ })
+	w.net.Advance(time.Second)
+	require.Equal(t, 20, heard, "the lobby ticks at 20 Hz")
+
+	w.host.SetOnTick(nil)
+	w.net.Advance(time.Second)
+	require.Equal(t, 20, heard, "the lobby ticks at 20 Hz")
+}
+
 func TestAnOverloadedRoomSlowsSmoothlyTellsItsClientsAndRecovers(t *testing.T) {
 	threaded(t, func(w *world, stop func()) {
 		var ticks []room.Tick
