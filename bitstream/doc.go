@@ -10,5 +10,5 @@
 // return zero, or the low end of their range. No input makes a Reader panic,
 // loop, or allocate more than the input could hold.
 //
-// docs/encoding.md in the repository gives every format.
+// docs/bitstream-format.md in the repository gives every format.
 package bitstream

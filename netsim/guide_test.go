@@ -10,7 +10,7 @@ import (
 	"github.com/gamewire/gamewire/reliable"
 )
 
-// docs/netsim.md shows this test without its checks.
+// docs/netsim.md shows part of this test.
 func TestAShotSurvivesATunnel(t *testing.T) {
 	n := netsim.New(1)
 	host, err := n.Listen("10.0.0.1:4000")

@@ -1,7 +1,7 @@
 import { width } from "./bits.ts";
 
 /**
- * Takes bit fields from bytes, as docs/encoding.md describes them. No input makes it throw, or allocate more than the input
+ * Takes bit fields from bytes, as docs/bitstream-format.md describes them. No input makes it throw, or allocate more than the input
  * could hold. After the first error all reads return zero, so check `error` once, at the end.
  */
 export class BitReader {

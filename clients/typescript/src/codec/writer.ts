@@ -1,7 +1,7 @@
 import { CodecError, width } from "./bits.ts";
 
 /**
- * Appends bit fields to a buffer that grows as needed, as docs/encoding.md describes them. After the first error writes
+ * Appends bit fields to a buffer that grows as needed, as docs/bitstream-format.md describes them. After the first error writes
  * have no effect, and `finish` throws.
  */
 export class BitWriter {
