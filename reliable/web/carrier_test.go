@@ -289,6 +289,19 @@ func TestFilesAreServedButNotDotFilesOrLists(t *testing.T) {
 	}
 }
 
+func TestPageGetsWhatFilesLacksOrHides(t *testing.T) {
+	files := fstest.MapFS{"index.html": {Data: []byte("file")}, ".env": {Data: []byte("secret")}, "art/ship.png": {Data: []byte("file")}}
+	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("page")) })
+	r := newRig(t, reliable.Config{}, Config{Files: files, Page: page})
+	for path, want := range map[string]string{
+		"/": "file", "/index.html": "file", "/art/ship.png": "file",
+		"/login": "page", "/.env": "page", "/art/../.env": "page", "/../.env": "page", "/art/": "page",
+	} {
+		_, body := get(t, http.DefaultClient, "http://"+r.host+path, nil)
+		assert.Equal(t, want, string(body), path)
+	}
+}
+
 func TestABadConfigNamesItsFault(t *testing.T) {
 	r := newEndpoint(t, reliable.Config{})
 	const free = "127.0.0.1:0"
@@ -299,7 +312,6 @@ func TestABadConfigNamesItsFault(t *testing.T) {
 		"with no path":        {Address: free, Origins: []string{"https://*example.com"}},
 		"in Proxies":          {Address: free, Proxies: []string{"localhost"}},
 		"no certificate":      {Address: free, TLS: new(tls.Config)},
-		"not both":            {Address: free, Files: fstest.MapFS{}, Page: http.NotFoundHandler()},
 		"MaxPending":          {Address: free, MaxPending: -1},
 		"HandshakeTimeout":    {Address: free, HandshakeTimeout: 10},
 	} {

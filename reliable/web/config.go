@@ -27,7 +27,7 @@ type Config struct {
 	// Names that begin with a dot are hidden, and folders are not listed. Nil means none.
 	Files fs.FS
 
-	// Page is a handler to use in place of Files.
+	// Page handles every request that Files has no file for, such as a login. Nil means none.
 	Page http.Handler
 
 	// TLS has a certificate that browsers trust, for HTTPS and WebTransport. Nil means plain
@@ -73,8 +73,6 @@ func (c Config) resolve() (Config, error) {
 	c.MaxPending = cmp.Or(c.MaxPending, 1024)
 	c.HandshakeTimeout = cmp.Or(c.HandshakeTimeout, 10*time.Second)
 	switch {
-	case c.Files != nil && c.Page != nil:
-		return c, errors.New("set Files or Page, not both")
 	case c.TLS != nil && len(c.TLS.Certificates) == 0 && c.TLS.GetCertificate == nil && c.TLS.GetConfigForClient == nil:
 		return c, errors.New("TLS has no certificate")
 	case c.WebTransportPort < 0 || c.WebTransportPort > math.MaxUint16:
@@ -83,9 +81,6 @@ func (c Config) resolve() (Config, error) {
 		return c, fmt.Errorf("MaxPending is %d, and must not be negative", c.MaxPending)
 	case c.HandshakeTimeout < time.Millisecond:
 		return c, fmt.Errorf("HandshakeTimeout is %v, and must be at least 1ms", c.HandshakeTimeout)
-	}
-	if c.Files != nil {
-		c.Page = http.FileServerFS(publicFiles{c.Files})
 	}
 	return c, nil
 }

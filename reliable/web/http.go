@@ -56,9 +56,12 @@ func (s *Server) serveHTTP(tcp net.Listener) {
 }
 
 func (s *Server) route(w http.ResponseWriter, r *http.Request) {
+	files := publicFiles{s.config.Files}
 	switch {
 	case r.URL.Path == Path:
 		s.ServeHTTP(w, r)
+	case s.config.Files != nil && files.has(r.URL.Path):
+		http.FileServerFS(files).ServeHTTP(w, r)
 	case s.config.Page != nil:
 		s.config.Page.ServeHTTP(w, r)
 	default:
@@ -111,6 +114,11 @@ func beneathTLS(conn net.Conn) net.Conn {
 
 // publicFiles hides what a folder has that is no part of a page, such as .git and .env.
 type publicFiles struct{ files fs.FS }
+
+func (p publicFiles) has(urlPath string) bool {
+	_, err := fs.Stat(p, path.Join(".", urlPath))
+	return err == nil
+}
 
 func (p publicFiles) Open(name string) (fs.File, error) {
 	for part := range strings.SplitSeq(name, "/") {
