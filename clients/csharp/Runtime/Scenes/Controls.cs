@@ -2,18 +2,8 @@
 using System;
 using Gamewire.Prediction;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
-    /// <summary>
-    /// An input that says whether it may lead to a shot. Each input carries what the player was drawing, in about 7 bytes.
-    /// If a part of your own adds this to the generated class, only those do that need it.
-    /// </summary>
-    public interface IAimer
-    {
-        /// <summary>Reports whether the server may rewind for this input.</summary>
-        bool Aims();
-    }
-
     /// <summary>The game's one type of input.</summary>
     internal abstract class Inputs
     {

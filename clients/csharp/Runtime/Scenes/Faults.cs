@@ -2,7 +2,7 @@
 using System;
 using System.Runtime.ExceptionServices;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>Calls the game's code, and holds what that throws until the frame is whole. An engine logs it and goes on, so nothing may be left half done.</summary>
     internal sealed class Faults

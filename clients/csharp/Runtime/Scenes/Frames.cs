@@ -5,7 +5,7 @@ using Gamewire.Prediction;
 using Gamewire.Timeline;
 
 // docs/scene-format.md has all of these bytes.
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>A connection's channels. The schema's channel 0 is Control, and its others follow.</summary>
     internal static class Channel

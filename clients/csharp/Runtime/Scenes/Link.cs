@@ -1,7 +1,7 @@
 #nullable enable
 using System;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>A client's way to its server: one connection after another, on one clock. It begins with a connect under way.</summary>
     internal interface ILink : IDisposable

@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>A message, and where it belongs.</summary>
     internal struct Letter

@@ -1,7 +1,7 @@
 #nullable enable
 using Gamewire.Prediction;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>
     /// Runs one entity ahead of the server. Its predictor copies only references, so each state has a value of its own

@@ -1,10 +1,21 @@
 #nullable enable
 using System;
 using System.Linq;
+using Gamewire.Scenes.Internal;
 using static Gamewire.Transport.Settings;
 
 namespace Gamewire.Scenes
 {
+    /// <summary>
+    /// An input that says whether it may lead to a shot. Each input carries what the player was drawing, in about 7 bytes.
+    /// If a part of your own adds this to the generated class, only those do that need it.
+    /// </summary>
+    public interface IAimer
+    {
+        /// <summary>Reports whether the server may rewind for this input.</summary>
+        bool Aims();
+    }
+
     // Inputs and prediction.
     public sealed partial class SceneClient
     {

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using Gamewire.Messages;
+using Gamewire.Scenes.Internal;
 
 namespace Gamewire.Scenes
 {

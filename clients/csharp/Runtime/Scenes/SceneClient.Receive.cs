@@ -2,6 +2,7 @@
 using System;
 using Gamewire.Prediction;
 using Gamewire.Replication;
+using Gamewire.Scenes.Internal;
 using Gamewire.Timeline;
 
 namespace Gamewire.Scenes

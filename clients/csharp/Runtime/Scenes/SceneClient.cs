@@ -2,6 +2,7 @@
 using System;
 using System.IO;
 using Gamewire.Messages;
+using Gamewire.Scenes.Internal;
 using Gamewire.Timeline;
 
 namespace Gamewire.Scenes

@@ -2,7 +2,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>What a client keeps for a type of entity.</summary>
     internal sealed class SceneKind

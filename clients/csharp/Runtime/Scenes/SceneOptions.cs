@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using Gamewire.Scenes.Internal;
 using static Gamewire.Transport.Settings;
 
 namespace Gamewire.Scenes
@@ -65,7 +66,7 @@ namespace Gamewire.Scenes
                 WebAddress = WebAddress,
                 Token = (byte[]?)Token?.Clone(),
                 Data = Spectate ? new[] { SpectatorFlag } : null,
-                Ticket = string.IsNullOrEmpty(SeatFile) ? ConnectOptions.NewTicket() : Scenes.SeatFile.Keep(SeatFile!, server.Name),
+                Ticket = string.IsNullOrEmpty(SeatFile) ? ConnectOptions.NewTicket() : Internal.SeatFile.Keep(SeatFile!, server.Name),
             };
         }
     }

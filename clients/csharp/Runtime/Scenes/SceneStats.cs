@@ -20,10 +20,4 @@ namespace Gamewire.Scenes
         /// <summary>Connects after the first.</summary>
         public long Redials { get; internal set; }
     }
-
-    /// <summary>The totals that a client shares with its visits.</summary>
-    internal sealed class Totals
-    {
-        public SceneStats Stats;
-    }
 }

@@ -2,7 +2,7 @@
 using System;
 using System.IO;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>A file that holds a ticket and the address of its server, as the Go client writes it.</summary>
     internal static class SeatFile

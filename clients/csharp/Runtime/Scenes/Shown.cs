@@ -3,7 +3,7 @@ using System;
 using System.Collections.Generic;
 using Gamewire.Timeline;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>An entity as it was from some tick on.</summary>
     internal struct PastState

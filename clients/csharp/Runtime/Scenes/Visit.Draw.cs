@@ -3,7 +3,7 @@ using System;
 using System.Collections.Generic;
 using Gamewire.Timeline;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>The times at which entities were last drawn.</summary>
     internal struct DrawTimes

@@ -4,7 +4,7 @@ using System.Collections.Generic;
 using Gamewire.Rewind;
 using Gamewire.Timeline;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     // The player's inputs, and which entities they act on.
     internal sealed partial class Visit

@@ -2,7 +2,7 @@
 using System.Collections.Generic;
 using Gamewire.Timeline;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     // The entities that run ahead of the server.
     internal sealed partial class Visit

@@ -5,7 +5,7 @@ using Gamewire.Prediction;
 using Gamewire.Replication;
 using Gamewire.Timeline;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>What a client keeps for one epoch. This file takes what the server says.</summary>
     internal sealed partial class Visit

@@ -2,6 +2,7 @@ using System;
 using System.Threading;
 using Depot;
 using Gamewire.Scenes;
+using Gamewire.Scenes.Internal;
 using static Gamewire.Tests.Check;
 
 namespace Gamewire.Tests

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using Gamewire.Scenes;
+using Gamewire.Scenes.Internal;
 using Gamewire.Transport;
 
 namespace Gamewire.Tests

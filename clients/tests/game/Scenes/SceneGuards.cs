@@ -4,6 +4,7 @@ using System.Linq;
 using Depot;
 using Gamewire.Messages;
 using Gamewire.Scenes;
+using Gamewire.Scenes.Internal;
 using static Gamewire.Tests.Check;
 using Controls = Depot.Controls;
 

@@ -5,6 +5,7 @@ using System.IO;
 using System.Linq;
 using Depot;
 using Gamewire.Scenes;
+using Gamewire.Scenes.Internal;
 
 namespace Gamewire.Tests
 {

@@ -4,7 +4,7 @@ using System.Collections.Generic;
 using System.IO;
 using Gamewire.Replication;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>A demo that has been read through once, and can be read from any key. Every fault is a <see cref="DemoException"/>.</summary>
     internal sealed class DemoFile

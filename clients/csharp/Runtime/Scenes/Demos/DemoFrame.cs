@@ -2,7 +2,7 @@
 using System;
 
 // docs/demo-format.md has all of these bytes.
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>Reads the numbers and the sized bytes of a block. After a fault it gives zeros.</summary>
     internal struct Payload

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Text;
+using Gamewire.Scenes.Internal;
 using Gamewire.Timeline;
 
 namespace Gamewire.Scenes

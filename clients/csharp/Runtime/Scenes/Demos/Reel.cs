@@ -3,7 +3,7 @@ using System;
 using System.IO;
 using Gamewire.Replication;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     /// <summary>A playback's place in its file, and the replica that its frames have built. To a client it is a link that takes nothing.</summary>
     internal sealed class Reel : ILink

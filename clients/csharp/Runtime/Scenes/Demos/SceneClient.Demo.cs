@@ -3,6 +3,7 @@ using System;
 using System.Diagnostics;
 using System.IO;
 using Gamewire.Replication;
+using Gamewire.Scenes.Internal;
 using static Gamewire.Transport.Settings;
 
 namespace Gamewire.Scenes

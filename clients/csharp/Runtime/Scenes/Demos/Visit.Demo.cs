@@ -2,7 +2,7 @@
 using System;
 using Gamewire.Replication;
 
-namespace Gamewire.Scenes
+namespace Gamewire.Scenes.Internal
 {
     // A visit whose snapshots come from a demo, which also chooses its moments.
     internal sealed partial class Visit
