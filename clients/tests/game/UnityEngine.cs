@@ -1,4 +1,5 @@
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.Linq;
 
@@ -68,9 +69,41 @@ namespace UnityEngine
         public static void Destroy(Object obj) => Scene.Remove((GameObject)obj);
     }
 
+    public sealed class Coroutine
+    {
+        internal readonly IEnumerator Steps;
+
+        internal Coroutine(IEnumerator steps) => Steps = steps;
+
+        internal bool Advance() => (Steps.Current is AsyncOperation wait && !wait.isDone) || Steps.MoveNext();
+    }
+
+    public class AsyncOperation
+    {
+        private readonly Func<bool> done;
+
+        internal AsyncOperation(Func<bool> done) => this.done = done;
+
+        public bool isDone => done();
+    }
+
     public class MonoBehaviour : Object
     {
+        private readonly List<Coroutine> coroutines = new List<Coroutine>();
+
         public Transform transform { get; } = new Transform();
+
+        public Coroutine StartCoroutine(IEnumerator steps)
+        {
+            var coroutine = new Coroutine(steps);
+            if (steps.MoveNext()) coroutines.Add(coroutine);
+            return coroutine;
+        }
+
+        public void StopCoroutine(Coroutine coroutine) => coroutines.Remove(coroutine);
+
+        /// <summary>Does what Unity does after each Update.</summary>
+        internal void RunCoroutines() => coroutines.RemoveAll(c => !c.Advance());
     }
 
     public class Transform : Object

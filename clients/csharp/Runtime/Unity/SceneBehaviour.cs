@@ -1,6 +1,7 @@
 #nullable enable
 #if UNITY_5_3_OR_NEWER
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
@@ -57,8 +58,9 @@ namespace Gamewire.Unity
         private readonly Dictionary<ulong, Body> bodies = new Dictionary<ulong, Body>();
         private readonly Dictionary<ulong, Body> leaving = new Dictionary<ulong, Body>(); // in this frame
         private readonly List<Body> drawing = new List<Body>();
+        private Coroutine? loggingIn;
 
-        /// <summary>The client, which is null unless this is enabled.</summary>
+        /// <summary>The client, which is null unless this is enabled and <see cref="LogIn"/> has finished.</summary>
         public SceneClient? Client { get; private set; }
 
         /// <summary>The generated schema's Instance.</summary>
@@ -78,7 +80,13 @@ namespace Gamewire.Unity
         /// <summary>Registers the game's controls and handlers with each new client.</summary>
         protected abstract void Setup(SceneClient client);
 
-        /// <summary>Makes a client. Override it to add a token or transport settings to the options.</summary>
+        /// <summary>
+        /// Returns a coroutine to run before connecting, such as one that fetches the options' Token, or null for none.
+        /// If it throws, no client is made. Disable and enable the component to try again.
+        /// </summary>
+        protected virtual IEnumerator? LogIn(SceneOptions options) => null;
+
+        /// <summary>Makes a client. Override it to add transport settings to the options.</summary>
         protected virtual SceneClient Connect(SceneOptions options) =>
             string.IsNullOrEmpty(demo) ? SceneClient.Connect(address, Schema, options) : SceneClient.OpenDemo(demo, Schema);
 
@@ -98,20 +106,34 @@ namespace Gamewire.Unity
         /// <summary>Lists the schema's kinds in the inspector, when the component is added or reset.</summary>
         protected virtual void Reset() => prefabs = Schema.Kinds.Select(k => new KindPrefab { kind = k.Name }).ToArray();
 
-        /// <summary>Connects.</summary>
+        /// <summary>Logs in and connects.</summary>
         protected virtual void OnEnable()
         {
             foreach (KindPrefab p in prefabs.Where(p => Schema.Kinds.All(k => k.Name != p.kind)))
             {
                 Debug.LogWarning($"Gamewire has a prefab for \"{p.kind}\", but the schema's kinds are {string.Join(", ", Schema.Kinds.Select(k => k.Name))}");
             }
-            SceneClient client = Client = Connect(new SceneOptions
+            var options = new SceneOptions
             {
                 ServerKey = serverKey,
                 WebAddress = WebAddress,
                 Spectate = spectate,
                 SeatFile = string.IsNullOrEmpty(seatFile) ? null : Path.Combine(Application.persistentDataPath, seatFile),
-            });
+            };
+            IEnumerator? login = string.IsNullOrEmpty(demo) ? LogIn(options) : null;
+            if (login == null) Join(options);
+            else loggingIn = StartCoroutine(JoinAfter(login, options));
+        }
+
+        private IEnumerator JoinAfter(IEnumerator login, SceneOptions options)
+        {
+            while (login.MoveNext()) yield return login.Current;
+            Join(options);
+        }
+
+        private void Join(SceneOptions options)
+        {
+            SceneClient client = Client = Connect(options);
             // A client finishes its frame even if a handler disables us, and perhaps enables us with another.
             client.OnSpawn<IEntity>((id, entity) =>
             {
@@ -130,6 +152,8 @@ namespace Gamewire.Unity
         /// <summary>Gives up the seat, and does away with every object.</summary>
         protected virtual void OnDisable()
         {
+            if (loggingIn != null) StopCoroutine(loggingIn); // Unity lets a disabled component's coroutines run on
+            loggingIn = null;
             SceneClient? client = Client;
             Client = null;
             ReleaseAll(bodies);

@@ -1,4 +1,5 @@
 using System;
+using System.Collections;
 using System.IO;
 using System.Linq;
 using System.Threading;
@@ -14,6 +15,8 @@ namespace Gamewire.Tests
     internal sealed class SceneRedial : SceneBehaviour
     {
         private const int Spells = 20;
+
+        private bool loginTakesAFrame;
 
         protected override Schema Schema => DepotSchema.Instance;
 
@@ -34,9 +37,26 @@ namespace Gamewire.Tests
             scene.OnDisable();
             Equal(0, UnityEngine.Object.Scene.Count, "objects after OnDisable");
             True(!File.Exists(Path.Combine(args["folder"], "seat")), "the seat file is gone");
+            scene.LogInTwice();
         }
 
         protected override void Setup(SceneClient client) => client.SendInputs<Depot.Controls>(_ => { });
+
+        protected override IEnumerator? LogIn(SceneOptions options) => loginTakesAFrame ? new object[1].GetEnumerator() : null;
+
+        private void LogInTwice()
+        {
+            loginTakesAFrame = true;
+            OnEnable();
+            OnDisable();
+            RunCoroutines();
+            True(Client == null, "a login that was cut short makes no client");
+            OnEnable();
+            True(Client == null, "the client waits for the login");
+            RunCoroutines();
+            True(Client != null, "the client follows the login");
+            OnDisable();
+        }
 
         private void Play()
         {
