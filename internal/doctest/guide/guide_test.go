@@ -171,6 +171,10 @@ func (p *project) tokens(t *testing.T) {
 		status, _ := get(t, http.DefaultClient, login+"?name="+name)
 		assert.Equal(t, http.StatusBadRequest, status)
 	}
+	write(t, "secret", p.dir, "public", ".env")
+	status, _ := get(t, http.DefaultClient, p.ports.Replace("http://localhost:8080/.env"))
+	assert.Equal(t, http.StatusNotFound, status)
+
 	t.Run("Unity", func(t *testing.T) {
 		address := regexp.MustCompile(`login = "(.*)"`).FindStringSubmatch(p.files["unity/Assets/Coins.cs"])[1]
 		p.playUnity(t, "address=127.0.0.1:40000", "serverKey="+key, "login="+address).await(t, "room=match name=cy x=10 ")

@@ -22,6 +22,7 @@ internal static class Editor
         for (string last = ""; ; Thread.Sleep(16))
         {
             Send("Update");
+            coins.RunCoroutines();
             Debug.Lines.ForEach(Console.WriteLine);
             Debug.Lines.Clear();
             string now = Describe(coins);
@@ -32,7 +33,8 @@ internal static class Editor
 
     private static string Describe(Coins coins)
     {
-        ulong id = coins.Client!.Controlled;
+        if (coins.Client == null) return "logging in";
+        ulong id = coins.Client.Controlled;
         GameObject? mine = coins.ObjectOf(id);
         var others = UnityEngine.Object.Scene.Where(o => o != mine).Select(o => $"{o.name}@{Math.Round(o.transform.position.x)}");
         return $"room={coins.Client.Room} name={coins.Client.Get<Game.Player>(id)?.Name} x={mine?.transform.position.x:F0} others={string.Join(",", others.OrderBy(o => o))}";
