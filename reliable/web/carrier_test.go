@@ -298,7 +298,7 @@ func TestPageGetsWhatFilesLacksOrHides(t *testing.T) {
 		"/login": "page", "/.env": "page", "/art/../.env": "page", "/../.env": "page", "/art/": "page",
 	} {
 		_, body := get(t, http.DefaultClient, "http://"+r.host+path, nil)
-		assert.Equal(t, want, string(body), path)
+		assert.Equal(t, want, body, path)
 	}
 }
 
