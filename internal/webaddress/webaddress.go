@@ -39,4 +39,3 @@ func Parse(address string) (*url.URL, error) {
 }
 
 var errNotWeb = errors.New(`web: a web address must be an http or https URL, such as "https://play.example.com"`)
-
