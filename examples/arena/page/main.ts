@@ -74,7 +74,9 @@ async function run(): Promise<void> {
     showTrouble(`${explain(cause)} Reload the page to play again.`);
     return;
   }
-  showTrouble(`${explain(cause)} Trying again…`);
+  // Each run of the server has a key of its own.
+  const restarted = cause instanceof ConnectionError && cause.code === "server-key";
+  showTrouble(`${restarted ? "The server has restarted." : explain(cause)} Trying again…`);
   setTimeout(run, retryAfter);
 }
 

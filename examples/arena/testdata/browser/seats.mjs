@@ -40,7 +40,6 @@ export async function reloadAndRestart(arena) {
   await second.has(figureBox("Heavy speed"), "value", "12");
   await second.tune({ "Scout health": 90 });
   await first.has(figureBox("Scout health"), "value", "90");
-  await second.page.goto("about:blank");
 
   const parked = await first.place("#truth");
   await first.page.reload();
@@ -58,12 +57,23 @@ export async function reloadAndRestart(arena) {
   await new Tab(popup).sees("#name", /^player 3$/);
   await popup.close();
 
+  // The second tab misses the server's goodbye, as after a crash.
+  await second.page.evaluate(() => {
+    const trouble = document.querySelector("#trouble");
+    globalThis.troubles = [];
+    new MutationObserver(() => globalThis.troubles.push(trouble.textContent)).observe(trouble, { childList: true, characterData: true, subtree: true });
+    document.querySelector("#loss").max = 100;
+  });
+  await second.slide("loss", 100);
   await arena.restart();
+  await second.slide("loss", 0);
   await first.sees("#garage", /The server has restarted/);
   await first.has(figureBox("Heavy speed"), "value", "8");
   await first.join("Engineer");
   assert.equal(await first.text("#trouble"), "");
   await playsOnBadLink(first);
+  await second.sees("#garage", /The server has restarted/);
+  assert.doesNotMatch(await second.page.evaluate(() => globalThis.troubles.join()), /serverKey/);
 }
 
 export async function sevenTabs(arena) {
