@@ -5,24 +5,33 @@ import (
 	"encoding/json"
 	"flag"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gamewire/gamewire/examples/internal/bundle"
 	"github.com/gamewire/gamewire/internal/toolchain"
 )
 
 var picture = flag.String("picture", "", "play for a while, and save a picture of the page in this PNG file")
 
-// The scenarios are in testdata/browser. They share a browser, and each has an arena with no bots.
+// browsers is how many scenarios play at once. Each mostly waits for the game's clock.
+const browsers = 2
+
+// The scenarios are in testdata/browser. Each has an arena with no bots, and takes a browser that is free.
 func TestInABrowser(t *testing.T) {
 	t.Parallel()
-	b := launchBrowser(t)
+	free := make(chan browser, browsers)
+	for range browsers {
+		free <- launchBrowser(t)
+	}
 	withMarkup := []string{"-name", "<b>ada</b>"}
 	for _, s := range []struct {
 		name, scenario string
@@ -45,6 +54,9 @@ func TestInABrowser(t *testing.T) {
 			if s.slow {
 				toolchain.OnlyLong(t)
 			}
+			t.Parallel()
+			b := <-free
+			defer func() { free <- b }()
 			b.play(t, s.scenario, "", append(s.args, "-bots", "0", "-port", "0"))
 		})
 	}
@@ -99,15 +111,19 @@ func (b browser) play(t *testing.T, scenario, argument string, args []string) {
 	}
 }
 
+var buildPage = sync.OnceValues(func() (fs.FS, error) { return bundle.Page("examples/arena/page") })
+
 // startStoppable is like start, but takes the port from args, and also returns what stops the arena early.
 func startStoppable(t *testing.T, args []string) (address *url.URL, stop func()) {
+	page, err := buildPage()
+	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	stopped := make(chan struct{})
-	page := background(t, func(_ context.Context, out io.Writer) error {
+	printed := background(t, func(_ context.Context, out io.Writer) error {
 		defer close(stopped)
-		return run(ctx, args, out)
+		return serve(ctx, must(parseFlags(args)), page, out)
 	})
-	return must(url.Parse(page)), func() {
+	return must(url.Parse(printed)), func() {
 		cancel()
 		<-stopped
 	}

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 const patience = 60_000;
 // Small, since the browser draws without a GPU.
 const desktop = { width: 920, height: 440, deviceScaleFactor: 0.5 };
-export const phone = { width: 375, height: 667, isMobile: true, hasTouch: true };
+export const phone = { width: 360, height: 640, isMobile: true, hasTouch: true };
 
 /** Waits until what `read` gives passes a test, and returns it. */
 export async function until(read, passes, what = read) {
