@@ -60,7 +60,7 @@ func openDevice() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(control) //nolint:errcheck // it holds no data
+	defer unix.Close(control)
 	request, err := unix.NewIfreq(deviceName)
 	if err != nil {
 		return nil, err
