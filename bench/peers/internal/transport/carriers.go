@@ -95,7 +95,8 @@ func (c Carrier) open(server netip.AddrPort) (net.PacketConn, error) {
 			return nil, err
 		}
 		receive := func() ([]byte, error) { return session.ReceiveDatagram(session.Context()) }
-		return &tunnel{net.UDPAddrFromAddrPort(server), receive, session.SendDatagram, dialer.Close}, nil
+		end := func() error { return session.CloseWithError(0, "") }
+		return &tunnel{net.UDPAddrFromAddrPort(server), receive, session.SendDatagram, end}, nil
 	}
 	return net.ListenUDP("udp4", nil)
 }
