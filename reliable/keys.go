@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 
@@ -54,10 +55,21 @@ func ReadTokenSigner(path string) (signer TokenSigner, err error) {
 	return signer, err
 }
 
+// maxKeyFile leaves a key's line ample room for space around it.
+const maxKeyFile = 4096
+
 func readKeyFile(key []byte, prefix, path string) error {
-	text, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, maxKeyFile+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > maxKeyFile {
+		return fmt.Errorf("%s: reliable: not a key: the file has more than %d bytes", path, maxKeyFile)
 	}
 	if err := parseKey(key, prefix, text); err != nil {
 		return fmt.Errorf("%s: %w", path, err)

@@ -102,5 +102,9 @@ func TestKeysAreReadFromFiles(t *testing.T) {
 	require.ErrorContains(t, err, signerFile+": reliable: wrong kind of key")
 	assert.NotContains(t, err.Error(), signerSecret)
 	_, err = reliable.ReadTokenSigner(signerFile + ".missing")
-	assert.ErrorIs(t, err, os.ErrNotExist)
+	require.ErrorIs(t, err, os.ErrNotExist)
+
+	require.NoError(t, os.WriteFile(keyFile, make([]byte, 1<<20), 0o600))
+	_, err = reliable.ReadKey(keyFile)
+	assert.ErrorContains(t, err, "more than 4096 bytes")
 }
